@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.22)
+project(viewfuzz VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+option(VIEWFUZZ_TESTS "Build the tests" ON)
+
+include(cmake/LibTorch.cmake)
+include(cmake/Embed.cmake)
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(SQLite3 3.35 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+
+# The interval arithmetic relies on each operation being rounded on its own.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+
+# One library for each folder, named after it. tests/layers_test.cpp holds includes to these layers.
+function(add_layer folder)
+  get_filename_component(name ${folder} NAME)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(viewfuzz_${name} STATIC ${sources})
+  target_link_libraries(viewfuzz_${name} PRIVATE ${ARGN})
+endfunction()
+
+add_layer(src/ir nlohmann_json::nlohmann_json)
+add_layer(src/reference viewfuzz_ir LibTorch)
+add_layer(generators viewfuzz_ir viewfuzz_reference)
+add_layer(src/target viewfuzz_ir nlohmann_json::nlohmann_json)
+add_layer(oracles viewfuzz_ir viewfuzz_reference)
+add_layer(src/triage viewfuzz_reference viewfuzz_target viewfuzz_oracles)
+add_layer(src/store viewfuzz_ir SQLite::SQLite3)
+add_layer(src/campaign viewfuzz_generators viewfuzz_triage viewfuzz_store)
+add_layer(reports viewfuzz_ir nlohmann_json::nlohmann_json)
+add_layer(src/cli viewfuzz_campaign viewfuzz_reports Boost::program_options nlohmann_json::nlohmann_json)
+
+file(GLOB worker_files CONFIGURE_DEPENDS src/target/worker/*.py)
+embed_files(viewfuzz_target worker_sources ${worker_files})
+embed_files(viewfuzz_triage repro_sources ${PROJECT_SOURCE_DIR}/src/triage/repro_checks.py
+            ${PROJECT_SOURCE_DIR}/src/target/worker/support.py)
+target_compile_definitions(viewfuzz_cli PUBLIC VIEWFUZZ_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(src/cli/command.cpp PROPERTIES COMPILE_DEFINITIONS
+                            VIEWFUZZ_BUILD_PYTHON="${VIEWFUZZ_BUILD_PYTHON}")
+
+add_executable(viewfuzz src/cli/main.cpp)
+target_link_libraries(viewfuzz PRIVATE viewfuzz_cli)

@@ -1,0 +1,32 @@
+// Shapes, layouts and data for a program's inputs, and numbers for its ops.
+#pragma once
+
+#include <optional>
+
+#include "generators/random.h"
+#include "ir/program.h"
+
+namespace viewfuzz {
+
+// Mostly small. Sizes include 0, 1, odd lengths and lengths past a vector block.
+Shape random_shape(Random& random);
+
+struct Placement {
+  Layout layout;
+  std::int64_t buffer_elements = 0;
+};
+
+// A place for a tensor in a buffer of its own: dense, or offset, stepped, transposed or expanded.
+Placement random_placement(Random& random, DType dtype, const Shape& shape);
+
+// A place for a tensor inside an existing buffer, if it fits.
+std::optional<Layout> random_overlap(Random& random, DType dtype, const Shape& shape,
+                                     const Buffer& buffer);
+
+// Values that tell elements apart, and mostly keep arithmetic exact.
+Buffer random_buffer(Random& random, DType dtype, std::int64_t elements);
+
+// A Python number for arithmetic with a tensor of this dtype, within the dtype's range.
+Arg random_scalar(Random& random, DType dtype);
+
+}  // namespace viewfuzz

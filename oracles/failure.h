@@ -1,0 +1,52 @@
+// One way in which a compiled program differs from what torch owes.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "reference/expectation.h"
+#include "target/observation.h"
+
+namespace viewfuzz {
+
+// A program that fails in several ways is filed under the first of the highest severity.
+enum class Kind : std::uint8_t {
+  crash,
+  shape,
+  dtype,
+  mutation,
+  value,
+  alias,
+  timeout,
+  compile_error,
+  layout
+};
+
+enum class Severity : std::uint8_t { low, medium, high };
+
+std::string_view name_of(Kind kind);
+std::string_view name_of(Severity severity);
+
+// A tensor that the caller can look at after a call.
+struct Subject {
+  enum class Role : std::uint8_t { none, input, output, buffer };
+  Role role = Role::none;
+  std::size_t index = 0;
+};
+
+struct Failure {
+  Kind kind = Kind::value;
+  Severity severity = Severity::high;
+  std::size_t call = 0;
+  Subject subject;
+  std::string detail;  // one line: "x[4] after the call: eager 5.0, compiled 0.0"
+
+  // What a repro needs, by kind.
+  Subject other;                // alias: the second tensor
+  Layout eager;                 // dtype, shape, layout
+  ExpectedTensor allowed;       // value, mutation
+  std::size_t first_wrong = 0;  // an index into allowed.bounds
+  Raised error;                 // compile_error, crash
+};
+
+}  // namespace viewfuzz

@@ -1,0 +1,54 @@
+// The oracles: pure functions from what was seen to what is wrong. docs/oracles.md has the rules.
+#pragma once
+
+#include <functional>
+
+#include "oracles/failure.h"
+
+namespace viewfuzz {
+
+using Failures = std::vector<Failure>;
+
+// One call that returned on both sides, with eager inside the reference's envelope.
+struct Evidence {
+  const Call& call;
+  const ExpectedCall& strict;
+  const std::function<const ExpectedCall&()>& lenient;  // costs a second run of the reference
+  const SeenCall& eager;
+  const SeenCall& compiled;
+};
+
+Failures shape_oracle(const Evidence& evidence);
+Failures dtype_oracle(const Evidence& evidence);
+Failures layout_oracle(const Evidence& evidence);
+Failures value_oracle(const Evidence& evidence);
+Failures mutation_oracle(const Evidence& evidence);
+Failures alias_oracle(const Evidence& evidence);
+
+// compile_error, crash or timeout, for a compiled side that did not return.
+Failure fate_oracle(const Side& compiled);
+
+// Whether an exception is torch declining a program on purpose.
+bool is_refusal(const Raised& error);
+
+// The one line of an exception that says what went wrong.
+std::string headline(const Raised& error);
+
+// Why eager cannot serve as a witness for this call, or nothing if it can.
+std::optional<std::string> eager_objection(const ExpectedCall& expected, const SeenCall& eager);
+
+// Shared by the oracles.
+
+// "x", "base", "output" or "output 1".
+std::string subject_name(const Evidence& evidence, Subject subject);
+
+// The outputs that have eager's dtype and shape, so that their elements can be compared.
+std::vector<std::size_t> comparable_outputs(const Evidence& evidence);
+
+// The index of the first bound that the data breaks.
+std::optional<std::size_t> first_violation(const ExpectedTensor& expected, const Bytes& data);
+
+// Compares an output or a buffer with its envelope.
+std::optional<Failure> compare_elements(const Evidence& evidence, Subject subject);
+
+}  // namespace viewfuzz

@@ -1,0 +1,86 @@
+#include "oracles/verdict.h"
+
+#include <algorithm>
+#include <array>
+
+#include "reference/interpreter.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr std::string_view kKilled =
+    "the worker was killed from outside, perhaps for lack of memory";
+
+Verdict unjudged(Outcome outcome, std::string_view reason) {
+  return {outcome, {}, std::string(reason)};
+}
+
+std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Observation& seen) {
+  const Side& eager = seen.eager;
+  const Side& compiled = seen.compiled;
+  if (eager.fate == Fate::killed || compiled.fate == Fate::killed)
+    return unjudged(Outcome::inconclusive, kKilled);
+  if (eager.fate == Fate::hung)
+    return unjudged(Outcome::inconclusive, "eager does not finish in time");
+  if (eager.fate != Fate::returned) {
+    return unjudged(Outcome::invalid,
+                    cat("eager fails with ", eager.error.type, ": ", headline(eager.error)));
+  }
+  for (std::size_t c = 0; c < strict.size(); ++c) {
+    if (const auto objection = eager_objection(strict[c], eager.calls.at(c)))
+      return unjudged(Outcome::inconclusive, *objection);
+  }
+  if (compiled.fate == Fate::raised && is_refusal(compiled.error)) {
+    return unjudged(Outcome::refused, "torch declines on purpose: " + headline(compiled.error));
+  }
+  if (compiled.fate == Fate::returned && !seen.backend_ran) {
+    return unjudged(Outcome::inconclusive, "the backend did not run");
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string_view name_of(Outcome outcome) {
+  constexpr std::array<std::string_view, 5> names{"agree", "diverge", "inconclusive", "refused",
+                                                  "invalid"};
+  return names.at(static_cast<std::size_t>(outcome));
+}
+
+Verdict reach_verdict(const Program& program, const Expectation& strict,
+                      const Observation& observation) {
+  if (std::optional<Verdict> verdict = reason_not_to_judge(strict, observation)) return *verdict;
+
+  Failures failures;
+  if (observation.compiled.fate != Fate::returned)
+    failures.push_back(fate_oracle(observation.compiled));
+  std::optional<Expectation> lenient;
+  for (std::size_t c = 0; c < observation.compiled.calls.size(); ++c) {
+    const std::function<const ExpectedCall&()> lenient_call = [&]() -> const ExpectedCall& {
+      if (!lenient) lenient = expect(program, Strictness::lenient);
+      return lenient->at(c);
+    };
+    const Evidence evidence{program.calls.at(c), strict.at(c), lenient_call,
+                            observation.eager.calls.at(c), observation.compiled.calls[c]};
+    for (const auto oracle :
+         {shape_oracle, dtype_oracle, mutation_oracle, value_oracle, alias_oracle, layout_oracle}) {
+      for (Failure& failure : oracle(evidence)) {
+        failure.call = c;
+        failures.push_back(std::move(failure));
+      }
+    }
+  }
+
+  std::stable_sort(failures.begin(), failures.end(), [](const Failure& a, const Failure& b) {
+    return a.severity != b.severity ? a.severity > b.severity : a.kind < b.kind;
+  });
+  const auto alike = [](const Failure& a, const Failure& b) {
+    return a.severity == b.severity && a.kind == b.kind;
+  };
+  failures.erase(std::unique(failures.begin(), failures.end(), alike), failures.end());
+  const Outcome outcome = failures.empty() ? Outcome::agree : Outcome::diverge;
+  return {outcome, std::move(failures), "", output_coverage(strict),
+          float_arithmetic_coverage(strict)};
+}
+
+}  // namespace viewfuzz

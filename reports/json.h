@@ -1,0 +1,20 @@
+// Findings and campaigns as JSON for scripts. Fields may be added, but never removed or changed.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "store/records.h"
+
+namespace viewfuzz {
+
+using Json = nlohmann::ordered_json;
+
+Json environment_json(const Environment& environment);
+Json finding_json(const Finding& finding);
+Json finding_json(const Finding& finding, const FindingBody& body);
+Json campaign_json(const CampaignTotals& totals, const std::vector<Finding>& new_findings);
+
+// A whole document, with a final newline. Bytes that are not UTF-8 are replaced.
+std::string document(const Json& json);
+
+}  // namespace viewfuzz

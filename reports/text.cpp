@@ -1,0 +1,111 @@
+#include "reports/text.h"
+
+#include <algorithm>
+#include <iomanip>
+
+#include "ir/python.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr std::size_t kMostReasons = 5;
+
+std::string clock_time(double seconds) {
+  const auto whole = static_cast<std::int64_t>(seconds);
+  const auto two_digits = [](std::int64_t n) { return cat(std::setw(2), std::setfill('0'), n); };
+  return cat(whole >= 3600 ? cat(whole / 3600, ':', two_digits(whole / 60 % 60)) : cat(whole / 60),
+             ':', two_digits(whole % 60));
+}
+
+std::string one_decimal(double value) { return cat(std::fixed, std::setprecision(1), value); }
+
+std::string table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i + 1 < row.size(); ++i)
+      text += row[i] + std::string(widths[i] - row[i].size() + 2, ' ');
+    text += row.back() + '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string environment_line(const Environment& environment) {
+  const bool uses_triton = !environment.triton.empty() && environment.device != "cpu";
+  return cat(
+      "torch ", environment.torch, uses_triton ? ", Triton " + environment.triton : "", ", ",
+      environment.backend, " on ", environment.device, " (", environment.device_name,
+      environment.vector_isa.empty() ? "" : ", vector instructions: " + environment.vector_isa,
+      ')');
+}
+
+std::string finding_line(const Finding& finding) {
+  return cat(finding.id == 0 ? "" : cat('#', finding.id, "  "), finding.severity, "  ",
+             finding.kind, "  ", one_line(finding.title));
+}
+
+std::string finding_summary(const Finding& finding, const Program& program) {
+  return cat(finding_line(finding), "    ", finding.stage,
+             finding.hits == 0 ? "" : ", " + count_of(finding.hits, "hit"), "\n\n",
+             indent(render_function(program), "    "), "\n    ", one_line(finding.detail, 300),
+             '\n');
+}
+
+std::string finding_page(const Finding& finding, const FindingBody& body) {
+  std::string text = cat(finding_summary(finding, body.program), "\nIts inputs:\n\n");
+  for (const std::string& line : split_lines(render_calls(body.program)))
+    text += indent(one_line(line, 160), "    ");
+  if (!body.traceback.empty()) text += "\nThe error:\n\n";
+  for (const std::string& line : split_lines(body.traceback))
+    text += indent(one_line(line), "    ");
+  return cat(text, "\nFound with ", environment_line(body.environment),
+             ". Status: ", finding.status, ".\n");
+}
+
+std::string findings_table(const std::vector<Finding>& findings) {
+  std::vector<std::vector<std::string>> rows{
+      {"id", "severity", "kind", "stage", "ops", "hits", "status", "title"}};
+  for (const Finding& finding : findings) {
+    rows.push_back({cat(finding.id), finding.severity, finding.kind, finding.stage,
+                    cat(finding.ops), cat(finding.hits), finding.status, one_line(finding.title)});
+  }
+  return table(rows);
+}
+
+std::string progress_line(double seconds, const CampaignTotals& totals, std::size_t findings) {
+  return cat(clock_time(seconds), "  ", count_of(totals.programs, "program"), "  ",
+             one_decimal(static_cast<double>(totals.programs) / std::max(seconds, 1.0)), "/s  ",
+             totals.count("inconclusive"), " inconclusive  ", count_of(totals.hits, "hit"), "  ",
+             count_of(static_cast<std::int64_t>(findings), "new finding"));
+}
+
+std::string campaign_summary(double seconds, const CampaignTotals& totals) {
+  const std::int64_t unjudged =
+      totals.count("invalid") + totals.count("inconclusive") + totals.count("refused");
+  std::string text =
+      cat("Judged ", totals.programs - unjudged, " of ", count_of(totals.programs, "program"),
+          " in ", clock_time(seconds), " with seed ", totals.seed, ".\n", "Checked ",
+          one_decimal(100 * totals.checked_fraction), "% of output elements, and ",
+          one_decimal(100 * totals.float_checked_fraction), "% of those from float arithmetic.\n");
+  if (totals.hits > 0) {
+    text +=
+        cat(count_of(totals.hits, "hit"), ": ", totals.hits - totals.waiting - totals.unconfirmed,
+            " filed under findings, ", totals.unconfirmed, " not confirmed, ", totals.waiting,
+            " not yet reduced", totals.waiting > 0 ? " (the next run takes them up).\n" : ".\n");
+  }
+  if (unjudged > 0) {
+    text += cat("Not judged: ", totals.count("inconclusive"), " inconclusive, ",
+                totals.count("invalid"), " invalid, ", totals.count("refused"), " refused.\n");
+  }
+  for (std::size_t i = 0; i < std::min(totals.unjudged.size(), kMostReasons); ++i) {
+    text += cat(std::setw(7), totals.unjudged[i].programs, "  ", totals.unjudged[i].reason, '\n');
+  }
+  return text;
+}
+
+}  // namespace viewfuzz

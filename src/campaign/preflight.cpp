@@ -1,0 +1,61 @@
+#include "campaign/preflight.h"
+
+#include "ir/error.h"
+#include "reference/interpreter.h"
+#include "triage/edit.h"
+#include "triage/judge.h"
+
+namespace viewfuzz {
+namespace {
+
+Program trivial_program(const Op& op) {
+  constexpr std::int64_t size = 32;
+  const Call call{{counting_buffer(DType::float32, size, 1)},
+                  {{0, contiguous_layout(DType::float32, {size})}}};
+  return {{op}, {op_ref(0)}, {call}};
+}
+
+Program add_one() { return trivial_program({"aten::add.Tensor", {input_ref(0), 1}}); }
+
+std::string explain(const Verdict& verdict) {
+  return verdict.failures.empty() ? verdict.reason : verdict.failures.front().detail;
+}
+
+}  // namespace
+
+void prove_it_compiles(Worker& worker) {
+  const Environment& environment = worker.environment();
+  Verdict verdict = judge(worker, add_one());
+  if (has_own_backend(environment)) {
+    // The user's backend may be wrong about any one op. It is broken only if nothing runs.
+    const auto ran = [&] {
+      return !verdict.failures.empty() &&
+             verdict.failures.front().subject.role != Subject::Role::none;
+    };
+    if (verdict.outcome == Outcome::diverge && !ran())
+      verdict = judge(worker, trivial_program({"aten::relu", {input_ref(0)}}));
+    if (ran()) return;
+  }
+  if (verdict.outcome == Outcome::agree) return;
+  throw UserError(cat("the backend ", environment.backend,
+                      " fails on a trivial program with torch ", environment.torch, " on ",
+                      environment.device, ": ", explain(verdict),
+                      verdict.outcome == Outcome::inconclusive
+                          ? ". Is TORCHDYNAMO_DISABLE or TORCH_COMPILE_DISABLE set?"
+                          : ""));
+}
+
+std::string prove_it_sees_a_fault(Worker& worker) {
+  const Environment& environment = worker.environment();
+  const Program program = add_one();
+  const std::string backend = has_own_backend(environment) ? "aot_eager" : environment.backend;
+  const Verdict verdict =
+      reach_verdict(program, expect(program), worker.run_with_planted_fault(program, backend));
+  if (verdict.failures.empty() || verdict.failures.front().kind != Kind::value) {
+    throw UserError(
+        cat("a fault planted in ", backend, " was not seen as a wrong value. ", explain(verdict)));
+  }
+  return explain(verdict);
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,55 @@
+#include "campaign/schedule.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace viewfuzz {
+namespace {
+
+constexpr double kShareForNovel = 0.55;
+constexpr double kShareForFamiliar = 0.3;
+
+// How many hits the findings that this one resembles already have.
+std::int64_t familiarity(const Hit& hit, const std::vector<Finding>& findings) {
+  std::int64_t hits = 0;
+  for (const Finding& finding : findings) {
+    if (finding.symptom == hit.symptom &&
+        std::includes(hit.traits.begin(), hit.traits.end(), finding.traits.begin(),
+                      finding.traits.end())) {
+      hits += finding.hits;
+    }
+  }
+  return hits;
+}
+
+}  // namespace
+
+std::optional<std::size_t> choose_hit(const std::vector<Hit>& waiting,
+                                      const std::vector<Finding>& findings, TimeShares shares) {
+  std::vector<const Hit*> claimed;
+  for (const Hit& hit : waiting) {
+    if (hit.claimed) claimed.push_back(&hit);
+  }
+  std::optional<std::size_t> best;
+  std::tuple<std::int64_t, bool, bool, std::int64_t> best_cost;
+  for (std::size_t i = 0; i < waiting.size(); ++i) {
+    const Hit& hit = waiting[i];
+    const std::int64_t rivals =
+        std::count_if(claimed.begin(), claimed.end(),
+                      [&](const Hit* other) { return other->symptom == hit.symptom; });
+    // Hits with one error message will all be filed by whichever lane is reducing one of them.
+    const bool is_error = hit.symptom.starts_with("compile_error");
+    if (hit.claimed || (is_error && rivals > 0)) continue;
+    const std::int64_t familiar = familiarity(hit, findings) + rivals / 2;
+    const bool affordable = familiar == 0 ? shares.closing || shares.triage < kShareForNovel
+                                          : shares.triage < kShareForFamiliar;
+    const std::tuple cost{familiar, hit.severity == "low", is_error, hit.ops};
+    if (affordable && (!best || cost < best_cost)) {
+      best = i;
+      best_cost = cost;
+    }
+  }
+  return best;
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,25 @@
+// What a campaign was asked to do.
+#pragma once
+
+#include <filesystem>
+#include <limits>
+
+#include "generators/profile.h"
+#include "ir/environment.h"
+#include "target/process.h"
+
+namespace viewfuzz {
+
+struct CampaignSettings {
+  std::filesystem::path database;
+  Environment environment;
+  Seconds timeout{60};
+  std::int64_t seed = 0;
+  const Profile* profile = nullptr;
+  int jobs = 1;
+  bool reduce = true;
+  std::int64_t programs = std::numeric_limits<std::int64_t>::max();
+  Clock::time_point deadline = Clock::time_point::max();
+};
+
+}  // namespace viewfuzz

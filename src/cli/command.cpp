@@ -1,0 +1,108 @@
+#include "cli/command.h"
+
+#include <random>
+#include <regex>
+
+#include "ir/error.h"
+#include "ir/json.h"
+#include "reference/interpreter.h"
+#include "target/files.h"
+
+namespace viewfuzz {
+namespace {
+
+std::string default_python() {
+  const char* chosen = std::getenv("VIEWFUZZ_PYTHON");
+  if (chosen != nullptr && *chosen != 0) return chosen;
+  std::error_code ignored;
+  return std::filesystem::exists(VIEWFUZZ_BUILD_PYTHON, ignored) ? VIEWFUZZ_BUILD_PYTHON
+                                                                 : "python3";
+}
+
+}  // namespace
+
+Flags json_flag() { return {{"json", "", "print one JSON document"}}; }
+
+Flags database_flag() { return {{"db", "FILE", "the database (default: viewfuzz.db)"}}; }
+
+std::filesystem::path database_path(const Arguments& arguments) {
+  return arguments.text("db", "viewfuzz.db");
+}
+
+std::optional<Id> parse_finding_id(std::string_view text) {
+  return parse_integer(text.substr(text.starts_with('#') ? 1 : 0));
+}
+
+Id finding_operand(const Arguments& arguments) {
+  const std::string& text = arguments.operands().front();
+  if (const std::optional<Id> id = parse_finding_id(text)) return *id;
+  throw UserError(
+      cat('"', one_line(text), "\" is not a finding's number. `viewfuzz list` shows them."));
+}
+
+Flags target_flags() {
+  return {
+      {"python", "EXE",
+       "the Python whose torch is tested (default: $VIEWFUZZ_PYTHON, or the one that viewfuzz was "
+       "built with)"},
+      {"device", "DEVICE", "cuda, cuda:N or cpu (default: cuda if there is one)"},
+      {"backend", "NAME", "inductor (the default), aot_eager, or your own as MODULE:FUNCTION"},
+      {"timeout", "TIME", "how long one compile may take (default: 60s)"},
+  };
+}
+
+Environment wanted_environment(const Arguments& arguments, Environment defaults) {
+  static const std::regex device(R"(|cpu|cuda(:(0|[1-9]\d?))?)");
+  static const std::regex backend(R"(inductor|aot_eager|\w+(\.\w+)*:\w+)");
+  std::error_code ignored;
+  if (!std::filesystem::exists(defaults.python, ignored)) defaults.python = default_python();
+  Environment wanted{arguments.text("python", defaults.python),
+                     arguments.text("device", defaults.device),
+                     arguments.text("backend", defaults.backend), defaults.backend_path};
+  if (!std::regex_match(one_line(wanted.device), device)) {
+    throw UserError(
+        cat("--device needs cuda, cuda:N or cpu, not \"", one_line(wanted.device), "\"."));
+  }
+  if (!std::regex_match(one_line(wanted.backend), backend)) {
+    throw UserError(cat("--backend needs inductor, aot_eager or MODULE:FUNCTION, not \"",
+                        one_line(wanted.backend), "\"."));
+  }
+  return wanted;
+}
+
+Seconds timeout_of(const Arguments& arguments) {
+  return arguments.duration("timeout").value_or(Seconds(60));
+}
+
+Flags generator_flags() {
+  return {{"seed", "N", "the same seed gives the same programs (default: random)"},
+          {"profile", "NAME",
+           "what to aim at: " +
+               join(profiles(), ", ", [](const Profile& profile) { return profile.name; })}};
+}
+
+std::int64_t seed_of(const Arguments& arguments) {
+  return arguments.integer("seed", 0).value_or(std::random_device()() % 1'000'000'000);
+}
+
+const Profile& profile_of(const Arguments& arguments) {
+  return profile_named(arguments.text("profile", "default"));
+}
+
+Program load_program(const std::string& path) {
+  const std::string text = read_file(path);
+  if (path.ends_with(".py"))
+    throw InvalidProgram("this is a Python script; only programs in viewfuzz's JSON can be judged");
+  Program program = program_from_json(text);
+  expect(program);
+  return program;
+}
+
+std::string shell_word(const std::string& text) {
+  static const std::regex plain(R"([\w./+,:=@-]+)");
+  return std::regex_match(text, plain)
+             ? text
+             : cat('\'', std::regex_replace(text, std::regex("'"), R"('\'')"), '\'');
+}
+
+}  // namespace viewfuzz

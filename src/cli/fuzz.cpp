@@ -1,0 +1,111 @@
+#include <sched.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "campaign/supervisor.h"
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "ir/error.h"
+#include "reports/json.h"
+#include "reports/text.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr int kMostJobs = 1024;
+constexpr Seconds kDefaultTime{600};
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+CampaignSettings settings_of(const Arguments& arguments) {
+  CampaignSettings settings{database_path(arguments), wanted_environment(arguments),
+                            timeout_of(arguments), seed_of(arguments), &profile_of(arguments)};
+  settings.reduce = !arguments.has("no-reduce");
+  settings.programs = arguments.integer("programs", 1).value_or(settings.programs);
+  settings.jobs = static_cast<int>(std::min(
+      arguments.integer("jobs", 1, kMostJobs).value_or(usable_cores()), settings.programs));
+  if (arguments.has("time") || !arguments.has("programs"))
+    settings.deadline = after(arguments.duration("time").value_or(kDefaultTime));
+  return settings;
+}
+
+void print_results(const Arguments& arguments, const Store& store,
+                   const std::vector<Finding>& found) {
+  for (const Finding& finding : found)
+    std::cout << '\n' << finding_summary(finding, store.finding_body(finding.id).program);
+  const std::string database =
+      arguments.has("db") ? " --db " + shell_word(database_path(arguments)) : "";
+  std::cout << '\n'
+            << (found.empty() ? "No new findings" : count_of(std::ssize(found), "new finding"))
+            << '.';
+  if (!found.empty()) {
+    std::cout << " For a script that shows one: " << shell_word(program_invocation_name)
+              << " repro " << found.front().id << database << " > bug.py";
+  }
+  std::cout << '\n';
+}
+
+int run(const Arguments& arguments) {
+  const CampaignSettings settings = settings_of(arguments);
+  catch_stop_signals();
+  Progress progress;
+  progress.say(cat("Checking that torch.compile works in ", settings.environment.python, " ..."));
+  const Id campaign = run_campaign(
+      settings,
+      {.started =
+           [&](const Environment& environment) {
+             progress.say(cat("Fuzzing ", environment_line(environment), " in ",
+                              count_of(settings.jobs, "lane"), ", seed ", settings.seed, '.'));
+           },
+       .tick = [&](const Store& store, Id id) { progress.update(store, id); },
+       .warning = [&](const std::string& text) { progress.say("warning: " + text); }});
+  progress.clear();
+
+  const Store store(settings.database, Store::Mode::existing);
+  const CampaignTotals totals = store.totals(campaign);
+  const std::vector<Finding> found = store.findings(campaign);
+  if (arguments.has("json")) {
+    std::cout << document(campaign_json(totals, found));
+  } else {
+    print_results(arguments, store, found);
+    std::cout << campaign_summary(progress.seconds(), totals);
+  }
+  if (std::any_of(found.begin(), found.end(),
+                  [](const Finding& finding) { return finding.severity != "low"; }))
+    return kExitFound;
+  // A run that checked nothing must not look like a clean one.
+  if (totals.ops == 0 && !stop_requested()) {
+    throw UserError(totals.programs == 0 ? "no program was judged: starting up took all of --time."
+                                         : "no program could be judged.");
+  }
+  return kExitClean;
+}
+
+}  // namespace
+
+CliCommand fuzz_command() {
+  return {
+      "fuzz",
+      "",
+      "Generate programs, and store a minimized repro for each bug.",
+      "viewfuzz fuzz --time 10m --profile bitcast",
+      {{{"time", "TIME",
+         "stop after this long, start-up included: 90s, 10m, 8h (default: 10m, unless --programs "
+         "is given)"},
+        {"programs", "N", "stop after this many programs, once their hits are reduced"},
+        {"jobs", "N", "the number of lanes (default: one for each core)"},
+        {"no-reduce", "", "store findings without minimizing them"},
+        {"no-feedback", "", "let the seed alone decide the programs (always so in this version)"},
+        {"from-scratch", "", "use no shipped programs or known bugs (always so in this version)"}},
+       generator_flags(),
+       target_flags(),
+       database_flag(),
+       json_flag()},
+      run};
+}
+
+}  // namespace viewfuzz

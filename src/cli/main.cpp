@@ -1,0 +1,87 @@
+#include <iostream>
+
+#include "cli/command.h"
+#include "ir/error.h"
+
+namespace viewfuzz {
+namespace {
+
+std::string overview(const std::vector<CliCommand>& commands) {
+  std::string text =
+      "viewfuzz finds programs that torch.compile gets wrong.\n\nUsage: viewfuzz COMMAND "
+      "[flags]\n\n";
+  for (const CliCommand& command : commands) {
+    std::string usage = cat("  ", command.name, ' ', command.operands);
+    usage.resize(22, ' ');
+    text += cat(usage, command.summary, '\n');
+  }
+  return text +
+         "\n`viewfuzz COMMAND --help` lists a command's flags.\n"
+         "Exit codes: 0 nothing new; 1 a new finding, or a file diverges; 2 bad usage, input or "
+         "environment.\n";
+}
+
+int run_command(const CliCommand& command, const std::vector<std::string>& words) {
+  Flags flags;
+  for (const Flags& group : command.flags) flags.insert(flags.end(), group.begin(), group.end());
+  flags.push_back({"help,h", "", "show this help"});
+  const Arguments arguments(words, flags);
+  const std::string usage = cat("viewfuzz ", command.name, command.operands.empty() ? "" : " ",
+                                command.operands, " [flags]");
+  if (arguments.has("help")) {
+    std::cout << "Usage: " << usage << "\n\n"
+              << command.summary << "\n\n"
+              << describe_flags(flags) << "\nExample:\n  " << command.example << '\n';
+    return kExitClean;
+  }
+  const std::vector<std::string>& operands = arguments.operands();
+  const std::size_t needed = command.operands.empty() ? 0 : 1;
+  if (operands.size() < needed)
+    throw UserError(cat(command.name, " needs ", command.operands, ". Usage: ", usage));
+  if (operands.size() > needed && !command.operands.ends_with("...")) {
+    throw UserError(cat("unexpected \"", one_line(operands[needed]), "\". Usage: ", usage));
+  }
+  return command.run(arguments);
+}
+
+int dispatch(const std::vector<std::string>& words) {
+  const std::vector<CliCommand> commands{fuzz_command(),     list_command(),  show_command(),
+                                         repro_command(),    check_command(), minimize_command(),
+                                         generate_command(), doctor_command()};
+  if (words.empty()) {
+    std::cerr << overview(commands);
+    return kExitError;
+  }
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+    std::cout << overview(commands);
+    return kExitClean;
+  }
+  if (words[0] == "--version") {
+    std::cout << "viewfuzz " VIEWFUZZ_VERSION "\n";
+    return kExitClean;
+  }
+  for (const CliCommand& command : commands) {
+    if (command.name == words[0]) return run_command(command, {words.begin() + 1, words.end()});
+  }
+  throw UserError(cat("there is no command \"", one_line(words[0]), "\". Choose from: ",
+                      join(commands, ", ", [](const CliCommand& command) { return command.name; }),
+                      '.'));
+}
+
+}  // namespace
+}  // namespace viewfuzz
+
+int main(int argc, char** argv) {
+  try {
+    const int code = viewfuzz::dispatch({argv + 1, argv + argc});
+    if (std::cout.flush()) return code;
+    std::cerr << "viewfuzz: cannot write to standard output\n";
+  } catch (const viewfuzz::Interrupted&) {
+    std::cerr << "viewfuzz: interrupted\n";
+  } catch (const viewfuzz::UserError& error) {
+    std::cerr << "viewfuzz: " << error.what() << '\n';
+  } catch (const std::exception& error) {
+    std::cerr << "viewfuzz: internal error: " << error.what() << '\n';
+  }
+  return viewfuzz::kExitError;
+}

@@ -1,0 +1,42 @@
+#include "cli/progress.h"
+
+#include <unistd.h>
+
+#include <iostream>
+
+#include "reports/text.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr Seconds kLogEvery{30};
+
+}  // namespace
+
+Progress::Progress() : terminal_(isatty(STDERR_FILENO) != 0) {}
+
+void Progress::update(const Store& store, Id campaign) {
+  for (const Finding& finding : store.findings(campaign)) {
+    if (announced_.insert(finding.id).second) say("found " + finding_line(finding));
+  }
+  const std::string line = progress_line(seconds(), store.totals(campaign), announced_.size());
+  if (terminal_) {
+    std::cerr << '\r' + line + "\033[K";
+    line_shown_ = true;
+  } else if (Clock::now() - last_logged_ >= kLogEvery) {
+    say(line);
+    last_logged_ = Clock::now();
+  }
+}
+
+void Progress::say(const std::string& text) {
+  clear();
+  std::cerr << text + '\n';
+}
+
+void Progress::clear() {
+  if (line_shown_) std::cerr << "\r\033[K";
+  line_shown_ = false;
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,28 @@
+#include <iostream>
+
+#include "cli/command.h"
+#include "reports/json.h"
+
+namespace viewfuzz {
+namespace {
+
+int run(const Arguments& arguments) {
+  const Id id = finding_operand(arguments);
+  const std::string script =
+      Store(database_path(arguments), Store::Mode::existing).finding_body(id).repro;
+  std::cout << (arguments.has("json") ? document({{"id", id}, {"script", script}}) : script);
+  return kExitClean;
+}
+
+}  // namespace
+
+CliCommand repro_command() {
+  return {"repro",
+          "ID",
+          "Print a script that shows a finding, and needs only torch.",
+          "viewfuzz repro 7 > bug.py && python bug.py",
+          {database_flag(), json_flag()},
+          run};
+}
+
+}  // namespace viewfuzz

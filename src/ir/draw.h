@@ -1,0 +1,70 @@
+// What an op's table entry may ask for when it proposes arguments. Generators implement it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+
+#include "ir/program.h"
+
+namespace viewfuzz {
+
+// A value that an op may use. It converts to an Arg.
+struct Operand : Ref, Layout {};
+
+using DTypeFilter = bool (*)(DType);
+using OperandFilter = std::function<bool(const Layout&)>;
+
+// Thrown when nothing at hand fits a request. The generator then tries another op.
+struct NoFit {};
+
+class Draw {
+ public:
+  Draw() = default;
+  Draw(const Draw&) = delete;
+  Draw& operator=(const Draw&) = delete;
+  virtual ~Draw() = default;
+
+  // Uniform, with both ends included.
+  virtual std::int64_t between(std::int64_t low, std::int64_t high) = 0;
+  virtual bool chance(double probability) = 0;
+  virtual DType dtype(DTypeFilter allowed) = 0;
+
+  // A Python number that suits arithmetic on a tensor of this dtype, and is within its range.
+  virtual Arg scalar(DType dtype) = 0;
+
+  // An existing value or a new input.
+  virtual Operand tensor(DTypeFilter allowed, const OperandFilter& fits) = 0;
+
+  // A value that broadcasts to the shape of `like`, usually of its dtype.
+  virtual Operand partner(const Operand& like, DTypeFilter allowed) = 0;
+
+  // A value that can be written to, usually a view.
+  virtual Operand destination(DTypeFilter allowed) = 0;
+
+  Operand tensor(DTypeFilter allowed = is_any, std::int64_t min_rank = 0) {
+    return tensor(allowed, [=](const Layout& x) { return rank(x) >= min_rank; });
+  }
+
+  // A 0-dim tensor has dim 0 too, as in torch.
+  std::int64_t dim(const Layout& x) { return rank(x) == 0 ? 0 : between(0, rank(x) - 1); }
+
+  template <typename Item>
+  Item one_of(std::initializer_list<Item> items) {
+    return items.begin()[between(0, std::ssize(items) - 1)];
+  }
+
+  // The second operand of a binary op: a partner or a scalar.
+  Arg other(const Operand& like, DTypeFilter allowed) {
+    return chance(0.4) ? scalar(like.dtype) : Arg{partner(like, allowed)};
+  }
+
+  // A random order of 0 to count - 1.
+  Shape permutation(std::int64_t count) {
+    Shape order;
+    for (std::int64_t i = 0; i < count; ++i) order.insert(order.begin() + between(0, i), i);
+    return order;
+  }
+};
+
+}  // namespace viewfuzz

@@ -1,0 +1,267 @@
+#include "ir/json.h"
+
+#include <charconv>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "ir/error.h"
+#include "ir/number.h"
+
+namespace viewfuzz {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kMaxDepth = 16;
+constexpr std::int64_t kMaxListedElements = 64;
+
+// Writing.
+
+Json write_float(double value) {
+  return std::isfinite(value) ? Json(value) : Json(spell_number(value, DType::float64));
+}
+
+struct ArgWriter {
+  Json operator()(None /*none*/) const { return nullptr; }
+  Json operator()(Ref ref) const { return cat(is_input(ref) ? 'x' : 't', ref.index); }
+  Json operator()(const std::vector<Ref>& refs) const {
+    Json list = Json::array();
+    for (const Ref ref : refs) list.push_back((*this)(ref));
+    return list;
+  }
+  Json operator()(bool value) const { return value; }
+  Json operator()(std::int64_t value) const { return value; }
+  Json operator()(double value) const {
+    return std::isfinite(value) ? Json(value) : Json{{"float", write_float(value)}};
+  }
+  Json operator()(std::complex<double> z) const {
+    return {{"complex", Json::array({write_float(z.real()), write_float(z.imag())})}};
+  }
+  Json operator()(const Shape& shape) const { return shape; }
+  Json operator()(DType dtype) const { return {{"dtype", name_of(dtype)}}; }
+};
+
+Json write_buffer(const Buffer& buffer) {
+  const DType part = part_of(buffer.dtype);
+  Json values = Json::array();
+  bool listed = numel(buffer) <= kMaxListedElements;
+  for (std::size_t i = 0; listed && i < buffer.data.size() / size_of(part); ++i) {
+    const Real value = decode(bits_at(buffer.data.data(), i, part), part);
+    listed = !std::isnan(value) && value <= (is_bool(part) ? 1 : kInfinity);
+    values.push_back(is_float(part) ? write_float(static_cast<double>(value))
+                                    : Json(static_cast<std::int64_t>(value)));
+  }
+  return {{"dtype", name_of(buffer.dtype)},
+          {listed ? "values" : "hex", listed ? values : Json(to_hex(buffer.data))}};
+}
+
+Json write_call(const Call& call) {
+  Json out{{"buffers", Json::array()}, {"inputs", Json::array()}};
+  for (const Buffer& buffer : call.buffers) out["buffers"].push_back(write_buffer(buffer));
+  for (const auto& [buffer, layout] : call.inputs) {
+    out["inputs"].push_back({{"buffer", buffer},
+                             {"dtype", name_of(layout.dtype)},
+                             {"shape", layout.shape},
+                             {"strides", layout.strides},
+                             {"offset", layout.offset}});
+  }
+  return out;
+}
+
+// Reading. A Node knows where in the document it is, so that errors can say so.
+
+class Node {
+ public:
+  Node(const Json& json, std::string path) : json_(json), path_(std::move(path)) {}
+
+  const Json* operator->() const { return &json_; }
+
+  [[noreturn]] void fail(const std::string& problem) const {
+    throw InvalidProgram(cat(path_.empty() ? "the document" : path_, ' ', problem));
+  }
+
+  // A misspelt optional key would otherwise be ignored.
+  void allow_keys(std::initializer_list<std::string_view> keys) const {
+    if (!json_.is_object()) fail("must be an object");
+    for (const auto& item : json_.items()) {
+      if (std::find(keys.begin(), keys.end(), item.key()) == keys.end()) {
+        fail(
+            cat("has the unknown key \"", one_line(item.key()), "\"; it takes ", join(keys, ", ")));
+      }
+    }
+  }
+
+  Node operator[](const char* key) const {
+    if (!json_.contains(key)) fail(cat("has no \"", key, '"'));
+    return {json_[key], cat(path_, path_.empty() ? "" : ".", key)};
+  }
+
+  template <typename Read>
+  auto list(Read read) const {
+    if (!json_.is_array()) fail("must be a list");
+    std::vector<decltype(read(*this))> items;
+    for (const Json& item : json_)
+      items.push_back(read({item, cat(path_, '[', items.size(), ']')}));
+    return items;
+  }
+
+ private:
+  const Json& json_;
+  std::string path_;
+};
+
+std::int64_t read_int(const Node& node) {
+  if (!node->is_number_integer() || (node->is_number_unsigned() && node->get<std::int64_t>() < 0)) {
+    node.fail("must be a 64-bit integer");
+  }
+  return node->get<std::int64_t>();
+}
+
+std::string read_string(const Node& node) {
+  if (!node->is_string()) node.fail("must be a string");
+  return node->get<std::string>();
+}
+
+double read_float(const Node& node) {
+  if (node->is_number()) return node->get<double>();
+  const std::string word = node->is_string() ? read_string(node) : "";
+  if (word != "inf" && word != "-inf" && word != "nan") {
+    node.fail(R"(must be a number, "inf", "-inf" or "nan")");
+  }
+  return std::stod(word);
+}
+
+DType read_dtype(const Node& node) {
+  const std::optional<DType> dtype = dtype_named(read_string(node));
+  if (!dtype) {
+    node.fail(cat("must be one of ", join(all_dtypes(), ", ", [](auto& d) { return d.name; })));
+  }
+  return *dtype;
+}
+
+Ref read_ref(const Node& node) {
+  const std::string name = read_string(node);
+  const char* end = name.data() + name.size();
+  std::size_t index = 0;
+  if (name.size() >= 2 && (name[0] == 'x' || name[0] == 't')) {
+    const auto [stop, error] = std::from_chars(name.data() + 1, end, index);
+    if (stop == end && error == std::errc{})
+      return name[0] == 'x' ? input_ref(index) : op_ref(index);
+  }
+  node.fail(R"(must name an input, like "x0", or an op's result, like "t0")");
+}
+
+Arg read_arg(const Node& node) {
+  if (node->is_null()) return None{};
+  if (node->is_boolean()) return node->get<bool>();
+  if (node->is_number_float()) return node->get<double>();
+  if (node->is_number()) return read_int(node);
+  if (node->is_string()) return read_ref(node);
+  if (node->is_array()) {
+    if (!node->empty() && node->front().is_string()) return node.list(read_ref);
+    return node.list(read_int);
+  }
+  node.allow_keys({"dtype", "float", "complex"});
+  if (node->contains("float")) return read_float(node["float"]);
+  if (!node->contains("complex")) return read_dtype(node["dtype"]);
+  const std::vector<double> parts = node["complex"].list(read_float);
+  if (parts.size() != 2) node["complex"].fail("must hold two numbers");
+  return std::complex<double>(parts[0], parts[1]);
+}
+
+Op read_op(const Node& node) {
+  node.allow_keys({"op", "args", "pick"});
+  return {read_string(node["op"]), node["args"].list(read_arg),
+          node->contains("pick") ? read_int(node["pick"]) : 0};
+}
+
+Buffer read_buffer(const Node& node) {
+  node.allow_keys({"dtype", "values", "hex"});
+  Buffer buffer{read_dtype(node["dtype"]), {}};
+  const DType part = part_of(buffer.dtype);
+  if (node->contains("hex")) {
+    if (node->contains("values")) node.fail(R"(has both "values" and "hex")");
+    try {
+      buffer.data = from_hex(read_string(node["hex"]));
+    } catch (const std::invalid_argument& error) {
+      node["hex"].fail(cat("has ", error.what()));
+    }
+  } else {
+    const auto read_bits = [part](const Node& item) {
+      if (is_float(part)) return encode(read_float(item), part);
+      const auto value =
+          static_cast<Real>(item->is_boolean() ? std::int64_t{item->get<bool>()} : read_int(item));
+      if (value < lowest(part) || value > highest(part))
+        item.fail(cat("does not fit ", name_of(part)));
+      return encode(value, part);
+    };
+    for (const std::uint64_t bits : node["values"].list(read_bits))
+      append_bits(buffer.data, bits, part);
+  }
+  if (numel(buffer) > kMaxElements) node.fail(cat("has more than ", kMaxElements, " elements"));
+  return buffer;
+}
+
+Call read_call(const Node& node) {
+  node.allow_keys({"buffers", "inputs"});
+  Call call{node["buffers"].list(read_buffer), {}};
+  call.inputs = node["inputs"].list([&](const Node& item) {
+    item.allow_keys({"buffer", "dtype", "shape", "strides", "offset"});
+    const auto buffer = static_cast<std::size_t>(read_int(item["buffer"]));
+    if (buffer >= call.buffers.size()) item["buffer"].fail("names a buffer that does not exist");
+    Layout layout = contiguous_layout(
+        item->contains("dtype") ? read_dtype(item["dtype"]) : call.buffers[buffer].dtype,
+        item["shape"].list(read_int));
+    if (item->contains("strides")) layout.strides = item["strides"].list(read_int);
+    if (item->contains("offset")) layout.offset = read_int(item["offset"]);
+    return Input{buffer, layout};
+  });
+  return call;
+}
+
+Json parse(std::string_view text) {
+  try {
+    return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+      if (depth > kMaxDepth)
+        throw InvalidProgram(cat("the JSON is nested more than ", kMaxDepth, " deep"));
+      return true;
+    });
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw InvalidProgram(cat("not JSON: ", one_line(message.substr(message.find("] ") + 2))));
+  }
+}
+
+}  // namespace
+
+std::string to_json(const Program& program) {
+  Json out{{"format", kProgramFormat},
+           {"ops", Json::array()},
+           {"outputs", ArgWriter{}(program.outputs)},
+           {"calls", Json::array()}};
+  for (const Op& op : program.ops) {
+    Json entry{{"op", op.schema}, {"args", Json::array()}};
+    for (const Arg& arg : op.args) entry["args"].push_back(std::visit(ArgWriter{}, arg));
+    if (op.pick != 0) entry["pick"] = op.pick;
+    out["ops"].push_back(std::move(entry));
+  }
+  for (const Call& call : program.calls) out["calls"].push_back(write_call(call));
+  return out.dump();
+}
+
+Program program_from_json(std::string_view text) {
+  const Json json = parse(text);
+  const Node root(json, "");
+  if (const std::int64_t format = read_int(root["format"]); format != kProgramFormat) {
+    throw InvalidProgram(cat("the program is in format ", format,
+                             ", and this viewfuzz reads format ", kProgramFormat,
+                             format > kProgramFormat ? ". Upgrade viewfuzz" : ""));
+  }
+  root.allow_keys({"format", "comment", "ops", "outputs", "calls"});
+  Program program{root["ops"].list(read_op), root["outputs"].list(read_ref),
+                  root["calls"].list(read_call)};
+  check_structure(program);
+  return program;
+}
+
+}  // namespace viewfuzz

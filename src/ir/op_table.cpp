@@ -1,0 +1,71 @@
+#include "ir/op_table.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "ir/error.h"
+
+namespace viewfuzz {
+
+const std::vector<OpInfo>& op_table() {
+  static const std::vector<OpInfo> table = [] {
+    std::vector<OpInfo> all;
+    for (const auto part : {view_ops, reinterpreting_ops, movement_ops, pointwise_ops,
+                            library_function_ops, reduction_ops}) {
+      for (OpInfo& entry : part()) all.push_back(std::move(entry));
+    }
+    return all;
+  }();
+  return table;
+}
+
+const OpInfo& op_info(const Op& op) {
+  static const auto by_schema = [] {
+    std::unordered_map<std::string_view, const OpInfo*> index;
+    for (const OpInfo& entry : op_table()) index[entry.schema] = &entry;
+    return index;
+  }();
+  const auto found = by_schema.find(op.schema);
+  if (found == by_schema.end()) {
+    throw InvalidProgram(cat("unknown op \"", one_line(op.schema),
+                             "\"; `viewfuzz generate --list-ops` names the known ones"));
+  }
+  return *found->second;
+}
+
+void check_arguments(const Op& op) {
+  const std::string& python = op_info(op).python;
+  const auto shows = [&](const std::string& field) {
+    return python.find(field) != std::string::npos;
+  };
+  std::size_t required = shows("{slice}") ? 5 : shows("{select}") ? 3 : 0;
+  while (shows(cat('{', required, '}'))) ++required;
+  std::size_t allowed = required;
+  while (shows(cat('=', allowed, '}'))) ++allowed;
+  if (op.args.size() < required || op.args.size() > allowed) {
+    throw InvalidProgram(cat(op.schema, " takes ", required,
+                             allowed > required ? cat(" to ", allowed) : "", " arguments, not ",
+                             op.args.size()));
+  }
+  if (!std::holds_alternative<Ref>(op.args[0]) &&
+      !std::holds_alternative<std::vector<Ref>>(op.args[0])) {
+    throw InvalidProgram(cat("the first argument of ", op.schema, " must be a tensor"));
+  }
+  if (op.pick != 0 && !has_several_results(op)) {
+    throw InvalidProgram(cat(op.schema, " has one result, so it takes no \"pick\""));
+  }
+}
+
+bool has_several_results(const Op& op) { return op_info(op).python.ends_with("[{pick}]"); }
+
+std::string_view base_name(std::string_view schema) {
+  schema.remove_prefix(schema.rfind(':') + 1);
+  return schema.substr(0, schema.find('.'));
+}
+
+std::string_view role_of(const Op& op) {
+  const OpInfo& entry = op_info(op);
+  return entry.role.empty() ? base_name(entry.schema) : entry.role;
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,131 @@
+// Ops that copy, cast, rearrange or fill elements without computing on them.
+#include "ir/op_table.h"
+
+namespace viewfuzz {
+namespace {
+
+// Casting a complex number to a real dtype warns and drops half of it.
+DTypeFilter sources_for(DType to) { return is_complex(to) ? is_any : is_real; }
+
+Args propose_any(Draw& draw) { return {draw.tensor()}; }
+
+Args propose_join(Draw& draw, bool stack) {
+  const Operand first = draw.tensor(is_any, stack ? 0 : 1);
+  const std::int64_t dim = stack ? draw.between(0, rank(first)) : draw.dim(first);
+  const bool mixed = draw.chance(0.15);
+  const auto fits = [&](const Layout& x) {
+    if (rank(x) != rank(first) || (x.dtype != first.dtype && !mixed)) return false;
+    Shape shape = x.shape;
+    if (!stack) shape[dim] = first.shape[dim];
+    return shape == first.shape;
+  };
+  std::vector<Ref> parts{first};
+  for (int more = draw.one_of({1, 1, 2}); more > 0; --more) {
+    const Ref part = draw.tensor(is_any, fits);
+    parts.insert(parts.begin() + draw.between(0, std::ssize(parts)), part);
+  }
+  return {parts, dim};
+}
+
+}  // namespace
+
+std::vector<OpInfo> movement_ops() {
+  return {
+      {.schema = "aten::clone",
+       .python = "{0}.clone()",
+       .role = "copy",
+       .family = Family::copy,
+       .weight = 4,
+       .propose = propose_any},
+      {.schema = "aten::contiguous",
+       .python = "{0}.contiguous()",
+       .role = "copy",
+       .family = Family::copy,
+       .weight = 2,
+       .propose = propose_any},
+      {.schema = "aten::to.dtype",
+       .python = "{0}.to({1})",
+       .role = "cast",
+       .weight = 6,
+       .propose =
+           [](Draw& draw) {
+             const DType to = draw.dtype(is_any);
+             return Args{draw.tensor(sources_for(to)), to};
+           }},
+      {.schema = "aten::cat",
+       .python = "torch.cat({0}, {1})",
+       .weight = 3,
+       .propose = [](Draw& draw) { return propose_join(draw, false); }},
+      {.schema = "aten::stack",
+       .python = "torch.stack({0}, {1})",
+       .role = "cat",
+       .weight = 0.7,
+       .propose = [](Draw& draw) { return propose_join(draw, true); }},
+      {.schema = "aten::flip",
+       .python = "{0}.flip({1})",
+       .weight = 1.5,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor();
+             return Args{x, Shape{draw.dim(x)}};
+           }},
+      {.schema = "aten::roll",
+       .python = "{0}.roll({1}, {2})",
+       .weight = 0.6,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor(is_any, 1);
+             return Args{x, Shape{draw.between(-2, 3)}, Shape{draw.dim(x)}};
+           }},
+      {.schema = "aten::repeat",
+       .python = "{0}.repeat({1})",
+       .weight = 0.6,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor();
+             Shape counts(x.shape.size() + (x.shape.empty() || draw.chance(0.3) ? 1 : 0));
+             for (std::int64_t& count : counts) count = draw.one_of({1, 1, 2, 3});
+             return Args{x, counts};
+           }},
+      {.schema = "aten::full_like",
+       .python = "torch.full_like({0}, {1})",
+       .role = "constant",
+       .weight = 0.7,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor();
+             return Args{x, draw.scalar(x.dtype)};
+           }},
+      {.schema = "aten::zeros_like",
+       .python = "torch.zeros_like({0})",
+       .role = "constant",
+       .weight = 0.5,
+       .propose = propose_any},
+      {.schema = "aten::copy_",
+       .python = "{0}.copy_({1})",
+       .family = Family::write,
+       .weight = 5,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.destination(is_any);
+             return Args{x, draw.partner(x, sources_for(x.dtype))};
+           }},
+      {.schema = "aten::fill_.Scalar",
+       .python = "{0}.fill_({1})",
+       .family = Family::write,
+       .weight = 2,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.destination(is_any);
+             return Args{x, draw.scalar(x.dtype)};
+           }},
+      {.schema = "aten::zero_",
+       .python = "{0}.zero_()",
+       .role = "fill_",
+       .family = Family::write,
+       .weight = 0.5,
+       .propose = [](Draw& draw) { return Args{draw.destination(is_any)}; }},
+  };
+}
+
+}  // namespace viewfuzz

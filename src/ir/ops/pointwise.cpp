@@ -1,0 +1,318 @@
+// Pointwise ops whose results are exact or correctly rounded, and division.
+#include <cmath>
+#include <optional>
+
+#include "ir/op_table.h"
+
+namespace viewfuzz {
+namespace {
+
+namespace iv = interval;
+
+// A pointwise op on one tensor, and on a second tensor or scalar if `python` shows one. The table
+// gets its in-place twin as well, unless `in_place` is 0.
+struct Pointwise {
+  std::string name;
+  std::string overload = ".Tensor";
+  std::string python;
+  DTypeFilter takes = is_any;
+  double weight = 1;
+  double in_place = 0;  // the twin's weight
+  bool can_overflow = false;
+  Formula formula = nullptr;
+  ComplexFormula complex = nullptr;
+  std::function<Args(Draw&, const Operand&)> rest;  // the arguments after the first, if unusual
+};
+
+void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
+  const Rule rule{.kind = Rule::Kind::pointwise,
+                  .formula = op.formula,
+                  .complex = op.complex,
+                  .can_overflow = op.can_overflow};
+  const bool binary = op.python.find("{1}") != std::string::npos;
+  const bool ternary = op.python.find("{2}") != std::string::npos;
+  const auto complete = [op, binary](Draw& draw, const Operand& x) {
+    Args args = op.rest ? op.rest(draw, x) : binary ? Args{draw.other(x, op.takes)} : Args{};
+    args.insert(args.begin(), x);
+    return args;
+  };
+  table.push_back({.schema = cat("aten::", op.name, op.overload),
+                   .python = op.python,
+                   .weight = op.weight,
+                   .rule = rule,
+                   .propose = [=](Draw& draw) { return complete(draw, draw.tensor(op.takes)); }});
+  if (op.in_place == 0) return;
+  table.push_back(
+      {.schema = cat("aten::", op.name, '_', op.overload),
+       .python = cat("{0}.", op.name,
+                     ternary  ? "_({1}, {2})"
+                     : binary ? "_({1})"
+                              : "_()"),
+       .family = Family::write,
+       .weight = op.in_place,
+       .rule = rule,
+       .propose = [=](Draw& draw) { return complete(draw, draw.destination(op.takes)); }});
+}
+
+Args shift_count(Draw& draw, const Operand& x) {
+  const std::int64_t width = size_of(x.dtype) * 8;
+  return {draw.chance(0.7) ? draw.between(0, 7) : draw.between(0, width - 1)};
+}
+
+Args real_partner(Draw& draw, const Operand& x) { return {draw.partner(x, is_real)}; }
+
+Args clamp_limits(Draw& draw, const Operand& x) {
+  const std::int64_t low = draw.between(info(x.dtype).is_signed ? -6 : 0, 3);
+  return {low, low + draw.between(0, 9)};
+}
+
+Args mask_and_value(Draw& draw, const Operand& x) {
+  return {draw.partner(x, is_bool), draw.scalar(x.dtype)};
+}
+
+ComplexInterval complex_product(const ComplexOperands& z) {
+  const auto term = [&](const Interval& a, const Interval& b) {
+    return iv::maybe_flushed(iv::maybe_rounded(iv::mul(a, b), z.precision), z.precision);
+  };
+  return {iv::sub(term(z[0].re, z[1].re), term(z[0].im, z[1].im)),
+          iv::add(term(z[0].re, z[1].im), term(z[0].im, z[1].re))};
+}
+
+ComplexInterval complex_magnitude(const ComplexOperands& z) {
+  const Interval re = iv::abs(z[0].re);
+  const Interval im = iv::abs(z[0].im);
+  const Interval length{std::hypot(re.lo, im.lo), std::hypot(re.hi, im.hi), false};
+  return {iv::with_error(length, 3, z.precision), iv::point(0)};
+}
+
+std::vector<Pointwise> arithmetic() {
+  return {
+      {.name = "add",
+       .python = "{0} + {1}",
+       .weight = 7,
+       .in_place = 5,
+       .can_overflow = true,
+       .formula = [](const RealOperands& x) { return iv::add(x[0], x[1]); },
+       .complex =
+           [](const ComplexOperands& z) {
+             return ComplexInterval{iv::add(z[0].re, z[1].re), iv::add(z[0].im, z[1].im)};
+           }},
+      {.name = "sub",
+       .python = "{0} - {1}",
+       .takes = is_number,
+       .weight = 3,
+       .in_place = 1.5,
+       .can_overflow = true,
+       .formula = [](const RealOperands& x) { return iv::sub(x[0], x[1]); },
+       .complex =
+           [](const ComplexOperands& z) {
+             return ComplexInterval{iv::sub(z[0].re, z[1].re), iv::sub(z[0].im, z[1].im)};
+           }},
+      {.name = "mul",
+       .python = "{0} * {1}",
+       .weight = 6,
+       .in_place = 3,
+       .can_overflow = true,
+       .formula = [](const RealOperands& x) { return iv::mul(x[0], x[1]); },
+       .complex = complex_product},
+      {.name = "div",
+       .python = "{0} / {1}",
+       .takes = is_real_number,
+       .weight = 1.5,
+       .in_place = 0.5,
+       .formula = [](const RealOperands& x) { return iv::div(x[0], x[1], x.precision); }},
+      {.name = "neg",
+       .overload = "",
+       .python = "-{0}",
+       .takes = is_number,
+       .weight = 1.5,
+       .in_place = 1,
+       .can_overflow = true,
+       .formula = [](const RealOperands& x) { return iv::neg(x[0]); },
+       .complex =
+           [](const ComplexOperands& z) {
+             return ComplexInterval{iv::neg(z[0].re), iv::neg(z[0].im)};
+           }},
+      {.name = "abs",
+       .overload = "",
+       .python = "{0}.abs()",
+       .takes = is_number,
+       .weight = 1.2,
+       .in_place = 0.5,
+       .can_overflow = true,
+       .formula = [](const RealOperands& x) { return iv::abs(x[0]); },
+       .complex = complex_magnitude},
+      {.name = "floor",
+       .overload = "",
+       .python = "{0}.floor()",
+       .takes = is_real_number,
+       .weight = 0.5,
+       .in_place = 0.2,
+       .formula = [](const RealOperands& x) { return iv::increasing(floorl, x[0]); }},
+      {.name = "ceil",
+       .overload = "",
+       .python = "{0}.ceil()",
+       .takes = is_real_number,
+       .weight = 0.3,
+       .formula = [](const RealOperands& x) { return iv::increasing(ceill, x[0]); }},
+      {.name = "trunc",
+       .overload = "",
+       .python = "{0}.trunc()",
+       .takes = is_real_number,
+       .weight = 0.3,
+       .formula = [](const RealOperands& x) { return iv::increasing(truncl, x[0]); }},
+      {.name = "round",
+       .overload = "",
+       .python = "{0}.round()",
+       .takes = is_real_number,
+       .weight = 0.5,
+       .formula = [](const RealOperands& x) { return iv::increasing(rintl, x[0]); }},
+  };
+}
+
+std::vector<Pointwise> selections() {
+  return {
+      {.name = "maximum",
+       .overload = "",
+       .python = "torch.maximum({0}, {1})",
+       .takes = is_real,
+       .formula = [](const RealOperands& x) { return iv::maximum(x[0], x[1]); },
+       .rest = real_partner},
+      {.name = "minimum",
+       .overload = "",
+       .python = "torch.minimum({0}, {1})",
+       .takes = is_real,
+       .weight = 0.6,
+       .formula = [](const RealOperands& x) { return iv::minimum(x[0], x[1]); },
+       .rest = real_partner},
+      {.name = "relu",
+       .overload = "",
+       .python = "{0}.relu()",
+       .takes = is_real_number,
+       .weight = 0.7,
+       .in_place = 0.4,
+       .formula = [](const RealOperands& x) { return iv::maximum(x[0], iv::point(0)); }},
+      {.name = "clamp",
+       .overload = "",
+       .python = "{0}.clamp({1}, {2})",
+       .takes = is_real_number,
+       .in_place = 0.5,
+       .formula = [](const RealOperands& x) { return iv::minimum(iv::maximum(x[0], x[1]), x[2]); },
+       .rest = clamp_limits},
+      {.name = "masked_fill",
+       .overload = ".Scalar",
+       .python = "{0}.masked_fill({1}, {2})",
+       .takes = is_real,
+       .weight = 0.7,
+       .in_place = 0.8,
+       .formula = [](const RealOperands& x) { return iv::select(x[1], x[2], x[0]); },
+       .rest = mask_and_value},
+      {.name = "where",
+       .overload = ".self",
+       .python = "torch.where({0}, {1}, {2})",
+       .takes = is_bool,
+       .weight = 3,
+       .formula = [](const RealOperands& x) { return iv::select(x[0], x[1], x[2]); },
+       .complex =
+           [](const ComplexOperands& z) {
+             return ComplexInterval{iv::select(z[0].re, z[1].re, z[2].re),
+                                    iv::select(z[0].re, z[1].im, z[2].im)};
+           },
+       .rest =
+           [](Draw& draw, const Operand& mask) {
+             Operand like = mask;
+             like.dtype = draw.dtype(is_any);
+             return Args{draw.partner(like, is_any), draw.partner(like, is_any)};
+           }},
+  };
+}
+
+std::vector<Pointwise> comparisons() {
+  return {
+      {.name = "eq",
+       .python = "{0} == {1}",
+       .takes = is_real,
+       .weight = 0.6,
+       .formula = [](const RealOperands& x) { return iv::equal(x[0], x[1]); }},
+      {.name = "ne",
+       .python = "{0} != {1}",
+       .takes = is_real,
+       .weight = 0.4,
+       .formula = [](const RealOperands& x) { return iv::logical_not(iv::equal(x[0], x[1])); }},
+      {.name = "lt",
+       .python = "{0} < {1}",
+       .takes = is_real,
+       .weight = 0.7,
+       .formula = [](const RealOperands& x) { return iv::less(x[0], x[1]); }},
+      {.name = "le",
+       .python = "{0} <= {1}",
+       .takes = is_real,
+       .weight = 0.3,
+       .formula = [](const RealOperands& x) { return iv::less_equal(x[0], x[1]); }},
+      {.name = "gt",
+       .python = "{0} > {1}",
+       .takes = is_real,
+       .weight = 0.7,
+       .formula = [](const RealOperands& x) { return iv::less(x[1], x[0]); }},
+      {.name = "ge",
+       .python = "{0} >= {1}",
+       .takes = is_real,
+       .weight = 0.3,
+       .formula = [](const RealOperands& x) { return iv::less_equal(x[1], x[0]); }},
+      {.name = "logical_not",
+       .overload = "",
+       .python = "{0}.logical_not()",
+       .takes = is_real,
+       .weight = 0.3,
+       .formula = [](const RealOperands& x) { return iv::logical_not(x[0]); }},
+  };
+}
+
+// These take integers only, so LibTorch's result is the rule.
+std::vector<Pointwise> bit_operations() {
+  return {
+      {.name = "bitwise_and",
+       .python = "{0} & {1}",
+       .takes = is_integral,
+       .weight = 2,
+       .in_place = 0.6},
+      {.name = "bitwise_or",
+       .python = "{0} | {1}",
+       .takes = is_integral,
+       .weight = 1.2,
+       .in_place = 0.6},
+      {.name = "bitwise_xor", .python = "{0} ^ {1}", .takes = is_integral, .in_place = 1},
+      {.name = "bitwise_not",
+       .overload = "",
+       .python = "~{0}",
+       .takes = is_integral,
+       .weight = 0.7,
+       .in_place = 0.4},
+      {.name = "bitwise_left_shift",
+       .overload = ".Tensor_Scalar",
+       .python = "{0} << {1}",
+       .takes = is_integer,
+       .weight = 1.5,
+       .in_place = 0.3,
+       .rest = shift_count},
+      {.name = "bitwise_right_shift",
+       .overload = ".Tensor_Scalar",
+       .python = "{0} >> {1}",
+       .takes = is_integer,
+       .weight = 1.5,
+       .in_place = 0.3,
+       .rest = shift_count},
+  };
+}
+
+}  // namespace
+
+std::vector<OpInfo> pointwise_ops() {
+  std::vector<OpInfo> table;
+  for (const auto group : {arithmetic, selections, comparisons, bit_operations}) {
+    for (const Pointwise& op : group()) add_entries(table, op);
+  }
+  return table;
+}
+
+}  // namespace viewfuzz

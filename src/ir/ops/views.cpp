@@ -1,0 +1,196 @@
+// Views that keep the dtype: they only change which elements are seen, and in what order.
+#include <algorithm>
+
+#include "ir/op_table.h"
+
+namespace viewfuzz {
+namespace {
+
+struct Axis {
+  Operand tensor;
+  std::int64_t dim;
+  std::int64_t size;
+};
+
+Axis draw_axis(Draw& draw) {
+  const Operand x = draw.tensor(is_any, 1);
+  const std::int64_t dim = draw.dim(x);
+  return {x, dim, x.shape[dim]};
+}
+
+Axis draw_filled_axis(Draw& draw) {
+  Axis axis = draw_axis(draw);
+  if (axis.size == 0) throw NoFit{};
+  return axis;
+}
+
+Args propose_slice(Draw& draw) {
+  const auto [x, dim, size] = draw_axis(draw);
+  const std::int64_t start = draw.chance(0.4) ? 0 : draw.between(0, size / 2);
+  const std::int64_t shortest = draw.chance(0.05) ? start : std::min(start + 1, size);
+  const std::int64_t end = draw.chance(0.5) ? size : draw.between(shortest, size);
+  return {x, dim, start == 0 ? Arg{} : Arg{start},
+          end == size ? Arg{} : Arg{draw.chance(0.3) ? end - size : end},
+          draw.one_of({1, 1, 1, 2, 2, 3})};
+}
+
+// Splits the element count into factors. One size is left as -1, so the op survives shrinking.
+Args propose_reshape(Draw& draw) {
+  const Operand x = draw.tensor();
+  std::int64_t rest = numel(x.shape);
+  if (rest == 0) return {x, Shape{draw.between(0, 3), 0}};
+  Shape shape;
+  for (std::int64_t dims = draw.between(0, 2); dims > 0; --dims) {
+    std::int64_t factor = draw.one_of({1, 2, 2, 2, 3, 4, 4, 5, 8});
+    while (rest % factor != 0) --factor;
+    shape.push_back(factor);
+    rest /= factor;
+  }
+  shape.insert(shape.begin() + (draw.chance(0.6) ? 0 : draw.between(0, std::ssize(shape))), -1);
+  return {x, shape};
+}
+
+Args propose_expand(Draw& draw) {
+  const Operand x = draw.tensor();
+  Shape shape;
+  for (const std::int64_t size : x.shape) shape.push_back(size == 1 ? draw.between(1, 4) : -1);
+  if (shape.empty() || draw.chance(0.6)) shape.insert(shape.begin(), draw.between(1, 3));
+  return {x, shape};
+}
+
+Args propose_two_dims(Draw& draw) {
+  const Operand x = draw.tensor(is_any, 2);
+  const Shape order = draw.permutation(rank(x));
+  return {x, order[0], order[1]};
+}
+
+Args propose_diagonal(Draw& draw) {
+  Args args = propose_two_dims(draw);
+  args.insert(args.begin() + 1, draw.one_of({0, 0, 0, 1, -1, 2}));
+  return args;
+}
+
+Args propose_pieces(Draw& draw) {
+  const auto [x, dim, size] = draw_axis(draw);
+  return {x, draw.between(1, std::clamp<std::int64_t>(size, 1, 4)), dim};
+}
+
+}  // namespace
+
+std::vector<OpInfo> view_ops() {
+  std::vector<OpInfo> ops{
+      {.schema = "aten::slice.Tensor",
+       .python = "{0}{slice}",
+       .role = "view",
+       .weight = 5,
+       .propose = propose_slice},
+      {.schema = "aten::select.int",
+       .python = "{0}{select}",
+       .role = "view",
+       .weight = 2,
+       .propose =
+           [](Draw& draw) {
+             const auto [x, dim, size] = draw_filled_axis(draw);
+             return Args{x, dim, draw.between(-1, size - 1)};
+           }},
+      {.schema = "aten::narrow",
+       .python = "{0}.narrow({1}, {2}, {3})",
+       .role = "view",
+       .propose =
+           [](Draw& draw) {
+             const auto [x, dim, size] = draw_filled_axis(draw);
+             const std::int64_t length = draw.between(1, size);
+             return Args{x, dim, draw.between(0, size - length), length};
+           }},
+      {.schema = "aten::split.Tensor",
+       .python = "{0}.split({1}, {2})[{pick}]",
+       .role = "split",
+       .propose =
+           [](Draw& draw) {
+             const auto [x, dim, size] = draw_axis(draw);
+             return Args{x, std::max<std::int64_t>(1, size / draw.between(1, 3)), dim};
+           }},
+      {.schema = "aten::chunk",
+       .python = "{0}.chunk({1}, {2})[{pick}]",
+       .role = "split",
+       .weight = 0.6,
+       .propose = propose_pieces},
+      {.schema = "aten::unbind.int",
+       .python = "{0}.unbind({1})[{pick}]",
+       .role = "split",
+       .weight = 0.4,
+       .propose =
+           [](Draw& draw) {
+             const auto [x, dim, size] = draw_filled_axis(draw);
+             if (size > 8) throw NoFit{};
+             return Args{x, dim};
+           }},
+      {.schema = "aten::transpose.int",
+       .python = "{0}.transpose({1}, {2})",
+       .role = "view",
+       .weight = 3,
+       .propose = propose_two_dims},
+      {.schema = "aten::permute",
+       .python = "{0}.permute({1})",
+       .role = "view",
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor(is_any, 2);
+             return Args{x, draw.permutation(rank(x))};
+           }},
+      {.schema = "aten::view",
+       .python = "{0}.view({1})",
+       .role = "view",
+       .weight = 1.5,
+       .propose = propose_reshape},
+      {.schema = "aten::reshape",
+       .python = "{0}.reshape({1})",
+       .role = "view",
+       .weight = 2,
+       .propose = propose_reshape},
+      {.schema = "aten::flatten.using_ints",
+       .python = "{0}.flatten()",
+       .role = "view",
+       .weight = 0.5,
+       .propose = [](Draw& draw) { return Args{draw.tensor()}; }},
+      {.schema = "aten::unsqueeze",
+       .python = "{0}.unsqueeze({1})",
+       .role = "view",
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor();
+             return Args{x, draw.between(-1, rank(x))};
+           }},
+      {.schema = "aten::squeeze",
+       .python = "{0}.squeeze()",
+       .role = "view",
+       .weight = 0.5,
+       .propose = [](Draw& draw) { return Args{draw.tensor()}; }},
+      {.schema = "aten::detach",
+       .python = "{0}.detach()",
+       .role = "view",
+       .weight = 0.3,
+       .propose = [](Draw& draw) { return Args{draw.tensor()}; }},
+      {.schema = "aten::expand",
+       .python = "{0}.expand({1})",
+       .weight = 1.2,
+       .propose = propose_expand},
+      {.schema = "aten::diagonal",
+       .python = "{0}.diagonal({1}, {2}, {3})",
+       .weight = 1.2,
+       .propose = propose_diagonal},
+      {.schema = "aten::unfold",
+       .python = "{0}.unfold({1}, {2}, {3})",
+       .weight = 0.8,
+       .propose =
+           [](Draw& draw) {
+             const auto [x, dim, size] = draw_filled_axis(draw);
+             return Args{x, dim, draw.between(1, std::min<std::int64_t>(size, 4)),
+                         draw.between(1, 4)};
+           }},
+  };
+  for (OpInfo& op : ops) op.family = Family::view;
+  return ops;
+}
+
+}  // namespace viewfuzz

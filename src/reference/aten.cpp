@@ -1,0 +1,184 @@
+#include "reference/aten.h"
+
+#include <ATen/Parallel.h>
+#include <ATen/ScalarOps.h>
+#include <ATen/core/Tensor.h>
+#include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/native/TypeProperties.h>
+#include <ATen/ops/empty.h>
+#include <torch/version.h>
+
+#include <array>
+#include <cstring>
+#include <unordered_map>
+
+#include "ir/error.h"
+
+namespace viewfuzz::aten {
+namespace {
+
+// In the order of DType.
+constexpr std::array kScalarTypes{at::kBool,  at::kByte,   at::kChar,         at::kShort,
+                                  at::kInt,   at::kLong,   at::kHalf,         at::kBFloat16,
+                                  at::kFloat, at::kDouble, at::kComplexFloat, at::kComplexDouble};
+
+at::ScalarType to_torch(DType dtype) { return kScalarTypes.at(static_cast<std::size_t>(dtype)); }
+
+DType from_torch(at::ScalarType type) {
+  const auto* found = std::find(kScalarTypes.begin(), kScalarTypes.end(), type);
+  if (found == kScalarTypes.end())
+    throw InvalidProgram(cat("the dtype ", type, " is not supported"));
+  return static_cast<DType>(found - kScalarTypes.begin());
+}
+
+// Proposals that the generator goes on to reject would otherwise print warnings.
+struct IgnoreWarnings : c10::WarningHandler {
+  void process(const c10::Warning& /*warning*/) override {}
+};
+
+const at::Tensor& unwrap(const Tensor& tensor) {
+  return *static_cast<const at::Tensor*>(tensor.handle.get());
+}
+
+Tensor wrap(const at::Tensor& tensor) {
+  if (tensor.numel() > kMaxElements) {
+    throw InvalidProgram(cat("a result has more than ", kMaxElements, " elements"));
+  }
+  const c10::Storage& storage = tensor.storage();
+  return {std::make_shared<const at::Tensor>(tensor),
+          {from_torch(tensor.scalar_type()), tensor.sizes().vec(), tensor.strides().vec(),
+           tensor.storage_offset()},
+          storage.unsafeGetStorageImpl(),
+          {static_cast<std::uint8_t*>(storage.mutable_data()), storage.nbytes()},
+          tensor.is_conj(),
+          tensor.is_neg()};
+}
+
+const c10::OperatorHandle& find_operator(const std::string& schema) {
+  static std::unordered_map<std::string, c10::OperatorHandle> known = [] {
+    // Lanes are the unit of parallelism, and they are forked, which a thread pool would not
+    // survive.
+    at::set_num_threads(1);
+    return std::unordered_map<std::string, c10::OperatorHandle>{};
+  }();
+  if (const auto found = known.find(schema); found != known.end()) return found->second;
+  const std::size_t dot = schema.find('.');
+  const auto handle = c10::Dispatcher::singleton().findSchema(
+      {schema.substr(0, dot), dot == std::string::npos ? "" : schema.substr(dot + 1)});
+  if (!handle) throw InvalidProgram(cat("LibTorch has no op ", schema));
+  return known.emplace(schema, *handle).first->second;
+}
+
+c10::TypeKind parameter_kind(const Op& op, std::size_t position) {
+  c10::TypePtr type = find_operator(op.schema).schema().arguments().at(position).type();
+  if (const auto optional = type->cast<c10::OptionalType>()) type = optional->getElementType();
+  return type->kind();
+}
+
+struct Boxer {
+  const Lookup& lookup;
+
+  c10::IValue operator()(None /*none*/) const { return {}; }
+  c10::IValue operator()(Ref ref) const { return unwrap(lookup(ref)); }
+  c10::IValue operator()(const std::vector<Ref>& refs) const {
+    c10::List<at::Tensor> list;
+    for (const Ref ref : refs) list.push_back(unwrap(lookup(ref)));
+    return list;
+  }
+  c10::IValue operator()(std::complex<double> z) const { return c10::complex<double>(z); }
+  c10::IValue operator()(DType dtype) const { return to_torch(dtype); }
+  template <typename Plain>
+  c10::IValue operator()(const Plain& value) const {
+    return value;
+  }
+};
+
+// Python passes a number where a tensor is expected as a wrapped number, which promotes weakly.
+c10::IValue as_tensor(const c10::IValue& value) {
+  return value.isScalar() ? at::native::wrapped_scalar_tensor(value.toScalar()) : value;
+}
+
+c10::IValue box(const Op& op, std::size_t position, const Lookup& lookup) {
+  const Arg& arg = op.args[position];
+  const std::string& name = parameter_name(op, position);
+  c10::IValue value = std::visit(Boxer{lookup}, arg);
+  // A dtype is an integer to the dispatcher, so its type check cannot tell the two apart.
+  const bool wants_dtype = name == "dtype";
+  if (wants_dtype != std::holds_alternative<DType>(arg) && !value.isNone()) {
+    throw InvalidProgram(cat(op.schema, ": argument ", position, " (", name,
+                             wants_dtype ? ") must be a dtype" : ") cannot be a dtype"));
+  }
+  return parameter_kind(op, position) == c10::TypeKind::TensorType ? as_tensor(value) : value;
+}
+
+template <typename Action>
+auto translating_errors(const Op& op, Action action) {
+  static IgnoreWarnings quiet;
+  const c10::WarningUtils::WarningHandlerGuard guard(&quiet);
+  try {
+    return action();
+  } catch (const c10::Error& error) {
+    throw InvalidProgram(cat(op.schema, ": ", one_line(error.what_without_backtrace())));
+  } catch (const InvalidProgram&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw InvalidProgram(cat(op.schema, ": ", one_line(error.what())));
+  }
+}
+
+}  // namespace
+
+Tensor from_bytes(DType dtype, const Shape& shape, std::span<const std::uint8_t> data) {
+  const at::Tensor tensor = at::empty(shape, at::dtype(to_torch(dtype)));
+  if (!data.empty()) std::memcpy(tensor.mutable_data_ptr(), data.data(), data.size());
+  return wrap(tensor);
+}
+
+Tensor view_of(const Tensor& base, const Layout& layout) {
+  at::Tensor view = at::empty({0}, at::dtype(to_torch(layout.dtype)));
+  return wrap(view.set_(unwrap(base).storage(), layout.offset, layout.shape, layout.strides));
+}
+
+std::vector<Tensor> call(const Op& op, const Lookup& lookup) {
+  return translating_errors(op, [&] {
+    const c10::OperatorHandle& handle = find_operator(op.schema);
+    std::vector<c10::IValue> stack;
+    for (std::size_t i = 0; i < op.args.size(); ++i) stack.push_back(box(op, i, lookup));
+    handle.schema().checkAndNormalizeInputs(stack);
+    handle.callBoxed(stack);
+    std::vector<Tensor> results;
+    for (const c10::IValue& result : stack) {
+      if (result.isTensor()) {
+        results.push_back(wrap(result.toTensor()));
+        continue;
+      }
+      for (const at::Tensor& tensor : result.toTensorVector()) results.push_back(wrap(tensor));
+    }
+    return results;
+  });
+}
+
+const std::string& parameter_name(const Op& op, std::size_t position) {
+  return find_operator(op.schema).schema().arguments().at(position).name();
+}
+
+bool takes_value_at(const Op& op, std::size_t position) {
+  const c10::TypeKind kind = parameter_kind(op, position);
+  return kind == c10::TypeKind::NumberType || kind == c10::TypeKind::TensorType;
+}
+
+DType promoted_dtype(const Op& op, const Lookup& lookup) {
+  return translating_errors(op, [&] {
+    at::native::ResultTypeState state;
+    for (std::size_t i = 0; i < op.args.size(); ++i) {
+      if (!takes_value_at(op, i)) continue;
+      const c10::IValue value = as_tensor(std::visit(Boxer{lookup}, op.args[i]));
+      state = at::native::update_result_type_state(value.toTensor(), state);
+    }
+    return from_torch(at::native::result_type(state));
+  });
+}
+
+std::string version() { return TORCH_VERSION; }
+
+}  // namespace viewfuzz::aten

@@ -1,0 +1,47 @@
+// LibTorch behind a small door. Only aten.cpp sees its headers, which are slow to compile.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "ir/program.h"
+
+namespace viewfuzz::aten {
+
+// A CPU tensor. Copies refer to the same one.
+struct Tensor {
+  std::shared_ptr<const void> handle;
+  Layout layout;
+  const void* storage_id = nullptr;  // equal for tensors that share a storage
+  std::span<std::uint8_t> storage;
+  bool conj = false;  // the lazy bits: stored values are read conjugated, or negated
+  bool neg = false;
+};
+
+using Lookup = std::function<const Tensor&(Ref)>;
+
+// A contiguous tensor holding a copy of `data`.
+Tensor from_bytes(DType dtype, const Shape& shape, std::span<const std::uint8_t> data);
+
+// A view of the storage of a flat tensor.
+Tensor view_of(const Tensor& base, const Layout& layout);
+
+// Calls the op through the dispatcher by schema name, and returns all of its results.
+// Throws InvalidProgram with torch's reason if it refuses.
+std::vector<Tensor> call(const Op& op, const Lookup& lookup);
+
+// What the schema calls the argument at this position.
+const std::string& parameter_name(const Op& op, std::size_t position);
+
+// Whether the schema takes a number to compute with, not a size or a dim, at this position.
+bool takes_value_at(const Op& op, std::size_t position);
+
+// The dtype that torch's type promotion gives to the op's tensors and numbers.
+DType promoted_dtype(const Op& op, const Lookup& lookup);
+
+// The LibTorch release that this binary was built with.
+std::string version();
+
+}  // namespace viewfuzz::aten

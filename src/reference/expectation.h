@@ -1,0 +1,55 @@
+// What a correct compiler may produce for a program: the reference's answer, as plain data.
+#pragma once
+
+#include <vector>
+
+#include "ir/interval.h"
+#include "ir/program.h"
+
+namespace viewfuzz {
+
+// The allowed results for one real number in memory.
+struct Bound {
+  std::uint64_t bits = 0;  // the bits under `mask` must be these
+  std::uint64_t mask = 0;
+  Interval range;  // and a float must lie in here
+};
+
+inline bool is_exact(const Bound& bound, DType part) { return bound.mask == full_mask(part); }
+
+bool allows(const Bound& bound, std::uint64_t bits, DType part);
+
+// Exact, or no wider than 8 units in the last place.
+bool is_checked(const Bound& bound, DType part);
+
+struct ExpectedTensor {
+  DType dtype = DType::float32;
+  Shape shape;
+  std::vector<Bound> bounds;  // row-major; a complex element has two
+  bool from_float_arithmetic = false;
+};
+
+struct ExpectedCall {
+  std::vector<ExpectedTensor> outputs;
+  std::vector<ExpectedTensor> buffers;  // flat, after the call
+};
+
+using Expectation = std::vector<ExpectedCall>;
+
+// How many elements are checked, out of how many.
+struct Coverage {
+  std::int64_t checked = 0;
+  std::int64_t total = 0;
+
+  void add(const ExpectedTensor& tensor);
+  double fraction() const {
+    return total == 0 ? 1 : static_cast<double>(checked) / static_cast<double>(total);
+  }
+};
+
+Coverage output_coverage(const Expectation& expectation);
+
+// Only the float and complex outputs that float arithmetic had a hand in.
+Coverage float_arithmetic_coverage(const Expectation& expectation);
+
+}  // namespace viewfuzz

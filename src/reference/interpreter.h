@@ -1,0 +1,98 @@
+// The reference interpreter. LibTorch runs each op, which settles dtypes, shapes, aliasing and
+// integer results. Beside it, shadow memory tracks what a correct compiler may produce.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "reference/elements.h"
+
+namespace viewfuzz {
+
+// What the reference knows of a value, apart from its elements.
+struct ValueInfo {
+  Layout layout;
+  std::size_t storage = 0;  // equal for values that share one
+};
+
+struct Step {
+  bool is_view = false;
+  bool overflowed = false;  // a signed integer wrapped
+  bool drifted = false;  // LibTorch left the envelope somewhere, so that element is now unchecked
+};
+
+// Runs one call of a program, an op at a time.
+class Interpreter {
+ public:
+  explicit Interpreter(Strictness strictness = Strictness::strict) : strictness_(strictness) {}
+
+  // Takes on the buffers and inputs of `call` that it does not have yet.
+  void load(const Call& call);
+
+  // Throws InvalidProgram if the op fails or its behaviour is undefined. After that, only rewind()
+  // may be called.
+  Step run(const Op& op);
+
+  // How many results the op has to pick from. It changes nothing.
+  std::int64_t count_results(const Op& op) const;
+
+  // rewind() takes back everything since the last checkpoint().
+  void checkpoint();
+  void rewind();
+
+  ValueInfo describe(Ref ref) const;
+  ExpectedTensor expected(Ref ref);
+  ExpectedTensor expected_buffer(std::size_t index);
+
+  // The whole storage behind a value, as LibTorch computed it.
+  Bytes concrete_storage(Ref ref) const;
+
+ private:
+  struct Storage {
+    aten::Tensor owner;
+    std::vector<Cell> cells;
+    bool holds_bools = false;
+    bool from_float_arithmetic = false;
+  };
+
+  struct Value {
+    aten::Tensor tensor;
+    std::size_t storage = 0;
+    std::vector<DType> viewed_as;  // the dtypes on the way from its storage to it
+  };
+
+  struct SavedStorage {
+    std::size_t index = 0;
+    Storage storage;
+    Bytes bytes;
+  };
+
+  struct Checkpoint {
+    std::size_t storages = 0;
+    std::size_t buffers = 0;
+    std::size_t inputs = 0;
+    std::size_t results = 0;
+    std::vector<SavedStorage> saved;
+  };
+
+  const Value& value(Ref ref) const { return (is_input(ref) ? inputs_ : results_).at(ref.index); }
+  Elements elements(const Value& value);
+  ExpectedTensor expected(const Value& value);
+  Value view(const Value& base, aten::Tensor tensor);
+  void check_write(const Op& op) const;
+  void save(std::size_t storage);
+  void settle_storage(const Value& written);
+
+  Strictness strictness_;
+  Shadow shadow_;
+  std::deque<Storage> storages_;
+  std::deque<Value> buffers_;
+  std::deque<Value> inputs_;
+  std::deque<Value> results_;
+  std::optional<Checkpoint> checkpoint_;
+};
+
+// Runs every call. Throws InvalidProgram if the program is malformed, fails or is undefined.
+Expectation expect(const Program& program, Strictness strictness = Strictness::strict);
+
+}  // namespace viewfuzz

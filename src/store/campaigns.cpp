@@ -1,0 +1,99 @@
+// The store's campaigns and their counters.
+#include "store/store.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr std::string_view kEnvironmentColumns =
+    "python, device, backend, backend_path, python_version, torch, triton, device_name, "
+    "vector_isa, conda";
+
+}  // namespace
+
+Id Store::begin_campaign(const Environment& environment, std::int64_t seed,
+                         std::string_view profile, int jobs) {
+  Transaction transaction(database_);
+  const Id environment_id = database_.run(
+      cat("INSERT INTO environments (", kEnvironmentColumns,
+          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+          "ON CONFLICT DO UPDATE SET conda = conda RETURNING id"),
+      environment.python, environment.device, environment.backend, environment.backend_path,
+      environment.python_version, environment.torch, environment.triton, environment.device_name,
+      environment.vector_isa, environment.conda ? 1 : 0);
+  const Id campaign = database_.run(
+      "INSERT INTO campaigns (environment_id, seed, profile, jobs) VALUES (?, ?, ?, ?) RETURNING "
+      "id",
+      environment_id, seed, profile, jobs);
+  transaction.commit();
+  return campaign;
+}
+
+void Store::end_campaign(Id campaign, double cpu_seconds) {
+  database_.run(
+      "UPDATE campaigns SET finished_at = CURRENT_TIMESTAMP, cpu_seconds = ? WHERE id = ?",
+      cpu_seconds, campaign);
+}
+
+Environment Store::environment_of(Id campaign) const {
+  Statement row =
+      database_.query(cat("SELECT ", kEnvironmentColumns,
+                          " FROM environments "
+                          "WHERE id = (SELECT environment_id FROM campaigns WHERE id = ?)"),
+                      campaign);
+  row.step();
+  return {row.text(), row.text(), row.text(), row.text(), row.text(),
+          row.text(), row.text(), row.text(), row.text(), row.integer() != 0};
+}
+
+std::optional<std::int64_t> Store::take_program_index(Id campaign, std::int64_t limit) {
+  const std::int64_t taken = database_.run(
+      "UPDATE campaigns SET next_program = next_program + 1 WHERE id = ? AND next_program < ? "
+      "RETURNING next_program",
+      campaign, limit);
+  return taken == 0 ? std::nullopt : std::optional(taken - 1);
+}
+
+void Store::count_judged(Id campaign, std::int64_t ops, std::optional<double> checked,
+                         std::optional<double> float_checked) {
+  database_.run(
+      "UPDATE campaigns SET programs = programs + 1, ops = ops + ?, "
+      "checked_sum = checked_sum + ?, checked_count = checked_count + ?, "
+      "float_sum = float_sum + ?, float_count = float_count + ? WHERE id = ?",
+      ops, checked.value_or(0), checked ? 1 : 0, float_checked.value_or(0), float_checked ? 1 : 0,
+      campaign);
+}
+
+void Store::count_unjudged(Id campaign, std::string_view outcome, std::string_view reason,
+                           std::int64_t program_index) {
+  Transaction transaction(database_);
+  database_.run("UPDATE campaigns SET programs = programs + 1 WHERE id = ?", campaign);
+  database_.run(
+      "INSERT INTO unjudged VALUES (?, ?, ?, 1, ?) ON CONFLICT DO UPDATE SET programs = programs + "
+      "1",
+      campaign, outcome, reason, program_index);
+  transaction.commit();
+}
+
+CampaignTotals Store::totals(Id campaign) const {
+  Statement row = database_.query(
+      "SELECT seed, programs, ops, checked_sum / checked_count, float_sum / float_count, "
+      "cpu_seconds, "
+      "  (SELECT count(*) FROM hits WHERE campaign_id = ?1), "
+      "  (SELECT count(*) FROM hits WHERE campaign_id = ?1 AND state = 'waiting'), "
+      "  (SELECT count(*) FROM hits WHERE campaign_id = ?1 AND state = 'unconfirmed') "
+      "FROM campaigns WHERE id = ?1",
+      campaign);
+  row.step();
+  CampaignTotals totals{row.integer(), row.integer(), row.integer(), row.real(),   row.real(),
+                        row.real(),    row.integer(), row.integer(), row.integer()};
+  Statement reasons = database_.query(
+      "SELECT outcome, reason, programs, first_program FROM unjudged WHERE campaign_id = ? ORDER "
+      "BY programs DESC, reason",
+      campaign);
+  while (reasons.step())
+    totals.unjudged.push_back(
+        {reasons.text(), reasons.text(), reasons.integer(), reasons.integer()});
+  return totals;
+}
+
+}  // namespace viewfuzz

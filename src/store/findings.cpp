@@ -1,0 +1,72 @@
+// The store's findings, and the signatures that lead to them.
+#include "ir/error.h"
+#include "store/store.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr std::string_view kSelectFindings =
+    "SELECT id, kind, severity, stage, title, detail, symptom, traits, ops, "
+    "(SELECT count(*) FROM hits WHERE finding_id = findings.id), status FROM findings ";
+
+Finding read_finding(Statement& row) {
+  return {row.integer(), row.text(),    row.text(), row.text(),
+          row.text(),    row.text(),    row.text(), parse_traits(row.text()),
+          row.integer(), row.integer(), row.text()};
+}
+
+void step_to_finding(Statement& row, Id id, const Database& database) {
+  if (!row.step()) {
+    throw UserError(cat("there is no finding ", id, " in `", database.path().string(),
+                        "`. `viewfuzz list` shows those there are."));
+  }
+}
+
+}  // namespace
+
+void Store::add_finding(Id campaign, Id hit, const std::vector<std::string>& signatures,
+                        const Finding& finding, const FindingBody& body) {
+  Transaction transaction(database_);
+  std::optional<Id> id = finding_with(signatures.back());
+  if (!id) {
+    id = database_.run(
+        "INSERT INTO findings (campaign_id, program_id, kind, severity, stage, title, detail, "
+        "symptom, traits, traceback, repro, ops) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        campaign, add_program(body.program), finding.kind, finding.severity, finding.stage,
+        finding.title, finding.detail, finding.symptom, join(finding.traits, "\n"), body.traceback,
+        body.repro, std::ssize(body.program.ops));
+  }
+  file_under(*id, hit, signatures);
+  transaction.commit();
+}
+
+std::optional<Id> Store::finding_with(const std::string& signature) const {
+  const Id id = database_.run("SELECT finding_id FROM signatures WHERE signature = ?", signature);
+  return id == 0 ? std::nullopt : std::optional(id);
+}
+
+std::vector<Finding> Store::findings(std::optional<Id> campaign) const {
+  Statement rows = database_.query(
+      cat(kSelectFindings,
+          "WHERE ?1 IN (0, campaign_id) ORDER BY severity != 'high', severity != 'medium', id"),
+      campaign.value_or(0));
+  std::vector<Finding> found;
+  while (rows.step()) found.push_back(read_finding(rows));
+  return found;
+}
+
+Finding Store::finding(Id id) const {
+  Statement row = database_.query(cat(kSelectFindings, "WHERE id = ?"), id);
+  step_to_finding(row, id, database_);
+  return read_finding(row);
+}
+
+FindingBody Store::finding_body(Id id) const {
+  Statement row = database_.query(
+      "SELECT program_id, traceback, repro, campaign_id FROM findings WHERE id = ?", id);
+  step_to_finding(row, id, database_);
+  return {program(row.integer()), row.text(), row.text(), environment_of(row.integer())};
+}
+
+}  // namespace viewfuzz

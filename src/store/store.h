@@ -1,0 +1,76 @@
+// The SQLite store of campaigns, hits and findings. Many processes may use one at once.
+#pragma once
+
+#include <functional>
+
+#include "store/records.h"
+#include "store/sqlite.h"
+
+namespace viewfuzz {
+
+class Store {
+ public:
+  enum class Mode : std::uint8_t { existing, create };
+
+  // Throws UserError for a file that is missing, damaged, someone else's or too new.
+  Store(const std::filesystem::path& path, Mode mode);
+
+  // Campaigns, in campaigns.cpp.
+
+  Id begin_campaign(const Environment& environment, std::int64_t seed, std::string_view profile,
+                    int jobs);
+  void end_campaign(Id campaign, double cpu_seconds);
+
+  // Hands out each program index below the limit once.
+  std::optional<std::int64_t> take_program_index(Id campaign, std::int64_t limit);
+
+  // The fractions are absent for a program with no such elements.
+  void count_judged(Id campaign, std::int64_t ops, std::optional<double> checked,
+                    std::optional<double> float_checked);
+  void count_unjudged(Id campaign, std::string_view outcome, std::string_view reason,
+                      std::int64_t program_index);
+  CampaignTotals totals(Id campaign) const;
+
+  // Hits, in hits.cpp.
+
+  // A hit whose symptom is a known signature is filed at once. Others wait to be claimed.
+  void add_hit(Id campaign, const Hit& hit, const HitBody& body);
+
+  // Offers `choose` the waiting hits from the campaign's environment, and claims the one it names.
+  using Chooser = std::function<std::optional<std::size_t>(const std::vector<Hit>&)>;
+  std::optional<Hit> claim_hit(Id campaign, std::int64_t lane, const Chooser& choose);
+  HitBody hit_body(Id hit) const;
+  void save_progress(Id hit, const Program& slice);
+  void release_hits(std::int64_t lane);
+  void mark_unconfirmed(Id hit);
+
+  // Files a hit under the finding that has its last signature, and teaches the finding the others.
+  void file_duplicate(Id hit, const std::vector<std::string>& signatures);
+
+  // Findings, in findings.cpp.
+
+  // As file_duplicate(), but first creates the finding, unless another lane just has.
+  void add_finding(Id campaign, Id hit, const std::vector<std::string>& signatures,
+                   const Finding& finding, const FindingBody& body);
+  std::optional<Id> finding_with(const std::string& signature) const;
+
+  // The most severe first. With a campaign, only those that it was the first to find.
+  std::vector<Finding> findings(std::optional<Id> campaign = std::nullopt) const;
+
+  // Both throw UserError if there is no such finding.
+  Finding finding(Id id) const;
+  FindingBody finding_body(Id id) const;
+
+ private:
+  Id add_program(const Program& program);
+  Program program(Id id) const;
+  Environment environment_of(Id campaign) const;
+  void file_under(Id finding, Id hit, const std::vector<std::string>& signatures);
+
+  Database database_;
+};
+
+// Traits as they are stored, one to a line.
+Traits parse_traits(std::string_view text);
+
+}  // namespace viewfuzz

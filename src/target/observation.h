@@ -1,0 +1,56 @@
+// What a worker saw when it ran a program, as plain data.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/layout.h"
+#include "ir/text.h"
+
+namespace viewfuzz {
+
+struct SeenTensor {
+  std::string dtype;  // torch's name for it, which may be none of ours
+  Layout layout;      // from the first element; its dtype is meaningless if the name is unknown
+  std::int64_t address = 0;  // of the first element
+  Bytes data;                // outputs only: row-major, with the lazy bits resolved
+};
+
+struct SeenCall {
+  std::vector<SeenTensor> inputs;
+  std::vector<SeenTensor> outputs;
+  std::vector<Bytes> buffers;  // after the call
+};
+
+// The innermost exception of a chain.
+struct Raised {
+  std::string outer_type;
+  std::string type;
+  std::string message;
+  std::vector<std::string> frames;  // "file:function", outermost first
+  std::string traceback;
+};
+
+enum class Fate : std::uint8_t {
+  returned,
+  raised,
+  died,  // or poisoned its CUDA context
+  hung,
+  killed,  // from outside, as for lack of memory: no fault of the program
+};
+
+// The eager or the compiled half of a run.
+struct Side {
+  Fate fate = Fate::returned;
+  std::vector<SeenCall> calls;  // those that returned
+  Raised error;  // for a death, the signal or exit code, and the worker's last output
+};
+
+struct Observation {
+  Side eager;
+  Side compiled;            // not run unless eager returned
+  bool backend_ran = true;  // a graph was compiled, and none came from a cache
+};
+
+}  // namespace viewfuzz

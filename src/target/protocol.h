@@ -1,0 +1,32 @@
+// The messages between a lane and its worker, each one line of JSON.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "ir/environment.h"
+#include "ir/program.h"
+#include "target/observation.h"
+
+namespace viewfuzz {
+
+// The worker broke the protocol. That is a failure of our harness, never a finding.
+struct ProtocolError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+std::string greeting(const Environment& wanted, const std::filesystem::path& cache);
+
+// Throws UserError if the worker says that it cannot work.
+Environment parse_environment(const std::string& line, const Environment& wanted);
+
+std::string run_request(const Program& program, const std::string& backend, bool plant_fault);
+
+struct Reply {
+  Side side;
+  bool backend_ran = false;
+};
+
+Reply parse_reply(const std::string& line);
+
+}  // namespace viewfuzz

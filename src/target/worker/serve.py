@@ -1,0 +1,77 @@
+"""The worker's main loop. Messages are lines of JSON on a socket; see docs/architecture.md."""
+
+from __future__ import annotations
+
+import faulthandler
+import json
+import os
+import socket
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+CHANNEL = 3
+
+Send = Callable[[dict[str, Any]], None]
+
+
+def run_program(request: dict[str, Any], device: str, send: Send) -> None:
+    import torch
+    from torch._dynamo.utils import counters
+
+    from .environment import load_backend
+    from .observe import observe
+    from .planted import plant_fault
+
+    namespace: dict[str, Any] = {"torch": torch, "__name__": "viewfuzz_program"}
+    exec(compile(request["source"], "<program>", "exec"), namespace)
+    program, make_calls = namespace["program"], namespace["make_calls"]
+
+    # Sent on its own, so that a crash or a hang can be blamed on the right side.
+    eager = observe(program, make_calls(device), device)
+    send(eager)
+    if "error" in eager:
+        return
+
+    # Without the reset, Dynamo would reach its recompile limit and quietly run eager.
+    torch._dynamo.reset()
+    counters.clear()
+    name = request["backend"]
+    backend = plant_fault(name) if request["plant_fault"] else load_backend(name)
+    function = torch.compile(program, backend=backend, fullgraph=True, dynamic=False)
+    compiled = observe(function, make_calls(device), device)
+    compiled["graphs"] = counters["stats"]["unique_graphs"]
+    compiled["cache_hits"] = (
+        counters["inductor"]["fxgraph_cache_hit"] + counters["aot_autograd"]["autograd_cache_hit"]
+    )
+    send(compiled)
+
+
+def main() -> None:
+    faulthandler.enable()
+    warnings.simplefilter("ignore")
+    # A compiler that outlived the worker would hold the socket open, and hide that it has died.
+    os.set_inheritable(CHANNEL, False)
+    channel = socket.socket(fileno=CHANNEL).makefile("rw", encoding="utf-8")
+
+    def send(message: dict[str, Any]) -> None:
+        channel.write(json.dumps(message) + "\n")
+        channel.flush()
+
+    settings = json.loads(channel.readline())
+    try:
+        from .environment import UnusableError, prepare
+    except ImportError as error:
+        missing = isinstance(error, ModuleNotFoundError) and error.name == "torch"
+        problem = "has no torch" if missing else f"cannot import torch ({error})"
+        send({"unusable": f"`{sys.executable}` {problem}. Install it there, or pass --python."})
+        return
+    try:
+        facts = prepare(settings)
+    except UnusableError as error:
+        send({"unusable": str(error)})
+        return
+    send(facts)
+    while line := channel.readline():
+        run_program(json.loads(line), facts["device"], send)

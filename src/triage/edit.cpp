@@ -1,0 +1,82 @@
+#include "triage/edit.h"
+
+#include <set>
+
+#include "ir/op_table.h"
+#include "reference/interpreter.h"
+
+namespace viewfuzz {
+
+Program with_uses_replaced(Program program, Ref from, Ref to) {
+  for (Ref* use : uses(program)) {
+    if (*use == from) *use = to;
+  }
+  return pruned(std::move(program));
+}
+
+Program slice_for(Program program, const std::vector<Ref>& outputs,
+                  const std::vector<std::size_t>& buffers) {
+  Interpreter interpreter;
+  interpreter.load(program.calls.front());
+  for (const Op& op : program.ops) interpreter.run(op);
+
+  // Buffers are the first storages. Going backwards, a write matters if its storage is read later.
+  std::set<std::size_t> read_later(buffers.begin(), buffers.end());
+  std::set<Ref> needed;
+  const auto need = [&](Ref ref) {
+    needed.insert(ref);
+    read_later.insert(interpreter.describe(ref).storage);
+  };
+  std::for_each(outputs.begin(), outputs.end(), need);
+  std::vector<bool> doomed(program.ops.size());
+  for (std::size_t i = program.ops.size(); i-- > 0;) {
+    const bool matters =
+        writes(program.ops[i]) && read_later.contains(interpreter.describe(op_ref(i)).storage);
+    doomed[i] = !matters && !needed.contains(op_ref(i));
+    if (doomed[i]) continue;
+    for (const Ref ref : operands(program.ops[i])) need(ref);
+  }
+  program.outputs = outputs;
+  return pruned(without_ops(std::move(program), doomed));
+}
+
+Program focus_on(Program program, const Failure& failure) {
+  program.calls.resize(std::min(program.calls.size(), failure.call + 1));
+  std::vector<Ref> outputs;
+  std::vector<std::size_t> buffers;
+  for (const Subject subject : {failure.other, failure.subject}) {
+    if (subject.role == Subject::Role::output) outputs.push_back(program.outputs.at(subject.index));
+    if (subject.role == Subject::Role::buffer) buffers.push_back(subject.index);
+  }
+  if (outputs.empty() && buffers.empty()) return program;
+  Program slice = slice_for(program, outputs, buffers);
+  return slice.ops.empty() ? program : slice;
+}
+
+Buffer gathered(const Bytes& storage, const Layout& layout) {
+  Buffer buffer{layout.dtype, {}};
+  const std::int64_t size = size_of(layout.dtype);
+  for (const std::int64_t position : positions(layout)) {
+    const auto first = storage.begin() + position * size;
+    buffer.data.insert(buffer.data.end(), first, first + size);
+  }
+  return buffer;
+}
+
+void make_dense(Call& call, std::size_t input) {
+  const auto [buffer, layout] = call.inputs[input];
+  call.buffers.push_back(gathered(call.buffers[buffer].data, layout));
+  call.inputs[input] = {call.buffers.size() - 1, contiguous_layout(layout.dtype, layout.shape)};
+}
+
+Buffer counting_buffer(DType dtype, std::int64_t elements, std::int64_t first) {
+  constexpr std::int64_t period = 100;
+  Buffer buffer{dtype, {}};
+  for (std::int64_t i = 0; i < elements * static_cast<std::int64_t>(parts_in(dtype)); ++i) {
+    const std::int64_t value = (first + i) % (is_bool(dtype) ? 2 : period);
+    append_bits(buffer.data, encode(static_cast<Real>(value), part_of(dtype)), dtype);
+  }
+  return buffer;
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,28 @@
+// Edits that several reducer passes share. A result need not be valid: the reducer checks that.
+#pragma once
+
+#include "ir/program.h"
+#include "oracles/failure.h"
+
+namespace viewfuzz {
+
+// Every use of `from` becomes a use of `to`, and what is then unused goes.
+Program with_uses_replaced(Program program, Ref from, Ref to);
+
+// Only the ops that can affect `outputs` or, in the first call, the buffers in `buffers`.
+Program slice_for(Program program, const std::vector<Ref>& outputs,
+                  const std::vector<std::size_t>& buffers);
+
+// The slice of a program that a failure is about, without the calls that follow the failing one.
+Program focus_on(Program program, const Failure& failure);
+
+// The elements that `layout` sees in `storage`, as a dense buffer.
+Buffer gathered(const Bytes& storage, const Layout& layout);
+
+// Gives an input a dense buffer of its own, with the same elements.
+void make_dense(Call& call, std::size_t input);
+
+// 1, 2, 3 and so on, starting again before the dtype stops being exact.
+Buffer counting_buffer(DType dtype, std::int64_t elements, std::int64_t first);
+
+}  // namespace viewfuzz

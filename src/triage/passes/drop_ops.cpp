@@ -1,0 +1,54 @@
+// Removes one op. Its users get one of its operands instead, or a new input that holds its result.
+#include "ir/op_table.h"
+#include "reference/interpreter.h"
+#include "triage/edit.h"
+#include "triage/reducer.h"
+
+namespace viewfuzz {
+namespace {
+
+Program with_result_as_input(Program program, std::size_t index, bool dense) {
+  const Ref input = input_ref(program.calls.front().inputs.size());
+  for (Call& call : program.calls) {
+    Interpreter interpreter;
+    interpreter.load(call);
+    for (std::size_t i = 0; i <= index; ++i) interpreter.run(program.ops[i]);
+    const Layout layout = interpreter.describe(op_ref(index)).layout;
+    Buffer storage{layout.dtype, interpreter.concrete_storage(op_ref(index))};
+    storage.data.resize(extent(layout) * size_of(layout.dtype));
+    call.buffers.push_back(std::move(storage));
+    call.inputs.push_back({call.buffers.size() - 1, layout});
+    if (dense) make_dense(call, input.index);
+  }
+  return with_uses_replaced(std::move(program), op_ref(index), input);
+}
+
+Program without_write(Program program, std::size_t index) {
+  const Ref target = operands(program.ops[index]).front();
+  for (Ref* use : uses(program)) {
+    if (*use == op_ref(index)) *use = target;
+  }
+  std::vector<bool> doomed(program.ops.size());
+  doomed[index] = true;
+  return pruned(without_ops(std::move(program), doomed));
+}
+
+}  // namespace
+
+Candidates drop_ops(const Program& program) {
+  Candidates candidates;
+  for (std::size_t i = program.ops.size(); i-- > 0;) {
+    if (writes(program.ops[i])) {
+      candidates.push_back(without_write(program, i));
+      continue;
+    }
+    const bool returned = std::count(program.outputs.begin(), program.outputs.end(), op_ref(i)) > 0;
+    if (!returned) candidates.push_back(with_result_as_input(program, i, true));
+    for (const Ref operand : operands(program.ops[i]))
+      candidates.push_back(with_uses_replaced(program, op_ref(i), operand));
+    if (!returned) candidates.push_back(with_result_as_input(program, i, false));
+  }
+  return candidates;
+}
+
+}  // namespace viewfuzz

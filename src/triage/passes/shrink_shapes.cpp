@@ -1,0 +1,89 @@
+// Drops a dim from the inputs, or shrinks one size wherever it stands.
+#include <set>
+
+#include "reference/aten.h"
+#include "triage/edit.h"
+#include "triage/reducer.h"
+
+namespace viewfuzz {
+namespace {
+
+// `shrink` narrows a layout within its buffer. Dense inputs stay dense.
+template <typename Shrink>
+Program with_inputs(Program program, Shrink shrink) {
+  for (Call& call : program.calls) {
+    for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+      const bool dense = owns_buffer(call, i);
+      shrink(call.inputs[i].layout);
+      if (dense) make_dense(call, i);
+    }
+  }
+  return pruned(std::move(program));
+}
+
+void renumber_dims(Op& op, std::int64_t dropped) {
+  const auto renumber = [=](std::int64_t& dim) { dim -= dim > dropped ? 1 : 0; };
+  for (std::size_t i = 0; i < op.args.size(); ++i) {
+    if (!aten::parameter_name(op, i).starts_with("dim")) continue;
+    if (auto* dim = std::get_if<std::int64_t>(&op.args[i])) renumber(*dim);
+    if (auto* dims = std::get_if<Shape>(&op.args[i])) {
+      if (dims->size() > 1) std::erase(*dims, dropped);
+      std::for_each(dims->begin(), dims->end(), renumber);
+    }
+  }
+}
+
+// Dims are counted from the end, as broadcasting counts them.
+Program without_dim(const Program& program, std::int64_t most_dims, std::int64_t dim) {
+  Program out = with_inputs(program, [=](Layout& layout) {
+    const std::int64_t own = dim - (most_dims - rank(layout));
+    if (own < 0 || layout.shape[own] == 0) return;
+    layout.shape.erase(layout.shape.begin() + own);
+    layout.strides.erase(layout.strides.begin() + own);
+  });
+  for (Op& op : out.ops) renumber_dims(op, dim);
+  return out;
+}
+
+Program with_buffers_trimmed(Program program) {
+  for (Call& call : program.calls) {
+    std::vector<std::int64_t> bytes(call.buffers.size());
+    std::vector<std::int64_t> unit(call.buffers.size());
+    for (const auto& [buffer, layout] : call.inputs) {
+      bytes[buffer] = std::max(bytes[buffer], extent(layout) * size_of(layout.dtype));
+      unit[buffer] =
+          std::max({unit[buffer], size_of(layout.dtype), size_of(call.buffers[buffer].dtype)});
+    }
+    for (std::size_t b = 0; b < bytes.size(); ++b) {
+      if (unit[b] > 0) call.buffers[b].data.resize((bytes[b] + unit[b] - 1) / unit[b] * unit[b]);
+    }
+  }
+  return program;
+}
+
+}  // namespace
+
+Candidates shrink_shapes(const Program& program) {
+  std::int64_t most_dims = 0;
+  std::set<std::int64_t, std::greater<>> sizes;
+  for (const Input& input : program.calls.front().inputs) {
+    most_dims = std::max(most_dims, rank(input.layout));
+    sizes.insert(input.layout.shape.begin(), input.layout.shape.end());
+  }
+  Candidates candidates;
+  for (std::int64_t dim = 0; most_dims > 1 && dim < most_dims; ++dim)
+    candidates.push_back(without_dim(program, most_dims, dim));
+  // Not down to 1: a reader would take a size of 1 for part of the bug.
+  for (const std::int64_t size : sizes) {
+    for (const std::int64_t smaller : std::set<std::int64_t>{2, 4, 5, size / 2}) {
+      if (smaller < 2 || smaller >= size) continue;
+      candidates.push_back(with_inputs(program, [=](Layout& layout) {
+        std::replace(layout.shape.begin(), layout.shape.end(), size, smaller);
+      }));
+    }
+  }
+  candidates.push_back(with_buffers_trimmed(program));
+  return candidates;
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,21 @@
+// Gives an input a dense buffer of its own.
+#include <algorithm>
+
+#include "triage/edit.h"
+#include "triage/reducer.h"
+
+namespace viewfuzz {
+
+Candidates simplify_layouts(const Program& program) {
+  Candidates candidates;
+  const Call& first = program.calls.front();
+  for (std::size_t i = 0; i < first.inputs.size(); ++i) {
+    if (owns_buffer(first, i)) continue;
+    Program candidate = program;
+    for (Call& call : candidate.calls) make_dense(call, i);
+    candidates.push_back(pruned(std::move(candidate)));
+  }
+  return candidates;
+}
+
+}  // namespace viewfuzz

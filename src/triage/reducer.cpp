@@ -1,0 +1,63 @@
+#include "triage/reducer.h"
+
+#include <array>
+
+#include "ir/error.h"
+#include "ir/json.h"
+#include "reference/interpreter.h"
+
+namespace viewfuzz {
+
+std::span<const Pass> shortening_passes() {
+  static constexpr std::array<Pass, 4> passes{drop_calls, keep_one_result, drop_outputs, drop_ops};
+  return passes;
+}
+
+std::span<const Pass> canonicalizing_passes() {
+  static constexpr std::array<Pass, 5> passes{simplify_layouts, simplify_ops, simplify_dtypes,
+                                              drop_outputs, drop_ops};
+  return passes;
+}
+
+std::span<const Pass> polishing_passes() {
+  static constexpr std::array<Pass, 3> passes{shrink_shapes, simplify_data, drop_ops};
+  return passes;
+}
+
+Reducer::Reducer(Program program, Predicate still_fails)
+    : best_(std::move(program)),
+      still_fails_(std::move(still_fails)),
+      tried_{stable_hash(to_json(best_))} {}
+
+bool Reducer::accepts(const Program& candidate) {
+  if (!tried_.insert(stable_hash(to_json(candidate))).second) return false;
+  try {
+    expect(candidate);
+  } catch (const InvalidProgram&) {
+    return false;
+  }
+  return still_fails_(candidate);
+}
+
+void Reducer::run(std::span<const Pass> passes, std::chrono::steady_clock::time_point deadline) {
+  for (bool progress = true; progress;) {
+    progress = false;
+    for (const Pass pass : passes) {
+      // After a success the pass goes on from the same place. What failed before it most likely
+      // still does, and gets another try in the next round.
+      Candidates candidates = pass(best_);
+      for (std::size_t next = 0; next < candidates.size();) {
+        if (std::chrono::steady_clock::now() >= deadline) return;
+        if (!accepts(candidates[next])) {
+          ++next;
+          continue;
+        }
+        best_ = std::move(candidates[next]);
+        candidates = pass(best_);
+        progress = true;
+      }
+    }
+  }
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,186 @@
+#include "triage/repro.h"
+
+#include <cmath>
+#include <regex>
+
+#include "ir/python.h"
+#include "oracles/oracles.h"
+#include "triage/signature.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr std::size_t kMostBounds = 256;
+constexpr std::size_t kLineWidth = 92;
+constexpr std::string_view kRunCalls = "run(function, make_calls(DEVICE))";
+
+std::string spell_bound(const Bound& bound, DType part) {
+  const Interval& range = bound.range;
+  const bool exact = is_exact(bound, part);
+  // Python compares doubles, so these must be the values in full, not their shortest spellings.
+  const auto number = [&](Real value) {
+    return python_number(value, is_float(part) ? DType::float64 : DType::int64);
+  };
+  if (exact && !range.nan) return number(range.lo);
+  if (bound.mask != 0) return cat("\"0x", std::hex, bound.bits, "/0x", bound.mask, '"');
+  if (!is_float(part) || (range.nan && range.lo == -kInfinity && range.hi == kInfinity)) return "";
+  return cat('(', number(range.lo), ", ", number(range.hi), range.nan ? ", \"or nan\")" : ")");
+}
+
+std::string spell_allowed(const Failure& failure) {
+  const std::vector<Bound>& bounds = failure.allowed.bounds;
+  const std::size_t first = bounds.size() <= kMostBounds ? 0 : failure.first_wrong;
+  std::vector<std::string> lines{""};
+  for (std::size_t i = first; i < std::min(bounds.size(), first + kMostBounds); ++i) {
+    const std::string rule = spell_bound(bounds[i], part_of(failure.allowed.dtype));
+    if (rule.empty()) continue;
+    const std::string entry = cat(i, ": ", rule, ',');
+    if (lines.back().size() + entry.size() > kLineWidth) lines.emplace_back();
+    lines.back() += (lines.back().empty() ? "" : " ") + entry;
+  }
+  return cat("    allowed = {\n", indent(join(lines, "\n"), "        "), "    }\n");
+}
+
+std::string spell_subject(Subject subject) {
+  const char* list = subject.role == Subject::Role::input    ? "inputs"
+                     : subject.role == Subject::Role::buffer ? "buffers"
+                                                             : "outputs";
+  return cat(list, '[', subject.index, ']');
+}
+
+// The longest stretch of the error's headline that has no number, path or address in it.
+std::string stable_words(const Raised& error) {
+  static const std::regex stretch(R"([A-Za-z_][A-Za-z_ .,:'()-]*)");
+  const std::string line = headline(error);
+  std::string best;
+  for (std::sregex_iterator match(line.begin(), line.end(), stretch), end; match != end; ++match) {
+    const bool literal = error.message.find(match->str()) != std::string::npos;
+    if (literal && match->str().size() > best.size() &&
+        scrub(line).find(match->str().substr(0, 12)) != std::string::npos)
+      best = match->str();
+  }
+  return best;
+}
+
+std::string spell_check(const Program& program, const Failure& failure, double timeout) {
+  const std::string tensor = spell_subject(failure.subject);
+  const std::string results = cat("    buffers, inputs, outputs = ", kRunCalls, '\n');
+  const auto property = [&](const std::string& expression, const std::string& expected) {
+    return cat(results, "    return wrong_property(", python_string(expression), ", ", expression,
+               ", ", expected, ")\n");
+  };
+  switch (failure.kind) {
+    case Kind::value:
+    case Kind::mutation: {
+      const DType part = part_of(failure.allowed.dtype);
+      const std::string name = failure.kind == Kind::value
+                                   ? tensor
+                                   : buffer_name(program.calls.back(), failure.subject.index);
+      return cat(results, "    assert ", tensor, ".dtype == torch.", name_of(failure.allowed.dtype),
+                 '\n', spell_allowed(failure), "    return wrong_elements(", python_string(name),
+                 ", ", tensor, ", torch.", name_of(is_bool(part) ? DType::uint8 : part),
+                 ", allowed)\n");
+    }
+    case Kind::alias:
+      return property(cat("write_shows(", tensor, ", ", spell_subject(failure.other), ')'),
+                      failure.severity == Severity::high ? "False" : "True");
+    case Kind::dtype:
+      return property(tensor + ".dtype", cat("torch.", name_of(failure.eager.dtype)));
+    case Kind::shape:
+      if (failure.subject.role == Subject::Role::none)
+        return property("len(outputs)", cat(program.outputs.size()));
+      return property(cat("tuple(", tensor, ".shape)"), python_tuple(failure.eager.shape));
+    case Kind::layout: {
+      std::vector<std::string> strides;
+      for (std::size_t dim = 0; dim < failure.eager.shape.size(); ++dim) {
+        strides.push_back(failure.eager.shape[dim] > 1 ? cat(failure.eager.strides[dim]) : "None");
+      }
+      return property(cat("used_strides(", tensor, ')'), python_tuple(strides));
+    }
+    case Kind::compile_error:
+      return cat(
+          "    run(program, make_calls(DEVICE))  # eager must not raise\n    return "
+          "raised(lambda: ",
+          kRunCalls, ", ", python_string(failure.error.type), ", ",
+          python_string(stable_words(failure.error)), ")\n");
+    case Kind::crash:
+    case Kind::timeout:
+      break;
+  }
+  return cat("    return died(lambda: ", kRunCalls, ", BACKEND, DEVICE, seconds=",
+             failure.kind == Kind::timeout ? std::lround(std::ceil(timeout)) : 0, ")\n");
+}
+
+// The functions that `code` calls, directly or not, from the sources that scripts copy from.
+std::string helpers_for(const std::string& code) {
+  constexpr std::string_view separator = "\n\n\ndef ";
+  std::vector<std::string> unused;
+  for (const auto& [name, source] : repro_sources()) {
+    for (std::size_t at = source.find(separator); at != std::string::npos;) {
+      const std::size_t end = source.find(separator, at + 1);
+      unused.push_back(source.substr(at, std::min(end, source.size() - 1) - at));
+      at = end;
+    }
+  }
+  std::string helpers;
+  for (auto helper = unused.begin(); helper != unused.end();) {
+    const std::string call =
+        helper->substr(separator.size(), helper->find('(') + 1 - separator.size());
+    if ((code + helpers).find(call) == std::string::npos) {
+      ++helper;
+      continue;
+    }
+    helpers += *helper;
+    unused.erase(helper);
+    helper = unused.begin();
+  }
+  return helpers;
+}
+
+std::string imports_for(const std::string& code) {
+  std::string imports;
+  for (const std::string module : {"ctypes", "math", "os", "signal", "sys", "traceback"}) {
+    if (code.find(module + '.') != std::string::npos) imports += cat("import ", module, '\n');
+  }
+  return imports + "from typing import Any, Callable, Iterable\n";
+}
+
+std::string spell_backend(const Environment& environment) {
+  if (!has_own_backend(environment))
+    return cat("BACKEND = ", python_string(environment.backend), '\n');
+  const std::size_t colon = environment.backend.find(':');
+  return cat("sys.path.append(", python_string(environment.backend_path),
+             ")\nBACKEND = getattr(__import__(",
+             python_string(environment.backend.substr(0, colon)), ", fromlist=[\"_\"]), ",
+             python_string(environment.backend.substr(colon + 1)), ")\n");
+}
+
+}  // namespace
+
+std::string render_repro(Program program, const Failure& failure, const Environment& environment,
+                         double timeout) {
+  program.calls.resize(failure.call + 1);
+  const std::string preamble =
+      "\nos.environ[\"TORCHINDUCTOR_FX_GRAPH_CACHE\"] = "
+      "os.environ[\"TORCHINDUCTOR_AUTOGRAD_CACHE\"] = \"0\"\n"
+      "sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(2))\n\nimport torch\n";
+  const std::string body =
+      cat("\n\n", render_function(program), "\n\n", render_calls(program),
+          "\n\nDEVICE = ", python_string(environment.device), '\n', spell_backend(environment),
+          "\n\ndef differences(function):\n", spell_check(program, failure, timeout));
+  const std::string ending =
+      cat("\n\n\nif __name__ == \"__main__\":\n", environment.conda ? "    adapt_to_conda()\n" : "",
+          "    main(program, BACKEND, differences)\n");
+  const std::string helpers = helpers_for(body + ending);
+  // A comment in the first two lines could pass for a declaration of the file's encoding.
+  return cat(
+      "# A torch.compile bug, found by viewfuzz. This script exits 1 while the bug is there, 0 "
+      "once it is\n"
+      "# fixed, and 2 for anything else. With --eager it puts eager through the same check.\n#\n# ",
+      one_line(title_of(program, failure)), "\n# ", one_line(failure.detail), "\n# ",
+      one_line(cat("torch ", environment.torch, " on ", environment.device, " (",
+                   environment.device_name, ')')),
+      '\n', imports_for(preamble + body + helpers), preamble, body, helpers.substr(1), ending);
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,20 @@
+// A failure as a Python script that needs only torch, and the backend under test.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "ir/environment.h"
+#include "oracles/failure.h"
+
+namespace viewfuzz {
+
+// repro_checks.py and the worker's support.py, by name. They are compiled into the binary.
+std::map<std::string, std::string> repro_sources();
+
+// The script exits 1 while the bug is there, 0 once it is fixed and 2 for anything else. With
+// --eager it puts eager through the same check. `timeout` is in seconds, and matters for a hang.
+std::string render_repro(Program program, const Failure& failure, const Environment& environment,
+                         double timeout);
+
+}  // namespace viewfuzz

@@ -1,0 +1,97 @@
+#include "triage/triage.h"
+
+#include "triage/blame.h"
+#include "triage/judge.h"
+#include "triage/reducer.h"
+#include "triage/repro.h"
+#include "triage/signature.h"
+
+namespace viewfuzz {
+namespace {
+
+class Investigation {
+ public:
+  Investigation(Target& target, const std::string& symptom, const TriageOptions& options)
+      : target_(target),
+        symptom_(symptom),
+        options_(options),
+        original_(target.environment().backend),
+        deadline_(after(options.budget)) {}
+
+  Triage run(const std::vector<Program>& programs) {
+    const auto start = std::find_if(programs.begin(), programs.end(), [&](const Program& program) {
+      return fails(program, original_);
+    });
+    if (start == programs.end()) return state_;
+
+    const std::string cheapest = assign_blame(original_);
+    if (!reduce(cheapest)) return state_;
+    // What is left may rely on something that only the cheaper backend does.
+    if (cheapest != original_ && !fails(Program(state_.program), original_)) {
+      state_.signatures.clear();
+      if (!fails(*start, original_) || !reduce(original_)) return state_;
+    }
+
+    state_.repro =
+        render_repro(state_.program, state_.failure, target_.environment(), target_.timeout());
+    if (target_.run_script(state_.repro).exit_code == 1) state_.result = Triage::Result::confirmed;
+    return state_;
+  }
+
+ private:
+  // Keeps the program and its failure if it shows the symptom.
+  bool fails(const Program& program, const std::string& backend) {
+    std::optional<Failure> failure = find_symptom(judge(target_, program, backend), symptom_);
+    if (!failure) return false;
+    state_.program = program;
+    state_.failure = std::move(*failure);
+    return true;
+  }
+
+  std::string assign_blame(const std::string& failing) {
+    Blame found = blame(target_, state_.program, symptom_, failing);
+    state_.stage = std::move(found.stage);
+    return found.backend;
+  }
+
+  bool is_new() {
+    state_.signatures.push_back(signature_of(state_.program, state_.failure, state_.stage));
+    if (!options_.is_known(state_.signatures.back())) return true;
+    state_.result = Triage::Result::duplicate;
+    return false;
+  }
+
+  // Returns false for a duplicate.
+  bool reduce(const std::string& backend) {
+    if (!options_.reduce) return is_new();
+    Reducer reducer(state_.program, [&](const Program& candidate) {
+      if (!fails(candidate, backend)) return false;
+      if (backend == original_) options_.on_progress(candidate);
+      return true;
+    });
+    reducer.run(shortening_passes(), deadline_);
+    // With the rest of the program gone, an earlier stage may turn out to be at fault.
+    assign_blame(backend);
+    if (!is_new()) return false;
+    reducer.run(canonicalizing_passes(), deadline_);
+    if (!is_new()) return false;
+    reducer.run(polishing_passes(), std::min(deadline_, options_.polish_until));
+    return is_new();
+  }
+
+  Target& target_;
+  const std::string& symptom_;
+  const TriageOptions& options_;
+  std::string original_;
+  Clock::time_point deadline_;
+  Triage state_;
+};
+
+}  // namespace
+
+Triage triage(Target& target, const std::vector<Program>& programs, const std::string& symptom,
+              const TriageOptions& options) {
+  return Investigation(target, symptom, options).run(programs);
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,44 @@
+// From a hit to a finding: blame, reduce, recognise duplicates, and confirm in a fresh process.
+#pragma once
+
+#include <functional>
+
+#include "oracles/failure.h"
+#include "target/process.h"
+#include "target/target.h"
+
+namespace viewfuzz {
+
+struct TriageOptions {
+  bool reduce = true;
+  Seconds budget{300};  // for reducing
+  Clock::time_point polish_until = Clock::time_point::max();
+
+  // Asked after each stage of reduction. A known signature ends the triage.
+  std::function<bool(const std::string&)> is_known = [](const std::string& /*signature*/) {
+    return false;
+  };
+
+  // Told of each smaller program that still fails.
+  std::function<void(const Program&)> on_progress = [](const Program& /*program*/) {};
+};
+
+struct Triage {
+  enum class Result : std::uint8_t {
+    confirmed,    // the repro script shows the bug in a fresh process
+    duplicate,    // the last signature is known
+    unconfirmed,  // the failure did not come back
+  };
+  Result result = Result::unconfirmed;
+  std::vector<std::string> signatures;  // one for each stage that was reached
+  Program program;
+  Failure failure;
+  std::string stage;
+  std::string repro;
+};
+
+// Starts from the first of `programs` that shows the symptom.
+Triage triage(Target& target, const std::vector<Program>& programs, const std::string& symptom,
+              const TriageOptions& options);
+
+}  // namespace viewfuzz
