@@ -19,6 +19,17 @@ std::optional<double> fraction_of(const Coverage& coverage) {
   return coverage.total == 0 ? std::nullopt : std::optional(coverage.fraction());
 }
 
+// A campaign with the user's own backend is about that backend. What fails just the same without it
+// is Dynamo's doing, and a campaign with a built-in backend will report it.
+Verdict judge_for_campaign(Target& target, const Program& program) {
+  Verdict verdict = judge(target, program);
+  if (verdict.outcome == Outcome::diverge && has_own_backend(target.environment()) &&
+      find_symptom(judge(target, program, "eager"), symptom_of(verdict.failures.front()))) {
+    return {Outcome::inconclusive, {}, "Dynamo fails in the same way without the backend"};
+  }
+  return verdict;
+}
+
 class Lane {
  public:
   Lane(const CampaignSettings& settings, Id campaign, std::int64_t lane, Store& store,
@@ -51,7 +62,7 @@ class Lane {
         store_.take_program_index(campaign_, settings_.programs);
     if (!index) return false;
     const Program program = generate_program(settings_.seed, *index, *settings_.profile);
-    const Verdict verdict = judge(target_, program);
+    const Verdict verdict = judge_for_campaign(target_, program);
     if (verdict.outcome != Outcome::agree && verdict.outcome != Outcome::diverge) {
       store_.count_unjudged(campaign_, name_of(verdict.outcome), scrub(verdict.reason), *index);
       return true;

@@ -1,0 +1,77 @@
+"""Backends with one planted fault each. Fuzzing must catch every one."""
+
+import ctypes
+import time
+
+import torch
+from graph_runner import backend_from
+
+
+def faulty(*names):
+    """Runs the ops with these names through `fault(op, args, kwargs)`, and all others as they are."""
+
+    def decorate(fault):
+        def step(name, op, args, kwargs):
+            return fault(op, args, kwargs) if name in names else op(*args, **kwargs)
+
+        return backend_from(lambda: step)
+
+    return decorate
+
+
+@faulty("mul")
+def one_ulp(op, args, kwargs):
+    result = op(*args, **kwargs)
+    if result.dtype == torch.float32:
+        result.copy_(torch.nextafter(result, torch.full_like(result, float("inf"))))
+    return result
+
+
+@faulty("add_")
+def loses_a_write(op, args, kwargs):
+    return args[0]
+
+
+@faulty("clone")
+def drops_clone(op, args, kwargs):
+    return args[0]
+
+
+@faulty("transpose")
+def copies_a_view(op, args, kwargs):
+    return op(*args, **kwargs).clone()
+
+
+@faulty("sum")
+def widens_sum(op, args, kwargs):
+    return op(*args, **kwargs).to(torch.complex128)
+
+
+@faulty("sum")
+def keeps_reduced_dims(op, args, kwargs):
+    return op(*args, **{**kwargs, "keepdim": True})
+
+
+@faulty("add", "mul")
+def transposes_storage(op, args, kwargs):
+    result = op(*args, **kwargs)
+    return result.mT.contiguous().mT if result.dim() >= 2 else result
+
+
+@faulty("cat")
+def raises(op, args, kwargs):
+    raise NotImplementedError("no lowering for <cat> & 'friends'")
+
+
+@faulty("cat")
+def crashes(op, args, kwargs):
+    return ctypes.string_at(0)
+
+
+@faulty("cat")
+def hangs(op, args, kwargs):
+    time.sleep(3600)
+
+
+def always_raises(graph, example_inputs):
+    raise RuntimeError("the licence server is down")

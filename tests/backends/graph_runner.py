@@ -1,0 +1,28 @@
+"""Makes a torch.compile backend out of a function that decides how each op is run."""
+
+import torch
+
+
+def op_name(target):
+    return target if isinstance(target, str) else target.__name__
+
+
+def backend_from(make_step):
+    """`make_step()` gives, for each call, a `step(name, op, args, kwargs)` that returns a result."""
+
+    class Runner(torch.fx.Interpreter):
+        def call_function(self, target, args, kwargs):
+            return self.step(op_name(target), target, args, kwargs)
+
+        def call_method(self, target, args, kwargs):
+            return self.step(target, getattr(torch.Tensor, target), args, kwargs)
+
+    def backend(graph, example_inputs):
+        def compiled(*inputs):
+            runner = Runner(graph, garbage_collect_values=False)
+            runner.step = make_step()
+            return runner.run(*inputs)
+
+        return compiled
+
+    return backend
