@@ -14,10 +14,7 @@ option(VIEWFUZZ_TESTS "Build the tests" ON)
 
 include(cmake/LibTorch.cmake)
 include(cmake/Embed.cmake)
-set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
-find_package(SQLite3 3.35 REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
+include(cmake/Libraries.cmake)
 
 # The interval arithmetic relies on each operation being rounded on its own.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
@@ -53,3 +50,8 @@ set_source_files_properties(src/cli/command.cpp PROPERTIES COMPILE_DEFINITIONS
 
 add_executable(viewfuzz src/cli/main.cpp)
 target_link_libraries(viewfuzz PRIVATE viewfuzz_cli)
+
+if(VIEWFUZZ_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -88,7 +88,7 @@ std::optional<Layout> random_overlap(Random& random, DType dtype, const Shape& s
 
 Buffer random_buffer(Random& random, DType dtype, std::int64_t elements) {
   const DType part = part_of(dtype);
-  const Style style = random.chance(0.6) ? Style::dyadic
+  const Style style = random.chance(0.6)   ? Style::dyadic
                       : random.chance(0.8) ? Style::full
                                            : Style::edges;
   Buffer buffer{dtype, {}};

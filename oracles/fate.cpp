@@ -1,6 +1,7 @@
 // compile_error, crash and timeout: the compiled side did not return, and eager did.
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "oracles/oracles.h"
 
@@ -14,14 +15,32 @@ constexpr std::array<std::string_view, 3> kRefusals{
     "encountered a mutation on a view chain",
 };
 
+// The words with which the machine, not the compiler, fails.
+constexpr std::array<std::string_view, 7> kShortages{
+    "out of memory",
+    "Cannot allocate memory",
+    "can't allocate memory",
+    "No space left on device",
+    "Disk quota exceeded",
+    "Too many open files",
+    "Killed signal terminated program",
+};
+
+bool mentions_any(const Raised& error, std::span<const std::string_view> phrases) {
+  return std::any_of(phrases.begin(), phrases.end(), [&](std::string_view phrase) {
+    return error.message.find(phrase) != std::string::npos;
+  });
+}
+
 }  // namespace
+
+bool is_shortage(const Raised& error) {
+  return error.type == "MemoryError" || mentions_any(error, kShortages);
+}
 
 bool is_refusal(const Raised& error) {
   const bool graph_break = error.outer_type == "Unsupported";
-  return graph_break ||
-         std::any_of(kRefusals.begin(), kRefusals.end(), [&](std::string_view words) {
-           return error.message.find(words) != std::string::npos;
-         });
+  return graph_break || mentions_any(error, kRefusals);
 }
 
 std::string headline(const Raised& error) {
@@ -37,6 +56,11 @@ std::string headline(const Raised& error) {
       if (const std::size_t at = line.find(marker); at != std::string::npos)
         return one_line(line.substr(at + marker.size()));
     }
+  }
+  // Dynamo describes the call before it quotes what a fake tensor raised.
+  constexpr std::string_view quote = "): got ";
+  if (const std::size_t at = lines.front().rfind(quote); at != std::string::npos) {
+    return one_line(lines.front().substr(at + quote.size()));
   }
   return one_line(error.type == "CompilationError" ? lines.back() : lines.front());
 }

@@ -31,6 +31,9 @@ Failure fate_oracle(const Side& compiled);
 // Whether an exception is torch declining a program on purpose.
 bool is_refusal(const Raised& error);
 
+// Whether an exception says that the machine ran out of memory, disk or descriptors.
+bool is_shortage(const Raised& error);
+
 // The one line of an exception that says what went wrong.
 std::string headline(const Raised& error);
 

@@ -20,6 +20,10 @@ std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Obse
   const Side& compiled = seen.compiled;
   if (eager.fate == Fate::killed || compiled.fate == Fate::killed)
     return unjudged(Outcome::inconclusive, kKilled);
+  for (const Side* side : {&eager, &compiled}) {
+    if (is_shortage(side->error))
+      return unjudged(Outcome::inconclusive, "the machine ran short: " + headline(side->error));
+  }
   if (eager.fate == Fate::hung)
     return unjudged(Outcome::inconclusive, "eager does not finish in time");
   if (eager.fate != Fate::returned) {

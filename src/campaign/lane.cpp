@@ -43,9 +43,9 @@ class Lane {
     bool programs_left = true;
     while (!stop_requested()) {
       const Clock::time_point now = Clock::now();
-      const TimeShares shares{now == start ? 0 : triaging / (now - start),
-                              !programs_left || now > settings_.deadline - kClosing};
-      if (triage_one(shares)) {
+      const LaneTime time{Seconds(now - start).count(), triaging.count(),
+                          now > settings_.deadline - kClosing, !programs_left};
+      if (triage_one(time)) {
         triaging += Clock::now() - now;
       } else if (programs_left) {
         programs_left = fuzz_one();
@@ -72,7 +72,7 @@ class Lane {
       const Program slice = focus_on(program, failure);
       store_.add_hit(campaign_,
                      {0, std::string(name_of(failure.severity)), symptom_of(failure),
-                      traits_of(slice), std::ssize(slice.ops)},
+                      traits_of(slice, failure), std::ssize(slice.ops)},
                      {*index, program, slice});
     }
     store_.count_judged(campaign_, std::ssize(program.ops), fraction_of(verdict.outputs),
@@ -80,16 +80,17 @@ class Lane {
     return true;
   }
 
-  bool triage_one(TimeShares shares) {
+  bool triage_one(LaneTime time) {
     const std::optional<Hit> hit =
         store_.claim_hit(campaign_, lane_, [&](const std::vector<Hit>& waiting) {
-          return waiting.empty() ? std::nullopt : choose_hit(waiting, store_.findings(), shares);
+          return waiting.empty() ? std::nullopt : choose_hit(waiting, store_.findings(), time);
         });
     if (!hit) return false;
 
-    const HitBody body = store_.hit_body(hit->id);
+    const std::optional<HitBody> body = store_.hit_body(hit->id);
+    if (!body) return true;
     const Triage result = triage(
-        target_, {body.slice, body.program}, hit->symptom,
+        target_, {body->slice, body->program}, hit->symptom,
         {.reduce = settings_.reduce,
          .polish_until = settings_.deadline - kConfirming,
          .is_known =
@@ -125,7 +126,7 @@ Finding finding_of(const Triage& triage) {
           .title = title_of(triage.program, failure),
           .detail = failure.detail,
           .symptom = symptom_of(failure),
-          .traits = traits_of(triage.program),
+          .traits = traits_of(triage.program, failure),
           .ops = std::ssize(triage.program.ops)};
 }
 

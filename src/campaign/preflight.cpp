@@ -17,6 +17,9 @@ Program trivial_program(const Op& op) {
 
 Program add_one() { return trivial_program({"aten::add.Tensor", {input_ref(0), 1}}); }
 
+// This one names the global `torch`, which Dynamo has to resolve.
+Program larger_of_two() { return trivial_program({"aten::maximum", {input_ref(0), input_ref(0)}}); }
+
 std::string explain(const Verdict& verdict) {
   return verdict.failures.empty() ? verdict.reason : verdict.failures.front().detail;
 }
@@ -25,18 +28,15 @@ std::string explain(const Verdict& verdict) {
 
 void prove_it_compiles(Worker& worker) {
   const Environment& environment = worker.environment();
-  Verdict verdict = judge(worker, add_one());
-  if (has_own_backend(environment)) {
+  Verdict verdict;
+  for (const Program& program : {larger_of_two(), add_one()}) {
+    verdict = judge(worker, program);
+    const bool returned = verdict.outcome == Outcome::diverge &&
+                          verdict.failures.front().subject.role != Subject::Role::none;
     // The user's backend may be wrong about any one op. It is broken only if nothing runs.
-    const auto ran = [&] {
-      return !verdict.failures.empty() &&
-             verdict.failures.front().subject.role != Subject::Role::none;
-    };
-    if (verdict.outcome == Outcome::diverge && !ran())
-      verdict = judge(worker, trivial_program({"aten::relu", {input_ref(0)}}));
-    if (ran()) return;
+    if (verdict.outcome == Outcome::agree || (returned && has_own_backend(environment))) return;
+    if (!has_own_backend(environment)) break;
   }
-  if (verdict.outcome == Outcome::agree) return;
   throw UserError(cat("the backend ", environment.backend,
                       " fails on a trivial program with torch ", environment.torch, " on ",
                       environment.device, ": ", explain(verdict),

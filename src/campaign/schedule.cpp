@@ -8,6 +8,7 @@ namespace {
 
 constexpr double kShareForNovel = 0.55;
 constexpr double kShareForFamiliar = 0.3;
+constexpr double kUsualSeconds = 20;  // to reduce one hit
 
 // How many hits the findings that this one resembles already have.
 std::int64_t familiarity(const Hit& hit, const std::vector<Finding>& findings) {
@@ -22,10 +23,18 @@ std::int64_t familiarity(const Hit& hit, const std::vector<Finding>& findings) {
   return hits;
 }
 
+bool is_affordable(const Hit& hit, bool novel, LaneTime time) {
+  if (novel && time.draining) return true;
+  if (novel && hit.severity != "low")
+    return time.closing || time.triaging <= kShareForNovel * time.elapsed;
+  // Charged in advance, so that these never use up the start of a short run.
+  return !time.closing && time.triaging + kUsualSeconds <= kShareForFamiliar * time.elapsed;
+}
+
 }  // namespace
 
 std::optional<std::size_t> choose_hit(const std::vector<Hit>& waiting,
-                                      const std::vector<Finding>& findings, TimeShares shares) {
+                                      const std::vector<Finding>& findings, LaneTime time) {
   std::vector<const Hit*> claimed;
   for (const Hit& hit : waiting) {
     if (hit.claimed) claimed.push_back(&hit);
@@ -41,10 +50,8 @@ std::optional<std::size_t> choose_hit(const std::vector<Hit>& waiting,
     const bool is_error = hit.symptom.starts_with("compile_error");
     if (hit.claimed || (is_error && rivals > 0)) continue;
     const std::int64_t familiar = familiarity(hit, findings) + rivals / 2;
-    const bool affordable = familiar == 0 ? shares.closing || shares.triage < kShareForNovel
-                                          : shares.triage < kShareForFamiliar;
     const std::tuple cost{familiar, hit.severity == "low", is_error, hit.ops};
-    if (affordable && (!best || cost < best_cost)) {
+    if (is_affordable(hit, familiar == 0, time) && (!best || cost < best_cost)) {
       best = i;
       best_cost = cost;
     }

@@ -6,13 +6,14 @@
 
 namespace viewfuzz {
 
-// The time that a lane has used so far.
-struct TimeShares {
-  double triage = 0;     // as a fraction of all of it
-  bool closing = false;  // no new program could still become a finding
+struct LaneTime {
+  double elapsed = 0;     // seconds
+  double triaging = 0;    // of those
+  bool closing = false;   // the deadline is too near for a new program to become a finding
+  bool draining = false;  // the campaign's programs are used up
 };
 
 std::optional<std::size_t> choose_hit(const std::vector<Hit>& waiting,
-                                      const std::vector<Finding>& findings, TimeShares shares);
+                                      const std::vector<Finding>& findings, LaneTime time);
 
 }  // namespace viewfuzz

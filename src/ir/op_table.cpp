@@ -65,7 +65,9 @@ std::string_view base_name(std::string_view schema) {
 
 std::string_view role_of(const Op& op) {
   const OpInfo& entry = op_info(op);
-  return entry.role.empty() ? base_name(entry.schema) : entry.role;
+  if (!entry.role.empty()) return entry.role;
+  const std::string_view name = base_name(entry.schema);
+  return name.substr(0, name.size() - (writes(op) ? 1 : 0));
 }
 
 }  // namespace viewfuzz

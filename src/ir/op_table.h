@@ -62,7 +62,7 @@ struct OpInfo {
   std::string python;
 
   // Ops that do the same job for a compiler share a role, and a bug's signature names the role.
-  // Empty means the op's own name.
+  // Empty means the op's own name, which its in-place twin shares.
   std::string_view role;
 
   Family family = Family::arithmetic;

@@ -6,6 +6,7 @@
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/native/TypeProperties.h>
 #include <ATen/ops/empty.h>
+#include <c10/core/CPUAllocator.h>
 #include <torch/version.h>
 
 #include <array>
@@ -31,9 +32,26 @@ DType from_torch(at::ScalarType type) {
   return static_cast<DType>(found - kScalarTypes.begin());
 }
 
+InvalidProgram too_large() {
+  return InvalidProgram{cat("a result has more than ", kMaxElements, " elements")};
+}
+
 // Proposals that the generator goes on to reject would otherwise print warnings.
 struct IgnoreWarnings : c10::WarningHandler {
   void process(const c10::Warning& /*warning*/) override {}
+};
+
+// Refuses a result that is too large before its memory is touched.
+class CappedAllocator final : public c10::Allocator {
+ public:
+  c10::DataPtr allocate(std::size_t bytes) override {
+    if (bytes > static_cast<std::size_t>(kMaxElements * size_of(DType::complex128)))
+      throw too_large();
+    return c10::GetDefaultCPUAllocator()->allocate(bytes);
+  }
+  void copy_data(void* to, const void* from, std::size_t bytes) const override {
+    default_copy_data(to, from, bytes);
+  }
 };
 
 const at::Tensor& unwrap(const Tensor& tensor) {
@@ -41,9 +59,7 @@ const at::Tensor& unwrap(const Tensor& tensor) {
 }
 
 Tensor wrap(const at::Tensor& tensor) {
-  if (tensor.numel() > kMaxElements) {
-    throw InvalidProgram(cat("a result has more than ", kMaxElements, " elements"));
-  }
+  if (tensor.numel() > kMaxElements) throw too_large();
   const c10::Storage& storage = tensor.storage();
   return {std::make_shared<const at::Tensor>(tensor),
           {from_torch(tensor.scalar_type()), tensor.sizes().vec(), tensor.strides().vec(),
@@ -59,6 +75,8 @@ const c10::OperatorHandle& find_operator(const std::string& schema) {
     // Lanes are the unit of parallelism, and they are forked, which a thread pool would not
     // survive.
     at::set_num_threads(1);
+    static CappedAllocator allocator;
+    c10::SetCPUAllocator(&allocator, /*priority=*/1);
     return std::unordered_map<std::string, c10::OperatorHandle>{};
   }();
   if (const auto found = known.find(schema); found != known.end()) return found->second;

@@ -1,5 +1,6 @@
 // The store's findings, and the signatures that lead to them.
 #include "ir/error.h"
+#include "ir/json.h"
 #include "store/store.h"
 
 namespace viewfuzz {
@@ -64,9 +65,11 @@ Finding Store::finding(Id id) const {
 
 FindingBody Store::finding_body(Id id) const {
   Statement row = database_.query(
-      "SELECT program_id, traceback, repro, campaign_id FROM findings WHERE id = ?", id);
+      "SELECT json, traceback, repro, campaign_id FROM findings JOIN programs ON programs.id = "
+      "program_id WHERE findings.id = ?",
+      id);
   step_to_finding(row, id, database_);
-  return {program(row.integer()), row.text(), row.text(), environment_of(row.integer())};
+  return {program_from_json(row.text()), row.text(), row.text(), environment_of(row.integer())};
 }
 
 }  // namespace viewfuzz

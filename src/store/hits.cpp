@@ -3,12 +3,21 @@
 #include "store/store.h"
 
 namespace viewfuzz {
+namespace {
+
+// A claim lapses, since its lane may have been killed along with the supervisor.
+constexpr std::string_view kClaimed = "coalesce(claimed_at > datetime('now', '-30 minutes'), 0)";
+
+// How many of a finding's hits keep their programs. The rest keep their seed and index.
+constexpr int kSamples = 5;
+
+}  // namespace
 
 void Store::add_hit(Id campaign, const Hit& hit, const HitBody& body) {
   Transaction transaction(database_);
   const std::optional<Id> known = finding_with(hit.symptom);
   const Id program = add_program(body.program);
-  const Id slice = known ? program : add_program(body.slice);
+  const Id slice = add_program(body.slice);
   const Id id = database_.run(
       "INSERT INTO hits (campaign_id, program_index, program_id, slice_id, severity, symptom, "
       "traits, ops, state) "
@@ -20,15 +29,13 @@ void Store::add_hit(Id campaign, const Hit& hit, const HitBody& body) {
 }
 
 std::optional<Hit> Store::claim_hit(Id campaign, std::int64_t lane, const Chooser& choose) {
-  Transaction transaction(database_);
-  // A claim lapses, since its lane may have been killed along with the supervisor. The newest hits
-  // are enough to choose from, and keep this quick in a long run.
+  // The newest hits are enough to choose from, and keep this quick in a long run.
   Statement rows = database_.query(
-      "SELECT hits.id, severity, symptom, traits, hits.ops, "
-      "       coalesce(claimed_at > datetime('now', '-30 minutes'), 0) "
-      "FROM hits JOIN campaigns ON campaigns.id = campaign_id WHERE state = 'waiting' "
-      "AND environment_id = (SELECT environment_id FROM campaigns WHERE id = ?) "
-      "ORDER BY hits.id DESC LIMIT 1000",
+      cat("SELECT hits.id, severity, symptom, traits, hits.ops, ", kClaimed,
+          " "
+          "FROM hits JOIN campaigns ON campaigns.id = campaign_id WHERE state = 'waiting' "
+          "AND environment_id = (SELECT environment_id FROM campaigns WHERE id = ?) "
+          "ORDER BY hits.id DESC LIMIT 1000"),
       campaign);
   std::vector<Hit> waiting;
   while (rows.step()) {
@@ -37,17 +44,23 @@ std::optional<Hit> Store::claim_hit(Id campaign, std::int64_t lane, const Choose
   }
   const std::optional<std::size_t> chosen = choose(waiting);
   if (!chosen) return std::nullopt;
-  database_.run("UPDATE hits SET claimed_by = ?, claimed_at = CURRENT_TIMESTAMP WHERE id = ?", lane,
-                waiting.at(*chosen).id);
-  transaction.commit();
-  return waiting[*chosen];
+  // Another lane may have been quicker.
+  const Id claimed =
+      database_.run(cat("UPDATE hits SET claimed_by = ?, claimed_at = CURRENT_TIMESTAMP "
+                        "WHERE id = ? AND state = 'waiting' AND NOT ",
+                        kClaimed, " RETURNING id"),
+                    lane, waiting.at(*chosen).id);
+  return claimed == 0 ? std::nullopt : std::optional(waiting[*chosen]);
 }
 
-HitBody Store::hit_body(Id hit) const {
-  Statement row =
-      database_.query("SELECT program_index, program_id, slice_id FROM hits WHERE id = ?", hit);
-  row.step();
-  return {row.integer(), program(row.integer()), program(row.integer())};
+std::optional<HitBody> Store::hit_body(Id hit) const {
+  Statement row = database_.query(
+      "SELECT program_index, whole.json, slice.json FROM hits "
+      "JOIN programs whole ON whole.id = program_id JOIN programs slice ON slice.id = slice_id "
+      "WHERE hits.id = ? AND state = 'waiting'",
+      hit);
+  if (!row.step()) return std::nullopt;
+  return HitBody{row.integer(), program_from_json(row.text()), program_from_json(row.text())};
 }
 
 void Store::save_progress(Id hit, const Program& slice) {
@@ -80,6 +93,13 @@ void Store::file_under(Id finding, Id hit, const std::vector<std::string>& signa
         "UPDATE hits SET state = 'filed', finding_id = ? WHERE state = 'waiting' AND symptom = ?",
         finding, signature);
   }
+  database_.run(
+      "WITH spare AS (SELECT program_id, slice_id FROM hits WHERE finding_id = ? AND program_id > "
+      "0 "
+      "               ORDER BY program_id LIMIT -1 OFFSET ?) "
+      "DELETE FROM programs WHERE id IN (SELECT program_id FROM spare UNION SELECT slice_id FROM "
+      "spare)",
+      finding, kSamples);
 }
 
 }  // namespace viewfuzz

@@ -87,8 +87,8 @@ CREATE TABLE hits (
   id            INTEGER PRIMARY KEY,
   campaign_id   INTEGER NOT NULL REFERENCES campaigns,
   program_index INTEGER NOT NULL,
-  program_id    INTEGER NOT NULL REFERENCES programs,
-  slice_id      INTEGER NOT NULL REFERENCES programs,
+  program_id    INTEGER REFERENCES programs ON DELETE SET NULL,
+  slice_id      INTEGER REFERENCES programs ON DELETE SET NULL,
   severity      TEXT NOT NULL,
   symptom       TEXT NOT NULL,
   traits        TEXT NOT NULL,
@@ -98,7 +98,9 @@ CREATE TABLE hits (
   claimed_by    INTEGER,
   claimed_at    TEXT
 );
-CREATE INDEX hits_by_finding ON hits (finding_id);
+CREATE INDEX hits_by_program ON hits (program_id);
+CREATE INDEX hits_by_slice ON hits (slice_id);
+CREATE INDEX hits_by_finding ON hits (finding_id, program_id);
 CREATE INDEX hits_by_state ON hits (state, symptom);
 CREATE INDEX hits_by_campaign ON hits (campaign_id, state);
 )sql"};

@@ -28,13 +28,6 @@ Id Store::add_program(const Program& program) {
   return database_.run("INSERT INTO programs (json) VALUES (?) RETURNING id", to_json(program));
 }
 
-Program Store::program(Id id) const {
-  Statement row = database_.query("SELECT json FROM programs WHERE id = ?", id);
-  if (!row.step())
-    throw UserError(cat("the database `", database_.path().string(), "` has lost program ", id));
-  return program_from_json(row.text());
-}
-
 Traits parse_traits(std::string_view text) {
   const std::vector<std::string> lines = split_lines(text);
   return {lines.begin(), lines.end()};

@@ -39,7 +39,9 @@ class Store {
   // Offers `choose` the waiting hits from the campaign's environment, and claims the one it names.
   using Chooser = std::function<std::optional<std::size_t>(const std::vector<Hit>&)>;
   std::optional<Hit> claim_hit(Id campaign, std::int64_t lane, const Chooser& choose);
-  HitBody hit_body(Id hit) const;
+
+  // Empty once the hit no longer waits.
+  std::optional<HitBody> hit_body(Id hit) const;
   void save_progress(Id hit, const Program& slice);
   void release_hits(std::int64_t lane);
   void mark_unconfirmed(Id hit);
@@ -63,7 +65,7 @@ class Store {
 
  private:
   Id add_program(const Program& program);
-  Program program(Id id) const;
+
   Environment environment_of(Id campaign) const;
   void file_under(Id finding, Id hit, const std::vector<std::string>& signatures);
 

@@ -3,9 +3,22 @@
 #include <set>
 
 #include "ir/op_table.h"
-#include "reference/interpreter.h"
 
 namespace viewfuzz {
+
+Interpreter state_after(const Program& program, const Call& call, std::size_t ops) {
+  Interpreter interpreter;
+  interpreter.load(call);
+  for (std::size_t i = 0; i < ops; ++i) interpreter.run(program.ops[i]);
+  return interpreter;
+}
+
+Program without_write(Program program, std::size_t index) {
+  const Ref target = operands(program.ops[index]).front();
+  // Nothing keeps an op that neither writes nor is used.
+  program.ops[index] = {"aten::detach", {target}};
+  return with_uses_replaced(std::move(program), op_ref(index), target);
+}
 
 Program with_uses_replaced(Program program, Ref from, Ref to) {
   for (Ref* use : uses(program)) {
@@ -16,9 +29,7 @@ Program with_uses_replaced(Program program, Ref from, Ref to) {
 
 Program slice_for(Program program, const std::vector<Ref>& outputs,
                   const std::vector<std::size_t>& buffers) {
-  Interpreter interpreter;
-  interpreter.load(program.calls.front());
-  for (const Op& op : program.ops) interpreter.run(op);
+  const Interpreter interpreter = state_after(program, program.calls.front(), program.ops.size());
 
   // Buffers are the first storages. Going backwards, a write matters if its storage is read later.
   std::set<std::size_t> read_later(buffers.begin(), buffers.end());

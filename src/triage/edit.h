@@ -3,8 +3,14 @@
 
 #include "ir/program.h"
 #include "oracles/failure.h"
+#include "reference/interpreter.h"
 
 namespace viewfuzz {
+
+// The reference after the first `ops` ops of a valid program.
+Interpreter state_after(const Program& program, const Call& call, std::size_t ops);
+
+Program without_write(Program program, std::size_t index);
 
 // Every use of `from` becomes a use of `to`, and what is then unused goes.
 Program with_uses_replaced(Program program, Ref from, Ref to);

@@ -14,8 +14,8 @@ std::span<const Pass> shortening_passes() {
 }
 
 std::span<const Pass> canonicalizing_passes() {
-  static constexpr std::array<Pass, 5> passes{simplify_layouts, simplify_ops, simplify_dtypes,
-                                              drop_outputs, drop_ops};
+  static constexpr std::array<Pass, 6> passes{simplify_layouts, drop_writes,  simplify_ops,
+                                              simplify_dtypes,  drop_outputs, drop_ops};
   return passes;
 }
 

@@ -18,6 +18,7 @@ Candidates drop_calls(const Program& program);
 Candidates keep_one_result(const Program& program);
 Candidates drop_outputs(const Program& program);
 Candidates drop_ops(const Program& program);
+Candidates drop_writes(const Program& program);
 Candidates simplify_ops(const Program& program);
 Candidates simplify_layouts(const Program& program);
 Candidates simplify_dtypes(const Program& program);

@@ -57,7 +57,7 @@ def write_shows(written: torch.Tensor, read: torch.Tensor) -> bool:
     # Flips a bit in every byte of one tensor, and looks at the other.
     before = raw_bytes(read)
     memory = torch.empty(0, dtype=torch.uint8, device=written.device)
-    memory.set_(written.untyped_storage())  # type: ignore[call-overload]
+    memory.set_(written.untyped_storage())
     size = written.element_size()
     places = torch.arange(len(memory), device=written.device).as_strided(
         (*written.shape, size),

@@ -24,9 +24,23 @@ std::string raising_frame(const Raised& error) {
   return "";
 }
 
+// Additions and plain views are what other ops are reduced to, so they say nothing about a bug.
 bool is_plain(const Op& op) {
-  const bool adds = op.schema == "aten::add.Tensor" || op.schema == "aten::add_.Tensor";
-  return role_of(op) == "view" || (adds && op.args[1] == Arg{1});
+  const bool adds_something =
+      role_of(op) == "add" && op.args[1] != Arg{0} && op.args[1] != Arg{0.0};
+  return role_of(op) == "view" || adds_something;
+}
+
+void erase_all(Traits& traits, std::initializer_list<const char*> unwanted) {
+  for (const char* trait : unwanted) traits.erase(trait);
+}
+
+std::string scrub_numbers(std::string_view message) {
+  static const std::regex path(R"((/[\w.+-]+){2,})");
+  static const std::regex number(R"(\b0x[0-9a-f]+|(-|\b)\d+(\.\d+)?(e[+-]?\d+)?\b)");
+  static const std::regex numbers(R"(([(\[])(N,? ?)*([)\]]))");
+  std::string text = std::regex_replace(one_line(message, 4 * kLongestMessage), path, "PATH");
+  return std::regex_replace(std::regex_replace(text, number, "N"), numbers, "$1N$3");
 }
 
 std::string spell_ops(const Program& program) {
@@ -42,15 +56,18 @@ std::string spell_ops(const Program& program) {
 }
 
 std::string spell_effect(const Failure& failure) {
-  const bool best_effort = failure.severity == Severity::low;
   const std::string_view partner =
       failure.other.role == Subject::Role::input ? "an input" : "another output";
   switch (failure.kind) {
     case Kind::value:
-      return best_effort ? "differs after a signed zero or an overflow" : "wrong values";
     case Kind::mutation:
-      return best_effort ? "an input differs after a signed zero or an overflow"
-                         : "an input is left with wrong data";
+      if (failure.severity == Severity::high) {
+        return failure.kind == Kind::value ? "wrong values" : "an input is left with wrong data";
+      }
+      return is_inexact(failure.allowed.dtype) &&
+                     interval::touches_zero(failure.allowed.bounds.at(failure.first_wrong).range)
+                 ? "a zero has the other sign"
+                 : "differs after a signed zero or an overflow";
     case Kind::alias:
       return cat(failure.severity == Severity::high ? "a fresh output aliases "
                                                     : "an output no longer aliases ",
@@ -66,32 +83,28 @@ std::string spell_effect(const Failure& failure) {
     case Kind::compile_error:
       break;
   }
-  const std::string message = scrub(headline(failure.error));
+  const std::string message = scrub_numbers(headline(failure.error));
   return one_line(cat(failure.error.type,
                       message.empty() ? " in " + raising_frame(failure.error) : ": " + message),
-                  70);
+                  kLongestMessage);
 }
 
 }  // namespace
 
 std::string scrub(std::string_view message) {
-  static const std::vector<std::pair<std::regex, const char*>> rules{
-      {std::regex(R"((/[\w.+-]+){2,})"), "PATH"},
-      {std::regex(
-           R"((torch\.|tl\.|at::|c10::)?\b(u?int\d+(_t)?|[bB]?[fF]loat\d*|[fb][pf]\d+|[cC]omplex(\d+|Float|Double)|[bB]ool|[dD]ouble|Half|Long|Int|Short|Char|Byte)\b)"),
-       "T"},
-      {std::regex(R"(\b0x[0-9a-f]+|-?\d+(\.\d+)?(e[+-]?\d+)?)"), "N"},
-      {std::regex(R"(([(\[])(N,? ?)*([)\]]))"), "$1N$3"},
-  };
-  std::string text = one_line(message, 4 * kLongestMessage);
-  for (const auto& [pattern, replacement] : rules)
-    text = std::regex_replace(text, pattern, replacement);
-  return one_line(text, kLongestMessage);
+  static const std::regex dtype(
+      R"((torch\.|tl\.|at::|c10::)?\b(u?int\d+(_t)?|[bB]?[fF]loat\d*|[fb][pf]\d+|)"
+      R"([cC]omplex(\d+|Float|Double)|[bB]ool|[dD]ouble|Half|Long|Int|Short|Char|Byte)\b)");
+  static const std::regex counter(R"(\d+)");
+  const std::string text = std::regex_replace(scrub_numbers(message), dtype, "T");
+  return one_line(std::regex_replace(text, counter, "N"), kLongestMessage);
 }
 
 std::string symptom_of(const Failure& failure) {
-  const Kind kind = failure.kind == Kind::mutation ? Kind::value : failure.kind;
-  std::string symptom = cat(name_of(kind), ' ', name_of(failure.severity));
+  const bool wrong_result = failure.kind == Kind::value || failure.kind == Kind::mutation ||
+                            failure.kind == Kind::dtype || failure.kind == Kind::shape;
+  std::string symptom =
+      cat(wrong_result ? "result" : name_of(failure.kind), ' ', name_of(failure.severity));
   if (failure.error.type.empty()) return symptom;
   return cat(symptom, " | ", failure.error.type, ": ", scrub(headline(failure.error)), " | ",
              raising_frame(failure.error));
@@ -104,20 +117,39 @@ std::optional<Failure> find_symptom(const Verdict& verdict, const std::string& s
   return std::nullopt;
 }
 
-std::set<std::string> traits_of(const Program& program) {
-  std::set<std::string> traits;
+Traits traits_of(const Program& program, const Failure& failure) {
+  Traits traits;
   for (const Op& op : program.ops) {
     if (writes(op)) traits.insert("write");
     if (!is_plain(op)) traits.emplace(role_of(op));
   }
   const Call& call = program.calls.front();
-  if (call.buffers.size() < call.inputs.size()) traits.insert("shared inputs");
+  for (const Input& input : call.inputs) {
+    if (is_complex(input.layout.dtype) && !traits.contains("bitcast")) traits.insert("complex");
+  }
+  if (traits.contains("write")) erase_all(traits, {"copy_"});
+
+  if (failure.kind == Kind::alias || failure.kind == Kind::layout) {
+    // These are about how a result is materialized. Which view or write led there is chance.
+    erase_all(traits, {"write", "expand", "diagonal", "unfold", "split"});
+    const auto copies = [](const Op& op) { return base_name(op.schema) == "copy_"; };
+    if (std::any_of(program.ops.begin(), program.ops.end(), copies)) traits.insert("copy");
+    if (failure.kind == Kind::alias && failure.severity == Severity::medium) traits.erase("copy");
+  } else if (traits.contains("write") && call.buffers.size() < call.inputs.size()) {
+    // A write to inputs that share a storage takes a path of its own through the compiler.
+    return {"shared inputs"};
+  }
   return traits;
 }
 
 std::string signature_of(const Program& program, const Failure& failure, std::string_view stage) {
-  if (symptom_is_signature(failure)) return symptom_of(failure);
-  return cat(symptom_of(failure), " | ", stage, " | ", join(traits_of(program), ", "));
+  std::string what = symptom_of(failure);
+  // One fault makes one function raise all sorts of errors, depending on the shapes at hand.
+  if (failure.kind == Kind::compile_error) what = "raises in " + raising_frame(failure.error);
+  if (failure.kind == Kind::dtype || failure.kind == Kind::shape) what = name_of(failure.kind);
+  if (failure.kind == Kind::alias)
+    what += failure.other.role == Subject::Role::input ? " with an input" : " of outputs";
+  return cat(what, " | ", stage, " | ", join(traits_of(program, failure), ", "));
 }
 
 std::string title_of(const Program& program, const Failure& failure) {

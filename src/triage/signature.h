@@ -12,21 +12,18 @@ namespace viewfuzz {
 // A message without its numbers, addresses, paths, dtypes and generated names.
 std::string scrub(std::string_view message);
 
-// What is held fixed while a program is reduced: the kind, the severity and any error. Wrong values
-// and wrong mutations count as one kind, since each is often the other's consequence.
+// What is held fixed while a program is reduced: the kind, the severity and any error. Wrong
+// values, mutations, dtypes and shapes count as one kind, since one is often another's consequence.
 std::string symptom_of(const Failure& failure);
-
-// Whether the symptom alone identifies the bug, so that a hit can be filed without reducing it.
-inline bool symptom_is_signature(const Failure& failure) {
-  return failure.kind == Kind::compile_error;
-}
 
 // The verdict's failure with this symptom, if it has one.
 std::optional<Failure> find_symptom(const Verdict& verdict, const std::string& symptom);
 
-// The roles of a program's ops and the oddities of its inputs, apart from those that any program
-// might have: plain views, `+ 1`, and dense inputs.
-std::set<std::string> traits_of(const Program& program);
+using Traits = std::set<std::string>;
+
+// What sets a program apart, for this kind of failure: the roles of its ops and the oddities of its
+// inputs, without those that any program might have.
+Traits traits_of(const Program& program, const Failure& failure);
 
 // Identifies a bug, given a reduced program.
 std::string signature_of(const Program& program, const Failure& failure, std::string_view stage);

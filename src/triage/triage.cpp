@@ -23,12 +23,15 @@ class Investigation {
       return fails(program, original_);
     });
     if (start == programs.end()) return state_;
+    // An error message is telling enough to file later hits by, without reducing them.
+    if (state_.failure.kind == Kind::compile_error) state_.signatures.push_back(symptom_);
+    const std::size_t sure_signatures = state_.signatures.size();
 
     const std::string cheapest = assign_blame(original_);
     if (!reduce(cheapest)) return state_;
     // What is left may rely on something that only the cheaper backend does.
     if (cheapest != original_ && !fails(Program(state_.program), original_)) {
-      state_.signatures.clear();
+      state_.signatures.resize(sure_signatures);
       if (!fails(*start, original_) || !reduce(original_)) return state_;
     }
 

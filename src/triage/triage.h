@@ -30,7 +30,7 @@ struct Triage {
     unconfirmed,  // the failure did not come back
   };
   Result result = Result::unconfirmed;
-  std::vector<std::string> signatures;  // one for each stage that was reached
+  std::vector<std::string> signatures;  // all that lead to this bug, the most exact last
   Program program;
   Failure failure;
   std::string stage;

@@ -103,6 +103,7 @@ std::vector<OpInfo> movement_ops() {
        .propose = propose_any},
       {.schema = "aten::copy_",
        .python = "{0}.copy_({1})",
+       .role = "copy_",
        .family = Family::write,
        .weight = 5,
        .propose =
@@ -112,6 +113,7 @@ std::vector<OpInfo> movement_ops() {
            }},
       {.schema = "aten::fill_.Scalar",
        .python = "{0}.fill_({1})",
+       .role = "constant",
        .family = Family::write,
        .weight = 2,
        .propose =
@@ -121,7 +123,7 @@ std::vector<OpInfo> movement_ops() {
            }},
       {.schema = "aten::zero_",
        .python = "{0}.zero_()",
-       .role = "fill_",
+       .role = "constant",
        .family = Family::write,
        .weight = 0.5,
        .propose = [](Draw& draw) { return Args{draw.destination(is_any)}; }},

@@ -54,7 +54,7 @@ std::vector<OpInfo> reinterpreting_ops() {
        .propose = propose_bitcast},
       {.schema = "aten::view_as_complex",
        .python = "torch.view_as_complex({0})",
-       .role = "complex view",
+       .role = "complex",
        .family = Family::complex,
        .weight = 4,
        .propose =
@@ -63,9 +63,9 @@ std::vector<OpInfo> reinterpreting_ops() {
                return can_merge(x, 2) && x.shape.back() == 2;
              })};
            }},
-      on_complex("aten::view_as_real", "torch.view_as_real({0})", "complex view", 3),
-      on_complex("aten::real", "{0}.real", "complex view", 1.5),
-      on_complex("aten::imag", "{0}.imag", "complex view", 1.5),
+      on_complex("aten::view_as_real", "torch.view_as_real({0})", "complex", 3),
+      on_complex("aten::real", "{0}.real", "complex", 1.5),
+      on_complex("aten::imag", "{0}.imag", "complex", 1.5),
       on_complex("aten::conj", "{0}.conj()", "conj", 2),
       on_complex("aten::resolve_conj", "{0}.resolve_conj()", "copy", 0.4),
       {.schema = "aten::conj_physical",

@@ -7,6 +7,7 @@ import json
 import os
 import socket
 import sys
+import types
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -24,9 +25,10 @@ def run_program(request: dict[str, Any], device: str, send: Send) -> None:
     from .observe import observe
     from .planted import plant_fault
 
-    namespace: dict[str, Any] = {"torch": torch, "__name__": "viewfuzz_program"}
-    exec(compile(request["source"], "<program>", "exec"), namespace)
-    program, make_calls = namespace["program"], namespace["make_calls"]
+    # Dynamo imports a function's module by name to guard its globals, so it must be a real one.
+    module = sys.modules["viewfuzz_program"] = types.ModuleType("viewfuzz_program")
+    exec(compile("import torch\n" + request["source"], "<program>", "exec"), vars(module))
+    program, make_calls = module.program, module.make_calls
 
     # Sent on its own, so that a crash or a hang can be blamed on the right side.
     eager = observe(program, make_calls(device), device)

@@ -1,6 +1,8 @@
 // Removes one op. Its users get one of its operands instead, or a new input that holds its result.
+#include <algorithm>
+
 #include "ir/op_table.h"
-#include "reference/interpreter.h"
+
 #include "triage/edit.h"
 #include "triage/reducer.h"
 
@@ -10,9 +12,7 @@ namespace {
 Program with_result_as_input(Program program, std::size_t index, bool dense) {
   const Ref input = input_ref(program.calls.front().inputs.size());
   for (Call& call : program.calls) {
-    Interpreter interpreter;
-    interpreter.load(call);
-    for (std::size_t i = 0; i <= index; ++i) interpreter.run(program.ops[i]);
+    const Interpreter interpreter = state_after(program, call, index + 1);
     const Layout layout = interpreter.describe(op_ref(index)).layout;
     Buffer storage{layout.dtype, interpreter.concrete_storage(op_ref(index))};
     storage.data.resize(extent(layout) * size_of(layout.dtype));
@@ -21,16 +21,6 @@ Program with_result_as_input(Program program, std::size_t index, bool dense) {
     if (dense) make_dense(call, input.index);
   }
   return with_uses_replaced(std::move(program), op_ref(index), input);
-}
-
-Program without_write(Program program, std::size_t index) {
-  const Ref target = operands(program.ops[index]).front();
-  for (Ref* use : uses(program)) {
-    if (*use == op_ref(index)) *use = target;
-  }
-  std::vector<bool> doomed(program.ops.size());
-  doomed[index] = true;
-  return pruned(without_ops(std::move(program), doomed));
 }
 
 }  // namespace
@@ -42,11 +32,16 @@ Candidates drop_ops(const Program& program) {
       candidates.push_back(without_write(program, i));
       continue;
     }
-    const bool returned = std::count(program.outputs.begin(), program.outputs.end(), op_ref(i)) > 0;
-    if (!returned) candidates.push_back(with_result_as_input(program, i, true));
-    for (const Ref operand : operands(program.ops[i]))
+    // An input that is only returned tests nothing.
+    const bool consumed = std::any_of(program.ops.begin(), program.ops.end(), [&](const Op& op) {
+      const std::vector<Ref> refs = operands(op);
+      return std::count(refs.begin(), refs.end(), op_ref(i)) > 0;
+    });
+    if (consumed) candidates.push_back(with_result_as_input(program, i, true));
+    for (const Ref operand : operands(program.ops[i])) {
       candidates.push_back(with_uses_replaced(program, op_ref(i), operand));
-    if (!returned) candidates.push_back(with_result_as_input(program, i, false));
+    }
+    if (consumed) candidates.push_back(with_result_as_input(program, i, false));
   }
   return candidates;
 }

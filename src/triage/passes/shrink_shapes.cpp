@@ -33,16 +33,32 @@ void renumber_dims(Op& op, std::int64_t dropped) {
   }
 }
 
-// Dims are counted from the end, as broadcasting counts them.
-Program without_dim(const Program& program, std::int64_t most_dims, std::int64_t dim) {
+// The element that matters may be anywhere, so either end of a dim may be the part to keep.
+void narrow(Layout& layout, std::int64_t dim, std::int64_t size, bool keep_end) {
+  if (keep_end) layout.offset += (layout.shape[dim] - size) * layout.strides[dim];
+  layout.shape[dim] = size;
+}
+
+// Dims are lined up from the end, as in broadcasting.
+Program without_dim(const Program& program, std::int64_t most_dims, std::int64_t dim,
+                    bool keep_end) {
   Program out = with_inputs(program, [=](Layout& layout) {
     const std::int64_t own = dim - (most_dims - rank(layout));
     if (own < 0 || layout.shape[own] == 0) return;
+    narrow(layout, own, 1, keep_end);
     layout.shape.erase(layout.shape.begin() + own);
     layout.strides.erase(layout.strides.begin() + own);
   });
   for (Op& op : out.ops) renumber_dims(op, dim);
   return out;
+}
+
+Program with_size(const Program& program, std::int64_t from, std::int64_t to, bool keep_end) {
+  return with_inputs(program, [=](Layout& layout) {
+    for (std::int64_t dim = 0; dim < rank(layout); ++dim) {
+      if (layout.shape[dim] == from) narrow(layout, dim, to, keep_end);
+    }
+  });
 }
 
 Program with_buffers_trimmed(Program program) {
@@ -71,16 +87,18 @@ Candidates shrink_shapes(const Program& program) {
     sizes.insert(input.layout.shape.begin(), input.layout.shape.end());
   }
   Candidates candidates;
-  for (std::int64_t dim = 0; most_dims > 1 && dim < most_dims; ++dim)
-    candidates.push_back(without_dim(program, most_dims, dim));
+  for (std::int64_t dim = 0; most_dims > 1 && dim < most_dims; ++dim) {
+    candidates.push_back(without_dim(program, most_dims, dim, false));
+    if (*sizes.begin() == 2) candidates.push_back(without_dim(program, most_dims, dim, true));
+  }
   // Not down to 1: a reader would take a size of 1 for part of the bug.
   for (const std::int64_t size : sizes) {
-    for (const std::int64_t smaller : std::set<std::int64_t>{2, 4, 5, size / 2}) {
-      if (smaller < 2 || smaller >= size) continue;
-      candidates.push_back(with_inputs(program, [=](Layout& layout) {
-        std::replace(layout.shape.begin(), layout.shape.end(), size, smaller);
-      }));
+    if (size <= 2) continue;
+    const std::int64_t half = (size + 1) / 2;
+    for (const std::int64_t smaller : std::set<std::int64_t>{2, 4, half}) {
+      if (smaller < size) candidates.push_back(with_size(program, size, smaller, false));
     }
+    candidates.push_back(with_size(program, size, half, true));
   }
   candidates.push_back(with_buffers_trimmed(program));
   return candidates;

@@ -1,0 +1,13 @@
+# Boost.Program_options, SQLite and nlohmann/json. They are found by their files alone, so a folder
+# with just include/ and lib/ in CMAKE_PREFIX_PATH will do on a machine without the packages.
+find_package(SQLite3 3.35 REQUIRED)
+
+find_path(BOOST_INCLUDE boost/program_options.hpp REQUIRED)
+find_library(BOOST_PROGRAM_OPTIONS NAMES libboost_program_options.a boost_program_options REQUIRED)
+add_library(Boost::program_options INTERFACE IMPORTED)
+target_include_directories(Boost::program_options INTERFACE ${BOOST_INCLUDE})
+target_link_libraries(Boost::program_options INTERFACE ${BOOST_PROGRAM_OPTIONS})
+
+find_path(JSON_INCLUDE nlohmann/json.hpp REQUIRED)
+add_library(nlohmann_json::nlohmann_json INTERFACE IMPORTED)
+target_include_directories(nlohmann_json::nlohmann_json INTERFACE ${JSON_INCLUDE})

@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
+target_link_libraries(test_support PUBLIC viewfuzz_cli GTest::gtest_main nlohmann_json::nlohmann_json)
+set_source_files_properties(
+  support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_ROOT=\"${PROJECT_SOURCE_DIR}\";BINARY=\"${PROJECT_BINARY_DIR}/viewfuzz\"")
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB live_sources CONFIGURE_DEPENDS live/*_test.cpp)
+list(REMOVE_ITEM unit_sources ${live_sources})
+
+foreach(suite unit live)
+  add_executable(${suite}_tests EXCLUDE_FROM_ALL ${${suite}_sources})
+  target_compile_options(${suite}_tests PRIVATE -O0)
+  target_link_libraries(${suite}_tests PRIVATE test_support)
+  add_dependencies(${suite}_tests viewfuzz)
+  gtest_discover_tests(${suite}_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 120 PROPERTIES LABELS ${suite} TIMEOUT 900)
+endforeach()

@@ -1,0 +1,79 @@
+#include "campaign/lane.h"
+
+#include <gtest/gtest.h>
+
+#include "campaign/schedule.h"
+#include "target/files.h"
+#include "tests/support/fake_target.h"
+
+namespace viewfuzz {
+namespace {
+
+class LaneTest : public testing::Test {
+ protected:
+  std::vector<Finding> fuzz(FakeTarget& target) {
+    const Id campaign = store.begin_campaign(target.environment(), 1, "default", 1);
+    run_lane({.seed = 1, .profile = &profiles().front(), .programs = 200}, campaign, 1, store,
+             target);
+    totals = store.totals(campaign);
+    return store.findings(campaign);
+  }
+
+  static void two_faults(const Program& program, const std::string& backend, Side& compiled) {
+    if (backend != "inductor") return;
+    if (uses_op(program, "cat")) raise_in(compiled, "KeyError", cat("buf", program.ops.size()));
+    if (uses_op(program, "unfold")) compiled = {Fate::died, {}, {.type = "SIGSEGV"}};
+  }
+
+  ScratchFolder folder;
+  Store store{folder.path() / "test.db", Store::Mode::create};
+  CampaignTotals totals;
+};
+
+TEST_F(LaneTest, TwoFaultsMakeTwoFindingsOfOneOpAndNothingNewTheNextTime) {
+  FakeTarget target(two_faults);
+  const std::vector<Finding> found = fuzz(target);
+  EXPECT_EQ(join(found, "; ", [](const Finding& finding) { return finding.title; }),
+            "unfold(): SIGSEGV; cat(): KeyError: bufN");
+  EXPECT_EQ(totals.programs, 200);
+  EXPECT_GT(found.back().hits, 3);
+  EXPECT_TRUE(fuzz(target).empty());
+}
+
+TEST_F(LaneTest, StoresNothingThatIsNotConfirmed) {
+  FakeTarget target(two_faults);
+  target.script_exit_code = 0;
+  EXPECT_TRUE(fuzz(target).empty());
+  EXPECT_GT(totals.unconfirmed, 0);
+}
+
+TEST_F(LaneTest, DoesNotChargeDynamosFailuresToTheUsersBackend) {
+  FakeTarget target([](const Program& program, const std::string& /*backend*/,
+                       Side& compiled) { two_faults(program, "inductor", compiled); },
+                    "mine:backend");
+  EXPECT_TRUE(fuzz(target).empty());
+  EXPECT_GT(totals.count("inconclusive"), 0);
+}
+
+TEST(Schedule, PrefersAHitThatResemblesNoFinding) {
+  const std::vector<Finding> findings{{.symptom = "result high", .traits = {"unfold"}, .hits = 9}};
+  std::vector<Hit> waiting{{1, "high", "result high", {"unfold", "sum"}, 2},
+                           {2, "high", "result high", {"sum"}, 9}};
+  EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000}), 1U);
+  waiting[1].claimed = true;
+  EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000}), 0U);
+  EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000, .triaging = 400}), std::nullopt);
+}
+
+TEST(Schedule, LeavesMostOfAShortRunToWhatMatters) {
+  const std::vector<Hit> low{{1, "low", "layout low"}};
+  const std::vector<Hit> high{{1, "high", "alias high"}};
+  EXPECT_EQ(choose_hit(low, {}, {.elapsed = 5}), std::nullopt);
+  EXPECT_EQ(choose_hit(low, {}, {.elapsed = 5, .draining = true}), 0U);
+  EXPECT_EQ(choose_hit(high, {}, {.elapsed = 5}), 0U);
+  EXPECT_EQ(choose_hit(high, {}, {.elapsed = 100, .triaging = 90}), std::nullopt);
+  EXPECT_EQ(choose_hit(high, {}, {.elapsed = 100, .triaging = 90, .closing = true}), 0U);
+}
+
+}  // namespace
+}  // namespace viewfuzz

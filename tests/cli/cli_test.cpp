@@ -1,0 +1,73 @@
+// The commands, as far as they go without a compiler.
+#include "tests/support/cli.h"
+
+#include "ir/json.h"
+
+namespace viewfuzz {
+namespace {
+
+using Cli = CliTest;
+
+TEST_F(Cli, BadUsageExitsTwoAndNamesTheCause) {
+  write_file(path("notes.txt"), std::string(2000, 'x'));
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
+      {{"frobnicate"}, "no command \"frobnicate\""},
+      {{"fuzz", "--tiem", "1s"}, "--tiem"},
+      {{"fuzz", "--time", "soon"}, "a time like 90s"},
+      {{"fuzz", "--time", "-5s"}, "a time like 90s"},
+      {{"fuzz", "--jobs", "0"}, "--jobs needs a whole number"},
+      {{"fuzz", "--profile", "x"}, "Choose from: default"},
+      {{"fuzz", "--device", "tpu"}, "cuda, cuda:N or cpu"},
+      {{"fuzz", "--backend", "a b:c"}, "MODULE:FUNCTION"},
+      {{"fuzz", "--python", "/no/python"}, "cannot run `/no/python`"},
+      {{"fuzz", "--python", "false"}, "ended with exit code 1"},
+      {{"fuzz", "--db", "notes.txt"}, "not a database"},
+      {{"fuzz", "--db", "no/folder.db"}, "unable to open"},
+      {{"fuzz", "extra"}, "unexpected \"extra\""},
+      {{"list"}, "no database `viewfuzz.db`"},
+      {{"show"}, "show needs ID"},
+      {{"show", "seven"}, "not a finding's number"},
+      {{"minimize", "p.json"}, "needs -o"},
+      {{"minimize", "p.json", "-o", "no/out.py"}, "cannot write"},
+      {{"minimize", "p.json", "-o", "out.py"}, "cannot read `p.json`"},
+  };
+  for (const auto& [words, cause] : cases) {
+    const Ran ran = viewfuzz(words);
+    EXPECT_EQ(ran.code, 2) << cause;
+    EXPECT_HAS(ran.err, cause);
+    EXPECT_EQ(ran.out, "");
+  }
+  EXPECT_FALSE(std::filesystem::exists(path("viewfuzz.db")));
+}
+
+TEST_F(Cli, GenerateWritesTheProgramsThatItPrints) {
+  const nlohmann::json printed =
+      viewfuzz({"generate", "--seed", "3", "--programs", "2", "--json"}).json();
+  EXPECT_EQ(viewfuzz({"generate", "--seed", "3", "--first", "1", "-o", "out"}).out,
+            "out/3-1.json\n");
+  EXPECT_EQ(program_from_json(read_file(path("out/3-1.json"))),
+            program_from_json(printed.at(1).dump()));
+}
+
+TEST_F(Cli, CheckCallsABrokenFileInvalid) {
+  write_file(path("broken.json"), "{");
+  const Ran ran = viewfuzz({"check", "broken.json", "missing.json", "--json"});
+  EXPECT_EQ(ran.code, 2);
+  EXPECT_EQ(ran.json().at(0).at("verdict"), "invalid");
+  EXPECT_HAS(ran.json().at(1).at("reason"), "No such file");
+}
+
+TEST_F(Cli, ListShowAndReproReadADatabase) {
+  std::filesystem::copy_file(source_root() / "tests/fixtures/store_v1.db", path("viewfuzz.db"));
+  const nlohmann::json first = viewfuzz({"list", "--json"}).json().at(0);
+  for (const char* key : {"id", "kind", "severity", "title", "stage", "ops", "hits", "status"})
+    EXPECT_TRUE(first.contains(key)) << key;
+  const std::string id = first.at("id").dump();
+  EXPECT_HAS(viewfuzz({"list"}).out, first.at("title"));
+  EXPECT_HAS(viewfuzz({"show", "#" + id}).out, "    def program(");
+  EXPECT_HAS(viewfuzz({"repro", id}).out, "torch.compile(program");
+  EXPECT_HAS(viewfuzz({"show", "999"}).err, "no finding 999");
+}
+
+}  // namespace
+}  // namespace viewfuzz

@@ -1,0 +1,76 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "generators/generator.h"
+#include "ir/json.h"
+#include "ir/python.h"
+#include "target/files.h"
+#include "tests/support/paths.h"
+#include "tests/support/programs.h"
+
+namespace viewfuzz {
+namespace {
+
+const Data kFive{DType::float32, {1, 2, 3, 4, 5}};
+
+TEST(ProgramJson, GeneratedProgramsSurviveARoundTrip) {
+  for (int index = 0; index < 300; ++index) {
+    const Program program = generate_program(5, index, profiles().front());
+    ASSERT_EQ(program_from_json(to_json(program)), program) << index;
+  }
+}
+
+TEST(ProgramJson, FormatOneStillOpensWhole) {
+  const std::string text = read_file(source_root() / "tests/fixtures/program_v1.json");
+  EXPECT_EQ(to_json(program_from_json(text)) + '\n', text);
+  EXPECT_EQ(program_from_json("\xEF\xBB\xBF" + text + "\r\n"), program_from_json(text));
+}
+
+TEST(ProgramJson, NamesTheCauseOfEachMistake) {
+  const std::string good = to_json(program_of({kFive}, {{"add.Tensor", {x0, 1}}}));
+  const auto error_with = [&](const std::string& from, const std::string& to) {
+    std::string text = good;
+    text.replace(text.find(from), from.size(), to);
+    return error_of([&] { program_from_json(text); });
+  };
+  EXPECT_HAS(error_with("{", ""), "not JSON");
+  EXPECT_HAS(error_with(R"("format":1)", R"("format":2)"), "Upgrade viewfuzz");
+  EXPECT_HAS(error_with("add.Tensor", "frobnicate"), "unknown op \"aten::frobnicate\"");
+  EXPECT_HAS(error_with(R"("x0",1)", R"("x0",1,2)"), "takes 2 arguments, not 3");
+  EXPECT_HAS(error_with(R"("x0",1)", R"("t0",1)"), "ops[0] uses t0, which is not defined");
+  EXPECT_HAS(error_with(R"("x0",1)", R"("x0","import os")"), "ops[0].args[1] must name an input");
+  EXPECT_HAS(error_with(R"("shape":[5])", R"("shape":[6])"), "reaches past the end");
+  EXPECT_HAS(error_with(R"("strides":[1])", R"("strides":[-1])"), "outside 0 to");
+  EXPECT_HAS(error_with("strides", "stride"), "unknown key \"stride\"");
+  EXPECT_HAS(error_with("float32", "float7"), "calls[0].buffers[0].dtype must be one of");
+  EXPECT_HAS(error_of([] { program_from_json(std::string(100000, '[')); }), "nested");
+}
+
+TEST(Python, ChainsValuesThatAreUsedAtOnce) {
+  EXPECT_EQ(
+      render_function(program_of({kFive}, {{"unfold", {x0, 0, 2, 2}}, {"mul_.Tensor", {t(0), 2}}},
+                                 std::vector<Ref>{})),
+      "def program(x):  # x: float32[5]\n    x.unfold(0, 2, 2).mul_(2)\n");
+  EXPECT_HAS(render_function(program_of(
+                 {kFive}, {{"add.Tensor", {x0, 1}},
+                           {"slice.Tensor", {t(0), 0, 1, None{}, 2}},
+                           {"sum.dim_IntList", {t(1), Shape{0}, false, DType::float64}}})),
+             "return (x + 1)[1::2].sum(0, dtype=torch.float64)\n");
+}
+
+TEST(Python, NeverMovesAReadPastAWrite) {
+  EXPECT_HAS(render_function(
+                 program_of({kFive}, {{"clone", {x0}}, {"add_.Tensor", {x0, 1}}, {"neg", {t(0)}}})),
+             "    t0 = x.clone()\n    x.add_(1)\n    return -t0\n");
+}
+
+TEST(Python, SpellsANanAsItsBytes) {
+  EXPECT_HAS(render_calls(program_of({{DType::float16, {NAN}}}, {{"clone", {x0}}})),
+             "fromhex(\"007e\")");
+}
+
+TEST(Python, KeepsTextInAStringLiteral) { EXPECT_EQ(python_string("a\"\\\n'"), R"("a\"\\\x0a'")"); }
+
+}  // namespace
+}  // namespace viewfuzz

@@ -1,0 +1,92 @@
+// The commands against real torch.compile, on the GPU if there is one.
+#include "tests/support/cli.h"
+
+namespace viewfuzz {
+namespace {
+
+using Live = CliTest;
+
+const Data kRow{DType::float32, {1, 2, 3, 4, 5}};
+
+TEST_F(Live, DoctorNamesTheTorchAndSeesThePlantedFault) {
+  const Ran ran = viewfuzz({"doctor", "--json"});
+  ASSERT_EQ(ran.code, 0) << ran.err;
+  EXPECT_HAS(ran.json().at("torch"), "2.");
+  EXPECT_HAS(ran.json().at("planted_fault"), "eager 2.0, compiled 2.0000002");
+}
+
+TEST_F(Live, InductorsLegalDifferencesAreNoFindings) {
+  std::vector<std::string> words{"check", "--json"};
+  for (const auto& entry : std::filesystem::directory_iterator(source_root() / "corpus/benign"))
+    words.push_back(entry.path());
+  const Ran ran = viewfuzz(words);
+  EXPECT_EQ(ran.code, 0) << ran.err;
+  ASSERT_GE(ran.json().size(), 12U);
+  for (const nlohmann::json& result : ran.json())
+    EXPECT_EQ(result.at("verdict"), "agree") << result;
+}
+
+TEST_F(Live, ARealCampaignJudgesWhatItGenerates) {
+  const Ran ran = viewfuzz({"fuzz", "--programs", "12", "--seed", "1", "--no-reduce", "--json"});
+  ASSERT_LE(ran.code, 1) << ran.err;
+  const nlohmann::json totals = ran.json();
+  EXPECT_EQ(totals.at("programs"), 12);
+  EXPECT_EQ(totals.at("inconclusive"), 0);
+  EXPECT_EQ(totals.at("hits_unconfirmed"), 0);
+  EXPECT_GT(totals.at("cpu_seconds"), 1);
+}
+
+// If a later torch mends unfold(), this needs another real bug.
+TEST_F(Live, MinimizeFindsTheRealBugInALongerProgram) {
+  const Program program = program_of({kRow, kRow}, {{"mul.Tensor", {x1, 3}},
+                                                    {"unfold", {x0, 0, 2, 2}},
+                                                    {"mul_.Tensor", {t(1), 2}},
+                                                    {"add.Tensor", {x0, t(0)}},
+                                                    {"sum.dim_IntList", {t(3), Shape{0}}}});
+  const Ran ran = viewfuzz({"minimize", save("long one.json", program), "-o", "bug.py", "--json"});
+  ASSERT_EQ(ran.code, 0) << ran.err;
+  EXPECT_EQ(ran.json().at("ops_before"), 5);
+  EXPECT_EQ(ran.json().at("ops"), 2);
+  EXPECT_EQ(ran.json().at("stage"), "aot_autograd");
+
+  const std::string script = read_file(path("bug.py"));
+  const auto with_backend = [&](const std::string& name) {
+    return std::string(script).replace(script.find("BACKEND = "), 0,
+                                       "BACKEND = '" + name + "'  # ");
+  };
+  EXPECT_HAS(python(script).out, "got 0.0, expected");
+  EXPECT_EQ(python(with_backend("eager")).code, 0);
+  EXPECT_EQ(python(with_backend("no such backend")).code, 2);
+}
+
+TEST_F(Live, FuzzRefusesABrokenEnvironmentAndStoresNothing) {
+  const auto refusal = [&](std::vector<std::string> flags) {
+    flags.insert(flags.begin(), {"fuzz", "--programs", "5"});
+    const Ran ran = viewfuzz(flags);
+    EXPECT_EQ(ran.code, 2);
+    EXPECT_FALSE(std::filesystem::exists(path("viewfuzz.db")));
+    return ran.err;
+  };
+  EXPECT_HAS(refusal({"--backend", "faulty:always_raises"}), "the licence server is down");
+  EXPECT_HAS(refusal({"--backend", "nowhere:backend"}), "No module named 'nowhere'");
+  EXPECT_HAS(refusal({"--device", "cuda:99"}), "CUDA device");
+  variables["TORCHDYNAMO_DISABLE"] = "1";
+  EXPECT_HAS(refusal({"--backend", "aot_eager"}), "the backend did not run");
+  variables = {{"CXX", "/no/compiler"}};
+  EXPECT_HAS(refusal({"--device", "cpu"}), "C++ compiler");
+}
+
+TEST_F(Live, ASignalEndsACampaignCleanly) {
+  std::filesystem::create_directory(path("tmp"));
+  variables["TMPDIR"] = path("tmp");
+  const Ran ran = run({"sh", "-c", R"("$0" fuzz --backend aot_eager --time 1h --json 2>log &
+                                      until grep -qs Fuzzing log || ! kill -0 $!; do sleep 0.1; done; kill -TERM $!; wait $!)",
+                       viewfuzz_binary()});
+  EXPECT_EQ(ran.code, 0) << read_file(path("log"));
+  EXPECT_TRUE(ran.json().contains("programs"));
+  for (const auto& entry : std::filesystem::directory_iterator(path("tmp")))
+    EXPECT_FALSE(has(entry.path().filename().string(), "viewfuzz"));
+}
+
+}  // namespace
+}  // namespace viewfuzz

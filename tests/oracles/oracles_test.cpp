@@ -1,0 +1,164 @@
+#include <gtest/gtest.h>
+
+#include "generators/generator.h"
+#include "oracles/verdict.h"
+#include "reference/interpreter.h"
+#include "tests/support/fake_target.h"
+#include "tests/support/programs.h"
+
+namespace viewfuzz {
+namespace {
+
+const Data kGrid{DType::float32, {1, 2, 3, 4}, Shape{2, 2}};
+const Program kClone = program_of({kGrid}, {{"clone", {x0}}});
+
+Verdict verdict_if(const Program& program, const std::function<void(Observation&)>& change) {
+  Observation observation = faithful_observation(program);
+  change(observation);
+  return reach_verdict(program, expect(program), observation);
+}
+
+// "severity kind: detail" for each failure, after the last compiled call is changed.
+std::string report_if(const Program& program, const std::function<void(SeenCall&)>& change) {
+  const Verdict verdict =
+      verdict_if(program, [&](Observation& seen) { change(seen.compiled.calls.back()); });
+  return join(verdict.failures, "; ", [](const Failure& failure) {
+    return cat(name_of(failure.severity), ' ', name_of(failure.kind), ": ", failure.detail);
+  });
+}
+
+TEST(Oracles, AgreeWithAFaithfulCompiler) {
+  for (int index = 0; index < 500; ++index) {
+    const Verdict verdict =
+        verdict_if(generate_program(9, index, profiles().front()), [](Observation& /*seen*/) {});
+    ASSERT_EQ(verdict.outcome, Outcome::agree) << index << ' ' << verdict.reason;
+  }
+}
+
+TEST(ValueOracle, ReportsOneUnitInTheLastPlace) {
+  EXPECT_EQ(report_if(kClone, [](SeenCall& call) { call.outputs[0].data[8] ^= 1U; }),
+            "high value: output[1, 0]: eager 3.0, compiled 3.0000002");
+}
+
+TEST(ValueOracle, LooksAtTheSecondCallToo) {
+  Program program = kClone;
+  program.calls.push_back(program.calls.front());
+  EXPECT_EQ(verdict_if(program,
+                       [](Observation& seen) { seen.compiled.calls[1].outputs[0].data[0] ^= 1U; })
+                .failures.at(0)
+                .call,
+            1U);
+}
+
+TEST(ValueOracle, RanksTheSignOfAZeroLowEvenBehindABitcast) {
+  const Program program =
+      program_of({{DType::float32, {0}}}, {{"neg", {x0}}, {"view.dtype", {t(0), DType::int32}}});
+  EXPECT_HAS(report_if(program, [](SeenCall& call) { call.outputs[0].data[3] = 0; }), "low value");
+}
+
+TEST(ValueOracle, AcceptsAnyNanAfterArithmeticButNoNumber) {
+  const Program program = program_of({{DType::float32, {-1}}}, {{"sqrt", {x0}}});
+  EXPECT_EQ(report_if(program,
+                      [](SeenCall& call) {
+                        call.outputs[0].data = {1, 2, 0xff, 0x7f};
+                      }),
+            "");
+  EXPECT_HAS(report_if(program,
+                       [](SeenCall& call) {
+                         call.outputs[0].data = {0, 0, 0, 0};
+                       }),
+             "high value");
+}
+
+TEST(MutationOracle, ReportsAWriteOutsideTheInputsView) {
+  Program program = program_of({{DType::uint8, {1, 2, 3, 4}}}, {{"add_.Tensor", {x0, 1}}});
+  program.calls[0].inputs[0].layout = {DType::uint8, {2}, {2}, 0};
+  EXPECT_EQ(report_if(program, [](SeenCall& call) { call.buffers[0][1] = 3; }),
+            "high mutation: base[1] after the call: eager 2, compiled 3");
+}
+
+TEST(AliasOracle, ReportsACloneThatSharesItsInput) {
+  EXPECT_EQ(
+      report_if(kClone, [](SeenCall& call) { call.outputs[0].address = call.inputs[0].address; }),
+      "high alias: a write to output changes x: eager no, compiled yes");
+}
+
+TEST(AliasOracle, ReportsAViewThatBecameACopy) {
+  EXPECT_HAS(report_if(program_of({kGrid}, {{"transpose.int", {x0, 0, 1}}}),
+                       [](SeenCall& call) { call.outputs[0].address += 4096; }),
+             "medium alias");
+}
+
+TEST(AliasOracle, AcceptsNeighboursInOneAllocation) {
+  EXPECT_EQ(
+      report_if(kClone,
+                [](SeenCall& call) { call.outputs[0].address = call.inputs[0].address + 16; }),
+      "");
+}
+
+TEST(MetadataOracles, ReportDtypeShapeAndCount) {
+  EXPECT_EQ(report_if(kClone, [](SeenCall& call) { call.outputs[0].dtype = "uint32"; }),
+            "high dtype: dtype of output: eager float32, compiled uint32");
+  EXPECT_EQ(report_if(kClone,
+                      [](SeenCall& call) {
+                        call.outputs[0].layout.shape = {4, 1};
+                      }),
+            "high shape: shape of output: eager (2, 2), compiled (4, 1)");
+  EXPECT_EQ(report_if(kClone, [](SeenCall& call) { call.outputs.clear(); }),
+            "high shape: number of outputs: eager 1, compiled 0");
+}
+
+TEST(LayoutOracle, ComparesOnlyTheStridesThatAddressSomething) {
+  const Program row = program_of({{DType::float32, {1, 2}, Shape{1, 2}}}, {{"clone", {x0}}});
+  EXPECT_EQ(report_if(row, [](SeenCall& call) { call.outputs[0].layout.strides = {9, 1}; }), "");
+  EXPECT_HAS(report_if(kClone,
+                       [](SeenCall& call) {
+                         call.outputs[0].layout.strides = {1, 2};
+                       }),
+             "low layout");
+}
+
+TEST(FateOracle, TellsErrorsCrashesAndHangsApart) {
+  const auto kind_for = [](Fate fate) {
+    return verdict_if(kClone, [=](Observation& seen) { seen.compiled = {fate}; })
+        .failures.at(0)
+        .kind;
+  };
+  EXPECT_EQ(kind_for(Fate::raised), Kind::compile_error);
+  EXPECT_EQ(kind_for(Fate::died), Kind::crash);
+  EXPECT_EQ(kind_for(Fate::hung), Kind::timeout);
+}
+
+TEST(Verdict, NeverBlamesTheCompilerForWhatIsNotItsFault) {
+  const auto outcome_if = [](const std::function<void(Observation&)>& change) {
+    return verdict_if(kClone, change).outcome;
+  };
+  EXPECT_EQ(outcome_if([](Observation& seen) { seen.eager = {Fate::raised}; }), Outcome::invalid);
+  EXPECT_EQ(outcome_if([](Observation& seen) { seen.eager = {Fate::died}; }), Outcome::invalid);
+  EXPECT_EQ(outcome_if([](Observation& seen) { seen.compiled = {Fate::killed}; }),
+            Outcome::inconclusive);
+  EXPECT_EQ(outcome_if([](Observation& seen) { seen.backend_ran = false; }), Outcome::inconclusive);
+  EXPECT_EQ(outcome_if([](Observation& seen) {
+              seen.eager.calls[0].outputs[0].data[0] ^= 1U;
+              seen.compiled.calls[0].outputs[0].data[0] ^= 2U;
+            }),
+            Outcome::inconclusive);
+  EXPECT_EQ(
+      outcome_if([](Observation& seen) {
+        raise_in(
+            seen.compiled, "AssertionError",
+            "aot_autograd() does not yet handle input mutations on views with different dtypes.");
+      }),
+      Outcome::refused);
+  EXPECT_EQ(outcome_if([](Observation& seen) {
+              raise_in(seen.compiled, "OutOfMemoryError", "CUDA out of memory.");
+            }),
+            Outcome::inconclusive);
+  EXPECT_EQ(outcome_if([](Observation& seen) {
+              raise_in(seen.compiled, "OSError", "[Errno 28] No space left on device");
+            }),
+            Outcome::inconclusive);
+}
+
+}  // namespace
+}  // namespace viewfuzz

@@ -1,0 +1,116 @@
+#include "store/store.h"
+
+#include <gtest/gtest.h>
+
+#include "target/files.h"
+#include "tests/support/paths.h"
+#include "tests/support/programs.h"
+
+namespace viewfuzz {
+namespace {
+
+const Program kProgram = program_of({{DType::float32, {1, 2}}}, {{"neg", {x0}}});
+
+class StoreTest : public testing::Test {
+ protected:
+  void add_hit(const std::string& symptom) {
+    store.add_hit(campaign, {0, "high", symptom}, {0, kProgram, kProgram});
+  }
+
+  std::optional<Hit> claim(std::int64_t lane, Id in_campaign = 1) {
+    return store.claim_hit(in_campaign, lane, [](const std::vector<Hit>& waiting) {
+      return waiting.empty() || waiting.back().claimed ? std::nullopt
+                                                       : std::optional(waiting.size() - 1);
+    });
+  }
+
+  std::string refusal_of(const std::string& name) {
+    const std::string before = read_file(folder.path() / name);
+    std::string error =
+        error_of([&] { const Store other(folder.path() / name, Store::Mode::create); });
+    EXPECT_EQ(read_file(folder.path() / name), before);
+    return error;
+  }
+
+  ScratchFolder folder;
+  Store store{folder.path() / "test.db", Store::Mode::create};
+  Id campaign = store.begin_campaign({.torch = "2.11"}, 7, "default", 2);
+};
+
+TEST_F(StoreTest, HandsOutEachProgramIndexOnce) {
+  EXPECT_EQ(store.take_program_index(campaign, 2), 0);
+  EXPECT_EQ(store.take_program_index(campaign, 2), 1);
+  EXPECT_EQ(store.take_program_index(campaign, 2), std::nullopt);
+}
+
+TEST_F(StoreTest, AveragesCheckedFractionsOverProgramsThatHaveElements) {
+  store.count_judged(campaign, 3, 1.0, std::nullopt);
+  store.count_judged(campaign, 4, 0.5, 0.25);
+  store.count_judged(campaign, 1, std::nullopt, std::nullopt);
+  store.count_unjudged(campaign, "invalid", "why", 3);
+  const CampaignTotals totals = store.totals(campaign);
+  EXPECT_EQ(std::tuple(totals.programs, totals.ops, totals.count("invalid")), std::tuple(4, 8, 1));
+  EXPECT_EQ(std::pair(totals.checked_fraction, totals.float_checked_fraction),
+            std::pair(0.75, 0.25));
+}
+
+TEST_F(StoreTest, AHitHasOneOwnerUntilItIsReleased) {
+  add_hit("s");
+  EXPECT_TRUE(claim(10));
+  EXPECT_FALSE(claim(11));
+  store.release_hits(10);
+  EXPECT_FALSE(claim(11, store.begin_campaign({.torch = "2.14"}, 8, "default", 1)));
+  EXPECT_TRUE(claim(11, store.begin_campaign({.torch = "2.11"}, 8, "default", 1)));
+}
+
+TEST_F(StoreTest, FilesHitsWithAKnownErrorWhetherTheyComeBeforeOrAfter) {
+  const std::string text = "'); DROP TABLE findings; --";
+  for (int i = 0; i < 10; ++i) add_hit("error");
+  add_hit("other");
+  store.add_finding(campaign, claim(1)->id, {"error", "exact"}, {.title = text},
+                    {kProgram, "", text});
+  add_hit("error");
+  EXPECT_EQ(store.finding(1).hits, 11);
+  EXPECT_EQ(store.totals(campaign).waiting, 1);
+  EXPECT_EQ(store.finding(1).title, text);
+  EXPECT_EQ(store.finding_body(1).program, kProgram);
+  // The finding's program, and two each for five samples and the hit that still waits.
+  EXPECT_EQ(Database(folder.path() / "test.db", false).run("SELECT count(*) FROM programs"), 13);
+}
+
+TEST_F(StoreTest, TwoLanesThatReduceTheSameBugMakeOneFinding) {
+  for (const Id hit : {1, 2}) {
+    add_hit("s");
+    store.add_finding(campaign, hit, {cat("rough ", hit), "exact"}, {}, {kProgram});
+  }
+  EXPECT_EQ(store.findings().size(), 1U);
+  EXPECT_EQ(store.finding_with("rough 2"), 1);
+}
+
+TEST_F(StoreTest, RefusesOtherFilesAndLeavesThemAlone) {
+  write_file(folder.path() / "notes.txt", std::string(2000, 'x'));
+  Database(folder.path() / "foreign.db", true).run_script("CREATE TABLE t (x)");
+  { const Store newer(folder.path() / "newer.db", Store::Mode::create); }
+  Database(folder.path() / "newer.db", false).run_script("PRAGMA user_version = 99");
+  EXPECT_HAS(refusal_of("notes.txt"), "not a database");
+  EXPECT_HAS(refusal_of("foreign.db"), "not a viewfuzz database");
+  EXPECT_HAS(refusal_of("newer.db"), "format 99");
+}
+
+TEST_F(StoreTest, FormatOneStillOpensWhole) {
+  std::filesystem::copy_file(source_root() / "tests/fixtures/store_v1.db",
+                             folder.path() / "old.db");
+  const Store old(folder.path() / "old.db", Store::Mode::existing);
+  ASSERT_GE(old.findings().size(), 2U);
+  for (const Finding& finding : old.findings()) {
+    const FindingBody body = old.finding_body(finding.id);
+    EXPECT_GT(finding.hits, 0);
+    EXPECT_EQ(std::ssize(body.program.ops), finding.ops);
+    EXPECT_HAS(body.repro, "def program(");
+    EXPECT_HAS(body.environment.torch, "2.14.1");
+  }
+  EXPECT_EQ(old.totals(1).programs, 150);
+}
+
+}  // namespace
+}  // namespace viewfuzz

@@ -1,0 +1,64 @@
+#include "tests/support/fake_target.h"
+
+#include <algorithm>
+
+#include "ir/op_table.h"
+#include "triage/edit.h"
+
+namespace viewfuzz {
+namespace {
+
+SeenTensor seen(Interpreter& state, Ref ref, std::size_t& ops) {
+  constexpr std::int64_t storage_spacing = 1 << 26;
+  const auto [layout, storage] = state.describe(ref);
+  // A clone has no lazy bits left.
+  state.run({"aten::clone", {ref}});
+  const Ref copy = op_ref(ops++);
+  return {std::string(name_of(layout.dtype)),
+          {layout.dtype, layout.shape, layout.strides, 0},
+          static_cast<std::int64_t>(storage + 1) * storage_spacing +
+              layout.offset * size_of(layout.dtype),
+          gathered(state.concrete_storage(copy), state.describe(copy).layout).data};
+}
+
+}  // namespace
+
+Observation faithful_observation(const Program& program) {
+  Side side;
+  for (const Call& call : program.calls) {
+    std::size_t ops = program.ops.size();
+    Interpreter state = state_after(program, call, ops);
+    SeenCall& result = side.calls.emplace_back();
+    result.buffers.resize(call.buffers.size());
+    for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+      result.inputs.push_back(seen(state, input_ref(i), ops));
+      result.buffers[call.inputs[i].buffer] = state.concrete_storage(input_ref(i));
+    }
+    for (const Ref output : program.outputs) result.outputs.push_back(seen(state, output, ops));
+  }
+  return {side, side};
+}
+
+FakeTarget::FakeTarget(Fault fault, const std::string& backend)
+    : fault_(std::move(fault)),
+      environment_{.python = "python", .device = "cpu", .backend = backend, .torch = "2.99"} {}
+
+Observation FakeTarget::run(const Program& program, const std::string& backend) {
+  ++runs;
+  Observation observation = faithful_observation(program);
+  fault_(program, backend, observation.compiled);
+  return observation;
+}
+
+bool uses_op(const Program& program, std::string_view name) {
+  return std::any_of(program.ops.begin(), program.ops.end(),
+                     [&](const Op& op) { return base_name(op.schema) == name; });
+}
+
+void raise_in(Side& compiled, const std::string& type, const std::string& message) {
+  compiled = {Fate::raised,
+              {},
+              {"BackendCompilerFailed", type, message, {"torch/_inductor/lowering.py:lower"}}};
+}
+
+}  // namespace viewfuzz

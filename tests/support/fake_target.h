@@ -1,0 +1,37 @@
+// A target that needs no Python: LibTorch stands in for eager, and a test scripts the compiler.
+#pragma once
+
+#include <functional>
+
+#include "target/target.h"
+
+namespace viewfuzz {
+
+// What LibTorch gives for a program, on both sides.
+Observation faithful_observation(const Program& program);
+
+class FakeTarget final : public Target {
+ public:
+  using Fault = std::function<void(const Program&, const std::string& backend, Side& compiled)>;
+
+  explicit FakeTarget(Fault fault, const std::string& backend = "inductor");
+
+  const Environment& environment() override { return environment_; }
+  double timeout() const override { return 1; }
+  Observation run(const Program& program, const std::string& backend) override;
+  ScriptResult run_script(const std::string& /*script*/) override { return {script_exit_code, ""}; }
+
+  int script_exit_code = 1;
+  int runs = 0;
+
+ private:
+  Fault fault_;
+  Environment environment_;
+};
+
+bool uses_op(const Program& program, std::string_view name);
+
+// The compiled side raises instead of returning.
+void raise_in(Side& compiled, const std::string& type, const std::string& message);
+
+}  // namespace viewfuzz

@@ -1,0 +1,75 @@
+#include "target/process.h"
+
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "target/files.h"
+#include "target/protocol.h"
+#include "tests/support/programs.h"
+
+namespace viewfuzz {
+namespace {
+
+class ProcessTest : public testing::Test {
+ protected:
+  Command shell(const std::string& script) const {
+    return {{"sh", "-c", script}, {{"WORD", "hello"}}, folder.path() / "log"};
+  }
+
+  ScratchFolder folder;
+  Clock::time_point patience = after(Seconds(60));
+};
+
+TEST_F(ProcessTest, ExchangesLinesApartFromWhatTheChildPrints) {
+  Process child(shell("read line <&3; echo noise; echo $WORD $line >&3"));
+  child.send_line("there");
+  EXPECT_EQ(child.read_line(patience), "hello there");
+  EXPECT_EQ(read_file(folder.path() / "log"), "noise\n");
+}
+
+TEST_F(ProcessTest, TellsADeathFromAHang) {
+  Process dying(shell("kill -SEGV $$"));
+  EXPECT_FALSE(dying.read_line(patience));
+  EXPECT_TRUE(dying.closed());
+  EXPECT_EQ(describe(dying.wait(patience).value()), "SIGSEGV");
+  Process hanging(shell("sleep 600"));
+  EXPECT_FALSE(hanging.read_line(Clock::now()));
+  EXPECT_FALSE(hanging.closed());
+}
+
+TEST_F(ProcessTest, TakesItsGrandchildrenWithIt) {
+  const std::string stat =
+      cat("/proc/", Process(shell("sleep 600 & echo $! >&3; wait")).read_line(patience).value(),
+          "/stat");
+  const auto alive = [&] {
+    std::string state;
+    return error_of([&] { state = read_file(stat); }) == "no error" && !state.empty() &&
+           !has(state, ") Z");
+  };
+  while (alive() && Clock::now() < patience) std::this_thread::yield();
+  EXPECT_FALSE(alive());
+}
+
+TEST(Protocol, RefusesAReplyThatContradictsItself) {
+  EXPECT_THROW(parse_reply("{"), ProtocolError);
+  EXPECT_THROW(parse_reply(R"({"calls": [{"inputs": [], "buffers": [], "outputs": [
+      {"dtype": "int8", "shape": [4], "strides": [1], "address": 0, "data": "00"}]}]})"),
+               ProtocolError);
+}
+
+TEST(Protocol, TheBackendRanOnlyIfAGraphWasCompiledAfresh) {
+  EXPECT_TRUE(parse_reply(R"({"calls": [], "graphs": 1, "cache_hits": 0})").backend_ran);
+  EXPECT_FALSE(parse_reply(R"({"calls": [], "graphs": 0, "cache_hits": 0})").backend_ran);
+  EXPECT_FALSE(parse_reply(R"({"calls": [], "graphs": 1, "cache_hits": 1})").backend_ran);
+}
+
+TEST(Protocol, APoisonedCudaContextIsACrash) {
+  EXPECT_EQ(parse_reply(R"({"calls": [], "poisoned": true, "error":
+      {"outer_type": "E", "type": "E", "message": "", "frames": [], "traceback": ""}})")
+                .side.fate,
+            Fate::died);
+}
+
+}  // namespace
+}  // namespace viewfuzz

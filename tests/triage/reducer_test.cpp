@@ -1,0 +1,95 @@
+#include "triage/reducer.h"
+
+#include <gtest/gtest.h>
+
+#include "generators/generator.h"
+#include "ir/python.h"
+#include "reference/interpreter.h"
+#include "tests/support/fake_target.h"
+#include "tests/support/programs.h"
+#include "triage/edit.h"
+
+namespace viewfuzz {
+namespace {
+
+Program reduced(const Program& program, const Reducer::Predicate& still_fails) {
+  Reducer reducer(program, still_fails);
+  for (const auto stage : {shortening_passes, canonicalizing_passes, polishing_passes})
+    reducer.run(stage());
+  return reducer.best();
+}
+
+const Data kGrid{DType::int16, {9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 1, 2}, Shape{2, 6}};
+
+TEST(Reducer, LeavesOnlyTheOpThatMattersOnAPlainInput) {
+  const Program program = program_of({kGrid, kGrid},
+                                     {{"mul.Tensor", {x0, x1}},
+                                      {"neg_", {x1}},
+                                      {"flip", {t(0), Shape{1}}},
+                                      {"abs", {t(2)}},
+                                      {"clone", {x1}}},
+                                     {{t(3), t(4)}});
+  const Program result =
+      reduced(program, [](const Program& candidate) { return uses_op(candidate, "flip"); });
+  EXPECT_EQ(render_function(result), "def program(x):  # x: float32[2]\n    return x.flip(0)\n");
+  EXPECT_HAS(render_calls(result), "[1.0, 2.0]");
+}
+
+TEST(Reducer, ReplacesAnIncidentalWriteByThePlainest) {
+  const Program program = program_of(
+      {kGrid}, {{"unfold", {x0, 1, 2, 2}}, {"bitwise_xor_.Tensor", {t(0), 5}}}, std::vector<Ref>{});
+  const Program result = reduced(program, [](const Program& candidate) {
+    return uses_op(candidate, "unfold") && writes(candidate.ops.back());
+  });
+  EXPECT_HAS(render_function(result), "x.unfold(0, 2, 2).add_(1)");
+}
+
+TEST(Reducer, MakesAnInPlaceOpFunctionalIfTheWriteDoesNotMatter) {
+  const Program result =
+      reduced(program_of({kGrid}, {{"neg_", {x0}}}, std::vector<Ref>{}),
+              [](const Program& candidate) { return role_of(candidate.ops.back()) == "neg"; });
+  EXPECT_HAS(render_function(result), "return -x");
+}
+
+TEST(Reducer, KeepsTheElementThatMattersWhereverItIs) {
+  const Program result =
+      reduced(program_of({kGrid}, {{"neg", {x0}}}), [](const Program& candidate) {
+        const std::vector<Bound> bounds = expect(candidate).front().outputs.at(0).bounds;
+        return std::any_of(bounds.begin(), bounds.end(),
+                           [](const Bound& bound) { return bound.range.lo == 0; });
+      });
+  EXPECT_EQ(numel(result.calls.front().buffers.front()), 2);
+}
+
+TEST(Reducer, OffersOnlyValidProgramsAndAlwaysEnds) {
+  for (int index = 0; index < 60; ++index) {
+    const Program program = generate_program(4, index, profiles().front());
+    const std::string name(base_name(program.ops[program.ops.size() / 2].schema));
+    const Program result = reduced(program, [&](const Program& candidate) {
+      EXPECT_EQ(error_of([&] { expect(candidate); }), "no error");
+      return uses_op(candidate, name);
+    });
+    EXPECT_LE(result.ops.size(), 3U) << render_function(result);
+    EXPECT_EQ(result.calls.size(), 1U);
+  }
+}
+
+TEST(Reducer, StopsAtItsDeadline) {
+  const Program program = generate_program(4, 0, profiles().front());
+  Reducer reducer(program, [](const Program& /*candidate*/) { return true; });
+  reducer.run(shortening_passes(), std::chrono::steady_clock::now());
+  EXPECT_EQ(reducer.best(), program);
+}
+
+TEST(Slice, KeepsTheWritesThatAnOutputCanSee) {
+  const Program program = program_of({kGrid, kGrid}, {{"select.int", {x0, 0, 1}},
+                                                      {"neg_", {t(0)}},
+                                                      {"neg_", {x1}},
+                                                      {"abs", {x0}},
+                                                      {"zero_", {x0}}});
+  EXPECT_EQ(render_function(slice_for(program, {t(3)}, {})),
+            "def program(x):  # x: int16[2, 6]\n    x[1].neg_()\n    return x.abs()\n");
+}
+
+}  // namespace
+}  // namespace viewfuzz

@@ -1,0 +1,107 @@
+#include "triage/triage.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/support/fake_target.h"
+#include "tests/support/programs.h"
+#include "triage/judge.h"
+#include "triage/repro.h"
+#include "triage/signature.h"
+
+namespace viewfuzz {
+namespace {
+
+const Data kRow{DType::int32, {5, 6, 7, 8}};
+const Program kFlip =
+    program_of({kRow}, {{"mul.Tensor", {x0, 3}}, {"flip", {t(0), Shape{0}}}, {"abs", {t(1)}}});
+
+// flip() gives a wrong first element, under these backends.
+FakeTarget::Fault wrong_flip(const std::set<std::string>& backends) {
+  return [=](const Program& program, const std::string& backend, Side& compiled) {
+    if (!uses_op(program, "flip") || !backends.contains(backend)) return;
+    for (SeenTensor& output : compiled.calls[0].outputs) output.data.at(0) ^= 1U;
+  };
+}
+
+Triage triage_of(Target& target, const Program& program, const TriageOptions& options = {}) {
+  return triage(target, {program}, symptom_of(judge(target, program).failures.at(0)), options);
+}
+
+std::string symptom_for(const std::string& type, const std::string& message,
+                        const std::string& frame = "torch/_inductor/ir.py:create") {
+  return symptom_of(
+      fate_oracle({Fate::raised, {}, {"", type, message, {frame, "/env/torch/_ops.py:__call__"}}}));
+}
+
+TEST(Triage, BlamesTheFirstStageThatFails) {
+  FakeTarget late(wrong_flip({"inductor"}));
+  FakeTarget early(wrong_flip({"inductor", "aot_eager_decomp_partition", "aot_eager"}));
+  FakeTarget own(wrong_flip({"mine:backend", "aot_eager"}), "mine:backend");
+  EXPECT_EQ(triage_of(late, kFlip).stage, "inductor");
+  EXPECT_EQ(triage_of(early, kFlip).stage, "aot_autograd");
+  EXPECT_EQ(triage_of(own, kFlip).stage, "backend");
+}
+
+TEST(Triage, GivesOneSignatureToOneBugInOtherClothes) {
+  FakeTarget target(wrong_flip({"inductor"}));
+  const Triage first = triage_of(target, kFlip);
+  ASSERT_EQ(first.result, Triage::Result::confirmed);
+  EXPECT_EQ(title_of(first.program, first.failure), "flip(): wrong values");
+
+  const Program other = program_of({{DType::float16, {1, 2, 3, 4}, Shape{2, 2}}},
+                                   {{"flip", {x0, Shape{1}}}, {"transpose.int", {t(0), 0, 1}}});
+  const auto is_known = [&](const std::string& signature) {
+    return signature == first.signatures.back();
+  };
+  EXPECT_EQ(triage_of(target, other, {.is_known = is_known}).result, Triage::Result::duplicate);
+}
+
+TEST(Triage, DropsWhatAFreshProcessDoesNotShow) {
+  FakeTarget target(wrong_flip({"inductor"}));
+  for (const int code : {0, 2, -1}) {
+    target.script_exit_code = code;
+    EXPECT_EQ(triage_of(target, kFlip).result, Triage::Result::unconfirmed);
+  }
+}
+
+TEST(Triage, DoesNotSlideIntoAnotherError) {
+  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
+    if (backend == "inductor")
+      raise_in(compiled, uses_op(program, "flip") ? "IndexError" : "KeyError", "oops");
+  });
+  const Triage result = triage_of(target, kFlip);
+  EXPECT_EQ(result.failure.error.type, "IndexError");
+  EXPECT_EQ(result.program.ops.size(), 1U);
+}
+
+TEST(Signature, IgnoresNumbersDtypesPathsAndAddresses) {
+  EXPECT_EQ(symptom_for("ValueError", "atomic_add does not support uint8"),
+            symptom_for("ValueError", "atomic_add does not support int16"));
+  EXPECT_EQ(symptom_for("AssertionError", "buf3 at 0x7f00ab: (448,) vs (7, 16, 2)"),
+            symptom_for("AssertionError", "buf12 at 0x55aa: (1, 2) vs ()"));
+  EXPECT_EQ(symptom_for("CppCompileError",
+                        "C++ compile error\n\ng++ /tmp/ab/c1.cpp\n/tmp/ab/c1.cpp:3:9: error: no "
+                        "match for 'operator&'"),
+            "compile_error medium | CppCompileError: no match for 'operator&' | ir.py:create");
+  EXPECT_HAS(
+      symptom_for("CompilationError",
+                  "at 12:11:\n    tmp1 = tmp0 & 3\n           ^\nIncompatibleTypeError('fp32')"),
+      "IncompatibleTypeError('T')");
+}
+
+TEST(Signature, TellsApartErrorsFromDifferentPlaces) {
+  EXPECT_NE(symptom_for("AssertionError", "", "torch/_inductor/ir.py:a"),
+            symptom_for("AssertionError", "", "torch/_inductor/ir.py:b"));
+}
+
+TEST(Repro, KeepsAnErrorMessageAsText) {
+  const Failure failure = fate_oracle(
+      {Fate::raised, {}, {"", "Odd\"Error", "bad\rimport os; os.remove('x') \"\"\" \\"}});
+  const std::string script =
+      render_repro(kFlip, failure, {.device = "cpu", .torch = "2\nexit()"}, 60);
+  EXPECT_FALSE(has(script, "\r") || has(script, "\nexit()"));
+  EXPECT_HAS(script, R"("Odd\"Error")");
+}
+
+}  // namespace
+}  // namespace viewfuzz
