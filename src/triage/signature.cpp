@@ -38,8 +38,10 @@ void erase_all(Traits& traits, std::initializer_list<const char*> unwanted) {
 std::string scrub_numbers(std::string_view message) {
   static const std::regex path(R"((/[\w.+-]+){2,})");
   static const std::regex number(R"(\b0x[0-9a-f]+|(-|\b)\d+(\.\d+)?(e[+-]?\d+)?\b)");
-  static const std::regex numbers(R"(([(\[])(N,? ?)*([)\]]))");
+  static const std::regex generated_name(R"(\b(buf|tmp|arg|op)\d+)");
+  static const std::regex numbers(R"(([(\[])(N,? ?)+([)\]]))");
   std::string text = std::regex_replace(one_line(message, 4 * kLongestMessage), path, "PATH");
+  text = std::regex_replace(text, generated_name, "$1N");
   return std::regex_replace(std::regex_replace(text, number, "N"), numbers, "$1N$3");
 }
 
@@ -84,9 +86,9 @@ std::string spell_effect(const Failure& failure) {
       break;
   }
   const std::string message = scrub_numbers(headline(failure.error));
-  return one_line(cat(failure.error.type,
-                      message.empty() ? " in " + raising_frame(failure.error) : ": " + message),
-                  kLongestMessage);
+  const std::string frame = raising_frame(failure.error);
+  if (message.empty()) return failure.error.type + (frame.empty() ? "" : " in " + frame);
+  return one_line(cat(failure.error.type, ": ", message), kLongestMessage);
 }
 
 }  // namespace
@@ -96,8 +98,10 @@ std::string scrub(std::string_view message) {
       R"((torch\.|tl\.|at::|c10::)?\b(u?int\d+(_t)?|[bB]?[fF]loat\d*|[fb][pf]\d+|)"
       R"([cC]omplex(\d+|Float|Double)|[bB]ool|[dD]ouble|Half|Long|Int|Short|Char|Byte)\b)");
   static const std::regex counter(R"(\d+)");
+  static const std::regex sizes(R"(([(\[])N([)\]]))");
   const std::string text = std::regex_replace(scrub_numbers(message), dtype, "T");
-  return one_line(std::regex_replace(text, counter, "N"), kLongestMessage);
+  return one_line(std::regex_replace(std::regex_replace(text, counter, "N"), sizes, "$1$2"),
+                  kLongestMessage);
 }
 
 std::string symptom_of(const Failure& failure) {
