@@ -41,7 +41,7 @@ Source load_source(const Arguments& arguments) {
 
 // Checked first, so that minutes of reduction are not lost to a typo.
 std::filesystem::path output_path(const Arguments& arguments) {
-  const std::filesystem::path path = arguments.text("output", "");
+  std::filesystem::path path = arguments.text("output", "");
   if (path.empty())
     throw UserError("minimize needs -o OUT.py for a script, or -o OUT.json for a program.");
   std::error_code ignored;

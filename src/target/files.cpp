@@ -2,11 +2,18 @@
 
 #include <cstring>
 #include <fstream>
+#include <thread>
 
 #include "ir/error.h"
 #include "ir/text.h"
 
 namespace viewfuzz {
+namespace {
+
+constexpr int kBranchDepth = 2;  // where the caches keep one entry for each kernel
+constexpr std::size_t kBranchesPerThread = 100;
+
+}  // namespace
 
 std::string read_file(const std::filesystem::path& path) {
   std::error_code ignored;
@@ -34,9 +41,28 @@ ScratchFolder::ScratchFolder() {
   path_ = name;
 }
 
+// A GPU campaign leaves some twenty files for each program, too many for one thread to delete soon.
 ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+  std::error_code error;
+  std::vector<std::filesystem::path> branches;
+  for (std::filesystem::recursive_directory_iterator entry(path_, error), end;
+       !error && entry != end; entry.increment(error)) {
+    if (entry.depth() < kBranchDepth) continue;
+    branches.push_back(entry->path());
+    entry.disable_recursion_pending();
+  }
+  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(),
+                                                    branches.size() / kBranchesPerThread);
+  std::vector<std::jthread> removers;
+  for (std::size_t first = 0; first < threads; ++first) {
+    removers.emplace_back([&, first] {
+      std::error_code ignored;
+      for (std::size_t i = first; i < branches.size(); i += threads)
+        std::filesystem::remove_all(branches[i], ignored);
+    });
+  }
+  removers.clear();
+  std::filesystem::remove_all(path_, error);
 }
 
 }  // namespace viewfuzz

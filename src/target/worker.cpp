@@ -19,6 +19,7 @@ constexpr int kRunsPerProcess = 1500;
 constexpr Seconds kStartLimit{600};
 constexpr Seconds kExitLimit{5};
 constexpr std::size_t kLogLines = 24;
+constexpr std::size_t kLinesOfCause = 4;
 
 // `-c` puts the current folder first on the path, where a file could shadow one of torch's imports.
 constexpr const char* kBootstrap =
@@ -73,12 +74,13 @@ void Worker::start() {
 
 std::string Worker::log_tail() const {
   std::vector<std::string> lines = split_lines(read_file(folder_ / "log"));
-  // Python's fault handler prints the innermost frame first, so its start is what matters.
+  // Python's fault handler prints the innermost frame first, and the cause comes just before it.
   const auto fatal = std::find_if(lines.begin(), lines.end(), [](const std::string& line) {
     return line.starts_with("Fatal Python error");
   });
-  const std::size_t first = fatal != lines.end() ? fatal - lines.begin()
-                                                 : lines.size() - std::min(lines.size(), kLogLines);
+  const std::size_t anchor = fatal - lines.begin();
+  const std::size_t first =
+      anchor - std::min(anchor, fatal != lines.end() ? kLinesOfCause : kLogLines);
   lines.resize(std::min(lines.size(), first + kLogLines));
   return join(std::span(lines).subspan(first), "\n",
               [](const std::string& line) { return one_line(line); });

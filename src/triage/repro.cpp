@@ -50,14 +50,14 @@ std::string spell_subject(Subject subject) {
 
 // The longest stretch of the error's headline that has no number, path or address in it.
 std::string stable_words(const Raised& error) {
-  static const std::regex stretch(R"([A-Za-z_][A-Za-z_ .,:'()-]*)");
+  static const std::regex varying(R"((/[\w.+-]+){2,}|-?\w*\d\w*|\.\.\.$)");
   const std::string line = headline(error);
   std::string best;
-  for (std::sregex_iterator match(line.begin(), line.end(), stretch), end; match != end; ++match) {
-    const bool literal = error.message.find(match->str()) != std::string::npos;
-    if (literal && match->str().size() > best.size() &&
-        scrub(line).find(match->str().substr(0, 12)) != std::string::npos)
-      best = match->str();
+  for (std::sregex_token_iterator piece(line.begin(), line.end(), varying, -1), end; piece != end;
+       ++piece) {
+    // A headline has its control characters replaced, so a piece may not be in the message.
+    if (piece->str().size() > best.size() && error.message.find(*piece) != std::string::npos)
+      best = *piece;
   }
   return best;
 }

@@ -8,7 +8,7 @@ from graph_runner import backend_from
 
 
 def faulty(*names):
-    """Runs the ops with these names through `fault(op, args, kwargs)`, and all others as they are."""
+    """Runs the named ops through `fault(op, args, kwargs)`, and all others as they are."""
 
     def decorate(fault):
         def step(name, op, args, kwargs):

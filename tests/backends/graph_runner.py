@@ -8,7 +8,7 @@ def op_name(target):
 
 
 def backend_from(make_step):
-    """`make_step()` gives, for each call, a `step(name, op, args, kwargs)` that returns a result."""
+    """`make_step()` gives, for each call, a `step(name, op, args, kwargs)` to run ops with."""
 
     class Runner(torch.fx.Interpreter):
         def call_function(self, target, args, kwargs):

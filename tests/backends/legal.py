@@ -1,4 +1,4 @@
-"""Backends that round differently from eager, in ways that a compiler may. None may cause a finding.
+"""Backends that round differently from eager, as a compiler may. None may cause a finding.
 
 Each appends a line to the file named by $DEVIATIONS whenever it really departs from eager.
 """
@@ -72,7 +72,9 @@ def fp32_intermediates():
     def step(name, op, args, kwargs):
         wide = None
         if name == "to" and args[0].is_floating_point() and args[0].dtype != args[1]:
-            wide = values.load(args[0], torch.float64 if args[1] == torch.float64 else torch.float32)
+            wide = values.load(
+                args[0], torch.float64 if args[1] == torch.float64 else torch.float32
+            )
             if args[0].dtype == torch.float64 and args[1] not in HALF:
                 wide = None
         elif name in POINTWISE | IN_PLACE and common_dtype(args) in (*HALF, torch.float32):
@@ -98,7 +100,11 @@ def fused_multiply_add():
         tensors = [arg for arg in args if isinstance(arg, torch.Tensor)]
         if name.rstrip("_") in ("mul", "add", "sub") and common_dtype(args) == torch.float32:
             # Only a product is read unrounded, and only by an addition.
-            fused = [] if "mul" in name else [t for t in tensors if products.seen_through(t) is not None][:1]
+            fused = (
+                []
+                if "mul" in name
+                else [t for t in tensors if products.seen_through(t) is not None][:1]
+            )
             operands = [
                 products.load(arg, torch.float64)
                 if fused and arg is fused[0]

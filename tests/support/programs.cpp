@@ -3,7 +3,7 @@
 namespace viewfuzz {
 
 Program program_of(const std::vector<Data>& inputs, std::vector<Op> ops,
-                   std::optional<std::vector<Ref>> outputs) {
+                   const std::optional<std::vector<Ref>>& outputs) {
   Call call;
   for (const Data& data : inputs) {
     Buffer buffer{data.dtype, {}};

@@ -24,7 +24,7 @@ struct Data {
 
 // Schemas are given without "aten::". Without `outputs`, the last op's value is returned.
 Program program_of(const std::vector<Data>& inputs, std::vector<Op> ops,
-                   std::optional<std::vector<Ref>> outputs = std::nullopt);
+                   const std::optional<std::vector<Ref>>& outputs = std::nullopt);
 
 // The message of the UserError that the action throws, or "no error".
 std::string error_of(const std::function<void()>& action);

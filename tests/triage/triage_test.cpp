@@ -94,6 +94,16 @@ TEST(Signature, TellsApartErrorsFromDifferentPlaces) {
             symptom_for("AssertionError", "", "torch/_inductor/ir.py:b"));
 }
 
+TEST(Repro, KnowsAnErrorByWordsThatOtherBuildsShare) {
+  const auto script_for = [](const std::string& message) {
+    return render_repro(kFlip, fate_oracle({Fate::raised, {}, {"", "TypeError", message}}), {}, 60);
+  };
+  EXPECT_HAS(script_for("torch.bool is not supported"),
+             R"("TypeError", "torch.bool is not supported"))");
+  EXPECT_HAS(script_for("at /home/some_very_long_folder/a.cpp:47, buf3 is not dense"),
+             R"("TypeError", " is not dense"))");
+}
+
 TEST(Repro, KeepsAnErrorMessageAsText) {
   const Failure failure = fate_oracle(
       {Fate::raised, {}, {"", "Odd\"Error", "bad\rimport os; os.remove('x') \"\"\" \\"}});

@@ -37,7 +37,9 @@ def describe_error(error: BaseException) -> dict[str, Any]:
         "type": type(cause).__name__,
         "message": printable(str(cause)),
         "frames": [printable(f"{frame.filename}:{frame.name}") for frame in frames],
-        "traceback": printable("".join(traceback.format_exception(type(cause), cause, cause.__traceback__, limit=-8))),
+        "traceback": printable(
+            "".join(traceback.format_exception(type(cause), cause, cause.__traceback__, limit=-8))
+        ),
     }
 
 
@@ -65,5 +67,9 @@ def observe(function: Callable[..., Any], calls: Calls, device: str) -> dict[str
                 }
             )
     except Exception as error:
-        return {"calls": seen, "error": describe_error(error), "poisoned": context_is_poisoned(device)}
+        return {
+            "calls": seen,
+            "error": describe_error(error),
+            "poisoned": context_is_poisoned(device),
+        }
     return {"calls": seen}

@@ -51,7 +51,7 @@ def run_program(request: dict[str, Any], device: str, send: Send) -> None:
 
 
 def main() -> None:
-    faulthandler.enable()
+    faulthandler.enable(all_threads=False)
     warnings.simplefilter("ignore")
     # A compiler that outlived the worker would hold the socket open, and hide that it has died.
     os.set_inheritable(CHANNEL, False)
