@@ -10,6 +10,10 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
+# Most of a file's compile time goes to the standard headers, so files are compiled in batches. Names
+# in unnamed namespaces must therefore be unique within a folder.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile files in batches")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 option(VIEWFUZZ_TESTS "Build the tests" ON)
 
 include(cmake/LibTorch.cmake)
@@ -32,8 +36,9 @@ endfunction()
 
 add_layer(src/ir nlohmann_json::nlohmann_json)
 add_layer(src/reference viewfuzz_ir LibTorch)
+set_source_files_properties(src/reference/aten.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_layer(generators viewfuzz_ir viewfuzz_reference)
-add_layer(src/target viewfuzz_ir Threads::Threads nlohmann_json::nlohmann_json)
+add_layer(src/target viewfuzz_ir Threads::Threads ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
 add_layer(oracles viewfuzz_ir viewfuzz_reference)
 add_layer(src/triage viewfuzz_reference viewfuzz_target viewfuzz_oracles)
 add_layer(src/store viewfuzz_ir SQLite::SQLite3)
@@ -43,8 +48,10 @@ add_layer(src/cli viewfuzz_campaign viewfuzz_reports Boost::program_options nloh
 
 file(GLOB worker_files CONFIGURE_DEPENDS src/target/worker/*.py)
 embed_files(viewfuzz_target worker_sources ${worker_files})
+set(shared_with_repros support.py memory.py routes.py subclasses.py)
+list(TRANSFORM shared_with_repros PREPEND ${PROJECT_SOURCE_DIR}/src/target/worker/)
 embed_files(viewfuzz_triage repro_sources ${PROJECT_SOURCE_DIR}/src/triage/repro_checks.py
-            ${PROJECT_SOURCE_DIR}/src/target/worker/support.py)
+            ${shared_with_repros})
 target_compile_definitions(viewfuzz_cli PUBLIC VIEWFUZZ_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(src/cli/command.cpp PROPERTIES COMPILE_DEFINITIONS
                             VIEWFUZZ_BUILD_PYTHON="${VIEWFUZZ_BUILD_PYTHON}")

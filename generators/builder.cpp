@@ -2,16 +2,19 @@
 
 #include <algorithm>
 
-#include "generators/inputs.h"
+#include "ir/abilities.h"
 #include "ir/error.h"
 #include "ir/op_table.h"
 
 namespace viewfuzz {
 namespace {
 
-constexpr std::size_t kMostInputs = 4;
+constexpr std::size_t kCalls = 2;
+constexpr std::size_t kUsualInputs = 4;
+constexpr std::size_t kMostInputs = 9;
 constexpr std::size_t kMostOutputs = 5;
-constexpr std::int64_t kMostElements = 2000;
+constexpr std::int64_t kMostElements = 2500;
+constexpr std::int64_t kMostLargeElements = 60000;
 
 // An op whose result is mostly unchecked hides every bug behind it.
 constexpr double kLeastChecked = 0.85;
@@ -19,6 +22,7 @@ constexpr double kLeastChecked = 0.85;
 // How often an op stays despite a drawback, so that such programs are rare but not impossible.
 constexpr double kKeepUnchecked = 0.01;
 constexpr double kKeepOverflow = 0.03;
+constexpr double kKeepBestEffort = 0.15;
 
 bool broadcasts_to(const Shape& from, const Shape& to) {
   return from.size() <= to.size() &&
@@ -28,13 +32,19 @@ bool broadcasts_to(const Shape& from, const Shape& to) {
 
 }  // namespace
 
-Builder::Builder(Random& random, std::vector<double> dtype_weights, std::size_t calls)
-    : random_(random), dtype_weights_(std::move(dtype_weights)), interpreters_(calls) {
-  program_.calls.resize(calls);
+Builder::Builder(Random& random, const Aim& aim, Plan plan)
+    : random_(random),
+      aim_(aim),
+      plan_(std::move(plan)),
+      program_{.calls = std::vector<Call>(kCalls), .compile = plan_.compile} {
+  for (std::size_t c = 0; c < kCalls; ++c)
+    interpreters_.emplace_back(Strictness::strict, plan_.compile);
 }
 
+bool Builder::can(std::string_view ability) const { return can_do(aim_.target, ability); }
+
 DType Builder::dtype(DTypeFilter allowed) {
-  std::vector<double> weights = dtype_weights_;
+  std::vector<double> weights = plan_.dtype_weights;
   for (const DTypeInfo& entry : all_dtypes()) {
     if (!allowed(entry.dtype)) weights[static_cast<std::size_t>(entry.dtype)] = 0;
   }
@@ -60,34 +70,128 @@ std::optional<Operand> Builder::choose(const Appeal& appeal) {
 
 bool Builder::wants_new_input(double probability) {
   return values_.empty() ||
-         (program_.calls.front().inputs.size() < kMostInputs && chance(probability));
+         (program_.calls.front().inputs.size() < kUsualInputs && chance(probability));
 }
 
-Operand Builder::add_input(DType dtype, const Shape& shape, const OperandFilter& fits) {
-  const std::vector<Buffer>& buffers = program_.calls.front().buffers;
-  std::optional<Input> input;
-  if (!buffers.empty() && chance(0.25)) {
-    const auto index = static_cast<std::size_t>(between(0, std::ssize(buffers) - 1));
-    // torch refuses to compile writes to overlapping inputs of different dtypes, so those are rare.
-    if (buffers[index].dtype == dtype || (!is_bool(dtype) && chance(0.1))) {
-      if (const auto layout = random_overlap(random_, dtype, shape, buffers[index]))
-        input = {index, *layout};
-    }
+// Sizes only grow, so indices stay in range. Equal sizes stay equal, so broadcasting still works.
+Shape Builder::shape_in_call(std::size_t call, Shape shape) {
+  if (call == 0 || !is_dynamic()) return shape;
+  for (std::int64_t& size : shape) {
+    const bool stays = size < 2 || chance(size == 2 ? 0.6 : 0.15);
+    size =
+        later_sizes_
+            .try_emplace(size, stays ? size
+                                     : size + one_of<std::int64_t>(
+                                                  {1, 2, 4, 4, std::min<std::int64_t>(size, 16)}))
+            .first->second;
   }
-  const Placement placement = random_placement(random_, dtype, shape);
-  if (!input) input = {buffers.size(), placement.layout};
-  if (!fits(input->layout)) throw NoFit{};
+  return shape;
+}
 
-  for (std::size_t c = 0; c < program_.calls.size(); ++c) {
-    Call& call = program_.calls[c];
-    if (input->buffer == call.buffers.size()) {
-      call.buffers.push_back(random_buffer(random_, dtype, placement.buffer_elements));
-    }
-    call.inputs.push_back(*input);
-    interpreters_[c].load(call);
+Operand Builder::add_value(Ref ref, bool is_view) {
+  const Layout first = layout(ref);
+  const Layout later = interpreters_.back().describe(ref).layout;
+  for (std::size_t dim = 0; first.shape.size() == later.shape.size() && dim < first.shape.size();
+       ++dim) {
+    if (first.shape[dim] > 1) later_sizes_[first.shape[dim]] = later.shape[dim];
   }
-  values_.push_back({{input_ref(program_.calls.front().inputs.size() - 1), input->layout}});
+  values_.push_back({{ref, first}, is_view});
   return values_.back().operand;
+}
+
+Operand Builder::finish_input() {
+  for (std::size_t c = 0; c < kCalls; ++c) interpreters_[c].load(program_.calls[c]);
+  return add_value(input_ref(program_.calls.front().inputs.size() - 1), false);
+}
+
+Operand Builder::add_dense_input(DType dtype, const Shape& shape, const MakeBuffer& make) {
+  if (!aim_.allows(dtype)) throw NoFit{};
+  for (std::size_t c = 0; c < kCalls; ++c) {
+    Shape own = shape;
+    if (!own.empty()) own[0] = shape_in_call(c, {own[0]})[0];
+    Call& call = program_.calls[c];
+    call.inputs.push_back({call.buffers.size(), contiguous_layout(dtype, own)});
+    call.buffers.push_back(make(own));
+  }
+  return finish_input();
+}
+
+Operand Builder::add_small_input(DType dtype, const Shape& shape) {
+  return add_input(
+      dtype, shape, [](const Layout& /*x*/) { return true; }, small_numbers(dtype));
+}
+
+// The same tensor, passed twice.
+std::optional<Operand> Builder::repeat_input(DType dtype, const Shape& shape) {
+  const std::vector<Input>& inputs = program_.calls.front().inputs;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].layout.dtype != dtype || inputs[i].layout.shape != shape ||
+        layout(input_ref(i)) != inputs[i].layout || !chance(0.08))
+      continue;
+    for (Call& call : program_.calls) call.inputs.push_back(Input(call.inputs[i]));
+    return finish_input();
+  }
+  return std::nullopt;
+}
+
+Operand Builder::add_input(DType dtype, const Shape& shape, const OperandFilter& fits,
+                           const Fill& fill) {
+  const std::int64_t buffers = std::ssize(program_.calls.front().buffers);
+  if (!aim_.allows(dtype) || program_.calls.front().inputs.size() >= kMostInputs) throw NoFit{};
+  const bool odd = !plan_.plain_inputs;
+  if (const auto again = odd ? repeat_input(dtype, shape) : std::nullopt) {
+    if (!fits(*again)) throw NoFit{};
+    return *again;
+  }
+  const bool overlaps = odd && buffers > 0 && chance(0.2);
+  const auto host = static_cast<std::size_t>(overlaps ? between(0, buffers - 1) : 0);
+  // torch refuses to compile writes to overlapping inputs of different dtypes, so those are rare.
+  const bool any_host = !is_bool(dtype) && chance(0.1);
+  const bool conj = odd && is_complex(dtype) && chance(0.05);
+  const bool neg = odd && is_inexact(dtype) && !is_float8(dtype) && chance(0.003);
+  const std::uint64_t layout_seed = random_.bits();
+
+  for (std::size_t c = 0; c < kCalls; ++c) {
+    Call& call = program_.calls[c];
+    const Shape own = shape_in_call(c, shape);
+    Random placing(layout_seed, 0);  // so that the calls agree, as far as their sizes allow
+    std::optional<Layout> inside;
+    if (overlaps && host < call.buffers.size() && (any_host || call.buffers[host].dtype == dtype)) {
+      inside = random_overlap(placing, dtype, own, call.buffers[host]);
+    }
+    const Placement placement = random_placement(placing, dtype, own);
+    if (c == 0 && !fits(inside.value_or(placement.layout))) throw NoFit{};
+    call.inputs.push_back(
+        {inside ? host : call.buffers.size(), inside.value_or(placement.layout), conj, neg});
+    if (inside) continue;
+    call.buffers.push_back(fill ? filled_buffer(random_, dtype, placement.buffer_elements, fill)
+                                : random_buffer(random_, dtype, placement.buffer_elements));
+  }
+  return finish_input();
+}
+
+Operand Builder::exactly(DType dtype, const Shape& shape) {
+  const auto existing = choose(
+      [&](const Value& v) { return v.operand.dtype == dtype && v.operand.shape == shape ? 1 : 0; });
+  return existing && chance(0.7) ? *existing : add_small_input(dtype, shape);
+}
+
+Operand Builder::integers(DType dtype, const Shape& shape, std::int64_t low, std::int64_t high,
+                          bool distinct) {
+  if (!aim_.allows(dtype) || program_.calls.front().inputs.size() >= kMostInputs) throw NoFit{};
+  for (std::size_t c = 0; c < kCalls; ++c) {
+    const Shape own = shape_in_call(c, shape);
+    const Shape order =
+        permutation(distinct ? std::min<std::int64_t>(high - low + 1, kMostElements) : 0);
+    Call& call = program_.calls[c];
+    call.inputs.push_back({call.buffers.size(), contiguous_layout(dtype, own)});
+    call.buffers.push_back(
+        filled_buffer(random_, dtype, numel(own), [&](Random& random, std::int64_t i) {
+          return static_cast<Real>(distinct ? low + order[i % order.size()]
+                                            : random.between(low, high));
+        }));
+  }
+  return finish_input();
 }
 
 Operand Builder::tensor(DTypeFilter allowed, const OperandFilter& fits) {
@@ -100,8 +204,9 @@ Operand Builder::tensor(DTypeFilter allowed, const OperandFilter& fits) {
   for (int attempt = 0; attempt < 12; ++attempt) {
     const DType chosen = dtype(allowed);
     const bool like_another = !values_.empty() && chance(0.3);
-    const Shape shape = like_another ? values_[between(0, std::ssize(values_) - 1)].operand.shape
-                                     : random_shape(random_);
+    const Shape shape = like_another  ? values_[between(0, std::ssize(values_) - 1)].operand.shape
+                        : plan_.large ? random_large_shape(random_)
+                                      : random_shape(random_);
     if (fits(contiguous_layout(chosen, shape))) return add_input(chosen, shape, fits);
   }
   throw NoFit{};
@@ -141,43 +246,70 @@ double Builder::checked_fraction(Ref ref) {
   return coverage.fraction();
 }
 
-bool Builder::run_everywhere(Op& op) {
+// Kernels that compute in a storage-only dtype come and go between releases and devices.
+bool Builder::suits(const Op& op, Ref result) const {
+  const OpInfo& entry = op_info(op);
+  const std::string_view role = role_of(op);
+  const bool moves_whole = entry.family == Family::view || entry.weight == 0 || role == "bitcast" ||
+                           role == "cast" || role == "copy" || role == "copy_" || role == "cat" ||
+                           role == "constant";
+  std::vector<Ref> refs = operands(op);
+  refs.push_back(result);
+  return std::all_of(refs.begin(), refs.end(), [&](Ref ref) {
+    const DType dtype = layout(ref).dtype;
+    return aim_.allows(dtype) && (moves_whole || !is_storage_only(dtype));
+  });
+}
+
+bool Builder::run_everywhere(Op& op, bool may_be_unchecked) {
   const Ref result = op_ref(program_.ops.size());
   const bool keep_overflow = chance(kKeepOverflow);
+  const bool keep_best_effort = chance(kKeepBestEffort);
   Step step;
   for (Interpreter& interpreter : interpreters_) {
     step = interpreter.run(op);
-    if (step.drifted || (step.overflowed && !keep_overflow)) return false;
-    if (numel(interpreter.describe(result).layout.shape) > kMostElements) return false;
+    if (step.drifted || (step.overflowed && !keep_overflow) ||
+        (step.best_effort && !keep_best_effort))
+      return false;
+    if (numel(interpreter.describe(result).layout.shape) >
+        (plan_.large ? kMostLargeElements : kMostElements))
+      return false;
   }
-  if (checked_fraction(result) < kLeastChecked && !chance(kKeepUnchecked)) return false;
+  if (!suits(op, result)) return false;
+  if (!may_be_unchecked && checked_fraction(result) < kLeastChecked && !chance(kKeepUnchecked))
+    return false;
 
   for (const Ref ref : operands(op)) {
     for (Value& value : values_) value.used = value.used || Ref{value.operand} == ref;
   }
-  if (!writes(op))
-    values_.push_back({{result, interpreters_.front().describe(result).layout}, step.is_view});
+  if (!writes(op)) add_value(result, step.is_view);
+  if (op_info(op).rule.kind == Rule::Kind::metadata) {
+    for (Value& value : values_) value.operand = {value.operand, layout(value.operand)};
+  }
   program_.ops.push_back(op);
   return true;
 }
 
-bool Builder::try_append(const std::function<Op(Draw&)>& propose) {
-  const Call before = program_.calls.front();
+bool Builder::try_append(const std::function<Op(Draw&)>& propose, bool may_be_unchecked) {
+  const std::size_t inputs = program_.calls.front().inputs.size();
+  std::vector<std::size_t> buffers;
+  for (const Call& call : program_.calls) buffers.push_back(call.buffers.size());
   const std::size_t values = values_.size();
   for (Interpreter& interpreter : interpreters_) interpreter.checkpoint();
   try {
     Op op = propose(*this);
+    if (!aim_.allows(op_info(op))) throw NoFit{};
     op.pick = between(0, std::max<std::int64_t>(interpreters_.front().count_results(op), 1) - 1);
-    if (run_everywhere(op)) return true;
+    if (run_everywhere(op, may_be_unchecked)) return true;
   } catch (const NoFit&) {
     // Rejected below, like any other unsuitable op.
   } catch (const InvalidProgram&) {
     // Likewise.
   }
   for (Interpreter& interpreter : interpreters_) interpreter.rewind();
-  for (Call& call : program_.calls) {
-    call.buffers.resize(before.buffers.size());
-    call.inputs.resize(before.inputs.size());
+  for (std::size_t c = 0; c < kCalls; ++c) {
+    program_.calls[c].buffers.resize(buffers[c]);
+    program_.calls[c].inputs.resize(inputs);
   }
   values_.resize(values);
   return false;
@@ -188,6 +320,7 @@ bool Builder::try_append(const std::function<Op(Draw&)>& propose) {
 Program Builder::finish() {
   std::vector<Ref>& outputs = program_.outputs;
   for (auto value = values_.rbegin(); value != values_.rend(); ++value) {
+    if (is_input(value->operand) && !value->used) continue;
     const bool wanted =
         !value->used || outputs.empty() || chance(is_input(value->operand) ? 0.05 : 0.2);
     if (wanted && outputs.size() < kMostOutputs &&

@@ -1,7 +1,10 @@
 // A program under construction. Every op is run in the reference, for every call, before it stays.
 #pragma once
 
-#include "generators/random.h"
+#include <map>
+
+#include "generators/aim.h"
+#include "generators/inputs.h"
 #include "ir/draw.h"
 #include "reference/interpreter.h"
 
@@ -9,12 +12,25 @@ namespace viewfuzz {
 
 class Builder final : public Draw {
  public:
-  // `dtype_weights` follows the order of DType.
-  Builder(Random& random, std::vector<double> dtype_weights, std::size_t calls);
+  struct Plan {
+    std::vector<double> dtype_weights;  // in the order of DType
+    Compile compile;  // unless its shapes are fixed, the second call has other sizes
+    bool large = false;
+    bool plain_inputs = false;  // none overlaps another, or has a lazy bit
+  };
+
+  Builder(Random& random, const Aim& aim, Plan plan);
 
   // Appends the proposed op if it is valid, defined and keeps its result checkable. Otherwise
   // nothing changes, and inputs that the proposal asked for are gone again.
-  bool try_append(const std::function<Op(Draw&)>& propose);
+  bool try_append(const std::function<Op(Draw&)>& propose, bool may_be_unchecked = false);
+
+  // A new dense input, whose buffer `make` gives for each call. Only its first size ever changes.
+  using MakeBuffer = std::function<Buffer(const Shape&)>;
+  Operand add_dense_input(DType dtype, const Shape& shape, const MakeBuffer& make);
+
+  // A new input with small whole numbers in it, placed at random.
+  Operand add_small_input(DType dtype, const Shape& shape);
 
   const std::vector<Op>& ops() const { return program_.ops; }
 
@@ -31,6 +47,12 @@ class Builder final : public Draw {
   Operand tensor(DTypeFilter allowed, const OperandFilter& fits) override;
   Operand partner(const Operand& like, DTypeFilter allowed) override;
   Operand destination(DTypeFilter allowed) override;
+  Operand exactly(DType dtype, const Shape& shape) override;
+  Operand integers(DType dtype, const Shape& shape, std::int64_t low, std::int64_t high,
+                   bool distinct) override;
+  Layout layout(Ref ref) const override { return interpreters_.front().describe(ref).layout; }
+  bool can(std::string_view ability) const override;
+  bool is_dynamic() const override { return program_.compile.shapes != Shapes::fixed; }
 
  private:
   struct Value {
@@ -43,15 +65,24 @@ class Builder final : public Draw {
 
   std::optional<Operand> choose(const Appeal& appeal);
   bool wants_new_input(double probability);
-  Operand add_input(DType dtype, const Shape& shape, const OperandFilter& fits);
-  bool run_everywhere(Op& op);
+  Operand add_input(DType dtype, const Shape& shape, const OperandFilter& fits,
+                    const Fill& fill = {});
+  std::optional<Operand> repeat_input(DType dtype, const Shape& shape);
+  Shape shape_in_call(std::size_t call, Shape shape);
+  Operand add_value(Ref ref, bool is_view);
+  Operand finish_input();
+  bool suits(const Op& op, Ref result) const;
+  bool run_everywhere(Op& op, bool may_be_unchecked);
   double checked_fraction(Ref ref);
 
   Random& random_;
-  std::vector<double> dtype_weights_;
+  const Aim& aim_;
+  Plan plan_;
   std::vector<Interpreter> interpreters_;  // one for each call
   Program program_;
   std::vector<Value> values_;  // oldest first; in-place ops add none
+  std::map<std::int64_t, std::int64_t>
+      later_sizes_;  // what a size of the first call is in the second
 };
 
 }  // namespace viewfuzz

@@ -1,12 +1,13 @@
 // Random programs that are valid and free of undefined behaviour by construction.
 #pragma once
 
-#include "generators/profile.h"
+#include "generators/aim.h"
 #include "ir/program.h"
 
 namespace viewfuzz {
 
-// The `index`th program of a seed. It is called twice, with different data.
-Program generate_program(std::uint64_t seed, std::uint64_t index, const Profile& profile);
+// The `index`th program of a seed. It is called at least twice, with different data. Throws
+// UserError if the filters leave too little to make one of.
+Program generate_program(std::uint64_t seed, std::uint64_t index, const Aim& aim = {});
 
 }  // namespace viewfuzz

@@ -8,7 +8,7 @@
 namespace viewfuzz {
 namespace {
 
-constexpr std::int64_t kMostElements = 400;
+constexpr std::int64_t kMostInputElements = 400;
 
 std::int64_t random_size(Random& random) {
   if (random.chance(0.012)) return 0;
@@ -35,6 +35,9 @@ Real random_integer(Random& random, DType dtype, Style style) {
 
 Real random_float(Random& random, DType dtype, Style style) {
   if (style == Style::full) return static_cast<Real>(random.fraction() * 16 - 8);
+  if (is_float8(dtype)) return static_cast<Real>(random.between(-7, 7)) / 2;
+  if (style == Style::edges && random.chance(0.1))
+    return random.one_of({0x1p-14L, 0x1p15L, -1.0L, 2.5L, -0.5L});
   if (style == Style::edges && random.chance(0.2)) {
     return random.one_of({0.0L, 0.0L, -0.0L, 1.0L, kInfinity, -kInfinity, highest(dtype),
                           std::numeric_limits<Real>::quiet_NaN()});
@@ -50,8 +53,20 @@ Shape random_shape(Random& random) {
   while (true) {
     Shape shape(random.one_of({0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4}));
     for (std::int64_t& size : shape) size = random_size(random);
-    if (numel(shape) <= kMostElements) return shape;
+    if (numel(shape) <= kMostInputElements) return shape;
   }
+}
+
+Shape random_large_shape(Random& random) {
+  const auto odd = random.one_of({0, 0, 1, 3});
+  return random.one_of<Shape>({{16384 + odd},
+                               {1, 16384 + odd},
+                               {2, 9000 + odd},
+                               {9000 + odd, 3},
+                               {128 + odd, 130},
+                               {1100 + odd, 5, 5},
+                               {8, 2048 + odd},
+                               {600, 33}});
 }
 
 Placement random_placement(Random& random, DType dtype, const Shape& shape) {
@@ -91,12 +106,33 @@ Buffer random_buffer(Random& random, DType dtype, std::int64_t elements) {
   const Style style = random.chance(0.6)   ? Style::dyadic
                       : random.chance(0.8) ? Style::full
                                            : Style::edges;
+  return filled_buffer(random, dtype, elements, [=](Random& from, std::int64_t /*index*/) {
+    return is_float(part) ? random_float(from, part, style) : random_integer(from, part, style);
+  });
+}
+
+Buffer filled_buffer(Random& random, DType dtype, std::int64_t elements, const Fill& fill) {
+  constexpr std::int64_t large = 4096;
+  constexpr std::int64_t period = 61;  // a prime, so that no row repeats soon
+  const DType part = part_of(dtype);
   Buffer buffer{dtype, {}};
-  for (std::size_t i = 0; i < elements * parts_in(dtype); ++i) {
-    const Real value =
-        is_float(part) ? random_float(random, part, style) : random_integer(random, part, style);
-    append_bits(buffer.data, encode(value, part), part);
-  }
+  const auto numbers =
+      static_cast<std::int64_t>((elements > large ? period : elements) * parts_in(dtype));
+  for (std::int64_t i = 0; i < numbers; ++i)
+    append_bits(buffer.data, encode(fill(random, i), part), part);
+  return elements > large ? repeated(buffer, elements) : buffer;
+}
+
+Fill small_numbers(DType dtype) {
+  return [=](Random& random, std::int64_t /*index*/) {
+    return static_cast<Real>(is_bool(dtype) ? random.between(0, 1)
+                                            : random.between(info(dtype).is_signed ? -2 : 0, 3));
+  };
+}
+
+Buffer random_bytes(Random& random, DType dtype, std::int64_t elements) {
+  Buffer buffer{dtype, Bytes(elements * size_of(dtype))};
+  for (std::uint8_t& byte : buffer.data) byte = static_cast<std::uint8_t>(random.bits());
   return buffer;
 }
 
@@ -112,7 +148,7 @@ Arg random_scalar(Random& random, DType dtype) {
   }
   if (is_integer(dtype) && random.chance(0.15)) {
     return std::min(random.one_of<std::int64_t>({15, 15, 127, 240, 255, 0x7f80}),
-                    static_cast<std::int64_t>(highest(dtype)));
+                    static_cast<std::int64_t>(std::min(highest(dtype), highest(DType::int32))));
   }
   const auto value = random.one_of<std::int64_t>({1, 2, 2, 3, 3, 4, 5, 7, 8});
   return info(dtype).is_signed && random.chance(0.2) ? -value : value;

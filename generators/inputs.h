@@ -1,15 +1,20 @@
 // Shapes, layouts and data for a program's inputs, and numbers for its ops.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "generators/random.h"
+#include "ir/number.h"
 #include "ir/program.h"
 
 namespace viewfuzz {
 
 // Mostly small. Sizes include 0, 1, odd lengths and lengths past a vector block.
 Shape random_shape(Random& random);
+
+// Enough to split a reduction, or to span many GPU blocks.
+Shape random_large_shape(Random& random);
 
 struct Placement {
   Layout layout;
@@ -25,6 +30,18 @@ std::optional<Layout> random_overlap(Random& random, DType dtype, const Shape& s
 
 // Values that tell elements apart, and mostly keep arithmetic exact.
 Buffer random_buffer(Random& random, DType dtype, std::int64_t elements);
+
+// Gives the `index`th real number of a buffer.
+using Fill = std::function<Real(Random&, std::int64_t index)>;
+
+// A large buffer repeats itself, which keeps programs and repros short.
+Buffer filled_buffer(Random& random, DType dtype, std::int64_t elements, const Fill& fill);
+
+// Whole numbers of two bits or so.
+Fill small_numbers(DType dtype);
+
+// Any bytes, so NaNs too.
+Buffer random_bytes(Random& random, DType dtype, std::int64_t elements);
 
 // A Python number for arithmetic with a tensor of this dtype, within the dtype's range.
 Arg random_scalar(Random& random, DType dtype);

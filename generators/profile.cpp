@@ -5,25 +5,55 @@
 namespace viewfuzz {
 namespace {
 
-// The weights: bitcast, complex, view, write, arithmetic, copy.
-constexpr std::array<Profile, 5> kProfiles{{
-    {"default", {1.3, 2.0, 2.6, 2.0, 3.4, 0.8}, 0.25},
-    {"bitcast", {5.0, 1.0, 2.0, 2.0, 2.5, 0.5}, 0.10},
-    {"complex", {0.7, 4.0, 2.0, 1.5, 2.5, 0.5}, 1.00},
-    {"alias", {1.0, 1.0, 4.0, 3.5, 1.5, 2.5}, 0.15},
-    {"arithmetic", {0.3, 0.5, 1.0, 0.7, 8.0, 0.2}, 0.10},
-}};
+// The weights: bitcast, complex, view, write, arithmetic, copy, index, product.
+constexpr std::array<double, kFamilies> kEven{1.3, 2.0, 2.6, 2.0, 3.6, 0.8, 0.7, 0.25};
+
+// Static shapes, the default mode and no backward pass.
+Shares plain(Shares shares) {
+  return {shares.complex, shares.storage_only, shares.motif, shares.large, 0, 0, 0, 0, 0, 0, 0, 0};
+}
 
 }  // namespace
 
-std::span<const Profile> profiles() { return kProfiles; }
+std::span<const Profile> profiles() {
+  static const std::vector<Profile> all{
+      {"default", kEven},
+      {"forward", kEven, plain({})},
+      {"bitcast",
+       {5.0, 1.0, 2.0, 2.0, 2.5, 0.5, 0.3, 0.1},
+       {.complex = 0.1, .storage_only = 0.25, .backward = 0},
+       {"packed weight", "rowwise"}},
+      {"complex", {0.7, 4.0, 2.0, 1.5, 2.5, 0.5, 0.3, 0.1}, {.complex = 1}, {"rotary"}},
+      {"alias",
+       {1.0, 1.0, 4.0, 3.5, 1.5, 2.5, 1.5, 0.1},
+       {.complex = 0.15, .sequence = 0.25},
+       {"cache update", "padded buffer"}},
+      {"arithmetic",
+       {0.3, 0.5, 1.0, 0.7, 8.0, 0.2, 0.4, 0.6},
+       plain({.complex = 0.1, .motif = 0.05})},
+      {"quant",
+       {2.5, 0.0, 2.0, 1.5, 3.0, 0.5, 0.3, 0.3},
+       {.complex = 0, .storage_only = 0.3, .motif = 1, .backward = 0.03},
+       {"packed weight", "rowwise", "int8 matmul", "dequantizing matmul", "float8 blocks",
+        "float8 matmul"}},
+      {"matmul",
+       {0.5, 0.3, 2.0, 1.0, 3.0, 0.5, 0.3, 4.0},
+       {.complex = 0.05, .motif = 0.7, .max_autotune = 0.6},
+       {"int8 matmul", "dequantizing matmul", "float8 matmul", "rotary"}},
+      {"backward", kEven, {.backward = 1}},
+      {"dynamic", kEven, {.dynamic = 1}},
+      {"large", kEven, {.motif = 0, .large = 1}},
+      {"cache", kEven, {.backward = 0, .sequence = 0.6, .cuda_graphs = 0, .disk_cache = 1}},
+  };
+  return all;
+}
 
 const Profile& profile_named(std::string_view name) {
-  for (const Profile& profile : kProfiles) {
+  for (const Profile& profile : profiles()) {
     if (profile.name == name) return profile;
   }
   throw UserError(cat("there is no profile \"", one_line(name), "\". Choose from: ",
-                      join(kProfiles, ", ", [](const Profile& profile) { return profile.name; })));
+                      join(profiles(), ", ", [](const Profile& profile) { return profile.name; })));
 }
 
 }  // namespace viewfuzz

@@ -1,4 +1,4 @@
-// Profiles aim a campaign by weighing the op families.
+// Profiles aim a campaign by weighing op families, motifs and ways to compile.
 #pragma once
 
 #include <array>
@@ -9,10 +9,27 @@
 
 namespace viewfuzz {
 
+// Each is the share of the programs that get it. The defaults are low where compiling is dear.
+struct Shares {
+  double complex = 0.25;      // complex dtypes
+  double storage_only = 0.1;  // float8 and the wide unsigned dtypes
+  double motif = 0.16;
+  double large = 0.012;  // tensors that split a reduction or span many GPU blocks
+  double backward = 0.14;
+  double dynamic = 0.08;
+  double sequence = 0.06;  // a call with other aliasing, strides, offsets or requires_grad
+  double graph_break = 0.04;
+  double switches = 0.1;
+  double cuda_graphs = 0.02;
+  double max_autotune = 0.02;  // of those with a matrix product
+  double disk_cache = 0.005;
+};
+
 struct Profile {
   std::string_view name;
   std::array<double, kFamilies> families;  // in the order of Family
-  double complex_share;                    // of the programs that have complex dtypes
+  Shares shares;
+  std::vector<std::string_view> motifs;  // empty for all
 };
 
 // The first is the default.

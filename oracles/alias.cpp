@@ -8,7 +8,10 @@ bool share(const SeenCall& call, Subject a, Subject b) {
   const auto tensor = [&](Subject subject) -> auto& {
     return (subject.role == Subject::Role::input ? call.inputs : call.outputs).at(subject.index);
   };
-  return share_bytes(tensor(a).layout, tensor(a).address, tensor(b).layout, tensor(b).address);
+  const auto memory = [&](Subject subject) {
+    return tensor(subject).inner.value_or(tensor(subject).layout);
+  };
+  return share_bytes(memory(a), tensor(a).address, memory(b), tensor(b).address);
 }
 
 }  // namespace
@@ -23,14 +26,17 @@ Failures alias_oracle(const Evidence& evidence) {
     for (const Subject other : earlier) {
       const bool shared = share(evidence.compiled, output, other);
       if (shared == share(evidence.eager, output, other)) continue;
+      // An exported program is functional, and may return copies where eager returns views.
+      if (!shared && evidence.backend == "aoti") continue;
       failures.push_back(
           {.kind = Kind::alias,
            .severity = shared ? Severity::high : Severity::medium,
            .subject = output,
            .detail = cat("a write to ", subject_name(evidence, output), " changes ",
-                         subject_name(evidence, other),
-                         shared ? ": eager no, compiled yes" : ": eager yes, compiled no"),
-           .other = other});
+                         subject_name(evidence, other), ": ",
+                         contrast(evidence.backend, shared ? "no" : "yes", shared ? "yes" : "no")),
+           .other = other,
+           .shared = shared});
     }
     earlier.push_back(output);
   }

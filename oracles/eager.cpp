@@ -5,7 +5,8 @@ namespace viewfuzz {
 
 std::optional<std::string> eager_objection(const ExpectedCall& expected, const SeenCall& eager) {
   if (eager.outputs.size() != expected.outputs.size() ||
-      eager.buffers.size() != expected.buffers.size()) {
+      eager.buffers.size() != expected.buffers.size() ||
+      eager.gradients.size() != expected.gradients.size()) {
     return "eager returns another number of tensors than the reference";
   }
   for (std::size_t i = 0; i < expected.outputs.size(); ++i) {
@@ -25,6 +26,15 @@ std::optional<std::string> eager_objection(const ExpectedCall& expected, const S
       return cat("eager's buffer ", i, " leaves the envelope");
     }
   }
+  for (std::size_t i = 0; i < expected.gradients.size(); ++i) {
+    const ExpectedTensor& gradient = expected.gradients[i];
+    if (eager.gradients[i].layout.shape != gradient.shape ||
+        eager.gradients[i].dtype != name_of(gradient.dtype) ||
+        first_violation(gradient, eager.gradients[i].data)) {
+      return cat("eager's gradient ", i, " leaves the envelope");
+    }
+  }
+  if (!eager.damaged.empty()) return "eager writes outside a buffer";
   return std::nullopt;
 }
 

@@ -1,4 +1,7 @@
 // What the oracles have in common.
+#include <algorithm>
+
+#include "ir/environment.h"
 #include "ir/python.h"
 #include "oracles/oracles.h"
 
@@ -6,13 +9,19 @@ namespace viewfuzz {
 namespace {
 
 bool is_buffer(Subject subject) { return subject.role == Subject::Role::buffer; }
+bool is_gradient(Subject subject) { return subject.role == Subject::Role::gradient; }
 
 const ExpectedTensor& expected_of(const ExpectedCall& call, Subject subject) {
-  return (is_buffer(subject) ? call.buffers : call.outputs).at(subject.index);
+  return (is_buffer(subject)     ? call.buffers
+          : is_gradient(subject) ? call.gradients
+                                 : call.outputs)
+      .at(subject.index);
 }
 
 const Bytes& data_of(const SeenCall& call, Subject subject) {
-  return is_buffer(subject) ? call.buffers.at(subject.index) : call.outputs.at(subject.index).data;
+  return is_buffer(subject)
+             ? call.buffers.at(subject.index)
+             : (is_gradient(subject) ? call.gradients : call.outputs).at(subject.index).data;
 }
 
 // A buffer is flat, but a person knows it by the shape of the input that fills it.
@@ -43,15 +52,26 @@ std::string describe_difference(const Evidence& evidence, Subject subject, std::
              is_real(dtype)   ? ""
              : index % 2 == 0 ? ", real part"
                               : ", imaginary part",
-             is_buffer(subject) ? " after the call" : "", ": eager ", eager_text, ", compiled ",
-             compiled_text);
+             is_buffer(subject) ? " after the call" : "", ": ",
+             contrast(evidence.backend, eager_text, compiled_text));
 }
 
 }  // namespace
 
+std::string contrast(const std::string& backend, std::string_view right, std::string_view wrong) {
+  return backend == kUncompiled ? cat("plain ", right, ", subclass ", wrong)
+                                : cat("eager ", right, ", compiled ", wrong);
+}
+
 std::string subject_name(const Evidence& evidence, Subject subject) {
   if (subject.role == Subject::Role::input) return input_name(evidence.call, subject.index);
   if (is_buffer(subject)) return buffer_name(evidence.call, subject.index);
+  const std::vector<Input>& inputs = evidence.call.inputs;
+  for (std::size_t i = 0, leaves = 0; is_gradient(subject) && i < inputs.size(); ++i) {
+    const bool is_leaf = inputs[i].requires_grad &&
+                         &*std::find(inputs.begin(), inputs.end(), inputs[i]) == &inputs[i];
+    if (is_leaf && leaves++ == subject.index) return input_name(evidence.call, i) + ".grad";
+  }
   return evidence.eager.outputs.size() == 1 ? "output" : cat("output ", subject.index);
 }
 
@@ -85,7 +105,9 @@ std::optional<Failure> compare_elements(const Evidence& evidence, Subject subjec
   const ExpectedTensor& lenient = expected_of(evidence.lenient(), subject);
   const std::optional<std::size_t> leniently = first_violation(lenient, data);
   const std::size_t index = leniently.value_or(*strictly);
-  return Failure{.kind = is_buffer(subject) ? Kind::mutation : Kind::value,
+  return Failure{.kind = is_buffer(subject)     ? Kind::mutation
+                         : is_gradient(subject) ? Kind::grad
+                                                : Kind::value,
                  .severity = leniently ? Severity::high : Severity::low,
                  .subject = subject,
                  .detail = describe_difference(evidence, subject, index),

@@ -5,9 +5,9 @@
 namespace viewfuzz {
 
 std::string_view name_of(Kind kind) {
-  constexpr std::array<std::string_view, 9> names{"crash",    "shape",         "dtype",
-                                                  "mutation", "value",         "alias",
-                                                  "timeout",  "compile_error", "layout"};
+  constexpr std::array<std::string_view, 11> names{"memory",   "crash",         "shape", "dtype",
+                                                   "mutation", "value",         "grad",  "alias",
+                                                   "timeout",  "compile_error", "layout"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -11,11 +11,13 @@ namespace viewfuzz {
 
 // A program that fails in several ways is filed under the first of the highest severity.
 enum class Kind : std::uint8_t {
+  memory,
   crash,
   shape,
   dtype,
   mutation,
   value,
+  grad,
   alias,
   timeout,
   compile_error,
@@ -29,7 +31,7 @@ std::string_view name_of(Severity severity);
 
 // A tensor that the caller can look at after a call.
 struct Subject {
-  enum class Role : std::uint8_t { none, input, output, buffer };
+  enum class Role : std::uint8_t { none, input, output, buffer, gradient };
   Role role = Role::none;
   std::size_t index = 0;
 };
@@ -39,12 +41,15 @@ struct Failure {
   Severity severity = Severity::high;
   std::size_t call = 0;
   Subject subject;
-  std::string detail;  // one line: "x[4] after the call: eager 5.0, compiled 0.0"
+  std::string detail;        // one line: "x[4] after the call: eager 5.0, compiled 0.0"
+  bool best_effort = false;  // low, because as_strided saw what torch does not promise
+  bool uncompiled = false;   // a subclass differs from its plain tensor, in eager
 
   // What a repro needs, by kind.
   Subject other;                // alias: the second tensor
+  bool shared = false;          // alias: the two share memory, and should not
   Layout eager;                 // dtype, shape, layout
-  ExpectedTensor allowed;       // value, mutation
+  ExpectedTensor allowed;       // value, mutation, grad
   std::size_t first_wrong = 0;  // an index into allowed.bounds
   Raised error;                 // compile_error, crash
 };

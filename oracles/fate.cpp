@@ -9,10 +9,12 @@ namespace viewfuzz {
 namespace {
 
 // The words with which torch declines a program on purpose.
-constexpr std::array<std::string_view, 3> kRefusals{
+constexpr std::array<std::string_view, 5> kRefusals{
     "does not yet handle input mutations on views with different dtypes",
     "encountered a tensor being mutated that has internal overlap",
     "encountered a mutation on a view chain",
+    "Encountered aliased inputs that are mutated",
+    "Mutations on non-contiguous inputs are currently not allowed on tensor subclasses",
 };
 
 // The words with which the machine, not the compiler, fails.
@@ -43,6 +45,11 @@ bool is_refusal(const Raised& error) {
   return graph_break || mentions_any(error, kRefusals);
 }
 
+bool is_unsupported(const Raised& error) {
+  constexpr std::array<std::string_view, 3> words{"upport", "not implemented", "unimplemented"};
+  return error.type == "NotImplementedError" || mentions_any(error, words);
+}
+
 std::string headline(const Raised& error) {
   std::vector<std::string> lines = split_lines(error.message);
   std::erase_if(lines, [](const std::string& line) {
@@ -65,21 +72,21 @@ std::string headline(const Raised& error) {
   return one_line(error.type == "CompilationError" ? lines.back() : lines.front());
 }
 
-Failure fate_oracle(const Side& compiled) {
+Failure fate_oracle(const Side& compiled, const std::string& backend) {
   Failure failure{.kind = Kind::compile_error,
                   .severity = Severity::medium,
                   .call = compiled.calls.size(),
                   .error = compiled.error};
   const std::string message = headline(compiled.error);
   const std::string what = compiled.error.type + (message.empty() ? "" : ": " + message);
-  failure.detail = "eager runs, compiled raises " + what;
+  failure.detail = contrast(backend, "runs", "raises " + what);
   if (compiled.fate == Fate::died) {
     failure.kind = Kind::crash;
     failure.severity = Severity::high;
-    failure.detail = "eager runs, compiled dies with " + what;
+    failure.detail = contrast(backend, "runs", "dies with " + what);
   } else if (compiled.fate == Fate::hung) {
     failure.kind = Kind::timeout;
-    failure.detail = "eager runs, compiled does not finish in time";
+    failure.detail = contrast(backend, "runs", "does not finish in time");
   }
   return failure;
 }

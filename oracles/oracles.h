@@ -16,6 +16,7 @@ struct Evidence {
   const std::function<const ExpectedCall&()>& lenient;  // costs a second run of the reference
   const SeenCall& eager;
   const SeenCall& compiled;
+  const std::string& backend;
 };
 
 Failures shape_oracle(const Evidence& evidence);
@@ -24,12 +25,17 @@ Failures layout_oracle(const Evidence& evidence);
 Failures value_oracle(const Evidence& evidence);
 Failures mutation_oracle(const Evidence& evidence);
 Failures alias_oracle(const Evidence& evidence);
+Failures grad_oracle(const Evidence& evidence);
+Failures memory_oracle(const Evidence& evidence);
 
 // compile_error, crash or timeout, for a compiled side that did not return.
-Failure fate_oracle(const Side& compiled);
+Failure fate_oracle(const Side& compiled, const std::string& backend = "inductor");
 
 // Whether an exception is torch declining a program on purpose.
 bool is_refusal(const Raised& error);
+
+// Whether an exception is a tensor subclass saying that it does not support an op.
+bool is_unsupported(const Raised& error);
 
 // Whether an exception says that the machine ran out of memory, disk or descriptors.
 bool is_shortage(const Raised& error);
@@ -42,6 +48,9 @@ std::optional<std::string> eager_objection(const ExpectedCall& expected, const S
 
 // Shared by the oracles.
 
+// "eager 5.0, compiled 0.0", or "plain 5.0, subclass 0.0" where nothing was compiled.
+std::string contrast(const std::string& backend, std::string_view right, std::string_view wrong);
+
 // "x", "base", "output" or "output 1".
 std::string subject_name(const Evidence& evidence, Subject subject);
 
@@ -51,7 +60,7 @@ std::vector<std::size_t> comparable_outputs(const Evidence& evidence);
 // The index of the first bound that the data breaks.
 std::optional<std::size_t> first_violation(const ExpectedTensor& expected, const Bytes& data);
 
-// Compares an output or a buffer with its envelope.
+// Compares an output, a buffer or a gradient with its envelope.
 std::optional<Failure> compare_elements(const Evidence& evidence, Subject subject);
 
 }  // namespace viewfuzz

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ir/environment.h"
 #include "reference/interpreter.h"
 
 namespace viewfuzz {
@@ -15,7 +16,8 @@ Verdict unjudged(Outcome outcome, std::string_view reason) {
   return {outcome, {}, std::string(reason)};
 }
 
-std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Observation& seen) {
+std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Observation& seen,
+                                           bool quantized) {
   const Side& eager = seen.eager;
   const Side& compiled = seen.compiled;
   if (eager.fate == Fate::killed || compiled.fate == Fate::killed)
@@ -37,6 +39,10 @@ std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Obse
   if (compiled.fate == Fate::raised && is_refusal(compiled.error)) {
     return unjudged(Outcome::refused, "torch declines on purpose: " + headline(compiled.error));
   }
+  if (quantized && compiled.fate == Fate::raised && is_unsupported(compiled.error)) {
+    return unjudged(Outcome::refused,
+                    "the subclass does not support it: " + headline(compiled.error));
+  }
   if (compiled.fate == Fate::returned && !seen.backend_ran) {
     return unjudged(Outcome::inconclusive, "the backend did not run");
   }
@@ -52,22 +58,25 @@ std::string_view name_of(Outcome outcome) {
 }
 
 Verdict reach_verdict(const Program& program, const Expectation& strict,
-                      const Observation& observation) {
-  if (std::optional<Verdict> verdict = reason_not_to_judge(strict, observation)) return *verdict;
+                      const Observation& observation, const std::string& backend) {
+  if (std::optional<Verdict> verdict =
+          reason_not_to_judge(strict, observation, any_input(program, &Input::quantized)))
+    return *verdict;
 
   Failures failures;
   if (observation.compiled.fate != Fate::returned)
-    failures.push_back(fate_oracle(observation.compiled));
+    failures.push_back(fate_oracle(observation.compiled, backend));
   std::optional<Expectation> lenient;
   for (std::size_t c = 0; c < observation.compiled.calls.size(); ++c) {
     const std::function<const ExpectedCall&()> lenient_call = [&]() -> const ExpectedCall& {
       if (!lenient) lenient = expect(program, Strictness::lenient);
       return lenient->at(c);
     };
-    const Evidence evidence{program.calls.at(c), strict.at(c), lenient_call,
-                            observation.eager.calls.at(c), observation.compiled.calls[c]};
-    for (const auto oracle :
-         {shape_oracle, dtype_oracle, mutation_oracle, value_oracle, alias_oracle, layout_oracle}) {
+    const Evidence evidence{
+        program.calls.at(c),           strict.at(c), lenient_call, observation.eager.calls.at(c),
+        observation.compiled.calls[c], backend};
+    for (const auto oracle : {memory_oracle, shape_oracle, dtype_oracle, mutation_oracle,
+                              value_oracle, grad_oracle, alias_oracle, layout_oracle}) {
       for (Failure& failure : oracle(evidence)) {
         failure.call = c;
         failures.push_back(std::move(failure));
@@ -75,6 +84,13 @@ Verdict reach_verdict(const Program& program, const Expectation& strict,
     }
   }
 
+  const bool best_effort = std::any_of(strict.begin(), strict.end(),
+                                       [](const ExpectedCall& call) { return call.best_effort; });
+  for (Failure& failure : failures) {
+    failure.uncompiled = backend == kUncompiled;
+    failure.best_effort = best_effort;
+    if (best_effort) failure.severity = Severity::low;
+  }
   std::stable_sort(failures.begin(), failures.end(), [](const Failure& a, const Failure& b) {
     return a.severity != b.severity ? a.severity > b.severity : a.kind < b.kind;
   });

@@ -25,6 +25,6 @@ struct Verdict {
 
 // `strict` is the reference's answer for the program.
 Verdict reach_verdict(const Program& program, const Expectation& strict,
-                      const Observation& observation);
+                      const Observation& observation, const std::string& backend = "inductor");
 
 }  // namespace viewfuzz

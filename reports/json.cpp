@@ -9,7 +9,8 @@ Json environment_json(const Environment& environment) {
   return {{"python", environment.python},         {"python_version", environment.python_version},
           {"torch", environment.torch},           {"triton", environment.triton},
           {"device", environment.device},         {"device_name", environment.device_name},
-          {"vector_isa", environment.vector_isa}, {"backend", environment.backend}};
+          {"vector_isa", environment.vector_isa}, {"backend", environment.backend},
+          {"subclass", environment.subclass}};
 }
 
 Json finding_json(const Finding& finding) {

@@ -39,7 +39,8 @@ std::string environment_line(const Environment& environment) {
   const bool uses_triton = !environment.triton.empty() && environment.device != "cpu";
   return cat(
       "torch ", environment.torch, uses_triton ? ", Triton " + environment.triton : "", ", ",
-      environment.backend, " on ", environment.device, " (", environment.device_name,
+      environment.backend, environment.subclass.empty() ? "" : " with " + environment.subclass,
+      " on ", environment.device, " (", environment.device_name,
       environment.vector_isa.empty() ? "" : ", vector instructions: " + environment.vector_isa,
       ')');
 }
@@ -52,7 +53,7 @@ std::string finding_line(const Finding& finding) {
 std::string finding_summary(const Finding& finding, const Program& program) {
   return cat(finding_line(finding), "    ", finding.stage,
              finding.hits == 0 ? "" : ", " + count_of(finding.hits, "hit"), "\n\n",
-             indent(render_function(program), "    "), "\n    ", one_line(finding.detail, 300),
+             indent(render_listing(program), "    "), "\n    ", one_line(finding.detail, 300),
              '\n');
 }
 
@@ -60,7 +61,7 @@ std::string finding_page(const Finding& finding, const FindingBody& body) {
   std::string text = cat(finding_summary(finding, body.program), "\nIts inputs:\n\n");
   for (const std::string& line : split_lines(render_calls(body.program)))
     text += indent(one_line(line, 160), "    ");
-  if (!body.traceback.empty()) text += "\nThe error:\n\n";
+  if (!body.traceback.empty()) text += "\nWhat was reported:\n\n";
   for (const std::string& line : split_lines(body.traceback))
     text += indent(one_line(line), "    ");
   return cat(text, "\nFound with ", environment_line(body.environment),

@@ -24,6 +24,7 @@ std::optional<double> fraction_of(const Coverage& coverage) {
 Verdict judge_for_campaign(Target& target, const Program& program) {
   Verdict verdict = judge(target, program);
   if (verdict.outcome == Outcome::diverge && has_own_backend(target.environment()) &&
+      !verdict.failures.front().uncompiled &&
       find_symptom(judge(target, program, "eager"), symptom_of(verdict.failures.front()))) {
     return {Outcome::inconclusive, {}, "Dynamo fails in the same way without the backend"};
   }
@@ -37,7 +38,7 @@ class Lane {
       : settings_(settings), campaign_(campaign), lane_(lane), store_(store), target_(target) {}
 
   void run() {
-    target_.environment();
+    aim_.target = target_.environment();
     const Clock::time_point start = Clock::now();
     Seconds triaging{0};
     bool programs_left = true;
@@ -61,7 +62,7 @@ class Lane {
     const std::optional<std::int64_t> index =
         store_.take_program_index(campaign_, settings_.programs);
     if (!index) return false;
-    const Program program = generate_program(settings_.seed, *index, *settings_.profile);
+    const Program program = generate_program(settings_.seed, *index, aim_);
     const Verdict verdict = judge_for_campaign(target_, program);
     if (verdict.outcome != Outcome::agree && verdict.outcome != Outcome::diverge) {
       store_.count_unjudged(campaign_, name_of(verdict.outcome), scrub(verdict.reason), *index);
@@ -114,6 +115,7 @@ class Lane {
   std::int64_t lane_;
   Store& store_;
   Target& target_;
+  Aim aim_ = settings_.aim;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "campaign/preflight.h"
 
+#include "ir/abilities.h"
 #include "ir/error.h"
 #include "reference/interpreter.h"
 #include "triage/edit.h"
@@ -28,6 +29,12 @@ std::string explain(const Verdict& verdict) {
 
 void prove_it_compiles(Worker& worker) {
   const Environment& environment = worker.environment();
+  if (environment.sanitize && !can_do(environment, "sanitizer")) {
+    throw UserError(
+        is_cuda(environment)
+            ? "--sanitize needs the CUDA Toolkit's compute-sanitizer, on PATH or under CUDA_HOME."
+            : "--sanitize needs a CUDA device.");
+  }
   Verdict verdict;
   for (const Program& program : {larger_of_two(), add_one()}) {
     verdict = judge(worker, program);
@@ -40,7 +47,7 @@ void prove_it_compiles(Worker& worker) {
   throw UserError(cat("the backend ", environment.backend,
                       " fails on a trivial program with torch ", environment.torch, " on ",
                       environment.device, ": ", explain(verdict),
-                      verdict.outcome == Outcome::inconclusive
+                      verdict.outcome == Outcome::inconclusive && !environment.sanitize
                           ? ". Is TORCHDYNAMO_DISABLE or TORCH_COMPILE_DISABLE set?"
                           : ""));
 }
@@ -48,7 +55,9 @@ void prove_it_compiles(Worker& worker) {
 std::string prove_it_sees_a_fault(Worker& worker) {
   const Environment& environment = worker.environment();
   const Program program = add_one();
-  const std::string backend = has_own_backend(environment) ? "aot_eager" : environment.backend;
+  const std::string backend = has_own_backend(environment)    ? "aot_eager"
+                              : environment.backend == "aoti" ? "inductor"
+                                                              : environment.backend;
   const Verdict verdict =
       reach_verdict(program, expect(program), worker.run_with_planted_fault(program, backend));
   if (verdict.failures.empty() || verdict.failures.front().kind != Kind::value) {

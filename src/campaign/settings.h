@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <limits>
 
-#include "generators/profile.h"
+#include "generators/aim.h"
 #include "ir/environment.h"
 #include "target/process.h"
 
@@ -15,7 +15,7 @@ struct CampaignSettings {
   Environment environment;
   Seconds timeout{60};
   std::int64_t seed = 0;
-  const Profile* profile = nullptr;
+  Aim aim;  // its target is taken from the environment, once that is known
   int jobs = 1;
   bool reduce = true;
   std::int64_t programs = std::numeric_limits<std::int64_t>::max();

@@ -7,14 +7,17 @@
 
 #include <csignal>
 #include <fstream>
-#include <set>
+#include <map>
+
 #include <thread>
 #include <utility>
 
 #include "campaign/lane.h"
 #include "campaign/preflight.h"
+
 #include "ir/error.h"
 #include "target/files.h"
+#include "target/gpus.h"
 
 namespace viewfuzz {
 namespace {
@@ -48,15 +51,20 @@ class Lanes {
 
   bool empty() const { return running_.empty(); }
 
-  void start_one() {
+  // `gpu` is the UUID of the only one that the lane may see, or empty.
+  void start_one(const std::string& gpu) {
     const pid_t pid = fork();
     if (pid < 0) throw UserError("cannot start a lane: out of processes or memory. Lower --jobs.");
-    if (pid == 0) _exit(lane_main());
-    running_.insert(pid);
+    if (pid == 0) {
+      if (!gpu.empty()) setenv("CUDA_VISIBLE_DEVICES", gpu.c_str(), 1);
+      _exit(lane_main());
+    }
+    running_[pid] = gpu;
   }
 
   struct Ended {
     pid_t pid;
+    std::string gpu;
     std::string problem;  // empty if the lane finished its work or was told to stop
   };
 
@@ -64,8 +72,9 @@ class Lanes {
     std::vector<Ended> ended;
     int status = 0;
     for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (running_.erase(pid) == 0) continue;
-      ended.push_back({pid, ""});
+      const auto lane = running_.extract(pid);
+      if (lane.empty()) continue;
+      ended.push_back({pid, lane.mapped()});
       if (WIFSIGNALED(status)) ended.back().problem = describe(Exit{0, WTERMSIG(status)});
       if (WIFEXITED(status) && WEXITSTATUS(status) != 0) {
         ended.back().problem = std::filesystem::exists(note(pid))
@@ -77,13 +86,13 @@ class Lanes {
   }
 
   std::vector<Ended> stop() {
-    for (const pid_t pid : running_) kill(pid, SIGTERM);
+    for (const auto& lane : running_) kill(lane.first, SIGTERM);
     std::vector<Ended> ended;
     for (const Clock::time_point deadline = after(kGrace); !running_.empty();) {
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
       for (Ended& lane : reap()) ended.push_back(std::move(lane));
       if (Clock::now() < deadline) continue;
-      for (const pid_t pid : running_) kill(pid, SIGKILL);
+      for (const auto& lane : running_) kill(lane.first, SIGKILL);
     }
     return ended;
   }
@@ -109,8 +118,26 @@ class Lanes {
   const CampaignSettings& settings_;
   Id campaign_;
   std::filesystem::path scratch_;
-  std::set<pid_t> running_;
+  std::map<pid_t, std::string> running_;
 };
+
+// For each lane, what Lanes::start_one() takes.
+std::vector<std::string> place_lanes(const CampaignSettings& settings,
+                                     const CampaignEvents& events) {
+  const std::vector<Gpu> gpus = is_cuda(settings.environment)
+                                    ? usable_gpus(list_gpus(), settings.environment.device,
+                                                  std::getenv("CUDA_VISIBLE_DEVICES"))
+                                    : std::vector<Gpu>{};
+  if (gpus.empty()) return std::vector<std::string>(settings.jobs);
+  std::vector<std::string> places;
+  for (const std::size_t index : deal_lanes(gpus, settings.jobs))
+    places.push_back(gpus.size() > 1 ? gpus[index].uuid : "");
+  if (std::ssize(places) < settings.jobs) {
+    events.warning(cat("the free GPU memory is enough for ", count_of(std::ssize(places), "lane"),
+                       ", not ", settings.jobs));
+  }
+  return places;
+}
 
 }  // namespace
 
@@ -128,32 +155,34 @@ Id run_campaign(CampaignSettings settings, const CampaignEvents& events) {
   {
     Worker worker(settings.environment, settings.timeout, scratch.path());
     prove_it_compiles(worker);
-    settings.environment = worker.environment();
+    settings.aim.target = settings.environment = worker.environment();
   }
+  std::vector<std::string> to_start = place_lanes(settings, events);
+  settings.jobs = static_cast<int>(to_start.size());
   const Id campaign = Store(settings.database, Store::Mode::create)
                           .begin_campaign(settings.environment, settings.seed,
-                                          settings.profile->name, settings.jobs);
-  events.started(settings.environment);
+                                          settings.aim.profile.name, settings.jobs);
+  events.started(settings.environment, settings.jobs);
 
   Lanes lanes(settings, campaign, scratch.path());
-  int to_start = settings.jobs;
+
   int deaths = 0;
   std::int64_t programs = 0;
-  while ((to_start > 0 || !lanes.empty()) && !stop_requested() &&
+  while ((!to_start.empty() || !lanes.empty()) && !stop_requested() &&
          Clock::now() < settings.deadline) {
-    for (; to_start > 0; --to_start) lanes.start_one();
+    for (const std::string& gpu : std::exchange(to_start, {})) lanes.start_one(gpu);
     std::this_thread::sleep_for(kTick);
     Store store(settings.database, Store::Mode::existing);
     if (const std::int64_t now = store.totals(campaign).programs;
         now != std::exchange(programs, now))
       deaths = 0;
-    for (const auto& [pid, problem] : lanes.reap()) {
+    for (const auto& [pid, gpu, problem] : lanes.reap()) {
       store.release_hits(pid);
       if (problem.empty()) continue;
       if (++deaths >= kDeathsInARow * settings.jobs)
         throw UserError("the lanes keep failing: " + problem);
       events.warning("a lane ended and is restarted: " + one_line(problem));
-      ++to_start;
+      to_start.push_back(gpu);
     }
     events.tick(store, campaign);
   }

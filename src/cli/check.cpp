@@ -48,7 +48,7 @@ std::string verdict_text(const std::string& file, const Verdict& verdict) {
   return text + '\n';
 }
 
-int run(const Arguments& arguments) {
+int run_check(const Arguments& arguments) {
   catch_stop_signals();
   const ScratchFolder scratch;
   Worker worker(wanted_environment(arguments), timeout_of(arguments), scratch.path());
@@ -84,7 +84,7 @@ CliCommand check_command() {
           "Judge program files: eager against compiled.",
           "viewfuzz check corpus/regressions/*.json",
           {target_flags(), json_flag()},
-          run};
+          run_check};
 }
 
 }  // namespace viewfuzz

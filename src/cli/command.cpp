@@ -3,6 +3,7 @@
 #include <random>
 #include <regex>
 
+#include "generators/generator.h"
 #include "ir/error.h"
 #include "ir/json.h"
 #include "reference/interpreter.h"
@@ -17,6 +18,20 @@ std::string default_python() {
   std::error_code ignored;
   return std::filesystem::exists(VIEWFUZZ_BUILD_PYTHON, ignored) ? VIEWFUZZ_BUILD_PYTHON
                                                                  : "python3";
+}
+
+std::set<std::string> names_in(const Arguments& arguments, const std::string& flag,
+                               const std::set<std::string>& known) {
+  std::set<std::string> names;
+  std::istringstream list(arguments.has(flag) ? arguments.text(flag, "") + ',' : "");
+  for (std::string name; std::getline(list, name, ',');) {
+    name.erase(0, name.find_first_not_of(' '));
+    if (!known.contains(name))
+      throw UserError(cat("--", flag, " does not know \"", one_line(name),
+                          "\". Choose from: ", join(known, ", ")));
+    names.insert(name);
+  }
+  return names;
 }
 
 }  // namespace
@@ -46,14 +61,20 @@ Flags target_flags() {
        "the Python whose torch is tested (default: $VIEWFUZZ_PYTHON, or the one that viewfuzz was "
        "built with)"},
       {"device", "DEVICE", "cuda, cuda:N or cpu (default: cuda if there is one)"},
-      {"backend", "NAME", "inductor (the default), aot_eager, or your own as MODULE:FUNCTION"},
+      {"backend", "NAME",
+       "inductor (the default), aot_eager, aoti, or your own as MODULE:FUNCTION"},
+      {"subclass", "NAME",
+       "test quantized weights: torchao-int4, torchao-int8, torchao-float8, hqq-int4, or your own "
+       "as MODULE:FUNCTION"},
+      {"sanitize", "", "also run every program under compute-sanitizer, which is very slow"},
       {"timeout", "TIME", "how long one compile may take (default: 60s)"},
   };
 }
 
 Environment wanted_environment(const Arguments& arguments, Environment defaults) {
   static const std::regex device(R"(|cpu|cuda(:(0|[1-9]\d?))?)");
-  static const std::regex backend(R"(inductor|aot_eager|\w+(\.\w+)*:\w+)");
+  static const std::regex backend(R"(inductor|aot_eager|aoti|\w+(\.\w+)*:\w+)");
+  static const std::regex subclass(R"(|torchao-(int4|int8|float8)|hqq-int4|\w+(\.\w+)*:\w+)");
   std::error_code ignored;
   if (!std::filesystem::exists(defaults.python, ignored)) defaults.python = default_python();
   Environment wanted{arguments.text("python", defaults.python),
@@ -64,9 +85,19 @@ Environment wanted_environment(const Arguments& arguments, Environment defaults)
         cat("--device needs cuda, cuda:N or cpu, not \"", one_line(wanted.device), "\"."));
   }
   if (!std::regex_match(one_line(wanted.backend), backend)) {
-    throw UserError(cat("--backend needs inductor, aot_eager or MODULE:FUNCTION, not \"",
+    throw UserError(cat("--backend needs inductor, aot_eager, aoti or MODULE:FUNCTION, not \"",
                         one_line(wanted.backend), "\"."));
   }
+  wanted.subclass = arguments.text("subclass", defaults.subclass);
+  wanted.sanitize = arguments.has("sanitize");
+  if (!std::regex_match(one_line(wanted.subclass), subclass)) {
+    throw UserError(
+        cat("--subclass needs torchao-int4, torchao-int8, torchao-float8, hqq-int4 or "
+            "MODULE:FUNCTION, not \"",
+            one_line(wanted.subclass), "\"."));
+  }
+  if (!wanted.subclass.empty() && wanted.backend == "aoti")
+    throw UserError("--subclass does not work with --backend aoti.");
   return wanted;
 }
 
@@ -75,18 +106,42 @@ Seconds timeout_of(const Arguments& arguments) {
 }
 
 Flags generator_flags() {
-  return {{"seed", "N", "the same seed gives the same programs (default: random)"},
-          {"profile", "NAME",
-           "what to aim at: " +
-               join(profiles(), ", ", [](const Profile& profile) { return profile.name; })}};
+  return {
+      {"seed", "N", "the same seed gives the same programs (default: random)"},
+      {"profile", "NAME",
+       "what to aim at: " +
+           join(profiles(), ", ", [](const Profile& profile) { return profile.name; })},
+      {"ops", "NAMES", "use only these ops, as in view,add_,sum; `generate --list-ops` names them"},
+      {"skip-ops", "NAMES", "leave these ops out"},
+      {"dtypes", "NAMES", "use only these dtypes, as in float16,uint8"},
+      {"skip-dtypes", "NAMES", "leave these dtypes out"}};
 }
 
 std::int64_t seed_of(const Arguments& arguments) {
   return arguments.integer("seed", 0).value_or(std::random_device()() % 1'000'000'000);
 }
 
-const Profile& profile_of(const Arguments& arguments) {
-  return profile_named(arguments.text("profile", "default"));
+Aim aim_of(const Arguments& arguments) {
+  std::set<std::string> ops;
+  std::set<std::string> dtypes;
+  for (const OpInfo& op : op_table()) ops.emplace(op_name(op));
+  for (const DTypeInfo& dtype : all_dtypes()) dtypes.emplace(dtype.name);
+  Aim aim{profile_named(arguments.text("profile", "default")),
+          {names_in(arguments, "ops", ops), names_in(arguments, "skip-ops", ops)},
+          {names_in(arguments, "dtypes", dtypes), names_in(arguments, "skip-dtypes", dtypes)}};
+  const bool filters = arguments.has("ops") || arguments.has("skip-ops") ||
+                       arguments.has("dtypes") || arguments.has("skip-dtypes");
+  if (arguments.has("subclass") && (filters || arguments.has("profile"))) {
+    throw UserError("--subclass has programs of its own, and takes no profile or filter.");
+  }
+  if (filters) {
+    // Fails now if it has to, and not in every lane. Autograd must not start before lanes are
+    // forked.
+    Aim forward = aim;
+    forward.profile.shares.backward = 0;
+    generate_program(0, 0, forward);
+  }
+  return aim;
 }
 
 Program load_program(const std::string& path) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "generators/profile.h"
+#include "generators/aim.h"
 #include "store/store.h"
 
 namespace viewfuzz {
@@ -40,15 +40,16 @@ std::optional<Id> parse_finding_id(std::string_view text);
 // The command's one operand as a finding's id. Throws UserError.
 Id finding_operand(const Arguments& arguments);
 
-// --python, --device, --backend and --timeout. `defaults` stands in for those not given.
+// --python, --device, --backend, --subclass, --sanitize and --timeout. `defaults` stands in for
+// those not given.
 Flags target_flags();
 Environment wanted_environment(const Arguments& arguments, Environment defaults = {});
 Seconds timeout_of(const Arguments& arguments);
 
-// --seed and --profile. Without --seed, the seed is random.
+// --seed, --profile and the filters. Without --seed, the seed is random.
 Flags generator_flags();
 std::int64_t seed_of(const Arguments& arguments);
-const Profile& profile_of(const Arguments& arguments);
+Aim aim_of(const Arguments& arguments);
 
 // Reads and validates a program file. Throws UserError.
 Program load_program(const std::string& path);

@@ -2,9 +2,11 @@
 
 #include "campaign/preflight.h"
 #include "cli/command.h"
+#include "ir/abilities.h"
 #include "reference/aten.h"
 #include "reports/json.h"
 #include "target/files.h"
+#include "target/gpus.h"
 
 namespace viewfuzz {
 namespace {
@@ -16,7 +18,7 @@ std::string vector_line(const Environment& environment) {
              : environment.vector_isa;
 }
 
-int run(const Arguments& arguments) {
+int run_doctor(const Arguments& arguments) {
   catch_stop_signals();
   const ScratchFolder scratch;
   Worker worker(wanted_environment(arguments), timeout_of(arguments), scratch.path());
@@ -31,6 +33,25 @@ int run(const Arguments& arguments) {
       << "device         " << environment.device << " (" << environment.device_name << ")\n"
       << "vectors        " << vector_line(environment) << '\n'
       << "backend        " << environment.backend << std::endl;
+  if (is_cuda(environment)) {
+    for (const Gpu& gpu :
+         usable_gpus(list_gpus(), environment.device, std::getenv("CUDA_VISIBLE_DEVICES"))) {
+      out << "gpu            " << gpu.name << ", " << gpu.free_bytes / 1'000'000'000
+          << " GB free\n";
+    }
+  }
+  std::set<std::string> left_out;
+  for (const OpInfo& op : op_table()) {
+    if (!can_do(environment, op.needs)) left_out.emplace(op_name(op));
+  }
+  for (const Switch& entry : switches()) {
+    if (is_inductor(environment.backend) && environment.device.starts_with(entry.device) &&
+        !can_use(environment, entry))
+      left_out.emplace(entry.name);
+  }
+  if (is_cuda(environment) && !can_do(environment, "sanitizer"))
+    left_out.emplace("compute-sanitizer");
+  out << "not available  " << (left_out.empty() ? "nothing" : join(left_out, ", ")) << std::endl;
   prove_it_compiles(worker);
   out << "compile        ok: a trivial program is compiled, and runs" << std::endl;
   const std::string seen = prove_it_sees_a_fault(worker);
@@ -38,8 +59,10 @@ int run(const Arguments& arguments) {
 
   if (arguments.has("json")) {
     Json json = environment_json(environment);
-    json.update(
-        {{"viewfuzz", VIEWFUZZ_VERSION}, {"libtorch", aten::version()}, {"planted_fault", seen}});
+    json.update({{"viewfuzz", VIEWFUZZ_VERSION},
+                 {"libtorch", aten::version()},
+                 {"planted_fault", seen},
+                 {"not_available", left_out}});
     std::cout << document(json);
   }
   return kExitClean;
@@ -53,7 +76,7 @@ CliCommand doctor_command() {
           "Name the torch under test, and prove that a miscompile would be seen.",
           "viewfuzz doctor --python ~/nightly/bin/python",
           {target_flags(), json_flag()},
-          run};
+          run_doctor};
 }
 
 }  // namespace viewfuzz

@@ -23,7 +23,7 @@ int usable_cores() {
 
 CampaignSettings settings_of(const Arguments& arguments) {
   CampaignSettings settings{database_path(arguments), wanted_environment(arguments),
-                            timeout_of(arguments), seed_of(arguments), &profile_of(arguments)};
+                            timeout_of(arguments), seed_of(arguments), aim_of(arguments)};
   settings.reduce = !arguments.has("no-reduce");
   settings.programs = arguments.integer("programs", 1).value_or(settings.programs);
   settings.jobs = static_cast<int>(std::min(
@@ -49,20 +49,19 @@ void print_results(const Arguments& arguments, const Store& store,
   std::cout << '\n';
 }
 
-int run(const Arguments& arguments) {
+int run_fuzz(const Arguments& arguments) {
   const CampaignSettings settings = settings_of(arguments);
   catch_stop_signals();
   Progress progress;
   progress.say(cat("Checking that torch.compile works in ", settings.environment.python, " ..."));
   const Id campaign = run_campaign(
-      settings,
-      {.started =
-           [&](const Environment& environment) {
-             progress.say(cat("Fuzzing ", environment_line(environment), " in ",
-                              count_of(settings.jobs, "lane"), ", seed ", settings.seed, '.'));
-           },
-       .tick = [&](const Store& store, Id id) { progress.update(store, id); },
-       .warning = [&](const std::string& text) { progress.say("warning: " + text); }});
+      settings, {.started =
+                     [&](const Environment& environment, int lanes) {
+                       progress.say(cat("Fuzzing ", environment_line(environment), " in ",
+                                        count_of(lanes, "lane"), ", seed ", settings.seed, '.'));
+                     },
+                 .tick = [&](const Store& store, Id id) { progress.update(store, id); },
+                 .warning = [&](const std::string& text) { progress.say("warning: " + text); }});
   progress.clear();
 
   const Store store(settings.database, Store::Mode::existing);
@@ -105,7 +104,7 @@ CliCommand fuzz_command() {
        target_flags(),
        database_flag(),
        json_flag()},
-      run};
+      run_fuzz};
 }
 
 }  // namespace viewfuzz

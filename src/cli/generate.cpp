@@ -1,3 +1,4 @@
+#include <iomanip>
 #include <iostream>
 
 #include "cli/command.h"
@@ -14,21 +15,26 @@ namespace {
 void list_ops(bool as_json) {
   Json list = Json::array();
   for (const OpInfo& op : op_table()) {
-    list.push_back({{"op", op.schema}, {"python", op.python}});
+    list.push_back({{"op", op.schema}, {"name", op_name(op)}, {"python", op.python}});
     if (!as_json)
-      std::cout << op.schema << std::string(44 - op.schema.size(), ' ') << op.python << '\n';
+      std::cout << std::left << std::setw(27) << op_name(op) << std::setw(42) << op.schema
+                << op.python << '\n';
   }
   if (as_json) std::cout << document(list);
 }
 
-int run(const Arguments& arguments) {
+int run_generate(const Arguments& arguments) {
   const bool as_json = arguments.has("json");
   if (arguments.has("list-ops")) {
     list_ops(as_json);
     return kExitClean;
   }
   const std::int64_t seed = seed_of(arguments);
-  const Profile& profile = profile_of(arguments);
+  Aim aim = aim_of(arguments);
+  const std::string device = arguments.text("device", "cpu");
+  if (device != "cpu" && device != "cuda")
+    throw UserError(cat("--device needs cpu or cuda, not \"", one_line(device), "\"."));
+  aim.target = Aim::assumed_target(device);
   const std::int64_t first = arguments.integer("first", 0, std::int64_t{1} << 62).value_or(0);
   const std::int64_t count = arguments.integer("programs", 1, std::int64_t{1} << 32).value_or(1);
   const std::filesystem::path folder = arguments.text("output", "");
@@ -40,7 +46,7 @@ int run(const Arguments& arguments) {
   // One program is a program file as it stands, and several are a list of them.
   const bool as_list = as_json && (count > 1 || !folder.empty());
   for (std::int64_t index = first; index < first + count; ++index) {
-    const Program program = generate_program(seed, index, profile);
+    const Program program = generate_program(seed, index, aim);
     if (as_list) std::cout << (index == first ? "[\n" : ",\n");
     if (!folder.empty()) {
       const std::string path = folder / cat(seed, '-', index, ".json");
@@ -52,7 +58,7 @@ int run(const Arguments& arguments) {
     } else {
       std::cout << (index == first ? "" : "\n") << "# seed " << seed << ", program " << index
                 << '\n'
-                << render_function(program);
+                << render_listing(program);
     }
   }
   if (as_json) std::cout << (as_list ? "\n]\n" : "\n");
@@ -69,10 +75,11 @@ CliCommand generate_command() {
           {{{"programs", "N", "how many (default: 1)"},
             {"first", "N", "the index of the first one (default: 0)"},
             {"output,o", "FOLDER", "write each to a program file there"},
+            {"device", "DEVICE", "make programs for cpu (the default) or cuda"},
             {"list-ops", "", "list the ops that programs can use instead"}},
            generator_flags(),
            json_flag()},
-          run};
+          run_generate};
 }
 
 }  // namespace viewfuzz

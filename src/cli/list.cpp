@@ -7,7 +7,7 @@
 namespace viewfuzz {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_list(const Arguments& arguments) {
   const std::vector<Finding> findings =
       Store(database_path(arguments), Store::Mode::existing).findings();
   if (!arguments.has("json")) {
@@ -28,7 +28,7 @@ CliCommand list_command() {
           "List the findings, the most severe first.",
           "viewfuzz list --db night.db",
           {database_flag(), json_flag()},
-          run};
+          run_list};
 }
 
 }  // namespace viewfuzz

@@ -54,7 +54,7 @@ std::filesystem::path output_path(const Arguments& arguments) {
   return path;
 }
 
-int run(const Arguments& arguments) {
+int run_minimize(const Arguments& arguments) {
   const std::filesystem::path output = output_path(arguments);
   const Source source = load_source(arguments);
   const TriageOptions options{
@@ -66,8 +66,10 @@ int run(const Arguments& arguments) {
       }};
   catch_stop_signals();
   const ScratchFolder scratch;
-  Worker worker(wanted_environment(arguments, source.environment), timeout_of(arguments),
-                scratch.path());
+  Environment wanted = wanted_environment(arguments, source.environment);
+  wanted.sanitize =
+      wanted.sanitize || source.symptom.find("compute-sanitizer") != std::string::npos;
+  Worker worker(wanted, timeout_of(arguments), scratch.path());
   prove_it_compiles(worker);
 
   const Verdict verdict = judge(worker, source.program);
@@ -114,7 +116,7 @@ CliCommand minimize_command() {
            target_flags(),
            database_flag(),
            json_flag()},
-          run};
+          run_minimize};
 }
 
 }  // namespace viewfuzz

@@ -6,7 +6,7 @@
 namespace viewfuzz {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_repro(const Arguments& arguments) {
   const Id id = finding_operand(arguments);
   const std::string script =
       Store(database_path(arguments), Store::Mode::existing).finding_body(id).repro;
@@ -22,7 +22,7 @@ CliCommand repro_command() {
           "Print a script that shows a finding, and needs only torch.",
           "viewfuzz repro 7 > bug.py && python bug.py",
           {database_flag(), json_flag()},
-          run};
+          run_repro};
 }
 
 }  // namespace viewfuzz

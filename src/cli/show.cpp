@@ -7,7 +7,7 @@
 namespace viewfuzz {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_show(const Arguments& arguments) {
   const Id id = finding_operand(arguments);
   const Store store(database_path(arguments), Store::Mode::existing);
   const Finding finding = store.finding(id);
@@ -25,7 +25,7 @@ CliCommand show_command() {
           "Show a finding: its program, its inputs and what differs.",
           "viewfuzz show 7",
           {database_flag(), json_flag()},
-          run};
+          run_show};
 }
 
 }  // namespace viewfuzz

@@ -12,6 +12,12 @@ namespace viewfuzz {
 // A value that an op may use. It converts to an Arg.
 struct Operand : Ref, Layout {};
 
+struct Axis {
+  Operand tensor;
+  std::int64_t dim;
+  std::int64_t size;
+};
+
 using DTypeFilter = bool (*)(DType);
 using OperandFilter = std::function<bool(const Layout&)>;
 
@@ -42,6 +48,22 @@ class Draw {
   // A value that can be written to, usually a view.
   virtual Operand destination(DTypeFilter allowed) = 0;
 
+  // A value of just this dtype and shape. A new one holds small whole numbers, which keeps long
+  // sums exact.
+  virtual Operand exactly(DType dtype, const Shape& shape) = 0;
+
+  // A new integer input with elements from `low` to `high`, all different if `distinct`.
+  virtual Operand integers(DType dtype, const Shape& shape, std::int64_t low, std::int64_t high,
+                           bool distinct) = 0;
+
+  virtual Layout layout(Ref ref) const = 0;
+
+  // Whether the target has an ability that worker/probes.py names.
+  virtual bool can(std::string_view ability) const = 0;
+
+  // Whether the program is called at other sizes, so that sizes are worth reading off tensors.
+  virtual bool is_dynamic() const = 0;
+
   Operand tensor(DTypeFilter allowed = is_any, std::int64_t min_rank = 0) {
     return tensor(allowed, [=](const Layout& x) { return rank(x) >= min_rank; });
   }
@@ -57,6 +79,13 @@ class Draw {
   // The second operand of a binary op: a partner or a scalar.
   Arg other(const Operand& like, DTypeFilter allowed) {
     return chance(0.4) ? scalar(like.dtype) : Arg{partner(like, allowed)};
+  }
+
+  // One dim of a tensor, with at least `least` elements along it.
+  Axis axis(const Operand& x, std::int64_t least = 0) {
+    const std::int64_t chosen = dim(x);
+    if (rank(x) == 0 || x.shape[chosen] < least) throw NoFit{};
+    return {x, chosen, x.shape[chosen]};
   }
 
   // A random order of 0 to count - 1.

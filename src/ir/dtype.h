@@ -21,6 +21,11 @@ enum class DType : std::uint8_t {
   float64,
   complex64,
   complex128,
+  uint16,
+  uint32,
+  uint64,
+  float8_e4m3fn,
+  float8_e5m2,
 };
 
 // In the order of torch's type promotion.
@@ -53,11 +58,16 @@ inline bool is_real(DType dtype) { return !is_complex(dtype); }
 inline bool is_number(DType dtype) { return !is_bool(dtype); }
 inline bool is_real_number(DType dtype) { return is_real(dtype) && is_number(dtype); }
 inline bool is_any(DType /*dtype*/) { return true; }
+inline bool is_float8(DType dtype) { return is_float(dtype) && size_of(dtype) == 1; }
+inline bool is_half(DType dtype) { return is_float(dtype) && size_of(dtype) == 2; }
+
+// float8 and the wide unsigned types, which torch views, casts and copies but does not compute in.
+inline bool is_storage_only(DType dtype) { return dtype >= DType::uint16; }
 
 // How many real numbers make one element.
 inline std::size_t parts_in(DType dtype) { return is_complex(dtype) ? 2 : 1; }
 
-// The dtype that kernels do a float dtype's arithmetic in: float32 for the 16-bit ones.
+// The dtype that kernels do a float dtype's arithmetic in: float32 for the narrow ones.
 inline DType compute_dtype(DType dtype) {
   return part_of(dtype) == DType::float64 ? DType::float64 : DType::float32;
 }

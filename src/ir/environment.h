@@ -1,6 +1,7 @@
 // The torch under test, and how it compiles.
 #pragma once
 
+#include <set>
 #include <string>
 
 namespace viewfuzz {
@@ -9,7 +10,7 @@ struct Environment {
   // Asked for by the user. An empty device means CUDA if there is one.
   std::string python;
   std::string device;
-  std::string backend = "inductor";  // or "aot_eager", or "MODULE:FUNCTION"
+  std::string backend = "inductor";  // or "aot_eager", "aoti" or "MODULE:FUNCTION"
 
   // Found by the worker.
   std::string backend_path;  // where MODULE is imported from
@@ -19,7 +20,24 @@ struct Environment {
   std::string device_name;
   std::string vector_isa;  // of Inductor's C++, where that is what runs
   bool conda = false;
+
+  std::string subclass;  // asked for: "torchao-int4" and its kin, or "MODULE:FUNCTION"
+
+  // These two are not stored.
+  bool sanitize = false;        // asked for: every program also runs under compute-sanitizer
+  std::set<std::string> lacks;  // found: abilities and Inductor settings, see abilities.h
 };
+
+// Under a subclass, the pseudo-backend that runs the program as it is.
+inline constexpr const char* kUncompiled = "uncompiled";
+
+inline bool is_inductor(const std::string& backend) {
+  return backend == "inductor" || backend == "aoti";
+}
+
+inline bool is_cuda(const Environment& environment) {
+  return environment.device.starts_with("cuda");
+}
 
 inline bool has_own_backend(const Environment& environment) {
   return environment.backend.find(':') != std::string::npos;

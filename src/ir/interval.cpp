@@ -146,6 +146,39 @@ Interval div(const Interval& a, const Interval& b, DType dtype) {
   return is_power_of_two(b) ? quotient : with_error(quotient, kDivisionUlps, dtype);
 }
 
+Interval sum(std::span<const Interval> terms, DType precision) {
+  if (terms.empty()) return point(0);
+  Interval total = point(0);
+  Real mass = 0;
+  Real count = 0;
+  for (const Interval& term : terms) {
+    if (!has_numbers(term)) return only_nan();
+    total = add(total, term);
+    mass += magnitude(term);
+    count += magnitude(term) > 0 ? 1 : 0;
+  }
+  // No partial sum is larger than the mass. For integers that only tells whether one can wrap.
+  if (!is_finite(total) || mass > highest(precision)) return anything();
+  if (!is_float(precision)) return total;
+
+  // If every term is a multiple of the mass's last place, so is every partial sum: none rounds.
+  const Real unit = ulp(mass, precision);
+  const bool never_rounds = std::all_of(terms.begin(), terms.end(), [&](const Interval& term) {
+    return term.lo == term.hi && std::rint(term.lo / unit) == term.lo / unit;
+  });
+  if (never_rounds || count <= 2) return either_zero(total);
+
+  // Each addition but the last errs by at most half a unit of a partial sum, which may itself have
+  // grown by those errors. The reference rounds the last one.
+  const Real additions = count - 2;
+  const Real growth = additions * ulp(1, precision) / 2;
+  if (growth > 0.5L) return anything();
+  const Real largest = mass / (1 - growth);
+  if (largest > highest(precision)) return anything();
+  const Real flushed = smallest_normal(compute_dtype(precision));
+  return with_absolute_error(total, additions * (ulp(largest, precision) / 2 + flushed));
+}
+
 Interval maximum(const Interval& a, const Interval& b) {
   if (!has_numbers(a) || !has_numbers(b)) return only_nan();
   const Interval out{last(a.lo, b.lo), last(a.hi, b.hi), a.nan || b.nan};

@@ -4,6 +4,8 @@
 // are signed, with -0 just below +0.
 #pragma once
 
+#include <span>
+
 #include "ir/number.h"
 
 namespace viewfuzz {
@@ -60,6 +62,9 @@ Interval mul(const Interval& a, const Interval& b);
 
 // Includes the error of hardware division in `dtype`, and of multiplying by a reciprocal instead.
 Interval div(const Interval& a, const Interval& b, DType dtype);
+
+// The terms added in any order, with every partial sum but the last rounded to `precision`.
+Interval sum(std::span<const Interval> terms, DType precision);
 
 // These propagate NaN, and may return either zero for a tie between zeros.
 Interval maximum(const Interval& a, const Interval& b);

@@ -1,5 +1,6 @@
 #include "ir/json.h"
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -14,6 +15,12 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kMaxDepth = 16;
 constexpr std::int64_t kMaxListedElements = 64;
+constexpr std::array<std::string_view, 3> kShapesNames{"fixed", "automatic", "dynamic"};
+constexpr std::array<std::pair<const char*, bool Input::*>, 4> kInputFlags{
+    {{"conj", &Input::conj},
+     {"neg", &Input::neg},
+     {"requires_grad", &Input::requires_grad},
+     {"quantized", &Input::quantized}}};
 
 // Writing.
 
@@ -39,31 +46,52 @@ struct ArgWriter {
   }
   Json operator()(const Shape& shape) const { return shape; }
   Json operator()(DType dtype) const { return {{"dtype", name_of(dtype)}}; }
+  Json operator()(const std::string& text) const { return {{"text", text}}; }
+  Json operator()(const Size& size) const {
+    if (!size.of) return size.plus;
+    return {{"size", (*this)(*size.of)},
+            {"dim", size.dim},
+            {"divisor", size.divisor},
+            {"plus", size.plus}};
+  }
+  Json operator()(const Sizes& sizes) const {
+    Json list = Json::array();
+    for (const Size& size : sizes) list.push_back((*this)(size));
+    return list;
+  }
 };
 
-Json write_buffer(const Buffer& buffer) {
+Json write_buffer(const Buffer& whole) {
+  const Buffer buffer = repeated_part(whole);
   const DType part = part_of(buffer.dtype);
   Json values = Json::array();
   bool listed = numel(buffer) <= kMaxListedElements;
   for (std::size_t i = 0; listed && i < buffer.data.size() / size_of(part); ++i) {
     const Real value = decode(bits_at(buffer.data.data(), i, part), part);
-    listed = !std::isnan(value) && value <= (is_bool(part) ? 1 : kInfinity);
+    listed = !std::isnan(value) &&
+             (is_float(part) || value <= (is_bool(part) ? 1 : highest(DType::int64)));
     values.push_back(is_float(part) ? write_float(static_cast<double>(value))
                                     : Json(static_cast<std::int64_t>(value)));
   }
-  return {{"dtype", name_of(buffer.dtype)},
-          {listed ? "values" : "hex", listed ? values : Json(to_hex(buffer.data))}};
+  Json out{{"dtype", name_of(buffer.dtype)},
+           {listed ? "values" : "hex", listed ? values : Json(to_hex(buffer.data))}};
+  if (numel(buffer) < numel(whole)) out["elements"] = numel(whole);
+  return out;
 }
 
 Json write_call(const Call& call) {
   Json out{{"buffers", Json::array()}, {"inputs", Json::array()}};
   for (const Buffer& buffer : call.buffers) out["buffers"].push_back(write_buffer(buffer));
-  for (const auto& [buffer, layout] : call.inputs) {
-    out["inputs"].push_back({{"buffer", buffer},
+  for (const Input& input : call.inputs) {
+    const Layout& layout = input.layout;
+    out["inputs"].push_back({{"buffer", input.buffer},
                              {"dtype", name_of(layout.dtype)},
                              {"shape", layout.shape},
                              {"strides", layout.strides},
                              {"offset", layout.offset}});
+    for (const auto& [key, flag] : kInputFlags) {
+      if (input.*flag) out["inputs"].back()[key] = true;
+    }
   }
   return out;
 }
@@ -151,6 +179,26 @@ Ref read_ref(const Node& node) {
   node.fail(R"(must name an input, like "x0", or an op's result, like "t0")");
 }
 
+bool read_flag(const Node& node, const char* key) {
+  if (!node->contains(key)) return false;
+  if (!node[key]->is_boolean()) node[key].fail("must be true or false");
+  return node[key]->get<bool>();
+}
+
+std::int64_t read_int_or(const Node& node, const char* key, std::int64_t otherwise) {
+  return node->contains(key) ? read_int(node[key]) : otherwise;
+}
+
+Size read_size(const Node& node) {
+  if (!node->is_object()) return {.plus = read_int(node)};
+  node.allow_keys({"size", "dim", "divisor", "plus"});
+  const Size size{read_ref(node["size"]), read_int(node["dim"]), read_int_or(node, "divisor", 1),
+                  read_int_or(node, "plus", 0)};
+  if (size.divisor < 1) node["divisor"].fail("must be at least 1");
+  if (size.plus < -kMaxElements || size.plus > kMaxElements) node["plus"].fail("is too large");
+  return size;
+}
+
 Arg read_arg(const Node& node) {
   if (node->is_null()) return None{};
   if (node->is_boolean()) return node->get<bool>();
@@ -159,9 +207,13 @@ Arg read_arg(const Node& node) {
   if (node->is_string()) return read_ref(node);
   if (node->is_array()) {
     if (!node->empty() && node->front().is_string()) return node.list(read_ref);
+    const auto is_size = [](const Json& item) { return item.is_object(); };
+    if (std::any_of(node->begin(), node->end(), is_size)) return node.list(read_size);
     return node.list(read_int);
   }
-  node.allow_keys({"dtype", "float", "complex"});
+  if (node->contains("size")) return read_size(node);
+  node.allow_keys({"dtype", "float", "complex", "text"});
+  if (node->contains("text")) return read_string(node["text"]);
   if (node->contains("float")) return read_float(node["float"]);
   if (!node->contains("complex")) return read_dtype(node["dtype"]);
   const std::vector<double> parts = node["complex"].list(read_float);
@@ -170,13 +222,36 @@ Arg read_arg(const Node& node) {
 }
 
 Op read_op(const Node& node) {
-  node.allow_keys({"op", "args", "pick"});
-  return {read_string(node["op"]), node["args"].list(read_arg),
-          node->contains("pick") ? read_int(node["pick"]) : 0};
+  node.allow_keys({"op", "args", "pick", "graph_break", "twin"});
+  Op op{read_string(node["op"]), node["args"].list(read_arg), read_int_or(node, "pick", 0),
+        read_flag(node, "graph_break")};
+  if (node->contains("twin")) {
+    node["twin"].allow_keys({"position", "arg"});
+    op.twin = {static_cast<std::size_t>(read_int(node["twin"]["position"])),
+               read_arg(node["twin"]["arg"])};
+  }
+  return op;
+}
+
+Compile read_compile(const Node& node) {
+  node.allow_keys({"shapes", "switches", "disk_cache"});
+  Compile compile{.disk_cache = read_flag(node, "disk_cache")};
+  if (node->contains("shapes")) {
+    const auto* name =
+        std::find(kShapesNames.begin(), kShapesNames.end(), read_string(node["shapes"]));
+    if (name == kShapesNames.end())
+      node["shapes"].fail("must be one of " + join(kShapesNames, ", "));
+    compile.shapes = static_cast<Shapes>(name - kShapesNames.begin());
+  }
+  if (node->contains("switches")) {
+    for (const std::string& name : node["switches"].list(read_string))
+      compile.switches.insert(name);
+  }
+  return compile;
 }
 
 Buffer read_buffer(const Node& node) {
-  node.allow_keys({"dtype", "values", "hex"});
+  node.allow_keys({"dtype", "values", "hex", "elements"});
   Buffer buffer{read_dtype(node["dtype"]), {}};
   const DType part = part_of(buffer.dtype);
   if (node->contains("hex")) {
@@ -198,15 +273,20 @@ Buffer read_buffer(const Node& node) {
     for (const std::uint64_t bits : node["values"].list(read_bits))
       append_bits(buffer.data, bits, part);
   }
-  if (numel(buffer) > kMaxElements) node.fail(cat("has more than ", kMaxElements, " elements"));
-  return buffer;
+  const std::int64_t elements = read_int_or(node, "elements", numel(buffer));
+  if (elements > kMaxElements) node.fail(cat("has more than ", kMaxElements, " elements"));
+  if (!node->contains("elements")) return buffer;
+  if (numel(buffer) == 0 || elements < numel(buffer))
+    node["elements"].fail("repeats the data, which must be neither empty nor longer");
+  return repeated(buffer, elements);
 }
 
 Call read_call(const Node& node) {
   node.allow_keys({"buffers", "inputs"});
   Call call{node["buffers"].list(read_buffer), {}};
   call.inputs = node["inputs"].list([&](const Node& item) {
-    item.allow_keys({"buffer", "dtype", "shape", "strides", "offset"});
+    item.allow_keys({"buffer", "dtype", "shape", "strides", "offset", "conj", "neg",
+                     "requires_grad", "quantized"});
     const auto buffer = static_cast<std::size_t>(read_int(item["buffer"]));
     if (buffer >= call.buffers.size()) item["buffer"].fail("names a buffer that does not exist");
     Layout layout = contiguous_layout(
@@ -214,7 +294,9 @@ Call read_call(const Node& node) {
         item["shape"].list(read_int));
     if (item->contains("strides")) layout.strides = item["strides"].list(read_int);
     if (item->contains("offset")) layout.offset = read_int(item["offset"]);
-    return Input{buffer, layout};
+    Input input{buffer, layout};
+    for (const auto& [key, flag] : kInputFlags) input.*flag = read_flag(item, key);
+    return input;
   });
   return call;
 }
@@ -243,9 +325,18 @@ std::string to_json(const Program& program) {
     Json entry{{"op", op.schema}, {"args", Json::array()}};
     for (const Arg& arg : op.args) entry["args"].push_back(std::visit(ArgWriter{}, arg));
     if (op.pick != 0) entry["pick"] = op.pick;
+    if (op.graph_break) entry["graph_break"] = true;
+    if (op.twin)
+      entry["twin"] = {{"position", op.twin->position},
+                       {"arg", std::visit(ArgWriter{}, op.twin->arg)}};
     out["ops"].push_back(std::move(entry));
   }
   for (const Call& call : program.calls) out["calls"].push_back(write_call(call));
+  if (const Compile& compile = program.compile; compile != Compile{}) {
+    out["compile"] = {{"shapes", kShapesNames.at(static_cast<std::size_t>(compile.shapes))},
+                      {"switches", compile.switches},
+                      {"disk_cache", compile.disk_cache}};
+  }
   return out.dump();
 }
 
@@ -257,9 +348,10 @@ Program program_from_json(std::string_view text) {
                              ", and this viewfuzz reads format ", kProgramFormat,
                              format > kProgramFormat ? ". Upgrade viewfuzz" : ""));
   }
-  root.allow_keys({"format", "comment", "ops", "outputs", "calls"});
+  root.allow_keys({"format", "comment", "ops", "outputs", "calls", "compile"});
   Program program{root["ops"].list(read_op), root["outputs"].list(read_ref),
                   root["calls"].list(read_call)};
+  if (root->contains("compile")) program.compile = read_compile(root["compile"]);
   check_structure(program);
   return program;
 }

@@ -17,6 +17,13 @@ int fraction_bits(DType dtype) { return info(dtype).precision - 1; }
 int max_exponent(DType dtype) { return (1 << (width(dtype) - info(dtype).precision - 1)) - 1; }
 std::uint64_t sign_bit(DType dtype) { return std::uint64_t{1} << (width(dtype) - 1); }
 
+// The bits just above the greatest finite number. float8_e4m3fn has no infinity: it spends its last
+// exponent on numbers, and has its one NaN here.
+std::uint64_t overflow_bits(DType dtype) {
+  return sign_bit(dtype) -
+         (dtype == DType::float8_e4m3fn ? 1 : std::uint64_t{1} << fraction_bits(dtype));
+}
+
 // The exponent of the leading bit, or that of the smallest normal number for denormals.
 int exponent_of(Real value, DType dtype) {
   const int least = 1 - max_exponent(dtype);
@@ -30,7 +37,7 @@ Real decode_float(std::uint64_t bits, DType dtype) {
   const std::uint64_t fraction = bits & (hidden - 1);
   const int field = static_cast<int>((bits & ~sign_bit(dtype)) >> fraction_bits(dtype));
   Real magnitude = fraction == 0 ? kInfinity : std::numeric_limits<Real>::quiet_NaN();
-  if (field <= 2 * max_exponent(dtype)) {
+  if ((bits & ~sign_bit(dtype)) < overflow_bits(dtype)) {
     magnitude = std::ldexp(static_cast<double>(field == 0 ? fraction : hidden + fraction),
                            std::max(field, 1) - max_exponent(dtype) - fraction_bits(dtype));
   }
@@ -42,8 +49,8 @@ std::uint64_t encode_float(Real value, DType dtype) {
   if (dtype == DType::float32) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
   const std::uint64_t sign = std::signbit(value) ? sign_bit(dtype) : 0;
   const std::uint64_t hidden = std::uint64_t{1} << fraction_bits(dtype);
-  const std::uint64_t infinity = sign_bit(dtype) - hidden;
-  if (std::isnan(value)) return infinity + hidden / 2;
+  const std::uint64_t infinity = overflow_bits(dtype);
+  if (std::isnan(value)) return infinity | hidden / 2;
   if (std::isinf(value)) return sign | infinity;
   const int exponent = exponent_of(value, dtype);
   const auto significand = static_cast<std::uint64_t>(
@@ -71,6 +78,7 @@ Real decode(std::uint64_t bits, DType dtype) {
 
 std::uint64_t encode(Real value, DType dtype) {
   if (is_float(dtype)) return encode_float(value, dtype);
+  if (value >= 0) return static_cast<std::uint64_t>(value) & full_mask(dtype);
   return static_cast<std::uint64_t>(static_cast<std::int64_t>(value)) & full_mask(dtype);
 }
 
@@ -93,6 +101,14 @@ Real smallest_normal(DType dtype) {
 
 Real ulp(Real value, DType dtype) {
   return std::ldexp(Real{1}, exponent_of(value, dtype) - fraction_bits(dtype));
+}
+
+Real last_set_bit(Real value) {
+  if (value == 0) return kInfinity;
+  int exponent = 0;
+  const auto digits =
+      static_cast<std::uint64_t>(std::ldexp(std::frexp(std::abs(value), &exponent), 64));
+  return std::ldexp(Real{1}, exponent - 64 + std::countr_zero(digits));
 }
 
 Real steps_between(Real low, Real high, DType dtype) {
@@ -120,7 +136,8 @@ void append_bits(Bytes& data, std::uint64_t bits, DType dtype) {
 
 std::string spell_number(Real value, DType dtype) {
   if (is_bool(dtype) && value <= 1) return value == 0 ? "False" : "True";
-  if (!is_float(dtype)) return std::to_string(static_cast<std::int64_t>(value));
+  if (!is_float(dtype))
+    return cat(value < 0 ? "-" : "", static_cast<std::uint64_t>(std::abs(value)));
   if (std::isnan(value)) return "nan";
   if (dtype != DType::float64) {
     // Readers parse the text as a double first, so it has to survive rounding twice.

@@ -33,6 +33,9 @@ Real smallest_normal(DType dtype);
 // The distance between neighbouring values of a float dtype at this magnitude.
 Real ulp(Real value, DType dtype);
 
+// The largest power of two that a finite value is a multiple of.
+Real last_set_bit(Real value);
+
 // How many values of a float dtype lie between two of them.
 Real steps_between(Real low, Real high, DType dtype);
 

@@ -10,8 +10,10 @@ namespace viewfuzz {
 const std::vector<OpInfo>& op_table() {
   static const std::vector<OpInfo> table = [] {
     std::vector<OpInfo> all;
-    for (const auto part : {view_ops, reinterpreting_ops, movement_ops, pointwise_ops,
-                            library_function_ops, reduction_ops}) {
+    for (const auto part :
+         {view_ops, reinterpreting_ops, movement_ops, pointwise_ops, library_function_ops,
+          reduction_ops, strided_ops, constant_ops, division_ops, indexing_ops, assignment_ops,
+          product_ops, quantized_ops, extension_ops}) {
       for (OpInfo& entry : part()) all.push_back(std::move(entry));
     }
     return all;
@@ -38,8 +40,10 @@ void check_arguments(const Op& op) {
   const auto shows = [&](const std::string& field) {
     return python.find(field) != std::string::npos;
   };
-  std::size_t required = shows("{slice}") ? 5 : shows("{select}") ? 3 : 0;
-  while (shows(cat('{', required, '}'))) ++required;
+  std::size_t required = shows("{slice}") ? 5 : shows("{select}") || shows("{index}") ? 3 : 0;
+  while (shows(cat('{', required, '}')) || shows(cat('{', required, ",}")) ||
+         shows(cat("{[", required, "]}")))
+    ++required;
   std::size_t allowed = required;
   while (shows(cat('=', allowed, '}'))) ++allowed;
   if (op.args.size() < required || op.args.size() > allowed) {
@@ -47,13 +51,19 @@ void check_arguments(const Op& op) {
                              allowed > required ? cat(" to ", allowed) : "", " arguments, not ",
                              op.args.size()));
   }
-  if (!std::holds_alternative<Ref>(op.args[0]) &&
-      !std::holds_alternative<std::vector<Ref>>(op.args[0])) {
+  const bool is_factory = shows("device=DEVICE");
+  if (!is_factory && !std::holds_alternative<Ref>(op.args[0]) &&
+      (writes(op) || !std::holds_alternative<std::vector<Ref>>(op.args[0]))) {
     throw InvalidProgram(cat("the first argument of ", op.schema, " must be a tensor"));
   }
   if (op.pick != 0 && !has_several_results(op)) {
     throw InvalidProgram(cat(op.schema, " has one result, so it takes no \"pick\""));
   }
+}
+
+const Shape& list_argument(const Arg& arg) {
+  if (const auto* list = std::get_if<Shape>(&arg)) return *list;
+  throw InvalidProgram("an argument must be a list of integers");
 }
 
 bool has_several_results(const Op& op) { return op_info(op).python.ends_with("[{pick}]"); }

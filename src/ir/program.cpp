@@ -4,6 +4,7 @@
 
 #include "ir/error.h"
 #include "ir/op_table.h"
+#include "ir/switches.h"
 
 namespace viewfuzz {
 namespace {
@@ -53,15 +54,40 @@ void check_input(const Input& input, const Call& call, const std::string& where)
   require(bytes % size_of(layout.dtype) == 0 && bytes % size_of(buffer.dtype) == 0,
           "has a buffer that is not a whole number of elements");
   require(extent(layout) * size_of(layout.dtype) <= bytes, "reaches past the end of its buffer");
+  require(!input.conj || is_complex(layout.dtype), "is conjugated, so it must be complex");
+  require(!input.neg || is_inexact(layout.dtype), "is negated, so it must be float or complex");
+  require(!input.requires_grad || (is_inexact(layout.dtype) && !is_float8(layout.dtype)),
+          "requires grad, so it must be float or complex");
+  require(!input.quantized || (owns_buffer(call, &input - call.inputs.data()) &&
+                               rank(layout) == 2 && is_float(layout.dtype) && !input.requires_grad),
+          "is quantized, so it must be a float matrix with a buffer of its own and no gradient");
 }
 
 }  // namespace
+
+Buffer repeated_part(const Buffer& buffer) {
+  constexpr std::int64_t small = 512;
+  constexpr std::int64_t longest_period = 2048;
+  const Bytes& data = buffer.data;
+  const std::int64_t most = numel(buffer) > small ? std::min(longest_period, numel(buffer) / 2) : 0;
+  for (std::int64_t period = 1; period <= most; ++period) {
+    const auto second = data.begin() + period * size_of(buffer.dtype);
+    if (std::equal(second, data.end(), data.begin())) return {buffer.dtype, {data.begin(), second}};
+  }
+  return buffer;
+}
+
+Buffer repeated(const Buffer& part, std::int64_t elements) {
+  Buffer out{part.dtype, Bytes(elements * size_of(part.dtype))};
+  for (std::size_t i = 0; i < out.data.size(); ++i) out.data[i] = part.data[i % part.data.size()];
+  return out;
+}
 
 bool owns_buffer(const Call& call, std::size_t input) {
   const Input& own = call.inputs[input];
   const Buffer& buffer = call.buffers[own.buffer];
   const auto shares_it = [&](const Input& other) { return other.buffer == own.buffer; };
-  return own.layout == contiguous_layout(buffer.dtype, own.layout.shape) &&
+  return !own.conj && !own.neg && own.layout == contiguous_layout(buffer.dtype, own.layout.shape) &&
          numel(own.layout.shape) == numel(buffer) &&
          std::count_if(call.inputs.begin(), call.inputs.end(), shares_it) == 1;
 }
@@ -72,6 +98,13 @@ std::vector<Ref*> uses(Op& op) {
     if (auto* ref = std::get_if<Ref>(&arg)) found.push_back(ref);
     if (auto* list = std::get_if<std::vector<Ref>>(&arg)) {
       for (Ref& ref : *list) found.push_back(&ref);
+    }
+    if (auto* size = std::get_if<Size>(&arg); size != nullptr && size->of)
+      found.push_back(&*size->of);
+    if (auto* sizes = std::get_if<Sizes>(&arg)) {
+      for (Size& size : *sizes) {
+        if (size.of) found.push_back(&*size.of);
+      }
     }
   }
   return found;
@@ -91,6 +124,29 @@ std::vector<Ref> operands(const Op& op) {
   std::vector<Ref> found;
   for (const Ref* use : uses(copy)) found.push_back(*use);
   return found;
+}
+
+bool any_input(const Program& program, bool Input::*flag) {
+  return std::any_of(program.calls.begin(), program.calls.end(), [&](const Call& call) {
+    return std::any_of(call.inputs.begin(), call.inputs.end(),
+                       [&](const Input& input) { return input.*flag; });
+  });
+}
+
+bool has_graph_break(const Program& program) {
+  return std::any_of(program.ops.begin(), program.ops.end(),
+                     [](const Op& op) { return op.graph_break; });
+}
+
+std::optional<Program> twin_of(const Program& program) {
+  if (std::none_of(program.ops.begin(), program.ops.end(), [](const Op& op) { return op.twin; }))
+    return std::nullopt;
+  Program twin = program;
+  for (Op& op : twin.ops) {
+    if (op.twin) op.args.at(op.twin->position) = op.twin->arg;
+    op.twin.reset();
+  }
+  return twin;
 }
 
 void check_structure(const Program& program) {
@@ -114,16 +170,32 @@ void check_structure(const Program& program) {
         throw InvalidProgram(
             cat(where, " uses ", is_input(ref) ? 'x' : 't', ref.index, ", which is not defined"));
       }
+      if (!is_input(ref) && op_info(program.ops[ref.index]).is_statement) {
+        throw InvalidProgram(
+            cat(where, " uses t", ref.index, ", but that op is a statement, and has no result"));
+      }
     }
   };
   for (std::size_t i = 0; i < program.ops.size(); ++i) {
     check_arguments(program.ops[i]);
+    if (const std::optional<Op::Twin>& twin = program.ops[i].twin) {
+      const Args& args = program.ops[i].args;
+      if (!program.compile.disk_cache || twin->position >= args.size() ||
+          !operands({"", {twin->arg, args[twin->position]}}).empty()) {
+        throw InvalidProgram(
+            cat("ops[", i, "].twin must replace a constant by another, and needs the disk cache"));
+      }
+    }
     check_refs(operands(program.ops[i]), i, cat("ops[", i, ']'));
   }
   check_refs(program.outputs, program.ops.size(), "outputs");
+  for (const std::string& name : program.compile.switches) switch_named(name);
 }
 
 Program without_ops(Program program, const std::vector<bool>& doomed) {
+  for (std::size_t i = 0; i + 1 < program.ops.size(); ++i) {
+    if (doomed[i] && program.ops[i].graph_break) program.ops[i + 1].graph_break = true;
+  }
   const std::vector<std::size_t> moved_to = erase_marked(program.ops, doomed);
   for (Ref* use : uses(program)) {
     if (!is_input(*use)) use->index = moved_to[use->index];

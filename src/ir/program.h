@@ -4,6 +4,8 @@
 #include <compare>
 #include <complex>
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -14,11 +16,12 @@
 namespace viewfuzz {
 
 // No tensor or buffer of a valid program has more elements than this.
-inline constexpr std::int64_t kMaxElements = std::int64_t{1} << 22;
+inline constexpr std::int64_t kMaxElements = std::int64_t{1} << 23;
 
 // A value: an input of the program, or the result of one of its ops.
 struct Ref {
-  enum class Source : std::uint8_t { input, op };
+  // A local value is a step inside an op's definition. No program names one.
+  enum class Source : std::uint8_t { input, op, local };
   Source source = Source::input;
   std::size_t index = 0;
 
@@ -29,16 +32,38 @@ inline Ref input_ref(std::size_t index) { return {Ref::Source::input, index}; }
 inline Ref op_ref(std::size_t index) { return {Ref::Source::op, index}; }
 inline bool is_input(Ref ref) { return ref.source == Ref::Source::input; }
 
+// A number that is read off a tensor's shape when the program runs: of.shape[dim] // divisor +
+// plus. Without a tensor it is just `plus`.
+struct Size {
+  std::optional<Ref> of;
+  std::int64_t dim = 0;
+  std::int64_t divisor = 1;
+  std::int64_t plus = 0;
+
+  bool operator==(const Size&) const = default;
+};
+using Sizes = std::vector<Size>;
+
 using None = std::monostate;
 using Arg = std::variant<None, Ref, std::vector<Ref>, bool, std::int64_t, double,
-                         std::complex<double>, Shape, DType>;
+                         std::complex<double>, Shape, DType, std::string, Size, Sizes>;
 using Args = std::vector<Arg>;
 
-// One ATen call. It defines one value; for an in-place op that is its first argument again.
+// One call from the op table. It defines one value; for an in-place op that is its first argument
+// again.
 struct Op {
-  std::string schema;     // "aten::view.dtype"
-  Args args;              // in the schema's order; trailing defaults may be left out
-  std::int64_t pick = 0;  // for an op with several results, the one it stands for
+  std::string schema;        // "aten::view.dtype"
+  Args args;                 // in the schema's order; trailing defaults may be left out
+  std::int64_t pick = 0;     // for an op with several results, the one it stands for
+  bool graph_break = false;  // just before this op
+
+  // An argument that is different in the program's twin, which is compiled first.
+  struct Twin {
+    std::size_t position = 0;
+    Arg arg;  // never names a value
+    bool operator==(const Twin&) const = default;
+  };
+  std::optional<Twin> twin;
 
   bool operator==(const Op&) const = default;
 };
@@ -51,10 +76,15 @@ struct Buffer {
   bool operator==(const Buffer&) const = default;
 };
 
-// An argument of the program: a view of a buffer, possibly in another dtype.
+// An argument of the program: a view of a buffer, possibly in another dtype. Equal inputs of a call
+// are one tensor, passed twice.
 struct Input {
   std::size_t buffer = 0;
   Layout layout;
+  bool conj = false;  // the lazy bits: the buffer is read conjugated, or negated
+  bool neg = false;
+  bool requires_grad = false;  // the call is followed by a backward pass
+  bool quantized = false;      // the buffer is handed to the subclass under test
 
   bool operator==(const Input&) const = default;
 };
@@ -66,10 +96,22 @@ struct Call {
   bool operator==(const Call&) const = default;
 };
 
+// torch.compile's `dynamic` as False, None and True.
+enum class Shapes : std::uint8_t { fixed, automatic, dynamic };
+
+struct Compile {
+  Shapes shapes = Shapes::fixed;
+  std::set<std::string> switches;  // from the table in switches.h
+  bool disk_cache = false;  // Dynamo forgets between calls, and a private disk cache does not
+
+  bool operator==(const Compile&) const = default;
+};
+
 struct Program {
   std::vector<Op> ops;
   std::vector<Ref> outputs;
   std::vector<Call> calls;  // made in order, to one compiled function
+  Compile compile;
 
   bool operator==(const Program&) const = default;
 };
@@ -78,15 +120,28 @@ inline std::int64_t numel(const Buffer& buffer) {
   return std::ssize(buffer.data) / size_of(buffer.dtype);
 }
 
+// A large buffer that repeats itself is written as its first period. `repeated_part` gives that, or
+// else the whole buffer, and `repeated` is its inverse.
+Buffer repeated_part(const Buffer& buffer);
+Buffer repeated(const Buffer& part, std::int64_t elements);
+
 // Whether an input is all of its buffer, in order and in its dtype, and no other input shares it.
 bool owns_buffer(const Call& call, std::size_t input);
 
-// The values that an op reads or writes, in the order of its arguments.
+// The values that an op reads, writes or measures, in the order of its arguments.
 std::vector<Ref> operands(const Op& op);
 
 // Pointers to every use of a value, for rewriting.
 std::vector<Ref*> uses(Op& op);
 std::vector<Ref*> uses(Program& program);
+
+// Whether any input of any call has the flag: `any_input(program, &Input::conj)`.
+bool any_input(const Program& program, bool Input::*flag);
+
+bool has_graph_break(const Program& program);
+
+// The program with every twin argument in place, if it has any.
+std::optional<Program> twin_of(const Program& program);
 
 // Throws InvalidProgram unless every op is known, every reference points backwards and every
 // input lies inside its buffer. Whether the ops accept their arguments is the reference's to say.

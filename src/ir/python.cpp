@@ -4,13 +4,14 @@
 #include <cmath>
 #include <map>
 
+#include "ir/environment.h"
 #include "ir/op_table.h"
+#include "ir/switches.h"
 
 namespace viewfuzz {
 namespace {
 
 constexpr std::size_t kLongestChain = 64;
-constexpr std::int64_t kMaxListedElements = 96;
 
 struct Expression {
   std::string text;
@@ -19,11 +20,10 @@ struct Expression {
 
 using Expressions = std::map<Ref, Expression>;
 
-std::string python_dtype(DType dtype) { return cat("torch.", name_of(dtype)); }
-
 struct ArgSpeller {
   const Expressions& values;
-  bool delimited;  // the place is a whole argument of a call
+  bool delimited;     // the place is a whole argument of a call
+  char brackets = 0;  // those that a list must have; otherwise one item stands bare
 
   std::string operator()(None /*none*/) const { return "None"; }
   std::string operator()(Ref ref) const {
@@ -39,8 +39,23 @@ struct ArgSpeller {
   std::string operator()(std::complex<double> z) const {
     return cat("complex(", (*this)(z.real()), ", ", (*this)(z.imag()), ')');
   }
-  std::string operator()(const Shape& shape) const {
-    return shape.size() == 1 ? std::to_string(shape[0]) : python_tuple(shape);
+  std::string operator()(const Shape& shape) const { return list(shape); }
+  std::string operator()(const std::string& text) const { return python_string(text); }
+  std::string operator()(const Size& size) const {
+    if (!size.of) return std::to_string(size.plus);
+    std::string text = cat(ArgSpeller{values, false}(*size.of), ".shape[", size.dim, ']');
+    if (size.divisor == 1 && size.plus == 0) return text;
+    if (size.divisor != 1) text += cat(" // ", size.divisor);
+    if (size.plus != 0) text += cat(size.plus < 0 ? " - " : " + ", std::abs(size.plus));
+    return delimited ? text : cat('(', text, ')');
+  }
+  std::string operator()(const Sizes& sizes) const { return list(sizes); }
+
+  template <typename List>
+  std::string list(const List& items) const {
+    const std::string text = join(items, ", ", ArgSpeller{values, true});
+    if (brackets == '[') return cat('[', text, ']');
+    return items.size() != 1 ? cat('(', text, ')') : brackets == '(' ? cat('(', text, ",)") : text;
   }
   std::string operator()(DType dtype) const { return python_dtype(dtype); }
 };
@@ -62,6 +77,12 @@ std::string spell_field(const Op& op, const std::string& field, const ArgSpeller
   const auto is = [&](std::size_t i, const Arg& value) { return op.args[i] == value; };
   if (field == "pick") return std::to_string(op.pick);
   if (field == "select") return spell_subscript(op, arg(2));
+  const auto listed = [&](char digit, char brackets) {
+    return std::visit(ArgSpeller{spell.values, true, brackets}, op.args[digit - '0']);
+  };
+  if (field == "index") return spell_subscript(op, listed('2', '['));
+  if (field.ends_with(',')) return listed(field[0], '(');
+  if (field.ends_with(']')) return listed(field[1], '[');
   if (field == "slice") {
     return spell_subscript(op, cat(is(2, None{}) ? "" : arg(2), ':', is(3, None{}) ? "" : arg(3),
                                    is(4, 1) ? "" : ":" + arg(4)));
@@ -74,8 +95,7 @@ std::string spell_field(const Op& op, const std::string& field, const ArgSpeller
 
 Expression spell_op(const Op& op, const Expressions& values) {
   const std::string& pattern = op_info(op).python;
-  const bool is_operator = !pattern.starts_with("torch.") && !pattern.starts_with("{0}.") &&
-                           !pattern.starts_with("{0}{");
+  const bool is_operator = pattern.starts_with("{0} ") || pattern[0] == '-' || pattern[0] == '~';
   std::string text;
   for (std::size_t at = 0; at < pattern.size(); ++at) {
     if (pattern[at] != '{') {
@@ -90,111 +110,42 @@ Expression spell_op(const Op& op, const Expressions& values) {
 }
 
 std::string describe_input(const Call& call, std::size_t index) {
-  const auto& [buffer, layout] = call.inputs[index];
-  std::string text = cat(input_name(call, index), ": ", describe(layout.dtype, layout.shape));
+  const Input& input = call.inputs[index];
+  const Layout& layout = input.layout;
+  std::string text =
+      cat(input_name(call, index), ": ", input.quantized ? "quantized " : "",
+          input.conj ? "conj " : "", input.neg ? "negated " : "",
+          describe(layout.dtype, layout.shape), input.requires_grad ? " with grad" : "");
   if (!is_contiguous(layout)) text += cat(" with strides ", python_tuple(layout.strides));
   if (layout.offset != 0) text += cat(" at offset ", layout.offset);
   for (std::size_t other = 0; other < index; ++other) {
-    if (call.inputs[other].buffer == buffer) {
+    if (call.inputs[other] == input)
+      return cat(input_name(call, index), " is ", input_name(call, other));
+    if (call.inputs[other].buffer == input.buffer) {
       return cat(text, " in the storage of ", input_name(call, other));
     }
   }
   return text;
 }
 
-// The input that can stand for the buffer itself, if the buffer has no other.
-std::optional<std::size_t> sole_input(const Call& call, std::size_t buffer) {
-  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
-    if (call.inputs[i].buffer == buffer && owns_buffer(call, i)) return i;
-  }
-  return std::nullopt;
-}
-
-// Nested lists of the elements from `next` on.
-std::string spell_elements(const Buffer& buffer, std::span<const std::int64_t> shape,
-                           std::size_t& next) {
-  if (!shape.empty()) {
-    std::vector<std::string> rows(shape.front());
-    for (std::string& row : rows) row = spell_elements(buffer, shape.subspan(1), next);
-    return cat('[', join(rows, ", "), ']');
-  }
-  const DType part = part_of(buffer.dtype);
-  const auto take = [&] {
-    return python_number(decode(bits_at(buffer.data.data(), next++, part), part), part);
-  };
-  std::string re = take();
-  return is_complex(buffer.dtype) ? cat("complex(", re, ", ", take(), ')') : re;
-}
-
-bool has_nan(const Buffer& buffer) {
-  const DType part = part_of(buffer.dtype);
-  for (std::size_t i = 0; i < buffer.data.size() / size_of(part); ++i) {
-    if (std::isnan(decode(bits_at(buffer.data.data(), i, part), part))) return true;
-  }
-  return false;
-}
-
-// A tensor that owns its storage. The bits of a NaN survive only as raw bytes.
-std::string spell_buffer(const Buffer& buffer, const Shape& shape) {
-  const std::string dtype = python_dtype(buffer.dtype);
-  if (buffer.data.empty()) {
-    return cat("torch.zeros(", python_tuple(shape), ", dtype=", dtype, ", device=device)");
-  }
-  if (numel(buffer) > kMaxListedElements || has_nan(buffer)) {
-    return cat("torch.frombuffer(bytearray.fromhex(\"", to_hex(buffer.data), "\"), dtype=", dtype,
-               ").view(", python_tuple(shape), ").to(device, copy=True)");
-  }
-  std::size_t next = 0;
-  return cat("torch.tensor(", spell_elements(buffer, shape, next), ", dtype=", dtype,
-             ", device=device)");
-}
-
-std::string render_call(const Call& call) {
-  std::string text;
-  std::vector<std::string> buffers;
-  std::vector<std::string> inputs;
-  for (std::size_t b = 0; b < call.buffers.size(); ++b) {
-    const std::optional<std::size_t> input = sole_input(call, b);
-    const Shape shape = input ? call.inputs[*input].layout.shape : Shape{numel(call.buffers[b])};
-    buffers.push_back(buffer_name(call, b));
-    text += cat("    ", buffers.back(), " = ", spell_buffer(call.buffers[b], shape), '\n');
-  }
-  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
-    const auto& [buffer, layout] = call.inputs[i];
-    inputs.push_back(input_name(call, i));
-    if (sole_input(call, buffer)) continue;
-    const bool retyped = layout.dtype != call.buffers[buffer].dtype;
-    text += cat("    ", inputs.back(), " = ", buffers[buffer],
-                retyped ? cat(".view(", python_dtype(layout.dtype), ')') : "", ".as_strided(",
-                python_tuple(layout.shape), ", ", python_tuple(layout.strides), ", ", layout.offset,
-                ")\n");
-  }
-  return cat(text, "    yield [", join(buffers, ", "), "], [", join(inputs, ", "), "]\n");
-}
-
 }  // namespace
 
-std::string input_name(const Call& call, std::size_t index) {
-  constexpr std::string_view letters = "xyz";
-  return call.inputs.size() <= letters.size() ? cat(letters[index]) : cat('x', index);
+std::string describe_inputs(const Call& call) {
+  std::vector<std::string> notes;
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) notes.push_back(describe_input(call, i));
+  return join(notes, "; ");
 }
 
-std::string buffer_name(const Call& call, std::size_t index) {
-  if (const auto input = sole_input(call, index)) return input_name(call, *input);
-  return call.buffers.size() == 1 ? "base" : cat("base", index);
-}
-
-std::string render_function(const Program& program) {
+std::string render_function(const Program& program, std::string_view name) {
   const Call& call = program.calls.front();
   Expressions values;
   std::vector<std::string> names;
-  std::vector<std::string> notes;
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
     names.push_back(input_name(call, i));
-    notes.push_back(describe_input(call, i));
     values[input_ref(i)] = {names.back()};
   }
-  std::string text = cat("def program(", join(names, ", "), "):  # ", join(notes, "; "), '\n');
+  std::string text = cat("def ", name, '(', join(names, ", "), names.empty() ? "):" : "):  # ",
+                         describe_inputs(call), '\n');
 
   std::map<Ref, int> use_count;
   for (const Ref ref : program.outputs) ++use_count[ref];
@@ -204,11 +155,13 @@ std::string render_function(const Program& program) {
   std::size_t temporaries = 0;
   for (std::size_t i = 0; i < program.ops.size(); ++i) {
     const Ref ref = op_ref(i);
+    if (program.ops[i].graph_break) text += "    torch._dynamo.graph_break()\n";
     const Expression value = spell_op(program.ops[i], values);
     // Only a value that the very next step consumes can be chained without reordering anything.
     const std::vector<Ref> next =
         i + 1 < program.ops.size() ? operands(program.ops[i + 1]) : program.outputs;
-    if (use_count[ref] == 1 && std::count(next.begin(), next.end(), ref) == 1 &&
+    const bool breaks = i + 1 < program.ops.size() && program.ops[i + 1].graph_break;
+    if (use_count[ref] == 1 && !breaks && std::count(next.begin(), next.end(), ref) == 1 &&
         value.text.size() <= kLongestChain) {
       values[ref] = value;
     } else if (use_count[ref] == 0) {
@@ -222,8 +175,55 @@ std::string render_function(const Program& program) {
   return cat(text, "    return ", join(program.outputs, ", ", ArgSpeller{values, true}), '\n');
 }
 
-std::string render_calls(const Program& program) {
-  return "def make_calls(device):\n" + join(program.calls, "\n", render_call);
+std::string render_listing(const Program& program) {
+  std::string text = render_function(program);
+  if (const std::optional<Program> twin = twin_of(program)) text += render_function(*twin, "twin");
+  for (std::size_t c = 1; c < program.calls.size(); ++c) {
+    if (program.calls[c].inputs != program.calls[c - 1].inputs)
+      text += cat("# call ", c + 1, ": ", describe_inputs(program.calls[c]), '\n');
+  }
+  if (program.compile == Compile{}) return text;
+  return cat(text, "# compiled with ", render_compile_arguments(program),
+             program.compile.disk_cache ? ", through a disk cache\n" : "\n");
+}
+
+std::string render_compile_arguments(const Program& program) {
+  constexpr std::array<std::string_view, 3> dynamic{"False", "None", "True"};
+  const std::string options = render_options(program.compile);
+  return cat("fullgraph=", has_graph_break(program) ? "False" : "True",
+             ", dynamic=", dynamic.at(static_cast<std::size_t>(program.compile.shapes)),
+             options == "{}" ? "" : ", options=" + options);
+}
+
+std::string render_options(const Compile& compile) {
+  std::vector<std::string> entries;
+  for (const std::string& name : compile.switches) {
+    for (const auto& [key, value] : switch_named(name).settings)
+      entries.push_back(cat('"', key, "\": ", value));
+  }
+  return cat('{', join(entries, ", "), '}');
+}
+
+std::string render_module(const Program& program, const std::string& backend) {
+  std::string text;
+  for (const Op& op : program.ops) {
+    const std::string_view prelude = op_info(op).prelude;
+    if (text.find(prelude) == std::string::npos) text += cat(prelude, "\n\n");
+  }
+  text += render_function(program);
+  const std::optional<Program> twin = twin_of(program);
+  if (twin) text += "\n\n" + render_function(*twin, "twin");
+  text += cat("\n\n", render_calls(program), "\n\ndef compiled(function):\n    return ");
+  if (backend == kUncompiled) return text + "function\n";
+  if (backend == "aoti")
+    return cat(text, "through_aoti(function, ", render_options(program.compile), ")\n");
+  if (!program.compile.disk_cache) {
+    return cat(text, "torch.compile(function, backend=BACKEND, ", render_compile_arguments(program),
+               ")\n");
+  }
+  return cat(text, "through_disk_cache(\n        lambda f: torch.compile(f, backend=BACKEND, ",
+             render_compile_arguments(program), "),\n        function,",
+             twin ? "\n        first=(twin, next(make_calls(DEVICE))[1])," : "", "\n    )\n");
 }
 
 std::string python_string(std::string_view text) {

@@ -5,8 +5,11 @@
 #include <ATen/core/Tensor.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/native/TypeProperties.h>
+#include <ATen/ops/_neg_view.h>
 #include <ATen/ops/empty.h>
+#include <ATen/ops/zeros.h>
 #include <c10/core/CPUAllocator.h>
+#include <torch/csrc/autograd/autograd.h>
 #include <torch/version.h>
 
 #include <array>
@@ -19,9 +22,11 @@ namespace viewfuzz::aten {
 namespace {
 
 // In the order of DType.
-constexpr std::array kScalarTypes{at::kBool,  at::kByte,   at::kChar,         at::kShort,
-                                  at::kInt,   at::kLong,   at::kHalf,         at::kBFloat16,
-                                  at::kFloat, at::kDouble, at::kComplexFloat, at::kComplexDouble};
+constexpr std::array kScalarTypes{
+    at::kBool,          at::kByte,          at::kChar,     at::kShort,  at::kInt,
+    at::kLong,          at::kHalf,          at::kBFloat16, at::kFloat,  at::kDouble,
+    at::kComplexFloat,  at::kComplexDouble, at::kUInt16,   at::kUInt32, at::kUInt64,
+    at::kFloat8_e4m3fn, at::kFloat8_e5m2};
 
 at::ScalarType to_torch(DType dtype) { return kScalarTypes.at(static_cast<std::size_t>(dtype)); }
 
@@ -105,6 +110,10 @@ struct Boxer {
   }
   c10::IValue operator()(std::complex<double> z) const { return c10::complex<double>(z); }
   c10::IValue operator()(DType dtype) const { return to_torch(dtype); }
+  c10::IValue operator()(const Size& /*size*/) const {
+    throw std::logic_error("a size was not resolved");
+  }
+  c10::IValue operator()(const Sizes& /*sizes*/) const { return (*this)(Size{}); }
   template <typename Plain>
   c10::IValue operator()(const Plain& value) const {
     return value;
@@ -130,17 +139,17 @@ c10::IValue box(const Op& op, std::size_t position, const Lookup& lookup) {
 }
 
 template <typename Action>
-auto translating_errors(const Op& op, Action action) {
+auto translating_errors(std::string_view what, Action action) {
   static IgnoreWarnings quiet;
   const c10::WarningUtils::WarningHandlerGuard guard(&quiet);
   try {
     return action();
   } catch (const c10::Error& error) {
-    throw InvalidProgram(cat(op.schema, ": ", one_line(error.what_without_backtrace())));
+    throw InvalidProgram(cat(what, ": ", one_line(error.what_without_backtrace())));
   } catch (const InvalidProgram&) {
     throw;
   } catch (const std::runtime_error& error) {
-    throw InvalidProgram(cat(op.schema, ": ", one_line(error.what())));
+    throw InvalidProgram(cat(what, ": ", one_line(error.what())));
   }
 }
 
@@ -157,8 +166,48 @@ Tensor view_of(const Tensor& base, const Layout& layout) {
   return wrap(view.set_(unwrap(base).storage(), layout.offset, layout.shape, layout.strides));
 }
 
+Tensor input_of(const Tensor& base, const Input& input) {
+  at::Tensor view = unwrap(view_of(base, input.layout));
+  if (input.conj) view = view.conj();
+  if (input.neg) view = at::_neg_view(view);
+  return wrap(view.requires_grad_(input.requires_grad));
+}
+
+Tensor refreshed(const Tensor& tensor) { return wrap(unwrap(tensor)); }
+
+void set_layout(const Tensor& tensor, const Layout& layout) {
+  unwrap(tensor).unsafeGetTensorImpl()->set_sizes_and_strides(
+      c10::IntArrayRef(layout.shape), c10::IntArrayRef(layout.strides), layout.offset);
+}
+
+bool requires_grad(const Tensor& tensor) { return unwrap(tensor).requires_grad(); }
+
+std::vector<Tensor> gradients(const std::vector<Tensor>& outputs,
+                              const std::vector<Tensor>& tangents,
+                              const std::vector<Tensor>& leaves) {
+  const auto unwrapped = [](const std::vector<Tensor>& tensors) {
+    std::vector<at::Tensor> list(tensors.size());
+    std::transform(tensors.begin(), tensors.end(), list.begin(), unwrap);
+    return list;
+  };
+  return translating_errors("the backward pass", [&] {
+    std::vector<at::Tensor> found(leaves.size());
+    if (!outputs.empty()) {
+      found = torch::autograd::grad(unwrapped(outputs), unwrapped(leaves), unwrapped(tangents),
+                                    false, false, /*allow_unused=*/true);
+    }
+    std::vector<Tensor> results;
+    for (std::size_t i = 0; i < leaves.size(); ++i) {
+      const at::Tensor dense =
+          at::zeros(leaves[i].layout.shape, at::dtype(to_torch(leaves[i].layout.dtype)));
+      results.push_back(wrap(found[i].defined() ? dense.copy_(found[i]) : dense));
+    }
+    return results;
+  });
+}
+
 std::vector<Tensor> call(const Op& op, const Lookup& lookup) {
-  return translating_errors(op, [&] {
+  return translating_errors(op.schema, [&] {
     const c10::OperatorHandle& handle = find_operator(op.schema);
     std::vector<c10::IValue> stack;
     for (std::size_t i = 0; i < op.args.size(); ++i) stack.push_back(box(op, i, lookup));
@@ -185,8 +234,13 @@ bool takes_value_at(const Op& op, std::size_t position) {
   return kind == c10::TypeKind::NumberType || kind == c10::TypeKind::TensorType;
 }
 
+bool takes_index_at(const Op& op, std::size_t position) {
+  return parameter_name(op, position) == "index" &&
+         parameter_kind(op, position) == c10::TypeKind::TensorType;
+}
+
 DType promoted_dtype(const Op& op, const Lookup& lookup) {
-  return translating_errors(op, [&] {
+  return translating_errors(op.schema, [&] {
     at::native::ResultTypeState state;
     for (std::size_t i = 0; i < op.args.size(); ++i) {
       if (!takes_value_at(op, i)) continue;

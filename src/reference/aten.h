@@ -28,7 +28,23 @@ Tensor from_bytes(DType dtype, const Shape& shape, std::span<const std::uint8_t>
 // A view of the storage of a flat tensor.
 Tensor view_of(const Tensor& base, const Layout& layout);
 
-// Calls the op through the dispatcher by schema name, and returns all of its results.
+// The same, with the input's lazy bits, and as a leaf of autograd if it requires grad.
+Tensor input_of(const Tensor& base, const Input& input);
+
+// The tensor as it is now, after an op that changed its shape or strides in place.
+Tensor refreshed(const Tensor& tensor);
+void set_layout(const Tensor& tensor, const Layout& layout);
+
+bool requires_grad(const Tensor& tensor);
+
+// Runs autograd, and returns a contiguous gradient for each leaf. Throws InvalidProgram with
+// torch's reason if it refuses.
+std::vector<Tensor> gradients(const std::vector<Tensor>& outputs,
+                              const std::vector<Tensor>& tangents,
+                              const std::vector<Tensor>& leaves);
+
+// Calls the op through the dispatcher by schema name, and returns all of its results. No argument
+// may be a Size.
 // Throws InvalidProgram with torch's reason if it refuses.
 std::vector<Tensor> call(const Op& op, const Lookup& lookup);
 
@@ -37,6 +53,9 @@ const std::string& parameter_name(const Op& op, std::size_t position);
 
 // Whether the schema takes a number to compute with, not a size or a dim, at this position.
 bool takes_value_at(const Op& op, std::size_t position);
+
+// Whether the schema takes a tensor of indices at this position.
+bool takes_index_at(const Op& op, std::size_t position);
 
 // The dtype that torch's type promotion gives to the op's tensors and numbers.
 DType promoted_dtype(const Op& op, const Lookup& lookup);

@@ -27,6 +27,11 @@ Interval convert_part(const Interval& x, DType from, DType to) {
   const Interval seen = is_float(from) ? iv::maybe_flushed(x, compute_dtype(from)) : x;
   if (is_bool(to)) return iv::nonzero(seen);
   if (is_integer(to)) return to_integer(seen, from, to);
+  // Past the end of a float8 dtype, some kernels saturate and others do not.
+  if (is_float8(to) && iv::has_numbers(seen) && iv::magnitude(seen) > highest(to))
+    return iv::anything();
+  // Some GPUs reach float8 by way of float16.
+  if (is_float8(to)) return iv::maybe_rounded(iv::maybe_rounded(seen, DType::float16), to);
   return iv::maybe_flushed(iv::maybe_rounded(seen, to), compute_dtype(to));
 }
 
@@ -52,13 +57,14 @@ ComplexInterval scalar_operand(const Arg& scalar, DType dtype) {
   throw InvalidProgram("an operand must be a tensor or a number");
 }
 
-Elements::Elements(const aten::Tensor& tensor, std::vector<Cell>& cells, Shadow& shadow,
+Elements::Elements(const aten::Tensor& tensor, Memory& memory, Shadow& shadow,
                    Strictness strictness)
     : tensor_(&tensor),
-      cells_(&cells),
+      memory_(&memory),
       shadow_(&shadow),
       strictness_(strictness),
       part_(part_of(tensor.layout.dtype)),
+      tracked_(aten::requires_grad(tensor)),
       positions_(positions(tensor.layout)) {}
 
 std::size_t Elements::byte_of(std::size_t index, std::size_t part) const {
@@ -66,7 +72,7 @@ std::size_t Elements::byte_of(std::size_t index, std::size_t part) const {
 }
 
 Cells Elements::cells_of(std::size_t index, std::size_t part) const {
-  return Cells(*cells_).subspan(byte_of(index, part), size_of(part_));
+  return Cells(memory_->cells).subspan(byte_of(index, part), size_of(part_));
 }
 
 std::uint64_t Elements::concrete_bits(std::size_t index, std::size_t part) const {
@@ -126,6 +132,18 @@ bool Elements::holds_concrete(std::size_t index) const {
       return false;
   }
   return true;
+}
+
+Tape::Edge Elements::edge(std::size_t index, std::size_t part, const Interval& slope) const {
+  if (!tracked_ || memory_->nodes.empty() || part >= parts_in(dtype())) return {};
+  return {memory_->nodes[byte_of(index, part)], is_negated(part) ? iv::neg(slope) : slope};
+}
+
+void Elements::record(Tape& tape, std::size_t index, std::size_t part,
+                      std::vector<Tape::Edge> edges) {
+  for (Tape::Edge& edge : edges) edge.slope = is_negated(part) ? iv::neg(edge.slope) : edge.slope;
+  memory_->nodes.resize(memory_->cells.size());
+  memory_->nodes[byte_of(index, part)] = tape.add(part_, std::move(edges));
 }
 
 Bound Elements::bound(std::size_t index, std::size_t part) const {

@@ -3,6 +3,7 @@
 
 #include "reference/aten.h"
 #include "reference/shadow.h"
+#include "reference/tape.h"
 
 namespace viewfuzz {
 
@@ -11,10 +12,16 @@ namespace viewfuzz {
 // strict reading rejects is of low severity.
 enum class Strictness : std::uint8_t { strict, lenient };
 
+// What the reference knows of one storage.
+struct Memory {
+  std::vector<Cell> cells;
+  std::vector<Tape::Node>
+      nodes;  // by the first byte of each number; empty until one needs a gradient
+};
+
 class Elements {
  public:
-  Elements(const aten::Tensor& tensor, std::vector<Cell>& cells, Shadow& shadow,
-           Strictness strictness);
+  Elements(const aten::Tensor& tensor, Memory& memory, Shadow& shadow, Strictness strictness);
 
   std::size_t size() const { return positions_.size(); }
   DType dtype() const { return tensor_->layout.dtype; }
@@ -39,6 +46,13 @@ class Elements {
 
   Bound bound(std::size_t index, std::size_t part) const;
 
+  // An edge to a number as this tensor sees it. It leads nowhere if autograd does not track the
+  // tensor.
+  Tape::Edge edge(std::size_t index, std::size_t part, const Interval& slope) const;
+
+  // Gives a number that was just stored its place on the tape.
+  void record(Tape& tape, std::size_t index, std::size_t part, std::vector<Tape::Edge> edges);
+
  private:
   std::size_t byte_of(std::size_t index, std::size_t part) const;
   Cells cells_of(std::size_t index, std::size_t part) const;
@@ -47,10 +61,11 @@ class Elements {
   Interval loosened(const Interval& range) const;
 
   const aten::Tensor* tensor_;
-  std::vector<Cell>* cells_;
+  Memory* memory_;
   Shadow* shadow_;
   Strictness strictness_;
   DType part_;
+  bool tracked_;
   std::vector<std::int64_t> positions_;
 };
 

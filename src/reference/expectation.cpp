@@ -8,8 +8,10 @@ constexpr Real kCheckedUlps = 8;
 Coverage coverage_of(const Expectation& expectation, bool (*counts)(const ExpectedTensor&)) {
   Coverage coverage;
   for (const ExpectedCall& call : expectation) {
-    for (const ExpectedTensor& output : call.outputs) {
-      if (counts(output)) coverage.add(output);
+    for (const auto* tensors : {&call.outputs, &call.gradients}) {
+      for (const ExpectedTensor& tensor : *tensors) {
+        if (counts(tensor)) coverage.add(tensor);
+      }
     }
   }
   return coverage;

@@ -31,7 +31,9 @@ struct ExpectedTensor {
 
 struct ExpectedCall {
   std::vector<ExpectedTensor> outputs;
-  std::vector<ExpectedTensor> buffers;  // flat, after the call
+  std::vector<ExpectedTensor> buffers;    // flat, after the call
+  std::vector<ExpectedTensor> gradients;  // of the inputs that require one
+  bool best_effort = false;               // torch promises nothing about this call
 };
 
 using Expectation = std::vector<ExpectedCall>;
@@ -47,6 +49,7 @@ struct Coverage {
   }
 };
 
+// Gradients count as outputs.
 Coverage output_coverage(const Expectation& expectation);
 
 // Only the float and complex outputs that float arithmetic had a hand in.

@@ -3,36 +3,60 @@
 #include <algorithm>
 
 #include "ir/error.h"
-#include "ir/op_table.h"
-#include "reference/rules.h"
+#include "ir/switches.h"
 
 namespace viewfuzz {
+
+namespace {
+
+// torch promises as_strided only inside a dense tensor.
+bool is_promised(const Layout& base, const Layout& view) {
+  const bool dense = extent(base) - base.offset == numel(base.shape) && !overlaps_itself(base);
+  return dense && view.offset >= base.offset && extent(view) <= extent(base);
+}
+
+}  // namespace
+
+Interpreter::Interpreter(Strictness strictness, const Compile& compile)
+    : strictness_(strictness), casts_round_(compile.switches.contains(std::string(kRoundCasts))) {}
+
+const Interpreter::Value& Interpreter::value(Ref ref) const {
+  return (is_input(ref)                   ? inputs_
+          : ref.source == Ref::Source::op ? results_
+                                          : locals_)
+      .at(ref.index);
+}
 
 void Interpreter::load(const Call& call) {
   while (buffers_.size() < call.buffers.size()) {
     const Buffer& buffer = call.buffers[buffers_.size()];
     Storage storage{aten::from_bytes(buffer.dtype, {numel(buffer)}, buffer.data), {}};
     for (const std::uint8_t byte : buffer.data)
-      storage.cells.push_back({.value = byte, .known = true});
+      storage.memory.cells.push_back({.value = byte, .known = true});
     storages_.push_back(std::move(storage));
     const Value bytes{storages_.back().owner, storages_.size() - 1, {}};
     buffers_.push_back(view(bytes, bytes.tensor));
   }
   while (inputs_.size() < call.inputs.size()) {
     const Input& input = call.inputs[inputs_.size()];
+    const auto same = std::find(loaded_.begin(), loaded_.end(), input);
     const Value& buffer = buffers_.at(input.buffer);
-    inputs_.push_back(view(buffer, aten::view_of(buffer.tensor, input.layout)));
+    const bool is_new = same == loaded_.end();
+    inputs_.push_back(is_new ? view(buffer, aten::input_of(buffer.tensor, input))
+                             : inputs_[same - loaded_.begin()]);
+    loaded_.push_back(input);
+    if (is_new && input.requires_grad) add_leaf(inputs_.back());
   }
 }
 
 Interpreter::Value Interpreter::view(const Value& base, aten::Tensor tensor) {
-  Value out{std::move(tensor), base.storage, base.viewed_as};
+  Value out{std::move(tensor), base.storage, base.viewed_as, base.detached};
   const DType dtype = out.tensor.layout.dtype;
   if (std::count(out.viewed_as.begin(), out.viewed_as.end(), dtype) == 0)
     out.viewed_as.push_back(dtype);
   Storage& storage = storages_[out.storage];
   if (is_bool(dtype) && !storage.holds_bools) {
-    if (!std::all_of(storage.cells.begin(), storage.cells.end(),
+    if (!std::all_of(storage.memory.cells.begin(), storage.memory.cells.end(),
                      [](Cell cell) { return cell.known && cell.value <= 1; })) {
       throw InvalidProgram("undefined behaviour: a bool tensor sees bytes other than 0 and 1");
     }
@@ -50,11 +74,19 @@ void Interpreter::check_write(const Op& op) const {
   const Value& target = value(refs.front());
   const Layout& layout = target.tensor.layout;
   if (overlaps_itself(layout)) throw undefined("writes through a view that overlaps itself");
+  if (!leaves_.empty()) {
+    const bool of_leaf = std::any_of(leaves_.begin(), leaves_.end(), [&](const Value& leaf) {
+      return leaf.storage == target.storage;
+    });
+    if (target.detached || of_leaf) throw undefined("writes where autograd does not see it");
+  }
   if (storages_[target.storage].holds_bools && !is_bool(layout.dtype)) {
     throw undefined("writes other bytes over a bool tensor");
   }
-  for (const Ref ref : refs) {
+  for (const Ref ref : std::span(refs).subspan(1)) {
     const Layout& source = value(ref).tensor.layout;
+    if (op_info(op).rule.kind == Rule::Kind::scatter && value(ref).storage == target.storage)
+      throw undefined("scatters from its own destination");
     if (value(ref).storage == target.storage && share_bytes(layout, 0, source, 0) &&
         (source.dtype != layout.dtype || source.shape != layout.shape ||
          positions(source) != positions(layout))) {
@@ -66,60 +98,120 @@ void Interpreter::check_write(const Op& op) const {
 std::int64_t Interpreter::count_results(const Op& op) const {
   if (!has_several_results(op)) return 1;
   return std::ssize(aten::call(
-      op, [this](Ref ref) -> auto& { return value(ref).tensor; }));
+      resolved(op), [this](Ref ref) -> auto& { return value(ref).tensor; }));
+}
+
+Op Interpreter::resolved(Op op) const {
+  const auto number = [&](const Size& size) {
+    if (!size.of) return size.plus;
+    const Layout& layout = value(*size.of).tensor.layout;
+    if (size.dim < 0 || size.dim >= rank(layout))
+      throw InvalidProgram(cat(op.schema, " reads the size of a dim that does not exist"));
+    return layout.shape[size.dim] / size.divisor + size.plus;
+  };
+  for (Arg& arg : op.args) {
+    if (const auto* size = std::get_if<Size>(&arg)) arg = number(*size);
+    if (const auto* sizes = std::get_if<Sizes>(&arg)) {
+      Shape shape(sizes->size());
+      std::transform(sizes->begin(), sizes->end(), shape.begin(), number);
+      arg = shape;
+    }
+  }
+  return op;
 }
 
 Step Interpreter::run(const Op& op) {
-  const aten::Lookup lookup = [this](Ref ref) -> auto& { return value(ref).tensor; };
-  const std::vector<Ref> refs = operands(op);
-  const Value& first = value(refs.at(0));
-  std::vector<Cell> before_write;
-  if (writes(op)) {
-    check_write(op);
-    save(first.storage);
-    before_write = storages_[first.storage].cells;
-  }
+  Step step;
+  const std::size_t storages = storages_.size();
+  locals_.clear();
+  results_.push_back(evaluate(resolved(op), step));
+  step.is_view = !writes(op) && results_.back().storage < storages;
+  return step;
+}
 
-  std::vector<aten::Tensor> tensors = aten::call(op, lookup);
+Interpreter::Value Interpreter::allocate(const aten::Tensor& tensor) {
+  storages_.push_back(
+      {tensor, {std::vector<Cell>(tensor.storage.size())}, is_bool(tensor.layout.dtype)});
+  return {tensor, storages_.size() - 1, {tensor.layout.dtype}};
+}
+
+Interpreter::Value Interpreter::call(const Op& op, Step& step) {
+  const std::vector<Ref> refs = operands(op);
+  const Value* first = refs.empty() ? nullptr : &value(refs.front());
+  const bool reshapes = op_info(op).rule.kind == Rule::Kind::metadata;
+  const bool stores = first != nullptr && writes(op) && !reshapes;
+  Memory before_write;
+  if (stores) {
+    check_write(op);
+    save(first->storage);
+    before_write = storages_[first->storage].memory;
+  }
+  if (first != nullptr && reshapes && checkpoint_) checkpoint_->reshaped.push_back(first->tensor);
+
+  const std::vector<aten::Tensor> tensors = aten::call(
+      op, [this](Ref ref) -> auto& { return value(ref).tensor; });
   if (op.pick < 0 || op.pick >= std::ssize(tensors)) {
     throw InvalidProgram(cat(op.schema, " has ", count_of(std::ssize(tensors), "result"),
                              ", so it cannot pick ", op.pick));
   }
-  aten::Tensor& tensor = tensors[op.pick];
-  Step step;
-  if (tensor.storage_id == first.tensor.storage_id) {
-    results_.push_back(view(first, tensor));
-    step.is_view = !writes(op);
-    if (step.is_view) return step;
-  } else {
-    storages_.push_back(
-        {tensor, std::vector<Cell>(tensor.storage.size()), is_bool(tensor.layout.dtype)});
-    results_.push_back({tensor, storages_.size() - 1, {tensor.layout.dtype}});
-  }
+  const aten::Tensor& tensor = tensors[op.pick];
+  if (reshapes) refresh_layouts();
 
-  const Value& result = results_.back();
+  const bool is_view = first != nullptr && tensor.storage_id == first->tensor.storage_id;
+  Value result = is_view ? view(*first, tensor) : allocate(tensor);
+  if (is_view) {
+    const std::string_view name = base_name(op.schema);
+    result.detached = result.detached || name == "detach" || role_of(op) == "bitcast";
+    step.best_effort = step.best_effort ||
+                       (name == "as_strided" && !is_promised(first->tensor.layout, tensor.layout));
+  }
+  if (stores || !is_view) follow_rule(op, result, before_write, step);
+  if (stores) settle_storage(result);
+  return result;
+}
+
+void Interpreter::follow_rule(const Op& op, const Value& result, Memory& before_write, Step& step) {
   Storage& storage = storages_[result.storage];
   std::map<Ref, Elements> sources;
-  for (const Ref ref : refs) {
+  Accumulation accumulation;
+  bool from_floats = false;
+  for (const Ref ref : operands(op)) {
     const Value& source = value(ref);
-    sources.try_emplace(
-        ref, source.tensor,
-        source.storage == result.storage ? before_write : storages_[source.storage].cells, shadow_,
-        strictness_);
-    if (storages_[source.storage].from_float_arithmetic) storage.from_float_arithmetic = true;
+    Storage& from = storages_[source.storage];
+    sources.try_emplace(ref, source.tensor,
+                        source.storage == result.storage ? before_write : from.memory, shadow_,
+                        strictness_);
+    if (from.from_float_arithmetic) storage.from_float_arithmetic = true;
+    from_floats = is_float(source.tensor.layout.dtype);
+    accumulation = {accumulation.terms + from.accumulation.terms,
+                    accumulation.mass + from.accumulation.mass,
+                    std::min(accumulation.grid, from.accumulation.grid)};
   }
-  Elements produced = elements(result);
-  const RuleOutcome outcome = apply_rule({op, lookup, sources, produced, strictness_});
-  step.overflowed = outcome.overflowed;
-  if (outcome.float_arithmetic) storage.from_float_arithmetic = true;
 
+  Elements produced = elements(result);
+  const aten::Lookup lookup = [this](Ref ref) -> auto& { return value(ref).tensor; };
+  const RuleOutcome outcome =
+      apply_rule({op, op_info(op).rule, lookup, sources, produced, strictness_,
+                  aten::requires_grad(result.tensor) ? &tape_ : nullptr, accumulation});
+  step.overflowed = step.overflowed || outcome.overflowed;
+  if (outcome.float_arithmetic) storage.from_float_arithmetic = true;
+  if (outcome.accumulation.terms > 0) storage.accumulation = outcome.accumulation;
+
+  // Only a cast that the program spells out is promised to round.
+  const bool rounds = casts_round_ && locals_.empty() && role_of(op) == "cast" && from_floats &&
+                      is_half(produced.dtype());
   for (std::size_t i = 0; i < produced.size(); ++i) {
+    if (rounds) produced.store(i, {interval::rounded(produced.load(i).re, produced.dtype())});
     if (produced.holds_concrete(i)) continue;
     step.drifted = true;
     produced.store(i, {});
   }
-  if (writes(op)) settle_storage(result);
-  return step;
+}
+
+void Interpreter::refresh_layouts() {
+  for (std::deque<Value>* values : {&inputs_, &results_}) {
+    for (Value& value : *values) value.tensor = aten::refreshed(value.tensor);
+  }
 }
 
 // A compiler replays a write by rebuilding the whole storage, in each dtype on the way to the
@@ -128,9 +220,9 @@ void Interpreter::settle_storage(const Value& written) {
   Storage& storage = storages_[written.storage];
   for (const DType dtype : written.viewed_as) {
     if (!is_inexact(dtype)) continue;
-    const Shape flat{std::ssize(storage.cells) / size_of(dtype)};
+    const Shape flat{std::ssize(storage.memory.cells) / size_of(dtype)};
     const aten::Tensor whole = aten::view_of(storage.owner, contiguous_layout(dtype, flat));
-    Elements all(whole, storage.cells, shadow_, strictness_);
+    Elements all(whole, storage.memory, shadow_, strictness_);
     for (std::size_t i = 0; i < all.size(); ++i) all.settle(i);
   }
 }
@@ -156,15 +248,20 @@ void Interpreter::rewind() {
   buffers_.resize(point.buffers);
   inputs_.resize(point.inputs);
   results_.resize(point.results);
+  loaded_.resize(point.inputs);
+  if (point.reshaped.empty()) return;
+  for (; !point.reshaped.empty(); point.reshaped.pop_back())
+    aten::set_layout(point.reshaped.back(), point.reshaped.back().layout);
+  refresh_layouts();
 }
 
 Elements Interpreter::elements(const Value& value) {
-  return {value.tensor, storages_[value.storage].cells, shadow_, strictness_};
+  return {value.tensor, storages_[value.storage].memory, shadow_, strictness_};
 }
 
 ValueInfo Interpreter::describe(Ref ref) const {
   const Value& found = value(ref);
-  return {found.tensor.layout, found.storage};
+  return {found.tensor.layout, found.storage, aten::requires_grad(found.tensor)};
 }
 
 ExpectedTensor Interpreter::expected(const Value& value) {
@@ -191,16 +288,23 @@ Bytes Interpreter::concrete_storage(Ref ref) const {
 
 Expectation expect(const Program& program, Strictness strictness) {
   check_structure(program);
+  if (std::optional<Program> twin = twin_of(program)) {
+    twin->calls.resize(1);
+    expect(*twin);
+  }
   Expectation expectation;
   for (const Call& call : program.calls) {
-    Interpreter interpreter(strictness);
+    Interpreter interpreter(strictness, program.compile);
     interpreter.load(call);
-    for (const Op& op : program.ops) interpreter.run(op);
     ExpectedCall& expected = expectation.emplace_back();
+    for (const Op& op : program.ops)
+      expected.best_effort = interpreter.run(op).best_effort || expected.best_effort;
     for (const Ref output : program.outputs)
       expected.outputs.push_back(interpreter.expected(output));
     for (std::size_t i = 0; i < call.buffers.size(); ++i)
       expected.buffers.push_back(interpreter.expected_buffer(i));
+    Step backward;
+    expected.gradients = interpreter.gradients(program.outputs, backward);
   }
   return expectation;
 }

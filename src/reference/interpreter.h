@@ -5,7 +5,7 @@
 #include <deque>
 #include <optional>
 
-#include "reference/elements.h"
+#include "reference/rules.h"
 
 namespace viewfuzz {
 
@@ -13,18 +13,20 @@ namespace viewfuzz {
 struct ValueInfo {
   Layout layout;
   std::size_t storage = 0;  // equal for values that share one
+  bool requires_grad = false;
 };
 
 struct Step {
   bool is_view = false;
   bool overflowed = false;  // a signed integer wrapped
   bool drifted = false;  // LibTorch left the envelope somewhere, so that element is now unchecked
+  bool best_effort = false;  // as_strided saw memory that a compiler need not keep as eager does
 };
 
 // Runs one call of a program, an op at a time.
 class Interpreter {
  public:
-  explicit Interpreter(Strictness strictness = Strictness::strict) : strictness_(strictness) {}
+  explicit Interpreter(Strictness strictness = Strictness::strict, const Compile& compile = {});
 
   // Takes on the buffers and inputs of `call` that it does not have yet.
   void load(const Call& call);
@@ -36,7 +38,7 @@ class Interpreter {
   // How many results the op has to pick from. It changes nothing.
   std::int64_t count_results(const Op& op) const;
 
-  // rewind() takes back everything since the last checkpoint().
+  // rewind() takes back everything since the last checkpoint(), unless an input requires grad.
   void checkpoint();
   void rewind();
 
@@ -44,21 +46,32 @@ class Interpreter {
   ExpectedTensor expected(Ref ref);
   ExpectedTensor expected_buffer(std::size_t index);
 
+  // Runs the backward pass, once, and gives the gradient of each input that requires one. Elements
+  // that LibTorch contradicts become unchecked, and set `drifted`.
+  std::vector<ExpectedTensor> gradients(const std::vector<Ref>& outputs, Step& step);
+
+  // The op with numbers in place of its sizes.
+  Op resolved(Op op) const;
+
   // The whole storage behind a value, as LibTorch computed it.
   Bytes concrete_storage(Ref ref) const;
 
  private:
+  class Definer;
+
   struct Storage {
     aten::Tensor owner;
-    std::vector<Cell> cells;
+    Memory memory;
     bool holds_bools = false;
     bool from_float_arithmetic = false;
+    Accumulation accumulation;
   };
 
   struct Value {
     aten::Tensor tensor;
     std::size_t storage = 0;
     std::vector<DType> viewed_as;  // the dtypes on the way from its storage to it
+    bool detached = false;         // autograd would not see a write through it
   };
 
   struct SavedStorage {
@@ -73,9 +86,16 @@ class Interpreter {
     std::size_t inputs = 0;
     std::size_t results = 0;
     std::vector<SavedStorage> saved;
+    std::vector<aten::Tensor> reshaped;  // as they were before
   };
 
-  const Value& value(Ref ref) const { return (is_input(ref) ? inputs_ : results_).at(ref.index); }
+  const Value& value(Ref ref) const;
+  Value evaluate(const Op& op, Step& step);
+  Value call(const Op& op, Step& step);
+  Value allocate(const aten::Tensor& tensor);
+  void follow_rule(const Op& op, const Value& result, Memory& before_write, Step& step);
+  void refresh_layouts();
+  void add_leaf(const Value& leaf);
   Elements elements(const Value& value);
   ExpectedTensor expected(const Value& value);
   Value view(const Value& base, aten::Tensor tensor);
@@ -84,11 +104,16 @@ class Interpreter {
   void settle_storage(const Value& written);
 
   Strictness strictness_;
+  bool casts_round_;
   Shadow shadow_;
+  Tape tape_;
+  std::vector<Value> leaves_;
   std::deque<Storage> storages_;
   std::deque<Value> buffers_;
   std::deque<Value> inputs_;
   std::deque<Value> results_;
+  std::deque<Value> locals_;
+  std::vector<Input> loaded_;
   std::optional<Checkpoint> checkpoint_;
 };
 

@@ -1,26 +1,68 @@
 // Applies an op's numeric rule: from the envelopes of its operands to the envelope of its result.
+// Each kind of rule is a file under rules/.
 #pragma once
 
 #include <map>
 
+#include "ir/op_table.h"
 #include "reference/elements.h"
 
 namespace viewfuzz {
 
+// What is known of the terms behind a matrix product. A compiler may fold a later addition into the
+// product, so that the addend is summed along with them.
+struct Accumulation {
+  Real terms = 0;         // in one sum
+  Real mass = 0;          // the greatest sum of their magnitudes
+  Real grid = kInfinity;  // all are multiples of this; 0 if some are inexact
+};
+
 // An op that LibTorch has just run.
 struct Application {
   const Op& op;
+  const Rule& rule;
   const aten::Lookup& tensors;
   const std::map<Ref, Elements>& operands;  // as they were before the op
   Elements& result;
   Strictness strictness;
+  Tape* tape;                 // only if the result needs a gradient
+  Accumulation accumulation;  // of the operands
+
+  // Throws InvalidProgram unless that argument is a tensor.
+  const Elements& operand(std::size_t position) const;
 };
 
 struct RuleOutcome {
   bool overflowed = false;  // a signed integer wrapped
   bool float_arithmetic = false;
+  Accumulation accumulation;
 };
 
-RuleOutcome apply_rule(const Application& application);
+RuleOutcome apply_rule(const Application& app);
+
+// Throws InvalidProgram unless every element is exact.
+void require_exact(const Elements& elements, std::string_view what);
+
+// The kinds, and what they share.
+
+RuleOutcome apply_move(const Application& app);
+RuleOutcome apply_scatter(const Application& app);
+RuleOutcome apply_pointwise(const Application& app);
+RuleOutcome apply_fold(const Application& app);
+RuleOutcome apply_product(const Application& app);
+
+inline const ComplexInterval kUnknown{};
+
+// An operand, whose denormals may be flushed, and a result, which may be rounded as well.
+Interval flushed(const Interval& x, DType dtype);
+Interval finished(const Interval& x, DType dtype);
+
+// Stores LibTorch's integer result, given the result that unbounded integers would have.
+void store_integer(const Application& app, std::size_t index, const Interval& unbounded,
+                   DType dtype, RuleOutcome& outcome);
+
+// Stores the terms' sum, taken in any order and in the result's own dtype.
+void store_sum(const Application& app, std::size_t index, std::span<const Interval> terms,
+               RuleOutcome& outcome);
 
 }  // namespace viewfuzz

@@ -6,7 +6,7 @@ namespace {
 
 constexpr std::string_view kEnvironmentColumns =
     "python, device, backend, backend_path, python_version, torch, triton, device_name, "
-    "vector_isa, conda";
+    "vector_isa, conda, subclass";
 
 }  // namespace
 
@@ -15,11 +15,11 @@ Id Store::begin_campaign(const Environment& environment, std::int64_t seed,
   Transaction transaction(database_);
   const Id environment_id = database_.run(
       cat("INSERT INTO environments (", kEnvironmentColumns,
-          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
           "ON CONFLICT DO UPDATE SET conda = conda RETURNING id"),
       environment.python, environment.device, environment.backend, environment.backend_path,
       environment.python_version, environment.torch, environment.triton, environment.device_name,
-      environment.vector_isa, environment.conda ? 1 : 0);
+      environment.vector_isa, environment.conda ? 1 : 0, environment.subclass);
   const Id campaign = database_.run(
       "INSERT INTO campaigns (environment_id, seed, profile, jobs) VALUES (?, ?, ?, ?) RETURNING "
       "id",
@@ -41,8 +41,8 @@ Environment Store::environment_of(Id campaign) const {
                           "WHERE id = (SELECT environment_id FROM campaigns WHERE id = ?)"),
                       campaign);
   row.step();
-  return {row.text(), row.text(), row.text(), row.text(), row.text(),
-          row.text(), row.text(), row.text(), row.text(), row.integer() != 0};
+  return {row.text(), row.text(), row.text(), row.text(),         row.text(), row.text(),
+          row.text(), row.text(), row.text(), row.integer() != 0, row.text()};
 }
 
 std::optional<std::int64_t> Store::take_program_index(Id campaign, std::int64_t limit) {

@@ -24,8 +24,9 @@ CREATE TABLE environments (
   device_name    TEXT NOT NULL,
   vector_isa     TEXT NOT NULL,
   conda          INTEGER NOT NULL,
+  subclass       TEXT NOT NULL,
   UNIQUE (python, device, backend, backend_path, python_version, torch, triton, device_name,
-          vector_isa, conda)
+          vector_isa, conda, subclass)
 );
 
 CREATE TABLE campaigns (

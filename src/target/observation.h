@@ -13,14 +13,18 @@ namespace viewfuzz {
 struct SeenTensor {
   std::string dtype;  // torch's name for it, which may be none of ours
   Layout layout;      // from the first element; its dtype is meaningless if the name is unknown
-  std::int64_t address = 0;  // of the first element
-  Bytes data;                // outputs only: row-major, with the lazy bits resolved
+  std::int64_t address = 0;     // of the first element
+  Bytes data;                   // outputs only: row-major, with the lazy bits resolved
+  std::optional<Layout> inner;  // a subclass: its largest inner tensor, which the address is of
 };
 
 struct SeenCall {
   std::vector<SeenTensor> inputs;
   std::vector<SeenTensor> outputs;
   std::vector<Bytes> buffers;  // after the call
+  std::vector<SeenTensor> gradients;
+  std::vector<Bytes> initial;        // under a subclass: the buffers before the call, dequantized
+  std::vector<std::size_t> damaged;  // the buffers whose guard bytes changed
 };
 
 // The innermost exception of a chain.

@@ -4,6 +4,7 @@
 
 #include "ir/error.h"
 #include "ir/python.h"
+#include "ir/switches.h"
 
 namespace viewfuzz {
 namespace {
@@ -21,14 +22,21 @@ auto parse(const std::string& line, Read read) {
   }
 }
 
+Layout read_layout(const Json& json) {
+  Layout layout{dtype_named(json.at("dtype").get<std::string>()).value_or(DType::uint8),
+                json.at("shape"), json.at("strides"), 0};
+  if (layout.shape.size() != layout.strides.size())
+    throw ProtocolError("the worker described a layout that contradicts itself");
+  return layout;
+}
+
 SeenTensor read_tensor(const Json& json, bool with_data) {
-  SeenTensor tensor{
-      json.at("dtype"), {}, json.at("address"), from_hex(json.at("data").get<std::string>())};
+  SeenTensor tensor{json.at("dtype"), read_layout(json), json.at("address"),
+                    from_hex(json.at("data").get<std::string>())};
+  if (json.contains("inner")) tensor.inner = read_layout(json.at("inner"));
   const std::optional<DType> dtype = dtype_named(tensor.dtype);
-  tensor.layout = {dtype.value_or(DType::uint8), json.at("shape"), json.at("strides"), 0};
-  if (tensor.layout.shape.size() != tensor.layout.strides.size() ||
-      (with_data && dtype &&
-       std::ssize(tensor.data) != numel(tensor.layout.shape) * size_of(*dtype))) {
+  if (with_data && dtype &&
+      std::ssize(tensor.data) != numel(tensor.layout.shape) * size_of(*dtype)) {
     throw ProtocolError("the worker described a tensor that contradicts itself");
   }
   return tensor;
@@ -40,16 +48,24 @@ SeenCall read_call(const Json& json) {
   for (const Json& output : json.at("outputs")) call.outputs.push_back(read_tensor(output, true));
   for (const Json& buffer : json.at("buffers"))
     call.buffers.push_back(from_hex(buffer.get<std::string>()));
+  for (const Json& gradient : json.at("gradients"))
+    call.gradients.push_back(read_tensor(gradient, true));
+  for (const Json& buffer : json.at("initial"))
+    call.initial.push_back(from_hex(buffer.get<std::string>()));
+  json.at("damaged").get_to(call.damaged);
   return call;
 }
 
 }  // namespace
 
 std::string greeting(const Environment& wanted, const std::filesystem::path& cache) {
-  return Json{{"device", wanted.device},
-              {"backend", wanted.backend},
-              {"backend_path", wanted.backend_path},
-              {"cache", cache.string()}}
+  std::vector<std::string_view> settings;
+  for (const Switch& entry : switches()) {
+    for (const auto& setting : entry.settings) settings.push_back(setting.first);
+  }
+  return Json{
+      {"device", wanted.device},   {"subclass", wanted.subclass},         {"settings", settings},
+      {"backend", wanted.backend}, {"backend_path", wanted.backend_path}, {"cache", cache.string()}}
       .dump();
 }
 
@@ -59,15 +75,22 @@ Environment parse_environment(const std::string& line, const Environment& wanted
     return Environment{json.at("python"),       json.at("device"),         wanted.backend,
                        json.at("backend_path"), json.at("python_version"), json.at("torch"),
                        json.at("triton"),       json.at("device_name"),    json.at("vector_isa"),
-                       json.at("conda")};
+                       json.at("conda"),        wanted.subclass,           wanted.sanitize,
+                       json.at("lacks")};
   });
 }
 
 std::string run_request(const Program& program, const std::string& backend, bool plant_fault) {
-  return Json{{"source", render_function(program) + render_calls(program)},
+  return Json{{"source", render_module(program, backend)},
               {"backend", backend},
               {"plant_fault", plant_fault}}
       .dump();
+}
+
+bool backend_ran(const Reply& reply, const Program& program, const std::string& backend) {
+  // Neither of these goes through Dynamo, and neither can quietly fall back to eager.
+  if (backend == "aoti" || backend == kUncompiled) return true;
+  return reply.graphs > 0 && (reply.cache_hits == 0 || program.compile.disk_cache);
 }
 
 Reply parse_reply(const std::string& line) {
@@ -80,7 +103,8 @@ Reply parse_reply(const std::string& line) {
       reply.side.error = {error.at("outer_type"), error.at("type"), error.at("message"),
                           error.at("frames"), error.at("traceback")};
     }
-    reply.backend_ran = json.value("graphs", 0) > 0 && json.value("cache_hits", 0) == 0;
+    reply.graphs = json.value("graphs", 0);
+    reply.cache_hits = json.value("cache_hits", 0);
     return reply;
   });
 }

@@ -24,9 +24,13 @@ std::string run_request(const Program& program, const std::string& backend, bool
 
 struct Reply {
   Side side;
-  bool backend_ran = false;
+  int graphs = 0;
+  int cache_hits = 0;
 };
 
 Reply parse_reply(const std::string& line);
+
+// Whether a graph was compiled, and came from no cache unless the program asks for one.
+bool backend_ran(const Reply& reply, const Program& program, const std::string& backend);
 
 }  // namespace viewfuzz

@@ -22,8 +22,10 @@ constexpr std::size_t kLogLines = 24;
 constexpr std::size_t kLinesOfCause = 4;
 
 // `-c` puts the current folder first on the path, where a file could shadow one of torch's imports.
+// The two variables would overrule what the worker sets the graph caches to.
 constexpr const char* kBootstrap =
-    "import sys; sys.path = [p for p in sys.path if p] + [sys.argv[1]]; "
+    "import os, sys; sys.path = [p for p in sys.path if p] + [sys.argv[1]]; "
+    "[os.environ.pop('TORCHINDUCTOR_' + name + '_CACHE', 0) for name in ('FX_GRAPH', 'AUTOGRAD')]; "
     "from viewfuzz_worker.serve import main; main()";
 
 const std::map<std::string, std::string> kOneThread{{"TORCHINDUCTOR_COMPILE_THREADS", "1"},
@@ -48,8 +50,7 @@ void Worker::start() {
     write_file(folder_ / "viewfuzz_worker" / name, source);
 
   Command command{{environment_.python, "-c", kBootstrap, folder_}, kOneThread, folder_ / "log"};
-  command.environment["TORCHINDUCTOR_FX_GRAPH_CACHE"] = "0";
-  command.environment["TORCHINDUCTOR_AUTOGRAD_CACHE"] = "0";
+
   process_.reset();
   std::unique_ptr<Process> process;
   try {
@@ -101,18 +102,18 @@ Reply Worker::receive() {
   return reply;
 }
 
-Observation Worker::exchange(const std::string& request) {
+Observation Worker::exchange(const Program& program, const std::string& backend, bool plant_fault) {
   if (!process_ || runs_ >= kRunsPerProcess) start();
   ++runs_;
   std::filesystem::resize_file(folder_ / "log", 0);
   Observation observation;
   try {
-    process_->send_line(request);
+    process_->send_line(run_request(program, backend, plant_fault));
     observation.eager = receive().side;
     if (observation.eager.fate == Fate::returned) {
       Reply reply = receive();
+      observation.backend_ran = backend_ran(reply, program, backend);
       observation.compiled = std::move(reply.side);
-      observation.backend_ran = reply.backend_ran;
     }
   } catch (...) {
     // A reply that is still on its way would be taken for the next program's.
@@ -126,11 +127,11 @@ Observation Worker::exchange(const std::string& request) {
 }
 
 Observation Worker::run(const Program& program, const std::string& backend) {
-  return exchange(run_request(program, backend, false));
+  return exchange(program, backend, false);
 }
 
 Observation Worker::run_with_planted_fault(const Program& program, const std::string& backend) {
-  return exchange(run_request(program, backend, true));
+  return exchange(program, backend, true);
 }
 
 ScriptResult Worker::run_script(const std::string& script) {

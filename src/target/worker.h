@@ -28,7 +28,7 @@ class Worker final : public Target {
 
  private:
   void start();
-  Observation exchange(const std::string& request);
+  Observation exchange(const Program& program, const std::string& backend, bool plant_fault);
   Reply receive();
   std::string log_tail() const;
 

@@ -10,7 +10,8 @@ namespace viewfuzz {
 Blame blame(Target& target, const Program& program, const std::string& symptom,
             const std::string& failing) {
   // Each backend runs all the stages below it.
-  std::vector<Blame> ladder{{"inductor", "inductor"},
+  std::vector<Blame> ladder{{"aoti", "aoti"},
+                            {"inductor", "inductor"},
                             {"decomposition", "aot_eager_decomp_partition"},
                             {"aot_autograd", "aot_eager"},
                             {"dynamo", "eager"}};

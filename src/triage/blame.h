@@ -7,8 +7,8 @@
 namespace viewfuzz {
 
 struct Blame {
-  std::string
-      stage;  // dynamo, aot_autograd, decomposition, inductor, or backend for the user's own
+  // dynamo, aot_autograd, decomposition, inductor, aoti, subclass, or backend for the user's own.
+  std::string stage;
   std::string backend;  // the cheapest one that shows the failure
 };
 

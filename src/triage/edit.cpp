@@ -16,7 +16,7 @@ Interpreter state_after(const Program& program, const Call& call, std::size_t op
 Program without_write(Program program, std::size_t index) {
   const Ref target = operands(program.ops[index]).front();
   // Nothing keeps an op that neither writes nor is used.
-  program.ops[index] = {"aten::detach", {target}};
+  program.ops[index] = {"aten::detach", {target}, 0, program.ops[index].graph_break};
   return with_uses_replaced(std::move(program), op_ref(index), target);
 }
 
@@ -59,7 +59,7 @@ Program focus_on(Program program, const Failure& failure) {
     if (subject.role == Subject::Role::output) outputs.push_back(program.outputs.at(subject.index));
     if (subject.role == Subject::Role::buffer) buffers.push_back(subject.index);
   }
-  if (outputs.empty() && buffers.empty()) return program;
+  if ((outputs.empty() && buffers.empty()) || failure.kind == Kind::memory) return program;
   Program slice = slice_for(program, outputs, buffers);
   return slice.ops.empty() ? program : slice;
 }
@@ -75,9 +75,10 @@ Buffer gathered(const Bytes& storage, const Layout& layout) {
 }
 
 void make_dense(Call& call, std::size_t input) {
-  const auto [buffer, layout] = call.inputs[input];
-  call.buffers.push_back(gathered(call.buffers[buffer].data, layout));
-  call.inputs[input] = {call.buffers.size() - 1, contiguous_layout(layout.dtype, layout.shape)};
+  Input& own = call.inputs[input];
+  call.buffers.push_back(gathered(call.buffers[own.buffer].data, own.layout));
+  own.buffer = call.buffers.size() - 1;
+  own.layout = contiguous_layout(own.layout.dtype, own.layout.shape);
 }
 
 Buffer counting_buffer(DType dtype, std::int64_t elements, std::int64_t first) {

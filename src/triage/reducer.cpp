@@ -1,5 +1,6 @@
 #include "triage/reducer.h"
 
+#include <algorithm>
 #include <array>
 
 #include "ir/error.h"
@@ -8,14 +9,40 @@
 
 namespace viewfuzz {
 
+namespace {
+
+// Weights are built so that their shards can be swapped, and any edit to them could break that. So
+// a program with such weights may lose ops and inputs, but nothing in it may change.
+bool only_drops_from(const Program& candidate, const Program& original) {
+  const auto has_op = [&](const Op& op) {
+    return std::any_of(original.ops.begin(), original.ops.end(),
+                       [&](const Op& old) { return old.schema == op.schema; });
+  };
+  const auto has_buffer = [&](const Buffer& buffer) {
+    return std::any_of(original.calls.begin(), original.calls.end(), [&](const Call& call) {
+      return std::count(call.buffers.begin(), call.buffers.end(), buffer) > 0;
+    });
+  };
+  const auto has_call = [&](const Call& call) {
+    return std::all_of(call.buffers.begin(), call.buffers.end(), has_buffer);
+  };
+  return any_input(candidate, &Input::quantized) &&
+         std::all_of(candidate.ops.begin(), candidate.ops.end(), has_op) &&
+         std::all_of(candidate.calls.begin(), candidate.calls.end(), has_call);
+}
+
+}  // namespace
+
 std::span<const Pass> shortening_passes() {
-  static constexpr std::array<Pass, 4> passes{drop_calls, keep_one_result, drop_outputs, drop_ops};
+  static constexpr std::array<Pass, 5> passes{simplify_compiling, drop_calls, keep_one_result,
+                                              drop_outputs, drop_ops};
   return passes;
 }
 
 std::span<const Pass> canonicalizing_passes() {
-  static constexpr std::array<Pass, 6> passes{simplify_layouts, drop_writes,  simplify_ops,
-                                              simplify_dtypes,  drop_outputs, drop_ops};
+  static constexpr std::array<Pass, 7> passes{
+      simplify_compiling, simplify_layouts, drop_writes, simplify_ops,
+      simplify_dtypes,    drop_outputs,     drop_ops};
   return passes;
 }
 
@@ -30,6 +57,7 @@ Reducer::Reducer(Program program, Predicate still_fails)
       tried_{stable_hash(to_json(best_))} {}
 
 bool Reducer::accepts(const Program& candidate) {
+  if (any_input(best_, &Input::quantized) && !only_drops_from(candidate, best_)) return false;
   if (!tried_.insert(stable_hash(to_json(candidate))).second) return false;
   try {
     expect(candidate);

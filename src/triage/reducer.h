@@ -14,6 +14,7 @@ namespace viewfuzz {
 using Candidates = std::vector<Program>;
 using Pass = Candidates (*)(const Program&);
 
+Candidates simplify_compiling(const Program& program);
 Candidates drop_calls(const Program& program);
 Candidates keep_one_result(const Program& program);
 Candidates drop_outputs(const Program& program);
@@ -26,7 +27,7 @@ Candidates shrink_shapes(const Program& program);
 Candidates simplify_data(const Program& program);
 
 // Three stages, so that a duplicate can be recognised before more compiles are spent on it.
-std::span<const Pass> shortening_passes();      // fewer ops, outputs and calls
+std::span<const Pass> shortening_passes();  // the plainest compile; fewer ops, outputs and calls
 std::span<const Pass> canonicalizing_passes();  // the plainest ops, layouts and dtypes
 std::span<const Pass> polishing_passes();       // small shapes and plain data
 

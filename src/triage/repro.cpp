@@ -1,5 +1,6 @@
 #include "triage/repro.h"
 
+#include <algorithm>
 #include <cmath>
 #include <regex>
 
@@ -42,9 +43,10 @@ std::string spell_allowed(const Failure& failure) {
 }
 
 std::string spell_subject(Subject subject) {
-  const char* list = subject.role == Subject::Role::input    ? "inputs"
-                     : subject.role == Subject::Role::buffer ? "buffers"
-                                                             : "outputs";
+  const char* list = subject.role == Subject::Role::input      ? "inputs"
+                     : subject.role == Subject::Role::buffer   ? "buffers"
+                     : subject.role == Subject::Role::gradient ? "gradients"
+                                                               : "outputs";
   return cat(list, '[', subject.index, ']');
 }
 
@@ -64,26 +66,31 @@ std::string stable_words(const Raised& error) {
 
 std::string spell_check(const Program& program, const Failure& failure, double timeout) {
   const std::string tensor = spell_subject(failure.subject);
-  const std::string results = cat("    buffers, inputs, outputs = ", kRunCalls, '\n');
+  const std::string results = cat("    buffers, inputs, outputs, gradients = ", kRunCalls, '\n');
   const auto property = [&](const std::string& expression, const std::string& expected) {
     return cat(results, "    return wrong_property(", python_string(expression), ", ", expression,
                ", ", expected, ")\n");
   };
   switch (failure.kind) {
+    case Kind::memory:
+      if (failure.subject.role == Subject::Role::none)
+        return cat("    return sanitized(lambda: ", kRunCalls, ")\n");
+      return "    return stray_writes(function, make_calls(DEVICE))\n";
     case Kind::value:
+    case Kind::grad:
     case Kind::mutation: {
       const DType part = part_of(failure.allowed.dtype);
-      const std::string name = failure.kind == Kind::value
+      const std::string name = failure.kind != Kind::mutation
                                    ? tensor
                                    : buffer_name(program.calls.back(), failure.subject.index);
-      return cat(results, "    assert ", tensor, ".dtype == torch.", name_of(failure.allowed.dtype),
-                 '\n', spell_allowed(failure), "    return wrong_elements(", python_string(name),
-                 ", ", tensor, ", torch.", name_of(is_bool(part) ? DType::uint8 : part),
-                 ", allowed)\n");
+      return cat("    poison_allocations()\n", results, "    assert ", tensor, ".dtype == torch.",
+                 name_of(failure.allowed.dtype), '\n', spell_allowed(failure),
+                 "    return wrong_elements(", python_string(name), ", ", tensor, ", torch.",
+                 name_of(is_bool(part) ? DType::uint8 : part), ", allowed)\n");
     }
     case Kind::alias:
       return property(cat("write_shows(", tensor, ", ", spell_subject(failure.other), ')'),
-                      failure.severity == Severity::high ? "False" : "True");
+                      failure.shared ? "False" : "True");
     case Kind::dtype:
       return property(tensor + ".dtype", cat("torch.", name_of(failure.eager.dtype)));
     case Kind::shape:
@@ -98,11 +105,11 @@ std::string spell_check(const Program& program, const Failure& failure, double t
       return property(cat("used_strides(", tensor, ')'), python_tuple(strides));
     }
     case Kind::compile_error:
-      return cat(
-          "    run(program, make_calls(DEVICE))  # eager must not raise\n    return "
-          "raised(lambda: ",
-          kRunCalls, ", ", python_string(failure.error.type), ", ",
-          python_string(stable_words(failure.error)), ")\n");
+      return cat(failure.uncompiled
+                     ? ""
+                     : "    run(program, make_calls(DEVICE))  # eager must not raise\n",
+                 "    return raised(lambda: ", kRunCalls, ", ", python_string(failure.error.type),
+                 ", ", python_string(stable_words(failure.error)), ")\n");
     case Kind::crash:
     case Kind::timeout:
       break;
@@ -139,20 +146,33 @@ std::string helpers_for(const std::string& code) {
 
 std::string imports_for(const std::string& code) {
   std::string imports;
-  for (const std::string module : {"ctypes", "math", "os", "signal", "sys", "traceback"}) {
+  for (const std::string module : {"contextlib", "ctypes", "importlib", "math", "os", "signal",
+                                   "subprocess", "sys", "tempfile", "traceback"}) {
     if (code.find(module + '.') != std::string::npos) imports += cat("import ", module, '\n');
   }
   return imports + "from typing import Any, Callable, Iterable\n";
 }
 
-std::string spell_backend(const Environment& environment) {
-  if (!has_own_backend(environment))
-    return cat("BACKEND = ", python_string(environment.backend), '\n');
-  const std::size_t colon = environment.backend.find(':');
-  return cat("sys.path.append(", python_string(environment.backend_path),
-             ")\nBACKEND = getattr(__import__(",
-             python_string(environment.backend.substr(0, colon)), ", fromlist=[\"_\"]), ",
-             python_string(environment.backend.substr(colon + 1)), ")\n");
+std::string spell_import(const std::string& spec) {
+  const std::size_t colon = spec.find(':');
+  return cat("getattr(importlib.import_module(", python_string(spec.substr(0, colon)), "), ",
+             python_string(spec.substr(colon + 1)), ')');
+}
+
+std::string spell_settings(const Program& program, const Environment& environment) {
+  std::string text = cat("DEVICE = ", python_string(environment.device), '\n');
+  if (!environment.backend_path.empty())
+    text += cat("sys.path.append(", python_string(environment.backend_path), ")\n");
+  text += cat("BACKEND = ",
+              has_own_backend(environment) ? spell_import(environment.backend)
+                                           : python_string(environment.backend),
+              '\n');
+  if (!any_input(program, &Input::quantized)) return text;
+  std::string maker = environment.subclass;
+  std::replace(maker.begin(), maker.end(), '-', '_');
+  return cat(text, "\n\ndef quantize(tensor):\n    weight = ",
+             maker.find(':') == std::string::npos ? maker : spell_import(maker),
+             "(tensor)\n    return dequantize(weight) if \"--eager\" in sys.argv else weight\n");
 }
 
 }  // namespace
@@ -160,22 +180,22 @@ std::string spell_backend(const Environment& environment) {
 std::string render_repro(Program program, const Failure& failure, const Environment& environment,
                          double timeout) {
   program.calls.resize(failure.call + 1);
+  if (!is_inductor(environment.backend)) program.compile.switches.clear();
   const std::string preamble =
-      "\nos.environ[\"TORCHINDUCTOR_FX_GRAPH_CACHE\"] = "
-      "os.environ[\"TORCHINDUCTOR_AUTOGRAD_CACHE\"] = \"0\"\n"
-      "sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(2))\n\nimport torch\n";
+      "\nsys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(2))\n\nimport "
+      "torch\n";
   const std::string body =
-      cat("\n\n", render_function(program), "\n\n", render_calls(program),
-          "\n\nDEVICE = ", python_string(environment.device), '\n', spell_backend(environment),
-          "\n\ndef differences(function):\n", spell_check(program, failure, timeout));
+      cat("\n\n", render_module(program, failure.uncompiled ? kUncompiled : environment.backend),
+          "\n\n", spell_settings(program, environment), "\n\ndef differences(function):\n",
+          spell_check(program, failure, timeout));
   const std::string ending =
       cat("\n\n\nif __name__ == \"__main__\":\n", environment.conda ? "    adapt_to_conda()\n" : "",
-          "    main(program, BACKEND, differences)\n");
+          "    main(program, compiled, differences)\n");
   const std::string helpers = helpers_for(body + ending);
   // A comment in the first two lines could pass for a declaration of the file's encoding.
   return cat(
-      "# A torch.compile bug, found by viewfuzz. This script exits 1 while the bug is there, 0 "
-      "once it is\n"
+      failure.uncompiled ? "# A bug in a subclass" : "# A torch.compile bug",
+      ", found by viewfuzz. This script exits 1 while the bug is there, 0 once it is\n"
       "# fixed, and 2 for anything else. With --eager it puts eager through the same check.\n#\n# ",
       one_line(title_of(program, failure)), "\n# ", one_line(failure.detail), "\n# ",
       one_line(cat("torch ", environment.torch, " on ", environment.device, " (",

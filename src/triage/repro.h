@@ -9,7 +9,8 @@
 
 namespace viewfuzz {
 
-// repro_checks.py and the worker's support.py, by name. They are compiled into the binary.
+// repro_checks.py and the worker's files that it shares, by name. They are compiled into the
+// binary.
 std::map<std::string, std::string> repro_sources();
 
 // The script exits 1 while the bug is there, 0 once it is fixed and 2 for anything else. With

@@ -6,20 +6,78 @@ Each check returns a line for every difference that it finds.
 import math
 import os
 import signal
+import subprocess
 import sys
 import traceback
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import torch
 
-from ..target.worker.support import as_tuple, raw_bytes, root_cause, warm_up
+from ..target.worker.memory import add_guards
+from ..target.worker.support import (
+    call_once,
+    in_memory_order,
+    payload,
+    raw_bytes,
+    root_cause,
+    set_graph_caches,
+    warm_up,
+)
 
 
 def run(function: Callable, calls: Iterable) -> tuple:
     for buffers, inputs in calls:
-        last = buffers, inputs, as_tuple(function(*inputs))
+        outputs, gradients = call_once(function, inputs)
+        for tensor in (*buffers, *outputs):
+            raw_bytes(tensor)  # some errors show only when a result is read
+        last = [in_memory_order(buffer) for buffer in buffers], inputs, outputs, gradients
     return last
+
+
+def stray_writes(function: Callable, calls: Iterable) -> list:
+    problems = []
+    for buffers, inputs in calls:
+        damaged = add_guards(buffers, inputs)
+        call_once(function, inputs)
+        problems += [f"bytes outside buffers[{index}] are overwritten" for index in damaged()]
+    return problems
+
+
+def sanitized(action: Callable) -> list:
+    # Runs this script again, under compute-sanitizer and with an allocation for each tensor.
+    if "--child" in sys.argv:
+        action()
+        return []
+
+    def objections(*flags: str) -> list:
+        toolkit = os.path.join(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin")
+        variables = {
+            "PATH": f"{os.environ['PATH']}:{toolkit}",
+            "PYTORCH_NO_CUDA_MEMORY_CACHING": "1",
+        }
+        tool = [
+            "compute-sanitizer",
+            "--report-api-errors=no",
+            "--show-backtrace=no",
+            "--print-limit=2",
+        ]
+        ran = subprocess.run(
+            [*tool, "--padding=64", sys.executable, __file__, "--child", *flags],
+            env={**os.environ, **variables},
+            capture_output=True,
+            text=True,
+        )
+        lines = [line[10:] for line in ran.stdout.splitlines() if line.startswith("========= ")]
+        if any(line.startswith("Invalid __") for line in lines):
+            return lines
+        if ran.returncode != 0:
+            raise RuntimeError((ran.stderr or ran.stdout).strip()[-2000:])
+        return []
+
+    problems = objections(*sys.argv[1:])
+    if problems and "--eager" not in sys.argv and objections("--eager"):
+        raise RuntimeError("compute-sanitizer objects to eager too")
+    return problems
 
 
 def wrong_elements(name: str, tensor: torch.Tensor, dtype: torch.dtype, allowed: dict) -> list:
@@ -28,7 +86,8 @@ def wrong_elements(name: str, tensor: torch.Tensor, dtype: torch.dtype, allowed:
         return number, math.copysign(1, number)  # -0.0 comes before 0.0
 
     data = raw_bytes(tensor)
-    values = torch.frombuffer(bytearray(data), dtype=dtype).tolist()
+    numbers = torch.frombuffer(bytearray(data), dtype=dtype)
+    values = (numbers.double() if dtype.is_floating_point else numbers).tolist()
     size = len(data) // len(values)
     problems = []
     for index, rule in allowed.items():
@@ -55,6 +114,7 @@ def used_strides(tensor: torch.Tensor) -> tuple:
 
 def write_shows(written: torch.Tensor, read: torch.Tensor) -> bool:
     # Flips a bit in every byte of one tensor, and looks at the other.
+    written, read = payload(written), payload(read)
     before = raw_bytes(read)
     memory = torch.empty(0, dtype=torch.uint8, device=written.device)
     memory.set_(written.untyped_storage())
@@ -102,9 +162,8 @@ def died(action: Callable, backend: object, device: str, seconds: int) -> list:
     return [f"still running after {seconds} s" if seconds else f"dies with status {status}"]
 
 
-def main(program: Callable, backend: Any, differences: Callable) -> None:
-    if "--eager" not in sys.argv:
-        program = torch.compile(program, backend=backend, fullgraph=True, dynamic=False)
-    problems = differences(program)
+def main(program: Callable, compile_it: Callable, differences: Callable) -> None:
+    set_graph_caches(False)
+    problems = differences(program if "--eager" in sys.argv else compile_it(program))
     print("\n".join(problems) or "no difference")
     sys.exit(1 if problems else 0)

@@ -45,10 +45,27 @@ std::string scrub_numbers(std::string_view message) {
   return std::regex_replace(std::regex_replace(text, number, "N"), numbers, "$1N$3");
 }
 
+// How the program is compiled and called, where that is not the plainest way.
+Traits ways_of(const Program& program) {
+  Traits ways = program.compile.switches;
+  if (program.compile.shapes != Shapes::fixed) ways.insert("dynamic");
+  if (program.compile.disk_cache) ways.insert("disk cache");
+  if (has_graph_break(program)) ways.insert("graph break");
+  if (any_input(program, &Input::requires_grad)) ways.insert("backward");
+  if (any_input(program, &Input::conj) || any_input(program, &Input::neg))
+    ways.insert("lazy input");
+  const auto is_odd = [&](const Call& call) { return call.inputs != program.calls.front().inputs; };
+  if (!ways.contains("dynamic") && std::any_of(program.calls.begin(), program.calls.end(), is_odd))
+    ways.insert("changing inputs");
+  return ways;
+}
+
 std::string spell_ops(const Program& program) {
   std::vector<std::string> names;
   for (const Op& op : program.ops) {
-    names.push_back(cat(base_name(op.schema), role_of(op) == "bitcast" ? "(dtype)" : "()"));
+    std::string_view name = base_name(op.schema);
+    if (op_info(op).is_statement) name.remove_suffix(1);
+    names.push_back(cat(name, role_of(op) == "bitcast" ? "(dtype)" : "()"));
   }
   if (names.size() > kMostOpsInTitle) {
     names.erase(names.begin(), names.end() - kMostOpsInTitle + 1);
@@ -63,16 +80,20 @@ std::string spell_effect(const Failure& failure) {
   switch (failure.kind) {
     case Kind::value:
     case Kind::mutation:
-      if (failure.severity == Severity::high) {
+      if (failure.severity == Severity::high || failure.best_effort) {
         return failure.kind == Kind::value ? "wrong values" : "an input is left with wrong data";
       }
       return is_inexact(failure.allowed.dtype) &&
                      interval::touches_zero(failure.allowed.bounds.at(failure.first_wrong).range)
                  ? "a zero has the other sign"
                  : "differs after a signed zero or an overflow";
+    case Kind::grad:
+      return "wrong gradients";
+    case Kind::memory:
+      if (failure.error.type.empty()) return "touches memory outside its tensors";
+      break;
     case Kind::alias:
-      return cat(failure.severity == Severity::high ? "a fresh output aliases "
-                                                    : "an output no longer aliases ",
+      return cat(failure.shared ? "a fresh output aliases " : "an output no longer aliases ",
                  partner);
     case Kind::shape:
     case Kind::dtype:
@@ -109,6 +130,7 @@ std::string symptom_of(const Failure& failure) {
                             failure.kind == Kind::dtype || failure.kind == Kind::shape;
   std::string symptom =
       cat(wrong_result ? "result" : name_of(failure.kind), ' ', name_of(failure.severity));
+  if (failure.uncompiled) symptom += " of the subclass";
   if (failure.error.type.empty()) return symptom;
   return cat(symptom, " | ", failure.error.type, ": ", scrub(headline(failure.error)), " | ",
              raising_frame(failure.error));
@@ -122,7 +144,12 @@ std::optional<Failure> find_symptom(const Verdict& verdict, const std::string& s
 }
 
 Traits traits_of(const Program& program, const Failure& failure) {
-  Traits traits;
+  Traits traits = ways_of(program);
+  // A guard or a cache that misses a change does so whatever the ops are, and so does a lost bit.
+  for (const char* cause : {"changing inputs", "lazy input"}) {
+    if (!traits.contains(cause) || !failure.error.type.empty()) continue;
+    return traits.contains("disk cache") ? Traits{cause, "disk cache"} : Traits{cause};
+  }
   for (const Op& op : program.ops) {
     if (writes(op)) traits.insert("write");
     if (!is_plain(op)) traits.emplace(role_of(op));
@@ -138,7 +165,7 @@ Traits traits_of(const Program& program, const Failure& failure) {
     erase_all(traits, {"write", "expand", "diagonal", "unfold", "split"});
     const auto copies = [](const Op& op) { return base_name(op.schema) == "copy_"; };
     if (std::any_of(program.ops.begin(), program.ops.end(), copies)) traits.insert("copy");
-    if (failure.kind == Kind::alias && failure.severity == Severity::medium) traits.erase("copy");
+    if (failure.kind == Kind::alias && !failure.shared) traits.erase("copy");
   } else if (traits.contains("write") && call.buffers.size() < call.inputs.size()) {
     // A write to inputs that share a storage takes a path of its own through the compiler.
     return {"shared inputs"};
@@ -153,11 +180,14 @@ std::string signature_of(const Program& program, const Failure& failure, std::st
   if (failure.kind == Kind::dtype || failure.kind == Kind::shape) what = name_of(failure.kind);
   if (failure.kind == Kind::alias)
     what += failure.other.role == Subject::Role::input ? " with an input" : " of outputs";
+  if (failure.best_effort) return cat(what, " | ", stage, " | as_strided, best effort");
   return cat(what, " | ", stage, " | ", join(traits_of(program, failure), ", "));
 }
 
 std::string title_of(const Program& program, const Failure& failure) {
-  return cat(spell_ops(program), ": ", spell_effect(failure));
+  const Traits ways = ways_of(program);
+  return cat(spell_ops(program), ways.empty() ? "" : cat(" [", join(ways, ", "), ']'), ": ",
+             spell_effect(failure), failure.best_effort ? " (best effort)" : "");
 }
 
 }  // namespace viewfuzz

@@ -1,13 +1,17 @@
 #include "triage/triage.h"
 
+#include "ir/abilities.h"
 #include "triage/blame.h"
 #include "triage/judge.h"
 #include "triage/reducer.h"
 #include "triage/repro.h"
+#include "triage/sanitizer.h"
 #include "triage/signature.h"
 
 namespace viewfuzz {
 namespace {
+
+constexpr Seconds kSanitizingTime{30};
 
 class Investigation {
  public:
@@ -37,11 +41,33 @@ class Investigation {
 
     state_.repro =
         render_repro(state_.program, state_.failure, target_.environment(), target_.timeout());
-    if (target_.run_script(state_.repro).exit_code == 1) state_.result = Triage::Result::confirmed;
+    if (target_.run_script(state_.repro).exit_code != 1) return state_;
+    state_.result = Triage::Result::confirmed;
+    if (is_worth_sanitizing()) add_sanitizers_report();
     return state_;
   }
 
  private:
+  // Only kernels that Inductor wrote can be at fault for a stray access.
+  bool is_worth_sanitizing() const {
+    const Environment& environment = target_.environment();
+    const Kind kind = state_.failure.kind;
+    const bool may_stray = kind == Kind::value || kind == Kind::mutation || kind == Kind::grad ||
+                           kind == Kind::crash || kind == Kind::memory;
+    return may_stray && is_inductor(state_.stage) && is_cuda(environment) &&
+           can_do(environment, "sanitizer") && !environment.sanitize &&
+           after(kSanitizingTime) < options_.polish_until;
+  }
+
+  void add_sanitizers_report() {
+    const Sanitized result = sanitize(target_, state_.program);
+    std::string& notes = state_.failure.error.traceback;
+    if (!notes.empty()) notes += '\n';
+    notes += result.objection ? "compute-sanitizer objects:\n" + result.objection->error.traceback
+             : result.problem.empty() ? "compute-sanitizer sees no invalid access."
+                                      : result.problem;
+  }
+
   // Keeps the program and its failure if it shows the symptom.
   bool fails(const Program& program, const std::string& backend) {
     std::optional<Failure> failure = find_symptom(judge(target_, program, backend), symptom_);
@@ -52,7 +78,8 @@ class Investigation {
   }
 
   std::string assign_blame(const std::string& failing) {
-    Blame found = blame(target_, state_.program, symptom_, failing);
+    Blame found = state_.failure.uncompiled ? Blame{"subclass", kUncompiled}
+                                            : blame(target_, state_.program, symptom_, failing);
     state_.stage = std::move(found.stage);
     return found.backend;
   }

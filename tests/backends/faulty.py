@@ -73,5 +73,55 @@ def hangs(op, args, kwargs):
     time.sleep(3600)
 
 
+class Doubled(torch.autograd.Function):
+    @staticmethod
+    def forward(context, x):
+        return x.clone()
+
+    @staticmethod
+    def backward(context, gradient):
+        return gradient * 2
+
+
+@faulty("add", "mul")
+def doubles_a_gradient(op, args, kwargs):
+    result = op(*args, **kwargs)
+    return Doubled.apply(result) if result.requires_grad else result
+
+
+def writes_before_an_input(graph, example_inputs):
+    def compiled(*inputs):
+        for x in inputs:
+            # Only a guarded buffer has a storage that cannot be resized, and room around it.
+            if (
+                torch.is_tensor(x)
+                and x.dtype == torch.int16
+                and not x.untyped_storage().resizable()
+            ):
+                storage = x.untyped_storage()
+                stray = torch._C._construct_storage_from_data_pointer(
+                    storage.data_ptr() - 1, x.device, 1
+                )
+                stray.fill_(0)
+        return graph(*inputs)
+
+    return compiled
+
+
+@faulty("view")
+def bitcasts_big_endian(op, args, kwargs):
+    x = args[0]
+    if x.dtype == torch.uint8 and args[1] == torch.float32:
+        x = x.unflatten(-1, (-1, 4)).flip(-1).flatten(-2)
+    return op(x, *args[1:], **kwargs)
+
+
+@faulty("lshift")
+def shifts_big_endian(op, args, kwargs):
+    x, count = args
+    swapped = x.dtype == torch.int32 and type(count) is int and count in (8, 16)
+    return op(x, 24 - count if swapped else count)
+
+
 def always_raises(graph, example_inputs):
     raise RuntimeError("the licence server is down")

@@ -26,3 +26,7 @@ def backend_from(make_step):
         return compiled
 
     return backend
+
+
+def plain(graph, example_inputs):
+    return graph

@@ -55,12 +55,19 @@ class WideValues:
             self.copies[tensor.untyped_storage().data_ptr()] = tensor.dtype, flat
             self.seen_through(tensor).copy_(value)
 
-    def forget_if_written(self, name, args):
-        if name.endswith("_") and name not in ("and_", "or_"):
-            self.copies.pop(args[0].untyped_storage().data_ptr(), None)
+    def forget_if_written(self, name, args, kwargs):
+        in_place = name.endswith("_") and name not in ("and_", "or_")
+        written = [kwargs.get("out"), args[0] if in_place or name == "setitem" else None]
+        if name.endswith(".default") or "triton" in name:
+            self.copies.clear()
+        for tensor in torch.utils._pytree.tree_leaves(written):
+            if isinstance(tensor, torch.Tensor):
+                self.copies.pop(tensor.untyped_storage().data_ptr(), None)
 
 
 def common_dtype(args):
+    if not any(isinstance(arg, torch.Tensor) for arg in args):
+        return None
     return torch.result_type(*args) if len(args) == 2 else args[0].dtype
 
 
@@ -71,7 +78,14 @@ def fp32_intermediates():
 
     def step(name, op, args, kwargs):
         wide = None
-        if name == "to" and args[0].is_floating_point() and args[0].dtype != args[1]:
+        if kwargs:
+            pass
+        elif (
+            name == "to"
+            and args[1].itemsize > 1
+            and args[0].is_floating_point()
+            and args[0].dtype != args[1]
+        ):
             wide = values.load(
                 args[0], torch.float64 if args[1] == torch.float64 else torch.float32
             )
@@ -79,7 +93,7 @@ def fp32_intermediates():
                 wide = None
         elif name in POINTWISE | IN_PLACE and common_dtype(args) in (*HALF, torch.float32):
             wide = op(*(values.load(arg, torch.float32) for arg in args))
-        values.forget_if_written(name, args)
+        values.forget_if_written(name, args, kwargs)
         result = op(*args, **kwargs)
         if wide is not None:
             overwrite(result, wide)
@@ -98,7 +112,11 @@ def fused_multiply_add():
     def step(name, op, args, kwargs):
         wide = None
         tensors = [arg for arg in args if isinstance(arg, torch.Tensor)]
-        if name.rstrip("_") in ("mul", "add", "sub") and common_dtype(args) == torch.float32:
+        if (
+            name.rstrip("_") in ("mul", "add", "sub")
+            and not kwargs
+            and common_dtype(args) == torch.float32
+        ):
             # Only a product is read unrounded, and only by an addition.
             fused = (
                 []
@@ -112,7 +130,7 @@ def fused_multiply_add():
                 for arg in args
             ]
             wide = op(*operands)
-        products.forget_if_written(name, args)
+        products.forget_if_written(name, args, kwargs)
         result = op(*args, **kwargs)
         if wide is not None and result.dtype == torch.float32:
             overwrite(result, wide)
@@ -137,15 +155,24 @@ def doubling_scan(terms):
 
 @backend_from
 def reordered_sums():
-    """Sums add their terms in a shuffled order, and scans by doubling."""
+    """Sums and matrix products add their terms in a shuffled order, and scans by doubling."""
 
     def step(name, op, args, kwargs):
         result = op(*args, **kwargs)
+        if name in ("mm", "addmm") and result.is_floating_point() and args[-1].numel():
+            a, b = (
+                factor.to(torch.promote_types(result.dtype, torch.float32)) for factor in args[-2:]
+            )
+            terms = a.t()[:, :, None] * b[:, None]
+            if name == "addmm":
+                terms = torch.cat([args[0].expand(1, *result.shape), terms])
+            return overwrite(result, shuffled_sum(terms))
         if name not in ("sum", "mean", "cumsum") or not result.is_floating_point():
             return result
         if args[0].dim() == 0 or args[0].numel() == 0:
             return result
-        dims = args[1] if isinstance(args[1], tuple) else (args[1],)
+        dims = args[1] if len(args) > 1 else tuple(range(args[0].dim()))
+        dims = dims if isinstance(dims, tuple) else (dims,)
         terms = args[0].to(result.dtype).to(torch.promote_types(result.dtype, torch.float32))
         terms = terms.movedim(dims, tuple(range(len(dims)))).flatten(0, len(dims) - 1)
         if name == "cumsum":

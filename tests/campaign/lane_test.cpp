@@ -13,8 +13,7 @@ class LaneTest : public testing::Test {
  protected:
   std::vector<Finding> fuzz(FakeTarget& target) {
     const Id campaign = store.begin_campaign(target.environment(), 1, "default", 1);
-    run_lane({.seed = 1, .profile = &profiles().front(), .programs = 200}, campaign, 1, store,
-             target);
+    run_lane({.seed = 1, .programs = 200}, campaign, 1, store, target);
     totals = store.totals(campaign);
     return store.findings(campaign);
   }

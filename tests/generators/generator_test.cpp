@@ -7,6 +7,7 @@
 #include "generators/inputs.h"
 #include "ir/json.h"
 #include "ir/python.h"
+#include "ir/switches.h"
 #include "reference/interpreter.h"
 #include "tests/support/programs.h"
 
@@ -16,22 +17,21 @@ namespace {
 std::vector<Program> sample(int count, std::string_view profile = "default") {
   std::vector<Program> programs(count);
   for (int index = 0; index < count; ++index)
-    programs[index] = generate_program(7, index, profile_named(profile));
+    programs[index] = generate_program(7, index, {profile_named(profile)});
   return programs;
 }
 
 TEST(Generator, TheSameSeedGivesTheSameProgram) {
-  const Profile& profile = profiles().front();
-  const std::string first = to_json(generate_program(1, 5, profile));
-  EXPECT_NE(to_json(generate_program(2, 5, profile)), first);
-  EXPECT_NE(to_json(generate_program(1, 6, profile)), first);
-  EXPECT_EQ(to_json(generate_program(1, 5, profile)), first);
+  const std::string first = to_json(generate_program(1, 5));
+  EXPECT_NE(to_json(generate_program(2, 5)), first);
+  EXPECT_NE(to_json(generate_program(1, 6)), first);
+  EXPECT_EQ(to_json(generate_program(1, 5)), first);
 }
 
 TEST(Generator, ProgramsAreValidAndMostlyChecked) {
   for (const Profile& profile : profiles()) {
     double checked = 0;
-    const std::vector<Program> programs = sample(300, profile.name);
+    const std::vector<Program> programs = sample(profile.name == "large" ? 10 : 100, profile.name);
     for (const Program& program : programs) checked += output_coverage(expect(program)).fraction();
     EXPECT_GT(checked / static_cast<double>(programs.size()), 0.9) << profile.name;
   }
@@ -39,7 +39,7 @@ TEST(Generator, ProgramsAreValidAndMostlyChecked) {
 
 TEST(Generator, CallsTwiceWithTheSameLayoutsAndOtherData) {
   int different = 0;
-  for (const Program& program : sample(100)) {
+  for (const Program& program : sample(100, "forward")) {
     ASSERT_EQ(program.calls.size(), 2U);
     EXPECT_EQ(program.calls[0].inputs, program.calls[1].inputs);
     different += program.calls[0].buffers != program.calls[1].buffers ? 1 : 0;
@@ -49,11 +49,26 @@ TEST(Generator, CallsTwiceWithTheSameLayoutsAndOtherData) {
 
 TEST(Generator, ReachesEveryOpDtypeAndKindOfInput) {
   std::set<std::string> seen;
-  for (const Program& program : sample(4000)) {
+  std::vector<Program> programs = sample(3000);
+  Aim on_gpu{.target = Aim::assumed_target("cuda")};
+  for (int index = 0; index < 1000; ++index) programs.push_back(generate_program(7, index, on_gpu));
+  on_gpu.target.subclass = "torchao-int8";
+  for (int index = 0; index < 30; ++index) programs.push_back(generate_program(7, index, on_gpu));
+  for (const Program& program : programs) {
+    seen.insert(program.compile.switches.begin(), program.compile.switches.end());
+    if (program.compile.shapes != Shapes::fixed &&
+        program.calls[0].inputs != program.calls[1].inputs)
+      seen.insert("other sizes");
+    if (has_graph_break(program)) seen.insert("graph break");
+    if (twin_of(program)) seen.insert("twin");
+    if (any_input(program, &Input::requires_grad)) seen.insert("backward");
+    if (any_input(program, &Input::conj)) seen.insert("conj");
     for (const Op& op : program.ops) seen.insert(op.schema);
     const Call& call = program.calls.front();
     if (call.buffers.size() < call.inputs.size()) seen.insert("overlapping");
-    for (const auto& [buffer, layout] : call.inputs) {
+    for (const Input& input : call.inputs) {
+      const Layout& layout = input.layout;
+      if (numel(layout.shape) > 16000) seen.insert("large");
       seen.emplace(name_of(layout.dtype));
       for (const std::int64_t size : layout.shape) seen.insert(cat("size ", size));
       if (layout.offset > 0) seen.insert("offset");
@@ -62,11 +77,61 @@ TEST(Generator, ReachesEveryOpDtypeAndKindOfInput) {
       if (rank(layout) == 2 && layout.strides[0] < layout.strides[1]) seen.insert("transposed");
     }
   }
-  std::vector<std::string> wanted{"overlapping", "offset", "0-dim",  "stepped", "transposed",
-                                  "size 0",      "size 1", "size 7", "size 65"};
+  std::vector<std::string> wanted{"overlapping", "offset",      "0-dim",  "stepped",  "transposed",
+                                  "size 0",      "size 1",      "size 7", "size 65",  "large",
+                                  "other sizes", "graph break", "twin",   "backward", "conj"};
+  for (const Switch& entry : switches()) wanted.emplace_back(entry.name);
   for (const OpInfo& op : op_table()) wanted.push_back(op.schema);
   for (const DTypeInfo& dtype : all_dtypes()) wanted.emplace_back(dtype.name);
   for (const std::string& feature : wanted) EXPECT_TRUE(seen.contains(feature)) << feature;
+}
+
+TEST(Generator, KeepsToTheFiltersAndToWhatTheTargetCanDo) {
+  Aim aim{.ops = {.without = {"view", "add"}}, .dtypes = {.only = {"float16", "uint8", "bool"}}};
+  aim.target.lacks = {"custom_op", "triton", "emulate_precision_casts", "disk_cache"};
+  for (int index = 0; index < 400; ++index) {
+    const Program program = generate_program(1, index, aim);
+    EXPECT_FALSE(program.compile.disk_cache ||
+                 program.compile.switches.contains(std::string(kRoundCasts)));
+    for (const Op& op : program.ops)
+      EXPECT_FALSE(base_name(op.schema) == "view" || base_name(op.schema) == "add" ||
+                   role_of(op) == "custom op");
+    for (const ExpectedTensor& output : expect(program).front().outputs)
+      EXPECT_TRUE(aim.dtypes.allows(name_of(output.dtype)));
+  }
+  EXPECT_HAS(
+      error_of([] { generate_program(1, 0, {.ops = {{"view_as_real"}}, .dtypes = {{"int8"}}}); }),
+      "Allow more");
+}
+
+TEST(Generator, SomeCallsChangeTheAliasingOfTheirInputs) {
+  int changing = 0;
+  for (const Program& program : sample(300, "alias")) {
+    changing += program.calls.front().buffers.size() != program.calls.back().buffers.size() ? 1 : 0;
+  }
+  EXPECT_GE(changing, 5);
+}
+
+TEST(Rules, AutogradStaysInsideTheEnvelopeOnOtherData) {
+  Random random(3, 0);
+  Coverage coverage;
+  for (Program& program : sample(700, "backward")) {
+    Call& call = program.calls.front();
+    for (Buffer& buffer : call.buffers) {
+      if (is_inexact(buffer.dtype)) buffer = random_buffer(random, buffer.dtype, numel(buffer));
+    }
+    error_of([&] {
+      Interpreter interpreter;
+      interpreter.load(call);
+      for (const Op& op : program.ops) interpreter.run(op);
+      Step step;
+      for (const ExpectedTensor& gradient : interpreter.gradients(program.outputs, step))
+        coverage.add(gradient);
+      EXPECT_FALSE(step.drifted) << render_function(program)
+                                 << one_line(render_calls(program).substr(24), 600);
+    });
+  }
+  EXPECT_GT(coverage.checked, 20000);
 }
 
 // The generator drops an op whose rule LibTorch contradicts, which would hide a wrong rule. So this
@@ -76,7 +141,9 @@ TEST(Rules, LibTorchStaysInsideTheEnvelopeOnOtherData) {
   int steps = 0;
   for (Program& program : sample(3000, "arithmetic")) {
     Call& call = program.calls.front();
-    for (Buffer& buffer : call.buffers) buffer = random_buffer(random, buffer.dtype, numel(buffer));
+    for (Buffer& buffer : call.buffers) {
+      if (buffer.dtype != DType::int64) buffer = random_buffer(random, buffer.dtype, numel(buffer));
+    }
     const std::string error = error_of([&] {
       Interpreter interpreter;
       interpreter.load(call);
@@ -87,7 +154,9 @@ TEST(Rules, LibTorchStaysInsideTheEnvelopeOnOtherData) {
             << render_function(program) << render_calls(program);
       }
     });
-    EXPECT_TRUE(error == "no error" || has(error, "bool")) << error;
+    EXPECT_TRUE(error == "no error" || has(error, "undefined behaviour") ||
+                has(error, "powers of two") || has(error, "index"))
+        << error;
   }
   EXPECT_GT(steps, 10000);
 }

@@ -16,7 +16,7 @@ const Data kFive{DType::float32, {1, 2, 3, 4, 5}};
 
 TEST(ProgramJson, GeneratedProgramsSurviveARoundTrip) {
   for (int index = 0; index < 300; ++index) {
-    const Program program = generate_program(5, index, profiles().front());
+    const Program program = generate_program(5, index);
     ASSERT_EQ(program_from_json(to_json(program)), program) << index;
   }
 }
@@ -45,6 +45,29 @@ TEST(ProgramJson, NamesTheCauseOfEachMistake) {
   EXPECT_HAS(error_with("strides", "stride"), "unknown key \"stride\"");
   EXPECT_HAS(error_with("float32", "float7"), "calls[0].buffers[0].dtype must be one of");
   EXPECT_HAS(error_of([] { program_from_json(std::string(100000, '[')); }), "nested");
+}
+
+TEST(ProgramJson, TakesOnlyTheSwitchesThatItKnowsAndNoStatementsResult) {
+  Program program = program_of({kFive}, {{"python::set_item_", {x0, 0, 1, 7}}});
+  EXPECT_HAS(error_of([&] { program_from_json(to_json(program)); }), "is a statement");
+  program.outputs = {x0};
+  program.compile.switches = {"cpp.cxx"};
+  EXPECT_HAS(error_of([&] { program_from_json(to_json(program)); }), "there is no switch");
+}
+
+TEST(ProgramJson, WritesALargeBufferAsItsPeriod) {
+  Program program = program_of({kFive}, {{"neg", {x0}}});
+  program.calls[0].buffers[0] = repeated(program.calls[0].buffers[0], 100001);
+  EXPECT_LT(to_json(program).size() + render_calls(program).size(), 700U);
+  EXPECT_EQ(program_from_json(to_json(program)), program);
+}
+
+TEST(Python, SpellsSizesAssignmentsAndGraphBreaks) {
+  const Op assign{"python::set_slice_", {x0, 0, Size{x0, 0, 2, 1}, None{}, 1, t(0)}, 0, true};
+  EXPECT_HAS(render_function(program_of({kFive}, {{"full", {Shape{1}, 3, DType::int8}}, assign},
+                                        std::vector<Ref>{})),
+             "    t0 = torch.full((1,), 3, dtype=torch.int8, device=DEVICE)\n    "
+             "torch._dynamo.graph_break()\n    x[x.shape[0] // 2 + 1:] = t0\n");
 }
 
 TEST(Python, ChainsValuesThatAreUsedAtOnce) {

@@ -1,4 +1,5 @@
 // Fuzzes the backends in tests/backends through real Dynamo, on the GPU if there is one.
+#include "target/gpus.h"
 #include "tests/support/cli.h"
 
 namespace viewfuzz {
@@ -8,16 +9,19 @@ struct Fault {
   std::string backend;
   std::string kind;
   std::string severity;
-  std::string programs = "40";
+  std::string ops;  // few, so that the fault is met soon and other bugs are not
+  std::string programs = "12";
+  std::string profile = "forward";
 };
 
 class FaultyBackend : public CliTest, public testing::WithParamInterface<Fault> {};
 
 TEST_P(FaultyBackend, IsCaughtWithASmallReproThatWorks) {
   const Fault& fault = GetParam();
-  const Ran fuzzed = viewfuzz({"fuzz", "--backend", "faulty:" + fault.backend, "--seed", "1",
-                               "--jobs", "1", "--programs", fault.programs, "--timeout",
-                               fault.kind == "timeout" ? "2s" : "60s", "--json"});
+  const Ran fuzzed =
+      viewfuzz({"fuzz", "--backend", "faulty:" + fault.backend, "--seed", "1", "--jobs", "1",
+                "--programs", fault.programs, "--ops", fault.ops, "--profile", fault.profile,
+                "--timeout", fault.kind == "timeout" ? "2s" : "60s", "--json"});
   ASSERT_LE(fuzzed.code, 1) << fuzzed.err;
   EXPECT_EQ(fuzzed.json().at("programs").dump(), fault.programs);
 
@@ -37,18 +41,63 @@ TEST_P(FaultyBackend, IsCaughtWithASmallReproThatWorks) {
   EXPECT_EQ(python(script, "--eager").code, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(Live, FaultyBackend,
-                         testing::Values(Fault{"one_ulp", "value", "high"},
-                                         Fault{"loses_a_write", "mutation", "high"},
-                                         Fault{"drops_clone", "alias", "high"},
-                                         Fault{"copies_a_view", "alias", "medium"},
-                                         Fault{"widens_sum", "dtype", "high"},
-                                         Fault{"keeps_reduced_dims", "shape", "high"},
-                                         Fault{"transposes_storage", "layout", "low"},
-                                         Fault{"raises", "compile_error", "medium"},
-                                         Fault{"crashes", "crash", "high", "3"},
-                                         Fault{"hangs", "timeout", "medium", "3"}),
-                         [](const auto& info) { return info.param.backend; });
+INSTANTIATE_TEST_SUITE_P(
+    Live, FaultyBackend,
+    testing::Values(Fault{"one_ulp", "value", "high", "mul,slice,to"},
+                    Fault{"loses_a_write", "mutation", "high", "add_,slice,neg"},
+                    Fault{"drops_clone", "alias", "high", "clone,slice,neg"},
+                    Fault{"copies_a_view", "alias", "medium", "transpose,neg"},
+                    Fault{"widens_sum", "dtype", "high", "sum,slice"},
+                    Fault{"keeps_reduced_dims", "shape", "high", "sum,slice"},
+                    Fault{"transposes_storage", "layout", "low", "add,mul"},
+                    Fault{"doubles_a_gradient", "grad", "high", "add,slice", "4", "backward"},
+                    Fault{"writes_before_an_input", "memory", "high", "neg,slice", "30"},
+                    Fault{"raises", "compile_error", "medium", "cat,neg"},
+                    Fault{"crashes", "crash", "high", "cat", "1"},
+                    Fault{"hangs", "timeout", "medium", "cat", "1"}),
+    [](const auto& info) { return info.param.backend; });
+
+using Live = CliTest;
+
+TEST_F(Live, AWrongByteOrderIsCaughtInBothSpellingsOfRowwiseUnpacking) {
+  for (const char* backend : {"faulty:bitcasts_big_endian", "faulty:shifts_big_endian"}) {
+    const Ran ran = viewfuzz({"check", "--backend", backend, "--json",
+                              source_root() / "corpus/regressions/target3_rowwise.json"});
+    EXPECT_EQ(ran.json().at(0).at("kinds").dump(), R"(["value"])") << ran.err;
+  }
+}
+
+TEST_F(Live, AFaultInAnInt8TemplatesEpilogueIsCaught) {
+  if (list_gpus().empty()) GTEST_SKIP() << "Triton templates need a GPU";
+  variables["KERNELS"] = path("kernels");
+  const std::string file = source_root() / "corpus/regressions/target2_int8_epilogue.json";
+  EXPECT_HAS(viewfuzz({"check", "--backend", "templates:honest", file}).out, ": agree");
+  EXPECT_HAS(read_file(path("kernels")), "triton_tem_fused__int_mm");
+  EXPECT_HAS(viewfuzz({"check", "--backend", "templates:doubles_the_scale", file}).out,
+             "high  value");
+}
+
+TEST_F(Live, ASliceThatRepacksIsBlamedOnTheSubclass) {
+  const Ran ran =
+      viewfuzz({"fuzz", "--subclass", "weights:repacks_a_slice", "--backend", "aot_eager", "--seed",
+                "1", "--jobs", "1", "--programs", "6", "--json"});
+  ASSERT_EQ(ran.code, 1) << ran.err;
+  const nlohmann::json finding = ran.json().at("findings").at(0);
+  EXPECT_EQ(finding.at("stage"), "subclass");
+  const std::string script = viewfuzz({"repro", finding.at("id").dump()}).out;
+  EXPECT_EQ(python(script).code, 1);
+  EXPECT_EQ(python(script, "--eager").code, 0);
+}
+
+TEST_F(Live, ACorrectSubclassCausesNoHitInEager) {
+  const Ran ran =
+      viewfuzz({"fuzz", "--subclass", "weights:correct", "--backend", "graph_runner:plain",
+                "--seed", "1", "--jobs", "1", "--programs", "40", "--json"});
+  ASSERT_EQ(ran.code, 0) << ran.err;
+  EXPECT_EQ(ran.json().at("hits"), 0);
+  EXPECT_GT(ran.json().at("refused"), 0);
+  EXPECT_GT(ran.json().at("ops"), 40);
+}
 
 class LegalBackend : public CliTest, public testing::WithParamInterface<std::string> {};
 

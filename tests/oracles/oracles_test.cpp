@@ -29,8 +29,7 @@ std::string report_if(const Program& program, const std::function<void(SeenCall&
 
 TEST(Oracles, AgreeWithAFaithfulCompiler) {
   for (int index = 0; index < 500; ++index) {
-    const Verdict verdict =
-        verdict_if(generate_program(9, index, profiles().front()), [](Observation& /*seen*/) {});
+    const Verdict verdict = verdict_if(generate_program(9, index), [](Observation& /*seen*/) {});
     ASSERT_EQ(verdict.outcome, Outcome::agree) << index << ' ' << verdict.reason;
   }
 }
@@ -116,6 +115,51 @@ TEST(LayoutOracle, ComparesOnlyTheStridesThatAddressSomething) {
                          call.outputs[0].layout.strides = {1, 2};
                        }),
              "low layout");
+}
+
+TEST(GradOracle, NamesTheInputWhoseGradientIsWrong) {
+  Program program = program_of({kGrid, kGrid}, {{"mul.Tensor", {x0, x1}}});
+  program.calls[0].inputs[1].requires_grad = true;
+  EXPECT_EQ(report_if(program, [](SeenCall& call) { call.gradients.at(0).data[4] ^= 1U; }),
+            "high grad: y.grad[0, 1]: eager 4.0, compiled 4.0000005");
+}
+
+TEST(MemoryOracle, ReportsDamagedGuardBytes) {
+  EXPECT_HAS(report_if(kClone, [](SeenCall& call) { call.damaged = {0}; }),
+             "high memory: bytes outside the storage of x");
+}
+
+TEST(MetadataOracles, ReportAnInputThatIsLeftInAnotherShape) {
+  EXPECT_EQ(report_if(program_of({kGrid}, {{"unsqueeze_", {x0, 0}}}, std::vector<Ref>{}),
+                      [](SeenCall& call) {
+                        call.inputs[0].layout = contiguous_layout(DType::float32, {2, 2});
+                      }),
+            "high shape: shape of x after the call: eager (1, 2, 2), compiled (2, 2)");
+}
+
+TEST(Verdict, RanksAnythingLowWhereAsStridedLeavesItsTensor) {
+  const Program program =
+      program_of({kGrid}, {{"select.int", {x0, 0, 0}}, {"as_strided", {t(0), Shape{3}, Shape{1}}}});
+  EXPECT_HAS(report_if(program, [](SeenCall& call) { call.outputs[0].data[0] ^= 1U; }),
+             "low value");
+}
+
+TEST(Verdict, LetsAnExportedProgramReturnACopyForAView) {
+  const Program program = program_of({kGrid}, {{"transpose.int", {x0, 0, 1}}});
+  Observation seen = faithful_observation(program);
+  seen.compiled.calls[0].outputs[0].address += 4096;
+  EXPECT_EQ(reach_verdict(program, expect(program), seen, "aoti").outcome, Outcome::agree);
+}
+
+TEST(Verdict, CountsWhatASubclassDeclaresUnsupported) {
+  Program program = kClone;
+  program.calls[0].inputs[0].quantized = true;
+  const auto outcome_for = [&](const char* type) {
+    return verdict_if(program, [&](Observation& seen) { raise_in(seen.compiled, type, "no"); })
+        .outcome;
+  };
+  EXPECT_EQ(outcome_for("NotImplementedError"), Outcome::refused);
+  EXPECT_EQ(outcome_for("ZeroDivisionError"), Outcome::diverge);
 }
 
 TEST(FateOracle, TellsErrorsCrashesAndHangsApart) {

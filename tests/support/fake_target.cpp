@@ -10,7 +10,7 @@ namespace {
 
 SeenTensor seen(Interpreter& state, Ref ref, std::size_t& ops) {
   constexpr std::int64_t storage_spacing = 1 << 26;
-  const auto [layout, storage] = state.describe(ref);
+  const auto [layout, storage, requires_grad] = state.describe(ref);
   // A clone has no lazy bits left.
   state.run({"aten::clone", {ref}});
   const Ref copy = op_ref(ops++);
@@ -19,6 +19,14 @@ SeenTensor seen(Interpreter& state, Ref ref, std::size_t& ops) {
           static_cast<std::int64_t>(storage + 1) * storage_spacing +
               layout.offset * size_of(layout.dtype),
           gathered(state.concrete_storage(copy), state.describe(copy).layout).data};
+}
+
+SeenTensor lowest_allowed(const ExpectedTensor& expected) {
+  SeenTensor tensor{std::string(name_of(expected.dtype)),
+                    contiguous_layout(expected.dtype, expected.shape)};
+  for (const Bound& bound : expected.bounds)
+    append_bits(tensor.data, encode(bound.range.lo, part_of(expected.dtype)), expected.dtype);
+  return tensor;
 }
 
 }  // namespace
@@ -35,6 +43,9 @@ Observation faithful_observation(const Program& program) {
       result.buffers[call.inputs[i].buffer] = state.concrete_storage(input_ref(i));
     }
     for (const Ref output : program.outputs) result.outputs.push_back(seen(state, output, ops));
+    Step step;
+    for (const ExpectedTensor& gradient : state.gradients(program.outputs, step))
+      result.gradients.push_back(lowest_allowed(gradient));
   }
   return {side, side};
 }

@@ -14,7 +14,7 @@ Program program_of(const std::vector<Data>& inputs, std::vector<Op> ops,
          contiguous_layout(data.dtype, data.shape.value_or(Shape{numel(buffer)}))});
     call.buffers.push_back(buffer);
   }
-  for (Op& op : ops) op.schema = "aten::" + op.schema;
+  for (Op& op : ops) op.schema.insert(0, has(op.schema, "::") ? "" : "aten::");
   return {ops, outputs.value_or(std::vector{t(ops.size() - 1)}), {call}};
 }
 

@@ -22,7 +22,7 @@ struct Data {
   std::optional<Shape> shape;
 };
 
-// Schemas are given without "aten::". Without `outputs`, the last op's value is returned.
+// Schemas may leave out "aten::". Without `outputs`, the last op's value is returned.
 Program program_of(const std::vector<Data>& inputs, std::vector<Op> ops,
                    const std::optional<std::vector<Ref>>& outputs = std::nullopt);
 

@@ -59,9 +59,14 @@ TEST(Protocol, RefusesAReplyThatContradictsItself) {
 }
 
 TEST(Protocol, TheBackendRanOnlyIfAGraphWasCompiledAfresh) {
-  EXPECT_TRUE(parse_reply(R"({"calls": [], "graphs": 1, "cache_hits": 0})").backend_ran);
-  EXPECT_FALSE(parse_reply(R"({"calls": [], "graphs": 0, "cache_hits": 0})").backend_ran);
-  EXPECT_FALSE(parse_reply(R"({"calls": [], "graphs": 1, "cache_hits": 1})").backend_ran);
+  const auto ran = [](const std::string& counts, bool disk_cache = false) {
+    return backend_ran(parse_reply(R"({"calls": [], )" + counts + '}'),
+                       {.compile = {.disk_cache = disk_cache}}, "inductor");
+  };
+  EXPECT_TRUE(ran(R"("graphs": 1, "cache_hits": 0)"));
+  EXPECT_FALSE(ran(R"("graphs": 0, "cache_hits": 0)"));
+  EXPECT_FALSE(ran(R"("graphs": 1, "cache_hits": 1)"));
+  EXPECT_TRUE(ran(R"("graphs": 2, "cache_hits": 1)", true));
 }
 
 TEST(Protocol, APoisonedCudaContextIsACrash) {

@@ -63,7 +63,7 @@ TEST(Reducer, KeepsTheElementThatMattersWhereverItIs) {
 
 TEST(Reducer, OffersOnlyValidProgramsAndAlwaysEnds) {
   for (int index = 0; index < 60; ++index) {
-    const Program program = generate_program(4, index, profiles().front());
+    const Program program = generate_program(4, index);
     const std::string name(base_name(program.ops[program.ops.size() / 2].schema));
     const Program result = reduced(program, [&](const Program& candidate) {
       EXPECT_EQ(error_of([&] { expect(candidate); }), "no error");
@@ -74,8 +74,33 @@ TEST(Reducer, OffersOnlyValidProgramsAndAlwaysEnds) {
   }
 }
 
+TEST(Reducer, KeepsOnlyTheWayOfCompilingThatMatters) {
+  Program program =
+      program_of({{DType::float32, {1, 2}}}, {{"neg", {x0}}, {"mul.Tensor", {t(0), Size{x0}}}});
+  program.compile = {Shapes::dynamic, {"no-fusion", "scalar-cpp"}, true};
+  program.ops[1].graph_break = true;
+  program.calls[0].inputs[0].requires_grad = true;
+  const Program result = reduced(program, [](const Program& candidate) {
+    return candidate.compile.switches.contains("no-fusion");
+  });
+  EXPECT_EQ(render_listing(result),
+            "def program(x):  # x: float32[2]\n    return x + 1\n"
+            "# compiled with fullgraph=True, dynamic=False, options={\"max_fusion_size\": 1}\n");
+}
+
+TEST(Reducer, KeepsBothCallsIfTheSecondOnesAliasingMatters) {
+  Program program = program_of({kGrid, kGrid}, {{"mul.Tensor", {x0, x1}}});
+  program.calls.resize(3, program.calls[0]);
+  program.calls[2].inputs[1].buffer = 0;
+  const Program result = reduced(pruned(program), [](const Program& candidate) {
+    return candidate.calls.front().buffers.size() > candidate.calls.back().buffers.size();
+  });
+  EXPECT_EQ(result.calls.size(), 2U);
+  EXPECT_HAS(render_listing(result), "# call 2: x: float32[2]; y is x");
+}
+
 TEST(Reducer, StopsAtItsDeadline) {
-  const Program program = generate_program(4, 0, profiles().front());
+  const Program program = generate_program(4, 0);
   Reducer reducer(program, [](const Program& /*candidate*/) { return true; });
   reducer.run(shortening_passes(), std::chrono::steady_clock::now());
   EXPECT_EQ(reducer.best(), program);

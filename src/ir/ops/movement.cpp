@@ -9,6 +9,13 @@ DTypeFilter sources_for(DType to) { return is_complex(to) ? is_any : is_real; }
 
 Args propose_any(Draw& draw) { return {draw.tensor()}; }
 
+Args propose_pad(Draw& draw) {
+  const Operand x = draw.tensor(is_real_number, 1);
+  Shape widths(rank(x) > 1 && draw.chance(0.3) ? 4 : 2);
+  for (std::int64_t& width : widths) width = draw.one_of({0, 0, 1, 1, 2, -1});
+  return {x, widths, draw.between(0, 3)};
+}
+
 Args propose_join(Draw& draw, bool stack) {
   const Operand first = draw.tensor(is_any, stack ? 0 : 1);
   const std::int64_t dim = stack ? draw.between(0, rank(first)) : draw.dim(first);
@@ -21,10 +28,12 @@ Args propose_join(Draw& draw, bool stack) {
   };
   std::vector<Ref> parts{first};
   for (int more = draw.one_of({1, 1, 2}); more > 0; --more) {
-    const Ref part = draw.tensor(is_any, fits);
+    // cat skips an empty vector, whatever the rank of the others.
+    const Ref part =
+        !stack && draw.chance(0.04) ? draw.exactly(first.dtype, {0}) : draw.tensor(is_any, fits);
     parts.insert(parts.begin() + draw.between(0, std::ssize(parts)), part);
   }
-  return {parts, dim};
+  return {parts, !stack && draw.chance(0.25) ? dim - rank(first) : dim};
 }
 
 }  // namespace
@@ -87,20 +96,11 @@ std::vector<OpInfo> movement_ops() {
              for (std::int64_t& count : counts) count = draw.one_of({1, 1, 2, 3});
              return Args{x, counts};
            }},
-      {.schema = "aten::full_like",
-       .python = "torch.full_like({0}, {1})",
-       .role = "constant",
-       .weight = 0.7,
-       .propose =
-           [](Draw& draw) {
-             const Operand x = draw.tensor();
-             return Args{x, draw.scalar(x.dtype)};
-           }},
-      {.schema = "aten::zeros_like",
-       .python = "torch.zeros_like({0})",
-       .role = "constant",
-       .weight = 0.5,
-       .propose = propose_any},
+      {.schema = "aten::constant_pad_nd",
+       .python = "torch.nn.functional.pad({0}, {1,}, value={2})",
+       .role = "pad",
+       .weight = 0.8,
+       .propose = propose_pad},
       {.schema = "aten::copy_",
        .python = "{0}.copy_({1})",
        .role = "copy_",

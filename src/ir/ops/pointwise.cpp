@@ -21,6 +21,7 @@ struct Pointwise {
   bool can_overflow = false;
   Formula formula = nullptr;
   ComplexFormula complex = nullptr;
+  Slope slope = nullptr;
   std::function<Args(Draw&, const Operand&)> rest;  // the arguments after the first, if unusual
 };
 
@@ -28,6 +29,7 @@ void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
   const Rule rule{.kind = Rule::Kind::pointwise,
                   .formula = op.formula,
                   .complex = op.complex,
+                  .slope = op.slope,
                   .can_overflow = op.can_overflow};
   const bool binary = op.python.find("{1}") != std::string::npos;
   const bool ternary = op.python.find("{2}") != std::string::npos;
@@ -56,7 +58,53 @@ void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
 
 Args shift_count(Draw& draw, const Operand& x) {
   const std::int64_t width = size_of(x.dtype) * 8;
-  return {draw.chance(0.7) ? draw.between(0, 7) : draw.between(0, width - 1)};
+  return {draw.chance(0.7) ? draw.between(0, 7) : draw.between(0, width)};
+}
+
+Args shift_counts(Draw& draw, const Operand& x) {
+  const std::int64_t width = size_of(x.dtype) * 8;
+  return {draw.integers(x.dtype, x.shape, draw.chance(0.3) ? width - 1 : 0, width, false)};
+}
+
+Args exponents(Draw& draw, const Operand& x) {
+  return {draw.exactly(draw.chance(0.5) ? DType::int32 : draw.dtype(is_float), x.shape)};
+}
+
+ComplexInterval real_slope(const Interval& slope) { return {slope, iv::point(0)}; }
+
+template <int First, int Second = 0>
+ComplexInterval constant_slope(std::size_t k, const ComplexOperands& /*z*/) {
+  return real_slope(iv::point(k == 0 ? First : Second));
+}
+
+// 1 where a is above b and 0 where it is below. Releases differ on what a tie gets.
+Interval step_up(const Interval& a, const Interval& b) {
+  return iv::hull(iv::less(b, a), iv::less_equal(b, a));
+}
+
+Interval sign_of(const Interval& x) {
+  if (x.nan) return iv::anything();
+  return iv::either_zero(iv::sub(iv::less(iv::point(0), x), iv::less(x, iv::point(0))));
+}
+
+Interval has_sign_bit(const Interval& x) {
+  return iv::truth(x.nan || !std::signbit(x.hi), x.nan || std::signbit(x.lo));
+}
+
+// Eager works in steps, and rounds each one to the dtype.
+ComplexInterval quotient_slope(std::size_t k, const ComplexOperands& z) {
+  const auto divide = [&](const Interval& a) { return iv::div(a, z[1].re, z.dtype); };
+  const Interval slope =
+      k == 0 ? divide(iv::point(1)) : iv::neg(divide(iv::maybe_rounded(divide(z[0].re), z.dtype)));
+  return real_slope(iv::is_point(slope) ? slope : iv::with_error(slope, 4, z.dtype));
+}
+
+// Some releases multiply by pow(2, exponent), in the exponent's dtype.
+Interval scaled_by_power(const RealOperands& x) {
+  constexpr Real farthest = 12;
+  if (!iv::is_point(x[1]) || std::rint(x[1].lo) != x[1].lo || std::abs(x[1].lo) > farthest)
+    return iv::anything();
+  return iv::mul(x[0], iv::with_error(iv::point(std::exp2(x[1].lo)), 2, DType::float32));
 }
 
 Args real_partner(Draw& draw, const Operand& x) { return {draw.partner(x, is_real)}; }
@@ -96,7 +144,8 @@ std::vector<Pointwise> arithmetic() {
        .complex =
            [](const ComplexOperands& z) {
              return ComplexInterval{iv::add(z[0].re, z[1].re), iv::add(z[0].im, z[1].im)};
-           }},
+           },
+       .slope = constant_slope<1, 1>},
       {.name = "sub",
        .python = "{0} - {1}",
        .takes = is_number,
@@ -107,20 +156,23 @@ std::vector<Pointwise> arithmetic() {
        .complex =
            [](const ComplexOperands& z) {
              return ComplexInterval{iv::sub(z[0].re, z[1].re), iv::sub(z[0].im, z[1].im)};
-           }},
+           },
+       .slope = constant_slope<1, -1>},
       {.name = "mul",
        .python = "{0} * {1}",
        .weight = 6,
        .in_place = 3,
        .can_overflow = true,
        .formula = [](const RealOperands& x) { return iv::mul(x[0], x[1]); },
-       .complex = complex_product},
+       .complex = complex_product,
+       .slope = [](std::size_t k, const ComplexOperands& z) { return z[1 - k]; }},
       {.name = "div",
        .python = "{0} / {1}",
        .takes = is_real_number,
        .weight = 1.5,
        .in_place = 0.5,
-       .formula = [](const RealOperands& x) { return iv::div(x[0], x[1], x.precision); }},
+       .formula = [](const RealOperands& x) { return iv::div(x[0], x[1], x.precision); },
+       .slope = quotient_slope},
       {.name = "neg",
        .overload = "",
        .python = "-{0}",
@@ -132,7 +184,8 @@ std::vector<Pointwise> arithmetic() {
        .complex =
            [](const ComplexOperands& z) {
              return ComplexInterval{iv::neg(z[0].re), iv::neg(z[0].im)};
-           }},
+           },
+       .slope = constant_slope<-1>},
       {.name = "abs",
        .overload = "",
        .python = "{0}.abs()",
@@ -141,32 +194,61 @@ std::vector<Pointwise> arithmetic() {
        .in_place = 0.5,
        .can_overflow = true,
        .formula = [](const RealOperands& x) { return iv::abs(x[0]); },
-       .complex = complex_magnitude},
+       .complex = complex_magnitude,
+       .slope =
+           [](std::size_t /*k*/, const ComplexOperands& z) {
+             return is_real(z.dtype) ? real_slope(sign_of(z[0].re)) : ComplexInterval{};
+           }},
+      {.name = "sign",
+       .overload = "",
+       .python = "{0}.sign()",
+       .takes = is_real_number,
+       .weight = 0.3,
+       .formula = [](const RealOperands& x) { return sign_of(x[0]); },
+       .slope = constant_slope<0>},
+      {.name = "copysign",
+       .python = "torch.copysign({0}, {1})",
+       .takes = is_float,
+       .weight = 0.4,
+       .formula =
+           [](const RealOperands& x) {
+             return iv::select(has_sign_bit(x[1]), iv::neg(iv::abs(x[0])), iv::abs(x[0]));
+           }},
+      {.name = "ldexp",
+       .python = "torch.ldexp({0}, {1})",
+       .takes = is_float,
+       .weight = 0.25,
+       .formula = scaled_by_power,
+       .rest = exponents},
       {.name = "floor",
        .overload = "",
        .python = "{0}.floor()",
        .takes = is_real_number,
        .weight = 0.5,
        .in_place = 0.2,
-       .formula = [](const RealOperands& x) { return iv::increasing(floorl, x[0]); }},
+       .formula = [](const RealOperands& x) { return iv::increasing(floorl, x[0]); },
+       .slope = constant_slope<0>},
       {.name = "ceil",
        .overload = "",
        .python = "{0}.ceil()",
        .takes = is_real_number,
        .weight = 0.3,
-       .formula = [](const RealOperands& x) { return iv::increasing(ceill, x[0]); }},
+       .formula = [](const RealOperands& x) { return iv::increasing(ceill, x[0]); },
+       .slope = constant_slope<0>},
       {.name = "trunc",
        .overload = "",
        .python = "{0}.trunc()",
        .takes = is_real_number,
        .weight = 0.3,
-       .formula = [](const RealOperands& x) { return iv::increasing(truncl, x[0]); }},
+       .formula = [](const RealOperands& x) { return iv::increasing(truncl, x[0]); },
+       .slope = constant_slope<0>},
       {.name = "round",
        .overload = "",
        .python = "{0}.round()",
        .takes = is_real_number,
        .weight = 0.5,
-       .formula = [](const RealOperands& x) { return iv::increasing(rintl, x[0]); }},
+       .formula = [](const RealOperands& x) { return iv::increasing(rintl, x[0]); },
+       .slope = constant_slope<0>},
   };
 }
 
@@ -177,6 +259,8 @@ std::vector<Pointwise> selections() {
        .python = "torch.maximum({0}, {1})",
        .takes = is_real,
        .formula = [](const RealOperands& x) { return iv::maximum(x[0], x[1]); },
+       .slope = [](std::size_t k,
+                   const ComplexOperands& z) { return real_slope(step_up(z[k].re, z[1 - k].re)); },
        .rest = real_partner},
       {.name = "minimum",
        .overload = "",
@@ -184,6 +268,8 @@ std::vector<Pointwise> selections() {
        .takes = is_real,
        .weight = 0.6,
        .formula = [](const RealOperands& x) { return iv::minimum(x[0], x[1]); },
+       .slope = [](std::size_t k,
+                   const ComplexOperands& z) { return real_slope(step_up(z[1 - k].re, z[k].re)); },
        .rest = real_partner},
       {.name = "relu",
        .overload = "",
@@ -191,13 +277,22 @@ std::vector<Pointwise> selections() {
        .takes = is_real_number,
        .weight = 0.7,
        .in_place = 0.4,
-       .formula = [](const RealOperands& x) { return iv::maximum(x[0], iv::point(0)); }},
+       .formula = [](const RealOperands& x) { return iv::maximum(x[0], iv::point(0)); },
+       .slope =
+           [](std::size_t /*k*/, const ComplexOperands& z) {
+             return real_slope(
+                 step_up(iv::hull(z[0].re, iv::rounded(z[0].re, z.dtype)), iv::point(0)));
+           }},
       {.name = "clamp",
        .overload = "",
        .python = "{0}.clamp({1}, {2})",
        .takes = is_real_number,
        .in_place = 0.5,
        .formula = [](const RealOperands& x) { return iv::minimum(iv::maximum(x[0], x[1]), x[2]); },
+       .slope =
+           [](std::size_t /*k*/, const ComplexOperands& z) {
+             return real_slope(iv::mul(step_up(z[0].re, z[1].re), step_up(z[2].re, z[0].re)));
+           },
        .rest = clamp_limits},
       {.name = "masked_fill",
        .overload = ".Scalar",
@@ -206,6 +301,8 @@ std::vector<Pointwise> selections() {
        .weight = 0.7,
        .in_place = 0.8,
        .formula = [](const RealOperands& x) { return iv::select(x[1], x[2], x[0]); },
+       .slope = [](std::size_t /*k*/,
+                   const ComplexOperands& z) { return real_slope(iv::logical_not(z[1].re)); },
        .rest = mask_and_value},
       {.name = "where",
        .overload = ".self",
@@ -217,6 +314,10 @@ std::vector<Pointwise> selections() {
            [](const ComplexOperands& z) {
              return ComplexInterval{iv::select(z[0].re, z[1].re, z[2].re),
                                     iv::select(z[0].re, z[1].im, z[2].im)};
+           },
+       .slope =
+           [](std::size_t k, const ComplexOperands& z) {
+             return real_slope(k == 1 ? iv::nonzero(z[0].re) : iv::logical_not(z[0].re));
            },
        .rest =
            [](Draw& draw, const Operand& mask) {
@@ -259,6 +360,12 @@ std::vector<Pointwise> comparisons() {
        .takes = is_real,
        .weight = 0.3,
        .formula = [](const RealOperands& x) { return iv::less_equal(x[1], x[0]); }},
+      {.name = "signbit",
+       .overload = "",
+       .python = "{0}.signbit()",
+       .takes = is_real_number,
+       .weight = 0.25,
+       .formula = [](const RealOperands& x) { return has_sign_bit(x[0]); }},
       {.name = "logical_not",
        .overload = "",
        .python = "{0}.logical_not()",
@@ -288,6 +395,16 @@ std::vector<Pointwise> bit_operations() {
        .takes = is_integral,
        .weight = 0.7,
        .in_place = 0.4},
+      {.name = "bitwise_left_shift",
+       .python = "{0} << {1}",
+       .takes = is_integer,
+       .weight = 0.3,
+       .rest = shift_counts},
+      {.name = "bitwise_right_shift",
+       .python = "{0} >> {1}",
+       .takes = is_integer,
+       .weight = 0.4,
+       .rest = shift_counts},
       {.name = "bitwise_left_shift",
        .overload = ".Tensor_Scalar",
        .python = "{0} << {1}",

@@ -9,40 +9,9 @@ namespace {
 
 namespace iv = interval;
 
-Interval sum_in_any_order(std::span<const Interval> terms, DType precision) {
-  if (terms.empty()) return iv::point(0);
-  Interval total = iv::point(0);
-  Real mass = 0;
-  for (const Interval& term : terms) {
-    if (!iv::has_numbers(term)) return iv::only_nan();
-    total = iv::add(total, term);
-    mass += iv::magnitude(term);
-  }
-  // No partial sum is larger than the mass. For integers that only tells whether one can wrap.
-  if (!iv::is_finite(total) || mass > highest(precision)) return iv::anything();
-  if (!is_float(precision)) return total;
-
-  // If every term is a multiple of the mass's last place, so is every partial sum: none rounds.
-  const Real unit = ulp(mass, precision);
-  const bool never_rounds = std::all_of(terms.begin(), terms.end(), [&](const Interval& term) {
-    return term.lo == term.hi && std::rint(term.lo / unit) == term.lo / unit;
-  });
-  if (never_rounds || terms.size() <= 2) return iv::either_zero(total);
-
-  // Each addition but the last errs by at most half a unit of a partial sum, which may itself have
-  // grown by those errors. The reference rounds the last one.
-  const auto additions = static_cast<Real>(terms.size() - 2);
-  const Real growth = additions * ulp(1, precision) / 2;
-  if (growth > 0.5L) return iv::anything();
-  const Real largest = mass / (1 - growth);
-  if (largest > highest(precision)) return iv::anything();
-  const Real flushed = smallest_normal(compute_dtype(precision));
-  return iv::with_absolute_error(total, additions * (ulp(largest, precision) / 2 + flushed));
-}
-
 Interval mean(std::span<const Interval> terms, DType precision) {
   if (terms.empty()) return iv::only_nan();
-  const Interval total = iv::maybe_rounded(sum_in_any_order(terms, precision), precision);
+  const Interval total = iv::maybe_rounded(iv::sum(terms, precision), precision);
   return iv::div(total, iv::point(static_cast<Real>(terms.size())), compute_dtype(precision));
 }
 
@@ -51,6 +20,42 @@ Interval extreme(std::span<const Interval> terms, DType /*precision*/) {
   Interval out = terms.front();
   for (const Interval& term : terms.subspan(1)) out = Combine(out, term);
   return out;
+}
+
+// The index of the first greatest term, if no rounding can make it another.
+template <bool Greatest>
+Interval winner(std::span<const Interval> terms, DType /*precision*/) {
+  const auto term = [&](std::size_t i) { return Greatest ? terms[i] : iv::neg(terms[i]); };
+  std::size_t best = 0;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (terms[i].nan) return iv::anything();
+    if (term(i).lo > term(best).lo) best = i;
+  }
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (i < best ? term(i).hi >= term(best).lo : i > best && term(i).hi > term(best).lo)
+      return iv::anything();
+  }
+  return iv::point(static_cast<Real>(best));
+}
+
+Interval whole_share(std::size_t /*k*/, std::span<const Interval> /*terms*/, DType /*dtype*/) {
+  return iv::point(1);
+}
+
+Interval even_share(std::size_t /*k*/, std::span<const Interval> terms, DType dtype) {
+  const Interval share = iv::div(iv::point(1), iv::point(static_cast<Real>(terms.size())), dtype);
+  return iv::is_point(share) ? share : iv::with_error(share, 3, dtype);
+}
+
+// The backward pass finds the extreme by comparing, which only exact terms survive. Ties are split
+// or not, depending on the op.
+template <Interval (*Combine)(const Interval&, const Interval&)>
+Interval extreme_share(std::size_t k, std::span<const Interval> terms, DType dtype) {
+  const Interval best = extreme<Combine>(terms, dtype);
+  if (!std::all_of(terms.begin(), terms.end(), iv::is_point)) return iv::anything();
+  const auto wins = [&](const Interval& term) { return term.lo == best.lo; };
+  if (!wins(terms[k])) return iv::point(0);
+  return iv::truth(std::count_if(terms.begin(), terms.end(), wins) > 1, true);
 }
 
 Args propose_dims(Draw& draw, const Operand& x) {
@@ -67,7 +72,8 @@ Args propose_sum(Draw& draw) {
   Args args = propose_dims(draw, x);
   if (is_real(x.dtype) && draw.chance(0.2)) {
     args.resize(3, false);
-    args.emplace_back(draw.dtype(is_float(x.dtype) ? is_float : is_real_number));
+    args.emplace_back(draw.chance(0.1) ? DType::boolean
+                                       : draw.dtype(is_float(x.dtype) ? is_float : is_real_number));
   }
   return args;
 }
@@ -79,8 +85,26 @@ Args propose_real_dim(Draw& draw) {
   return {x, draw.dim(x)};
 }
 
+Args propose_scan(Draw& draw) {
+  Args args = propose_real_dim(draw);
+  if (draw.chance(0.25)) args.emplace_back(draw.dtype(is_real_number));
+  return args;
+}
+
+Args propose_total(Draw& draw) {
+  Args args{draw.tensor(is_real)};
+  if (draw.chance(0.2)) args.emplace_back(draw.dtype(is_real));
+  return args;
+}
+
 // An op with integer results only needs no fold.
-Rule reduce(Fold fold = nullptr) { return {.kind = Rule::Kind::reduce, .fold = fold}; }
+Rule reduce(Fold fold = nullptr, Share share = nullptr, Fold locate = nullptr) {
+  return {.kind = Rule::Kind::reduce, .fold = fold, .locate = locate, .share = share};
+}
+
+Rule adding(Rule::Kind kind) {
+  return {.kind = kind, .fold = iv::sum, .share = whole_share, .can_overflow = true};
+}
 
 }  // namespace
 
@@ -89,21 +113,43 @@ std::vector<OpInfo> reduction_ops() {
       {.schema = "aten::sum.dim_IntList",
        .python = "{0}.sum({1}{keepdim=2}{dtype=3})",
        .weight = 4,
-       .rule = {.kind = Rule::Kind::reduce, .fold = sum_in_any_order, .can_overflow = true},
+       .rule = adding(Rule::Kind::reduce),
        .propose = propose_sum},
+      {.schema = "aten::sum",
+       .python = "torch.sum({0}{dtype=1})",
+       .weight = 0.7,
+       .rule = adding(Rule::Kind::reduce),
+       .propose = propose_total},
+      {.schema = "aten::argmax",
+       .python = "{0}.argmax({1})",
+       .weight = 0.5,
+       .rule = reduce(nullptr, nullptr, winner<true>),
+       .propose = propose_real_dim},
+      {.schema = "aten::argmin",
+       .python = "{0}.argmin({1})",
+       .role = "argmax",
+       .weight = 0.2,
+       .rule = reduce(nullptr, nullptr, winner<false>),
+       .propose = propose_real_dim},
+      {.schema = "aten::max.dim",
+       .python = "{0}.max({1}{keepdim=2})[{pick}]",
+       .role = "argmax",
+       .weight = 0.5,
+       .rule = reduce(extreme<iv::maximum>, extreme_share<iv::maximum>, winner<true>),
+       .propose = propose_real_dim},
       {.schema = "aten::mean.dim",
        .python = "{0}.mean({1}{keepdim=2})",
        .weight = 0.6,
-       .rule = reduce(mean),
+       .rule = reduce(mean, even_share),
        .propose = [](Draw& draw) { return propose_dims(draw, draw.tensor(is_float)); }},
       {.schema = "aten::amax",
        .python = "{0}.amax({1}{keepdim=2})",
-       .rule = reduce(extreme<iv::maximum>),
+       .rule = reduce(extreme<iv::maximum>, extreme_share<iv::maximum>),
        .propose = propose_real_dims},
       {.schema = "aten::amin",
        .python = "{0}.amin({1}{keepdim=2})",
        .weight = 0.6,
-       .rule = reduce(extreme<iv::minimum>),
+       .rule = reduce(extreme<iv::minimum>, extreme_share<iv::minimum>),
        .propose = propose_real_dims},
       {.schema = "aten::any.dim",
        .python = "{0}.any({1})",
@@ -116,10 +162,10 @@ std::vector<OpInfo> reduction_ops() {
        .rule = reduce(),
        .propose = propose_real_dim},
       {.schema = "aten::cumsum",
-       .python = "{0}.cumsum({1})",
+       .python = "{0}.cumsum({1}{dtype=2})",
        .weight = 0.8,
-       .rule = {.kind = Rule::Kind::scan, .fold = sum_in_any_order, .can_overflow = true},
-       .propose = propose_real_dim},
+       .rule = adding(Rule::Kind::scan),
+       .propose = propose_scan},
   };
 }
 

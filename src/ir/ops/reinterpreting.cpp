@@ -52,6 +52,17 @@ std::vector<OpInfo> reinterpreting_ops() {
        .role = "bitcast",
        .family = Family::bitcast,
        .propose = propose_bitcast},
+      {.schema = "aten::view_copy.dtype",
+       .python = "torch.view_copy({0}, {1})",
+       .role = "bitcast",
+       .family = Family::bitcast,
+       .weight = 0.06,
+       .define =
+           [](Definition& d, const Args& args) {
+             return d.op("aten::contiguous",
+                         {d.op("aten::clone", {d.op("aten::view.dtype", args)})});
+           },
+       .propose = propose_bitcast},
       {.schema = "aten::view_as_complex",
        .python = "torch.view_as_complex({0})",
        .role = "complex",
@@ -67,6 +78,12 @@ std::vector<OpInfo> reinterpreting_ops() {
       on_complex("aten::real", "{0}.real", "complex", 1.5),
       on_complex("aten::imag", "{0}.imag", "complex", 1.5),
       on_complex("aten::conj", "{0}.conj()", "conj", 2),
+      {.schema = "aten::mH",
+       .python = "{0}.mH",
+       .role = "conj",
+       .family = Family::complex,
+       .weight = 0.5,
+       .propose = [](Draw& draw) { return Args{draw.tensor(is_complex, 2)}; }},
       on_complex("aten::resolve_conj", "{0}.resolve_conj()", "copy", 0.4),
       {.schema = "aten::conj_physical",
        .python = "{0}.conj_physical()",
@@ -86,6 +103,11 @@ std::vector<OpInfo> reinterpreting_ops() {
                 .complex =
                     [](const ComplexOperands& z) {
                       return ComplexInterval{z[0].re, z[1].re};
+                    },
+                .slope =
+                    [](std::size_t k, const ComplexOperands& /*z*/) {
+                      return ComplexInterval{interval::point(k == 0 ? 1 : 0),
+                                             interval::point(k == 0 ? 0 : 1)};
                     }},
        .propose =
            [](Draw& draw) {

@@ -1,44 +1,24 @@
 // Views that keep the dtype: they only change which elements are seen, and in what order.
 #include <algorithm>
 
+#include "ir/error.h"
 #include "ir/op_table.h"
 
 namespace viewfuzz {
 namespace {
 
-struct Axis {
-  Operand tensor;
-  std::int64_t dim;
-  std::int64_t size;
-};
-
-Axis draw_axis(Draw& draw) {
-  const Operand x = draw.tensor(is_any, 1);
-  const std::int64_t dim = draw.dim(x);
-  return {x, dim, x.shape[dim]};
-}
-
-Axis draw_filled_axis(Draw& draw) {
-  Axis axis = draw_axis(draw);
-  if (axis.size == 0) throw NoFit{};
-  return axis;
-}
-
-Args propose_slice(Draw& draw) {
-  const auto [x, dim, size] = draw_axis(draw);
-  const std::int64_t start = draw.chance(0.4) ? 0 : draw.between(0, size / 2);
-  const std::int64_t shortest = draw.chance(0.05) ? start : std::min(start + 1, size);
-  const std::int64_t end = draw.chance(0.5) ? size : draw.between(shortest, size);
-  return {x, dim, start == 0 ? Arg{} : Arg{start},
-          end == size ? Arg{} : Arg{draw.chance(0.3) ? end - size : end},
-          draw.one_of({1, 1, 1, 2, 2, 3})};
-}
+Axis draw_axis(Draw& draw) { return draw.axis(draw.tensor(is_any, 1)); }
+Axis draw_filled_axis(Draw& draw) { return draw.axis(draw.tensor(is_any, 1), 1); }
 
 // Splits the element count into factors. One size is left as -1, so the op survives shrinking.
 Args propose_reshape(Draw& draw) {
   const Operand x = draw.tensor();
   std::int64_t rest = numel(x.shape);
   if (rest == 0) return {x, Shape{draw.between(0, 3), 0}};
+  if (draw.is_dynamic() && rank(x) > 0 && draw.chance(0.5)) {
+    const Size kept{x, draw.dim(x)};
+    return {x, draw.chance(0.5) ? Sizes{kept, {.plus = -1}} : Sizes{{.plus = -1}, kept}};
+  }
   Shape shape;
   for (std::int64_t dims = draw.between(0, 2); dims > 0; --dims) {
     std::int64_t factor = draw.one_of({1, 2, 2, 2, 3, 4, 4, 5, 8});
@@ -58,12 +38,6 @@ Args propose_expand(Draw& draw) {
   return {x, shape};
 }
 
-Args propose_two_dims(Draw& draw) {
-  const Operand x = draw.tensor(is_any, 2);
-  const Shape order = draw.permutation(rank(x));
-  return {x, order[0], order[1]};
-}
-
 Args propose_diagonal(Draw& draw) {
   Args args = propose_two_dims(draw);
   args.insert(args.begin() + 1, draw.one_of({0, 0, 0, 1, -1, 2}));
@@ -77,13 +51,46 @@ Args propose_pieces(Draw& draw) {
 
 }  // namespace
 
+Args propose_slice(Draw& draw, const Operand& x) {
+  const auto [tensor, dim, size] = draw.axis(x);
+  const std::int64_t step = draw.one_of({1, 1, 1, 2, 2, 3});
+  if (draw.is_dynamic() && draw.chance(0.5)) {
+    const Size bound = draw.chance(0.6) ? Size{x, dim, 2} : Size{x, dim, 1, -draw.between(1, 2)};
+    return draw.chance(0.5) ? Args{x, dim, None{}, bound, step} : Args{x, dim, bound, None{}, step};
+  }
+  const std::int64_t start = draw.chance(0.4) ? 0 : draw.between(0, size / 2);
+  const std::int64_t shortest = draw.chance(0.05) ? start : std::min(start + 1, size);
+  const std::int64_t end = draw.chance(0.5) ? size : draw.between(shortest, size);
+  return {x, dim, start == 0 ? Arg{} : Arg{start},
+          end == size ? Arg{} : Arg{draw.chance(0.3) ? end - size : end}, step};
+}
+
+Shape sliced_shape(const Operand& x, const Args& slice) {
+  Shape shape = x.shape;
+  std::int64_t& size = shape[std::get<std::int64_t>(slice[1])];
+  const auto bound = [&](const Arg& arg, std::int64_t otherwise) {
+    if (const auto* number = std::get_if<std::int64_t>(&arg)) otherwise = *number;
+    if (const auto* read = std::get_if<Size>(&arg)) otherwise = size / read->divisor + read->plus;
+    return std::clamp<std::int64_t>(otherwise < 0 ? otherwise + size : otherwise, 0, size);
+  };
+  const std::int64_t step = std::get<std::int64_t>(slice[4]);
+  size = std::max<std::int64_t>(bound(slice[3], size) - bound(slice[2], 0) + step - 1, 0) / step;
+  return shape;
+}
+
+Args propose_two_dims(Draw& draw) {
+  const Operand x = draw.tensor(is_any, 2);
+  const Shape order = draw.permutation(rank(x));
+  return {x, order[0], order[1]};
+}
+
 std::vector<OpInfo> view_ops() {
   std::vector<OpInfo> ops{
       {.schema = "aten::slice.Tensor",
        .python = "{0}{slice}",
        .role = "view",
        .weight = 5,
-       .propose = propose_slice},
+       .propose = [](Draw& draw) { return propose_slice(draw, draw.tensor(is_any, 1)); }},
       {.schema = "aten::select.int",
        .python = "{0}{select}",
        .role = "view",
@@ -171,6 +178,23 @@ std::vector<OpInfo> view_ops() {
        .role = "view",
        .weight = 0.3,
        .propose = [](Draw& draw) { return Args{draw.tensor()}; }},
+      {.schema = "aten::dropout",
+       .python = "torch.nn.functional.dropout({0}, {1}, {2})",
+       .weight = 0.15,
+       .require =
+           [](Definition& /*d*/, const Args& args) {
+             if (args[2] != Arg{false})
+               throw InvalidProgram("dropout is random, unless training is false");
+           },
+       .propose =
+           [](Draw& draw) {
+             return Args{draw.tensor(is_float), 0.5, false};
+           }},
+      {.schema = "aten::_neg_view",
+       .python = "{0}._neg_view()",
+       .role = "conj",
+       .weight = 0.1,
+       .propose = [](Draw& draw) { return Args{draw.tensor(is_inexact)}; }},
       {.schema = "aten::expand",
        .python = "{0}.expand({1})",
        .weight = 1.2,

@@ -12,7 +12,11 @@ from typing import Any
 
 import torch
 
-from .support import adapt_to_conda, warm_up
+from . import subclasses
+from .memory import poison_allocations
+from .probes import missing_abilities
+from .routes import through_aoti
+from .support import adapt_to_conda, raw_bytes, set_graph_caches, warm_up
 
 OLDEST_TORCH = (2, 3)
 
@@ -44,15 +48,35 @@ def load_backend(spec: str) -> str | Callable[..., Any]:
     return backend
 
 
-def import_root(spec: str) -> str:
-    """The folder that a script must have on its path to import the backend."""
+def load_subclass(spec: str) -> Any:
+    return load_backend(spec) if ":" in spec else getattr(subclasses, spec.replace("-", "_"), None)
+
+
+def try_subclass(spec: str, device: torch.device) -> None:
+    try:
+        weight = load_subclass(spec)(torch.rand(64, 128, device=device).bfloat16())
+        if not hasattr(weight, "__tensor_flatten__"):
+            raise TypeError(f"it gives a {type(weight).__name__}, which has no __tensor_flatten__")
+        raw_bytes(weight)
+    except Exception as error:
+        advice = (
+            " Install it beside the torch under test." if isinstance(error, ImportError) else ""
+        )
+        raise UnusableError(
+            f"the subclass {spec} cannot quantize and dequantize a bfloat16 matrix on {device}: "
+            f"{type(error).__name__}: {str(error).rstrip('.')}.{advice}"
+        ) from error
+
+
+def import_root(spec: str, what: str) -> str:
+    """The folder that a script must have on its path to import MODULE:FUNCTION."""
     if ":" not in spec:
         return ""
     try:
         load_backend(spec)
     except Exception as error:
         raise UnusableError(
-            f"cannot load the backend {spec}: {type(error).__name__}: {error}. "
+            f"cannot load the {what} {spec}: {type(error).__name__}: {error}. "
             "Its module must be in the current folder or on PYTHONPATH."
         ) from error
     package = sys.modules[spec.partition(":")[0].partition(".")[0]]
@@ -85,7 +109,7 @@ def use_cache_folder(folder: str) -> None:
     getattr(remembered, "cache_clear", lambda: None)()
 
 
-def prepare(settings: dict[str, str]) -> dict[str, Any]:
+def prepare(settings: dict[str, Any]) -> dict[str, Any]:
     if tuple(int(part) for part in torch.__version__.split(".")[:2]) < OLDEST_TORCH:
         raise UnusableError(f"torch {torch.__version__} is too old; 2.3 is the first that works.")
     adapt_to_conda()
@@ -94,7 +118,9 @@ def prepare(settings: dict[str, str]) -> dict[str, Any]:
     backend = settings["backend"]
     importlib.import_module("torch._dynamo").config.suppress_errors = False
 
-    facts = {
+    set_graph_caches(False)
+    poison_allocations()
+    facts: dict[str, Any] = {
         "python": sys.executable,
         "python_version": platform.python_version(),
         "torch": str(torch.__version__),
@@ -108,17 +134,24 @@ def prepare(settings: dict[str, str]) -> dict[str, Any]:
         if device.type == "cuda":
             major, minor = torch.cuda.get_device_capability(device)
             facts["device_name"] = f"{torch.cuda.get_device_name(device)}, sm_{major}{minor}"
-        elif backend == "inductor":
+        elif backend in ("inductor", "aoti"):
             # Probed before the cache moves, so that torch's own cache keeps the slow answer.
             facts["vector_isa"] = vector_instructions()
         use_cache_folder(settings["cache"])
         warm_up(backend, str(device))
+        if backend == "aoti":
+            through_aoti(lambda x: x + 1, {})(torch.ones(32, device=device))
     except Exception as error:
         reason = "\n".join(str(error).strip().splitlines()[:12])
-        raise UnusableError(f"torch.compile fails on `x + 1` on {device}:\n{reason}") from error
+        compiler = "AOTInductor, which needs torch 2.6," if backend == "aoti" else "torch.compile"
+        raise UnusableError(f"{compiler} fails on `x + 1` on {device}:\n{reason}") from error
 
     sys.path += [os.getcwd(), *filter(None, [settings["backend_path"]])]
-    facts["backend_path"] = import_root(backend)
+    subclass = settings["subclass"]
+    facts["backend_path"] = import_root(backend, "backend") or import_root(subclass, "subclass")
+    if subclass:
+        try_subclass(subclass, device)
+    facts["lacks"] = missing_abilities(device, settings["settings"], load_subclass(subclass))
     # Everything so far lives as long as the process, so the collector need not walk it again.
     gc.collect()
     gc.freeze()

@@ -8,21 +8,36 @@ from typing import Any
 
 import torch
 
-from .support import as_tuple, raw_bytes, root_cause
+from .memory import add_guards
+from .support import call_once, in_memory_order, payload, raw_bytes, root_cause
 
 Calls = Iterable[tuple[list[torch.Tensor], list[torch.Tensor]]]
 
 
-def describe_tensor(tensor: torch.Tensor, with_data: bool) -> dict[str, Any]:
-    if not isinstance(tensor, torch.Tensor):
-        raise TypeError(f"an output is of type {type(tensor).__name__}, not a tensor")
+def describe_layout(tensor: torch.Tensor) -> dict[str, Any]:
     return {
         "dtype": str(tensor.dtype).removeprefix("torch."),
         "shape": list(tensor.shape),
-        "strides": list(tensor.stride()),
-        "address": tensor.data_ptr(),
+        "strides": list(tensor.stride())
+        if type(tensor) is torch.Tensor
+        else [0] * len(tensor.shape),
+    }
+
+
+def describe_tensor(tensor: Any, with_data: bool) -> dict[str, Any]:
+    inner = payload(tensor)
+    if not isinstance(inner, torch.Tensor):
+        raise TypeError(f"an output is of type {type(tensor).__name__}, not a tensor")
+    return {
+        **describe_layout(tensor),
+        **({} if inner is tensor else {"inner": describe_layout(inner)}),
+        "address": inner.data_ptr(),
         "data": raw_bytes(tensor).hex() if with_data else "",
     }
+
+
+def contents(buffers: list[torch.Tensor]) -> list[str]:
+    return [raw_bytes(in_memory_order(buffer)).hex() for buffer in buffers]
 
 
 def printable(text: str) -> str:
@@ -54,16 +69,23 @@ def context_is_poisoned(device: str) -> bool:
     return False
 
 
-def observe(function: Callable[..., Any], calls: Calls, device: str) -> dict[str, Any]:
+def observe(
+    function: Callable[..., Any], calls: Calls, device: str, with_initial: bool = False
+) -> dict[str, Any]:
     seen = []
     try:
         for buffers, inputs in calls:
-            outputs = as_tuple(function(*inputs))
+            initial = contents(buffers) if with_initial else []
+            damaged = add_guards(buffers, inputs)
+            outputs, gradients = call_once(function, inputs)
             seen.append(
                 {
                     "inputs": [describe_tensor(tensor, with_data=False) for tensor in inputs],
                     "outputs": [describe_tensor(tensor, with_data=True) for tensor in outputs],
-                    "buffers": [raw_bytes(buffer).hex() for buffer in buffers],
+                    "gradients": [describe_tensor(tensor, with_data=True) for tensor in gradients],
+                    "buffers": contents(buffers),
+                    "initial": initial,
+                    "damaged": damaged(),
                 }
             )
     except Exception as error:

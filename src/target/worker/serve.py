@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import faulthandler
 import json
+import linecache
 import os
 import socket
 import sys
@@ -17,21 +18,42 @@ CHANNEL = 3
 Send = Callable[[dict[str, Any]], None]
 
 
-def run_program(request: dict[str, Any], device: str, send: Send) -> None:
+def load_module(source: str) -> Any:
     import torch
-    from torch._dynamo.utils import counters
 
-    from .environment import load_backend
-    from .observe import observe
-    from .planted import plant_fault
+    from . import routes, support
 
     # Dynamo imports a function's module by name to guard its globals, so it must be a real one.
     module = sys.modules["viewfuzz_program"] = types.ModuleType("viewfuzz_program")
-    exec(compile("import torch\n" + request["source"], "<program>", "exec"), vars(module))
-    program, make_calls = module.program, module.make_calls
+    vars(module).update(
+        torch=torch,
+        dequantize=support.dequantize,
+        through_aoti=routes.through_aoti,
+        through_disk_cache=routes.through_disk_cache,
+    )
+    # Triton reads a kernel's source through linecache.
+    name = "<program>.py"
+    linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
+    exec(compile(source, name, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def run_program(request: dict[str, Any], device: str, subclass: str, send: Send) -> None:
+    import torch
+    from torch._dynamo.utils import counters
+
+    from .environment import load_backend, load_subclass
+    from .observe import observe
+    from .planted import plant_fault
+    from .support import dequantize
+
+    module = load_module(request["source"])
+    module.DEVICE = device
+    quantize = load_subclass(subclass)
 
     # Sent on its own, so that a crash or a hang can be blamed on the right side.
-    eager = observe(program, make_calls(device), device)
+    module.quantize = lambda tensor: dequantize(quantize(tensor))
+    eager = observe(module.program, module.make_calls(device), device, with_initial=bool(subclass))
     send(eager)
     if "error" in eager:
         return
@@ -40,9 +62,9 @@ def run_program(request: dict[str, Any], device: str, send: Send) -> None:
     torch._dynamo.reset()
     counters.clear()
     name = request["backend"]
-    backend = plant_fault(name) if request["plant_fault"] else load_backend(name)
-    function = torch.compile(program, backend=backend, fullgraph=True, dynamic=False)
-    compiled = observe(function, make_calls(device), device)
+    module.BACKEND = plant_fault(name) if request["plant_fault"] else load_backend(name)
+    module.quantize = quantize
+    compiled = observe(module.compiled(module.program), module.make_calls(device), device)
     compiled["graphs"] = counters["stats"]["unique_graphs"]
     compiled["cache_hits"] = (
         counters["inductor"]["fxgraph_cache_hit"] + counters["aot_autograd"]["autograd_cache_hit"]
@@ -76,4 +98,4 @@ def main() -> None:
         return
     send(facts)
     while line := channel.readline():
-        run_program(json.loads(line), facts["device"], send)
+        run_program(json.loads(line), facts["device"], settings["subclass"], send)

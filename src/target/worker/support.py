@@ -3,6 +3,8 @@
 import ctypes
 import os
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import torch
 
@@ -17,10 +19,69 @@ def adapt_to_conda() -> None:
             os.environ["LD_PRELOAD"] = f"{sleef} {os.environ.get('LD_PRELOAD', '')}".strip()
 
 
-def raw_bytes(tensor: torch.Tensor) -> bytes:
+def set_graph_caches(on: bool) -> None:
+    import torch._functorch.config
+    import torch._inductor.config
+
+    torch._inductor.config.fx_graph_cache = on
+    if hasattr(torch._functorch.config, "enable_autograd_cache"):
+        torch._functorch.config.enable_autograd_cache = on
+
+
+def dequantize(weight: Any) -> torch.Tensor:
+    if type(weight) is torch.Tensor:
+        return weight.clone()
+    if type(weight).dequantize is not torch.Tensor.dequantize:
+        return weight.dequantize().to(weight.dtype).contiguous()
+    identity = torch.eye(weight.shape[1], dtype=weight.dtype, device=weight.device)
+    return torch.nn.functional.linear(identity, weight).t().contiguous()
+
+
+def payload(tensor: Any) -> torch.Tensor:
+    # The tensor itself, or the largest one inside a subclass.
+    if not hasattr(tensor, "__tensor_flatten__"):
+        return tensor
+    inner = [payload(getattr(tensor, name)) for name in tensor.__tensor_flatten__()[0]]
+    return max(inner, key=lambda part: part.untyped_storage().nbytes())
+
+
+def in_memory_order(buffer: Any) -> Any:
+    # A program may have transposed the buffer in place.
+    plain = type(buffer) is torch.Tensor
+    return buffer.detach().as_strided((buffer.numel(),), (1,)) if plain else buffer
+
+
+def backward(leaves: list, outputs: tuple) -> list:
+    # Weighs each output by 1, 2, 3, 1, ..., and gives the gradient of each leaf.
+    if not leaves:
+        return []
+    roots, tangents = [], []
+    for index, output in enumerate(outputs):
+        if output.requires_grad:
+            ramp = torch.arange(index, index + output.numel(), device=output.device) % 3 + 1
+            ramp = ramp.to(output.dtype).view(output.shape)
+            roots.append(output)
+            tangents.append(ramp * (1 - 1j) if output.is_complex() else ramp)
+    found = torch.autograd.grad(roots, leaves, tangents, allow_unused=True) if roots else []
+    return [
+        found[i] if found and found[i] is not None else torch.zeros_like(leaf)
+        for i, leaf in enumerate(leaves)
+    ]
+
+
+def call_once(function: Callable, inputs: list) -> tuple:
+    leaves = {id(x): x for x in inputs if getattr(x, "requires_grad", False)}
+    outputs = as_tuple(function(*inputs))
+    return outputs, backward(list(leaves.values()), outputs)
+
+
+def raw_bytes(tensor: Any) -> bytes:
+    if 0 in tensor.shape:
+        return b""
+    if hasattr(tensor, "__tensor_flatten__"):
+        tensor = dequantize(tensor)
     dense = tensor.detach().resolve_conj().resolve_neg().cpu().contiguous()
-    size = dense.numel() * dense.element_size()
-    return ctypes.string_at(dense.data_ptr(), size) if size else b""
+    return ctypes.string_at(dense.data_ptr(), dense.numel() * dense.element_size())
 
 
 def as_tuple(result: object) -> tuple:
@@ -36,5 +97,5 @@ def root_cause(error: BaseException) -> BaseException:
 
 def warm_up(backend: object, device: str) -> None:
     # The first compile in a process is slow, and must not count against a time limit.
-    name = "inductor" if backend == "inductor" else "aot_eager"
+    name = "inductor" if backend in ("inductor", "aoti") else "aot_eager"
     torch.compile(lambda x: x + 1, backend=name)(torch.ones(32, device=device))

@@ -17,7 +17,9 @@ Program with_result_as_input(Program program, std::size_t index, bool dense) {
     Buffer storage{layout.dtype, interpreter.concrete_storage(op_ref(index))};
     storage.data.resize(extent(layout) * size_of(layout.dtype));
     call.buffers.push_back(std::move(storage));
-    call.inputs.push_back({call.buffers.size() - 1, layout});
+    call.inputs.push_back({.buffer = call.buffers.size() - 1,
+                           .layout = layout,
+                           .requires_grad = interpreter.describe(op_ref(index)).requires_grad});
     if (dense) make_dense(call, input.index);
   }
   return with_uses_replaced(std::move(program), op_ref(index), input);

@@ -1,6 +1,7 @@
 // Drops a dim from the inputs, or shrinks one size wherever it stands.
 #include <set>
 
+#include "ir/op_table.h"
 #include "reference/aten.h"
 #include "triage/edit.h"
 #include "triage/reducer.h"
@@ -24,7 +25,12 @@ Program with_inputs(Program program, Shrink shrink) {
 void renumber_dims(Op& op, std::int64_t dropped) {
   const auto renumber = [=](std::int64_t& dim) { dim -= dim > dropped ? 1 : 0; };
   for (std::size_t i = 0; i < op.args.size(); ++i) {
-    if (!aten::parameter_name(op, i).starts_with("dim")) continue;
+    // Ops with a definition are no ATen calls. Those with a subscript have its dim in argument 1.
+    const OpInfo& entry = op_info(op);
+    const bool is_dim = entry.define == nullptr ? aten::parameter_name(op, i).starts_with("dim")
+                                                : i == 1 && entry.python.starts_with("{0}{");
+    if (auto* size = std::get_if<Size>(&op.args[i])) renumber(size->dim);
+    if (!is_dim) continue;
     if (auto* dim = std::get_if<std::int64_t>(&op.args[i])) renumber(*dim);
     if (auto* dims = std::get_if<Shape>(&op.args[i])) {
       if (dims->size() > 1) std::erase(*dims, dropped);
@@ -65,7 +71,9 @@ Program with_buffers_trimmed(Program program) {
   for (Call& call : program.calls) {
     std::vector<std::int64_t> bytes(call.buffers.size());
     std::vector<std::int64_t> unit(call.buffers.size());
-    for (const auto& [buffer, layout] : call.inputs) {
+    for (const Input& input : call.inputs) {
+      const std::size_t buffer = input.buffer;
+      const Layout& layout = input.layout;
       bytes[buffer] = std::max(bytes[buffer], extent(layout) * size_of(layout.dtype));
       unit[buffer] =
           std::max({unit[buffer], size_of(layout.dtype), size_of(call.buffers[buffer].dtype)});
@@ -82,9 +90,11 @@ Program with_buffers_trimmed(Program program) {
 Candidates shrink_shapes(const Program& program) {
   std::int64_t most_dims = 0;
   std::set<std::int64_t, std::greater<>> sizes;
-  for (const Input& input : program.calls.front().inputs) {
-    most_dims = std::max(most_dims, rank(input.layout));
-    sizes.insert(input.layout.shape.begin(), input.layout.shape.end());
+  for (const Call& call : program.calls) {
+    for (const Input& input : call.inputs) {
+      most_dims = std::max(most_dims, rank(input.layout));
+      sizes.insert(input.layout.shape.begin(), input.layout.shape.end());
+    }
   }
   Candidates candidates;
   for (std::int64_t dim = 0; most_dims > 1 && dim < most_dims; ++dim) {

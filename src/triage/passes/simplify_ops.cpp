@@ -18,10 +18,10 @@ std::vector<Op> stand_ins(const Op& op, Ref x) {
 
 std::vector<Op> simpler_ops(const Op& op) {
   std::vector<Op> simpler;
-  if (role_of(op) == "view") return simpler;
   const std::vector<Ref> refs = operands(op);
+  if (role_of(op) == "view" || refs.empty()) return simpler;
   for (const Op& stand_in : stand_ins(op, refs.front())) {
-    if (stand_in == op) return simpler;
+    if (stand_in.schema == op.schema && stand_in.args == op.args) return simpler;
     simpler.push_back(stand_in);
   }
   if (const auto* list = std::get_if<std::vector<Ref>>(&op.args.front())) {
@@ -43,7 +43,8 @@ std::vector<Op> simpler_ops(const Op& op) {
 Candidates simplify_ops(const Program& program) {
   Candidates candidates;
   for (std::size_t i = program.ops.size(); i-- > 0;) {
-    for (const Op& op : simpler_ops(program.ops[i])) {
+    for (Op& op : simpler_ops(program.ops[i])) {
+      op.graph_break = program.ops[i].graph_break;
       Program candidate = program;
       // An expression that stands twice may matter for just that reason.
       std::replace(candidate.ops.begin(), candidate.ops.end(), program.ops[i], op);

@@ -1,0 +1,22 @@
+#include "generators/aim.h"
+
+#include "ir/abilities.h"
+
+namespace viewfuzz {
+
+bool Aim::allows(const OpInfo& op) const {
+  return ops.allows(op_name(op)) && can_do(target, op.needs);
+}
+
+bool Aim::allows(DType dtype) const {
+  return dtypes.allows(name_of(dtype)) && can_use(target, dtype);
+}
+
+Environment Aim::assumed_target(const std::string& device) {
+  Environment target{.device = device};
+  target.lacks = is_cuda(target) ? std::set<std::string>{"integer_matmul", "byte_unpack"}
+                                 : std::set<std::string>{"triton"};
+  return target;
+}
+
+}  // namespace viewfuzz

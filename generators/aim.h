@@ -1,0 +1,38 @@
+// All that decides a seed's programs: the profile, the user's filters, and what the target can run.
+#pragma once
+
+#include <set>
+
+#include "generators/profile.h"
+#include "ir/environment.h"
+
+namespace viewfuzz {
+
+// Names to keep, if any are given, and names to leave out.
+struct Filter {
+  std::set<std::string> only;
+  std::set<std::string> without;
+
+  bool allows(std::string_view name) const {
+    return (only.empty() || only.contains(std::string(name))) &&
+           !without.contains(std::string(name));
+  }
+};
+
+struct Aim {
+  Profile profile = profiles().front();
+  Filter ops;  // by op_name()
+  Filter dtypes;
+  Environment target = assumed_target("cpu");
+
+  bool allows(const OpInfo& op) const;
+  bool allows(DType dtype) const;
+
+  // A recent torch on this device, for generating without a worker to ask.
+  static Environment assumed_target(const std::string& device);
+};
+
+// "view" for "aten::view.dtype", and "add_" for "aten::add_.Tensor".
+inline std::string_view op_name(const OpInfo& op) { return base_name(op.schema); }
+
+}  // namespace viewfuzz

@@ -1,0 +1,77 @@
+#include "generators/motif.h"
+
+#include <cmath>
+
+namespace viewfuzz {
+namespace {
+
+constexpr double kBend = 0.04;
+
+}  // namespace
+
+std::span<const Motif> motifs() {
+  static constexpr std::array<Motif, 9> all{{
+      {"packed weight", 1.5, false, packed_weight},
+      {"rowwise", 0.8, false, rowwise},
+      {"int8 matmul", 1, false, int8_matmul},
+      {"dequantizing matmul", 0.6, true, dequantizing_matmul},
+      {"float8 blocks", 0.8, false, float8_blocks},
+      {"float8 matmul", 0.4, false, float8_matmul},
+      {"rotary", 1.5, true, rotary},
+      {"cache update", 1.2, false, cache_update},
+      {"padded buffer", 0.3, true, padded_buffer},
+  }};
+  return all;
+}
+
+std::optional<Operand> Fragment::append(const Op& op, bool may_be_unchecked) {
+  if (!draw.try_append([&](Draw& /*draw*/) { return op; }, may_be_unchecked)) return std::nullopt;
+  const Ref result = writes(op) ? operands(op).front() : op_ref(draw.ops().size() - 1);
+  return Operand{result, draw.layout(result)};
+}
+
+Operand Fragment::bent(const Operand& x) {
+  const std::int64_t dim = draw.dim(x);
+  const Op bend = random.one_of<Op>({{"aten::clone", {x}},
+                                     {"aten::contiguous", {x}},
+                                     {"aten::mul.Tensor", {x, 1}},
+                                     {"aten::flip", {x, Shape{dim}}},
+                                     {"aten::roll", {x, Shape{1}, Shape{dim}}},
+                                     {"aten::slice.Tensor", {x, dim, None{}, None{}, 1}},
+                                     {"aten::add_.Tensor", {x, 1}}});
+  return append(bend).value_or(x);
+}
+
+Operand Fragment::op(const std::string& schema, Args args) {
+  const std::optional<Operand> result = append({schema, std::move(args)});
+  if (!result) throw NoFit{};
+  if (!interlude_) return *result;
+  if (random.chance(kBend)) interlude_();
+  const Operand now{*result, draw.layout(*result)};
+  // Motifs count on the shapes that they made.
+  if (now.shape != result->shape) throw NoFit{};
+  return random.chance(kBend) ? bent(now) : now;
+}
+
+Operand Fragment::empty(DType dtype, const Shape& shape, const Shape& strides) {
+  const Args args{shape, strides.empty() ? contiguous_layout(dtype, shape).strides : strides,
+                  dtype};
+  if (const std::optional<Operand> result = append({"aten::empty_strided", args}, true))
+    return *result;
+  throw NoFit{};
+}
+
+Operand Fragment::input(DType dtype, const Shape& shape, const Fill& fill) {
+  return draw.add_dense_input(dtype, shape, [&](const Shape& own) {
+    return filled_buffer(random, dtype, numel(own), fill);
+  });
+}
+
+Operand Fragment::scales(DType dtype, const Shape& shape, bool powers_of_two) {
+  return input(dtype, shape, [=](Random& from, std::int64_t /*index*/) {
+    return std::ldexp(powers_of_two ? 1 : from.one_of({1.0L, 1.25L, 1.5L}),
+                      static_cast<int>(from.between(-3, 1)));
+  });
+}
+
+}  // namespace viewfuzz

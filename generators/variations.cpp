@@ -1,0 +1,138 @@
+#include "generators/variations.h"
+
+#include <algorithm>
+
+#include "generators/inputs.h"
+#include "ir/error.h"
+#include "reference/interpreter.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr int kAttempts = 4;
+constexpr double kLeastCheckedShare = 0.8;
+
+bool is_mostly_checked(const Expectation& expectation) {
+  return output_coverage(expectation).fraction() >= kLeastCheckedShare;
+}
+
+// A gradient of zeros would pass most faults by.
+bool has_telling_gradient(const Expectation& expectation) {
+  Coverage coverage;
+  bool nonzero = false;
+  for (const ExpectedTensor& gradient : expectation.front().gradients) {
+    coverage.add(gradient);
+    nonzero = nonzero ||
+              std::any_of(gradient.bounds.begin(), gradient.bounds.end(),
+                          [](const Bound& bound) { return !interval::touches_zero(bound.range); });
+  }
+  return nonzero && coverage.fraction() >= kLeastCheckedShare;
+}
+
+std::optional<Program> first_good(const Program& program,
+                                  const std::function<void(Program&)>& change,
+                                  bool (*is_good)(const Expectation&)) {
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    Program changed = program;
+    change(changed);
+    try {
+      if (changed != program && is_good(expect(changed))) return pruned(changed);
+    } catch (const InvalidProgram&) {
+      // The next attempt may be luckier.
+    }
+  }
+  return std::nullopt;
+}
+
+// The same elements, in another place.
+void move_input(Random& random, Call& call, std::size_t index) {
+  Input& input = call.inputs[index];
+  const DType dtype = input.layout.dtype;
+  Placement placement = random_placement(random, dtype, input.layout.shape);
+  const std::int64_t shift = random.one_of({0, 1, 4});
+  placement.layout.offset += shift;
+  Buffer buffer = random_buffer(random, dtype, placement.buffer_elements + shift);
+  const std::vector<std::int64_t> from = positions(input.layout);
+  const std::vector<std::int64_t> to = positions(placement.layout);
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    std::copy_n(call.buffers[input.buffer].data.begin() + from[i] * size_of(dtype), size_of(dtype),
+                buffer.data.begin() + to[i] * size_of(dtype));
+  }
+  input.buffer = call.buffers.size();
+  input.layout = placement.layout;
+  call.buffers.push_back(std::move(buffer));
+}
+
+// The strides stay, so that aliasing is all that a guard could notice.
+void overlap_inputs(Random& random, Call& call, std::size_t moved, std::size_t host) {
+  Input& input = call.inputs[moved];
+  Buffer& buffer = call.buffers[call.inputs[host].buffer];
+  if (buffer.dtype != input.layout.dtype || buffer.data.empty()) return;
+  input.buffer = call.inputs[host].buffer;
+  input.layout.offset = call.inputs[host].layout.offset + random.between(0, 2);
+  buffer = repeated(buffer, std::max(numel(buffer), extent(input.layout)));
+}
+
+Arg another(Random& random, const Arg& arg) {
+  if (const auto* number = std::get_if<std::int64_t>(&arg)) {
+    return random.chance(0.15) ? Arg{static_cast<double>(*number)}
+                               : Arg{*number + random.one_of({-1, 1})};
+  }
+  if (const auto* number = std::get_if<double>(&arg))
+    return random.chance(0.5) ? -*number : *number * 2;
+  if (const auto* flag = std::get_if<bool>(&arg)) return !*flag;
+  if (const auto* dtype = std::get_if<DType>(&arg)) {
+    const DTypeInfo& other = all_dtypes()[random.between(0, std::ssize(all_dtypes()) - 1)];
+    return other.size == size_of(*dtype) && !is_storage_only(other.dtype) ? other.dtype : *dtype;
+  }
+  return arg;
+}
+
+}  // namespace
+
+std::optional<Program> with_backward(Random& random, const Program& program) {
+  const auto change = [&](Program& changed) {
+    const std::vector<Input> inputs = changed.calls.front().inputs;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (!is_inexact(inputs[i].layout.dtype) || random.chance(0.3)) continue;
+      for (Call& call : changed.calls) call.inputs[i].requires_grad = true;
+    }
+  };
+  return first_good(program, change, has_telling_gradient);
+}
+
+std::optional<Program> with_odd_call(Random& random, const Program& program) {
+  const std::int64_t last = std::ssize(program.calls.front().inputs) - 1;
+  if (last < 0) return std::nullopt;
+  const auto change = [&](Program& changed) {
+    Call call = changed.calls.back();
+    const auto index = static_cast<std::size_t>(random.between(0, last));
+    const auto other = static_cast<std::size_t>(random.between(0, last));
+    if (any_input(changed, &Input::requires_grad) && random.chance(0.6)) {
+      call.inputs[index].requires_grad = !call.inputs[index].requires_grad;
+    } else if (call.inputs[index].buffer != call.inputs[other].buffer && random.chance(0.75)) {
+      overlap_inputs(random, call, index, other);
+    } else {
+      move_input(random, call, index);
+    }
+    if (call == changed.calls.back()) return;
+    changed.calls.insert(random.chance(0.7) ? changed.calls.end() : changed.calls.begin(), call);
+  };
+  return first_good(program, change, is_mostly_checked);
+}
+
+std::optional<Program> with_twin(Random& random, const Program& program) {
+  const auto change = [&](Program& changed) {
+    for (int attempt = 0; attempt < 4 * kAttempts; ++attempt) {
+      Op& op = changed.ops[random.between(0, std::ssize(changed.ops) - 1)];
+      const auto position = static_cast<std::size_t>(random.between(0, std::ssize(op.args) - 1));
+      const Arg arg = another(random, op.args[position]);
+      if (arg == op.args[position]) continue;
+      op.twin = {position, arg};
+      return;
+    }
+  };
+  return first_good(program, change, is_mostly_checked);
+}
+
+}  // namespace viewfuzz

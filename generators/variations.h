@@ -1,0 +1,21 @@
+// Changes to a finished program. Each returns nothing if it finds no valid, checkable way to apply.
+#pragma once
+
+#include <optional>
+
+#include "generators/random.h"
+#include "ir/program.h"
+
+namespace viewfuzz {
+
+// Some inputs require grad.
+std::optional<Program> with_backward(Random& random, const Program& program);
+
+// One more call, before or after the others, whose inputs have other aliasing, strides, offsets or
+// requires_grad.
+std::optional<Program> with_odd_call(Random& random, const Program& program);
+
+// A twin that differs in one constant, and is compiled into the disk cache first.
+std::optional<Program> with_twin(Random& random, const Program& program);
+
+}  // namespace viewfuzz

@@ -1,0 +1,80 @@
+// Matrix products: each element is a sum of products, in any order. Kernels may keep partial sums
+// of 16-bit floats in that dtype.
+#include <algorithm>
+
+#include "ir/error.h"
+#include "reference/rules.h"
+
+namespace viewfuzz {
+namespace {
+
+namespace iv = interval;
+
+constexpr std::int64_t kMostTerms = std::int64_t{1} << 25;
+
+std::vector<Interval> loaded(const Elements& elements, DType dtype) {
+  std::vector<Interval> values(elements.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = is_float(dtype) ? flushed(elements.load(i).re, dtype) : elements.load(i).re;
+  }
+  return values;
+}
+
+Shape batch_of(const Shape& shape) {
+  return {shape.begin(), shape.end() - std::min<std::int64_t>(std::ssize(shape), 2)};
+}
+
+void account(Accumulation& accumulation, std::span<const Interval> terms) {
+  Real mass = 0;
+  for (const Interval& term : terms) {
+    mass += iv::magnitude(term);
+    accumulation.grid = std::min(
+        accumulation.grid, iv::is_finite(term) && term.lo == term.hi ? last_set_bit(term.lo) : 0);
+  }
+  accumulation.terms = static_cast<Real>(terms.size());
+  // A sum with an infinite term is anything already.
+  if (mass < kInfinity) accumulation.mass = std::max(accumulation.mass, mass);
+}
+
+}  // namespace
+
+RuleOutcome apply_product(const Application& app) {
+  const Elements& a = app.operand(0);
+  const Elements& b = app.operand(1);
+  const DType dtype = app.result.dtype();
+  if (is_complex(dtype)) throw InvalidProgram("products of complex matrices are not supported");
+  const std::size_t depth = a.shape().back();
+  const std::size_t rows = a.shape().size() > 1 ? a.shape().end()[-2] : 1;
+  const std::size_t columns = b.shape().size() > 1 ? b.shape().back() : 1;
+  if (app.result.size() * depth > kMostTerms)
+    throw InvalidProgram(cat("a product has more than ", kMostTerms, " terms"));
+  Shape batch = app.result.shape();
+  batch.resize(std::max(batch_of(a.shape()).size(), batch_of(b.shape()).size()));
+  const std::vector<std::int64_t> a_batches = broadcast_indices(batch_of(a.shape()), batch);
+  const std::vector<std::int64_t> b_batches = broadcast_indices(batch_of(b.shape()), batch);
+  const std::vector<Interval> left = loaded(a, dtype);
+  const std::vector<Interval> right = loaded(b, dtype);
+
+  RuleOutcome outcome;
+  std::vector<Interval> terms(depth);
+  for (std::size_t i = 0; i < app.result.size(); ++i) {
+    const std::size_t matrix = i / (rows * columns);
+    const std::size_t row = (a_batches[matrix] * rows + i / columns % rows) * depth;
+    const std::size_t column = b_batches[matrix] * depth * columns + i % columns;
+    std::vector<Tape::Edge> edges;
+    for (std::size_t k = 0; k < depth; ++k) {
+      const Interval& x = left[row + k];
+      const Interval& y = right[column + k * columns];
+      terms[k] = is_float(dtype) ? finished(iv::mul(x, y), dtype) : iv::mul(x, y);
+      if (app.tape == nullptr) continue;
+      edges.push_back(a.edge(row + k, 0, y));
+      edges.push_back(b.edge(column + k * columns, 0, x));
+    }
+    store_sum(app, i, terms, outcome);
+    if (is_float(dtype)) account(outcome.accumulation, terms);
+    if (app.tape != nullptr) app.result.record(*app.tape, i, 0, std::move(edges));
+  }
+  return outcome;
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,93 @@
+#include "generators/motif.h"
+
+#include <gtest/gtest.h>
+
+#include "generators/generator.h"
+#include "ir/python.h"
+#include "reference/aten.h"
+#include "tests/support/programs.h"
+
+namespace viewfuzz {
+namespace {
+
+// A motif as it is written, with nothing bent.
+struct Straight {
+  explicit Straight(int seed) : random(seed, 0) {}
+
+  Aim aim;
+  Random random;
+  Builder builder{random, aim, {std::vector<double>(all_dtypes().size(), 1)}};
+  Fragment fragment{builder, random, nullptr};
+};
+
+TEST(Motifs, MostlyGetToTheirEnd) {
+  for (const Motif& motif : motifs()) {
+    int finished = 0;
+    for (int seed = 0; seed < 40; ++seed) {
+      try {
+        Straight straight(seed);
+        motif.write(straight.fragment);
+        ++finished;
+      } catch (const NoFit&) {
+        // Counted by what is missing.
+      }
+    }
+    EXPECT_GE(finished, 24) << motif.name;
+  }
+}
+
+// torch's kernel may fuse the multiply and the add, or not. So each spelling is held to the bits of
+// the scale and the offset, by rows whose data is 0 or 1, and to its envelope on the rest.
+TEST(Motifs, BothSpellingsOfRowwiseUnpackingAgreeWithTorchsOwnOp) {
+  for (int seed = 0; seed < 40; ++seed) {
+    const Unpacking way = seed % 2 == 0 ? Unpacking::bitcast : Unpacking::shifts;
+    Straight straight(seed);
+    const Operand result = unpack_rows(straight.fragment, random_rows(straight.fragment), way);
+    Program program = straight.builder.finish();
+    program.outputs = {result};
+    EXPECT_EQ(has(render_function(program), "<< 24"), way == Unpacking::shifts);
+
+    const Shape shape = program.calls[1].inputs[0].layout.shape;
+    Bytes& exact = program.calls[1].buffers[0].data;
+    for (std::size_t i = 0; i < exact.size(); ++i)
+      exact[i] &= static_cast<std::int64_t>(i) % shape[1] < shape[1] - 8 ? 1 : 0xff;
+
+    const Expectation expectation = expect(program);
+    for (std::size_t c = 0; c < 2; ++c) {
+      const aten::Tensor rows =
+          aten::from_bytes(DType::uint8, shape, program.calls[c].buffers[0].data);
+      const aten::Tensor torchs = aten::call(
+                                      {"quantized::embedding_bag_byte_unpack", {x0}},
+                                      [&](Ref /*ref*/) -> auto& { return rows; })
+                                      .front();
+      const std::vector<Bound>& bounds = expectation[c].outputs[0].bounds;
+      for (std::size_t i = 0; i < bounds.size(); ++i) {
+        ASSERT_TRUE(
+            allows(bounds[i], bits_at(torchs.storage.data(), i, DType::float32), DType::float32));
+        ASSERT_TRUE(c == 0 || is_exact(bounds[i], DType::float32));
+      }
+    }
+  }
+}
+
+TEST(Shards, AreCopiedOnlyBetweenTheSamePlacesOfTwoWeights) {
+  Aim aim;
+  aim.target.subclass = "torchao-int4";
+  int copies = 0;
+  for (int index = 0; index < 40; ++index) {
+    const Program program = generate_program(1, index, aim);
+    Interpreter interpreter;
+    interpreter.load(program.calls.front());
+    for (const Op& op : program.ops) {
+      interpreter.run(op);
+      if (!writes(op)) continue;
+      ++copies;
+      EXPECT_EQ(interpreter.describe(operands(op)[0]).layout,
+                interpreter.describe(operands(op)[1]).layout);
+    }
+  }
+  EXPECT_GT(copies, 10);
+}
+
+}  // namespace
+}  // namespace viewfuzz
