@@ -26,12 +26,13 @@ struct Wish {
   bool large = false;
 };
 
-const Motif* random_motif(Random& random, const Profile& profile, bool backward) {
+const Motif* random_motif(Random& random, const Profile& profile) {
   std::vector<double> weights;
   for (const Motif& motif : motifs()) {
     const bool listed = profile.motifs.empty() ||
                         std::count(profile.motifs.begin(), profile.motifs.end(), motif.name) > 0;
-    weights.push_back(listed && (motif.differentiable || !backward) ? motif.weight : 0);
+    weights.push_back(listed && (motif.differentiable || profile.shares.backward < 1) ? motif.weight
+                                                                                      : 0);
   }
   const std::size_t index = random.weighted(weights);
   return index < weights.size() ? &motifs()[index] : nullptr;
@@ -41,8 +42,10 @@ Wish random_wish(Random& random, const Aim& aim) {
   const Shares& shares = aim.profile.shares;
   const bool exported = aim.target.backend == "aoti";
   Wish wish;
-  wish.backward = random.chance(shares.backward) && !exported;
-  if (random.chance(shares.motif)) wish.motif = random_motif(random, aim.profile, wish.backward);
+  if (random.chance(shares.motif)) wish.motif = random_motif(random, aim.profile);
+  // Layers that can be trained often are.
+  const double trained = wish.motif == nullptr ? 1 : wish.motif->differentiable ? 4 : 0;
+  wish.backward = random.chance(shares.backward * trained) && !exported;
   wish.large = random.chance(shares.large) && wish.motif == nullptr;
   if (random.chance(shares.dynamic) && !exported)
     wish.compile.shapes = random.chance(0.7) ? Shapes::dynamic : Shapes::automatic;

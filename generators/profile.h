@@ -13,9 +13,9 @@ namespace viewfuzz {
 struct Shares {
   double complex = 0.25;      // complex dtypes
   double storage_only = 0.1;  // float8 and the wide unsigned dtypes
-  double motif = 0.16;
+  double motif = 0.2;
   double large = 0.012;  // tensors that split a reduction or span many GPU blocks
-  double backward = 0.14;
+  double backward = 0.13;
   double dynamic = 0.08;
   double sequence = 0.06;  // a call with other aliasing, strides, offsets or requires_grad
   double graph_break = 0.04;

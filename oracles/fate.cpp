@@ -41,7 +41,10 @@ bool is_shortage(const Raised& error) {
 }
 
 bool is_refusal(const Raised& error) {
-  const bool graph_break = error.outer_type == "Unsupported";
+  // Without fullgraph=True, Dynamo would break the graph at either of these.
+  const bool graph_break =
+      error.outer_type == "Unsupported" ||
+      (error.outer_type == "UserError" && error.type == "GuardOnDataDependentSymNode");
   return graph_break || mentions_any(error, kRefusals);
 }
 

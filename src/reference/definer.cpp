@@ -71,6 +71,10 @@ Interpreter::Value Interpreter::evaluate(const Op& op, Step& step) {
   const OpInfo& entry = op_info(op);
   Definer definer(*this, step);
   if (entry.require != nullptr) entry.require(definer, op.args);
+  for (const Ref ref : entry.prelude.empty() ? std::vector<Ref>{} : operands(op)) {
+    if (aten::requires_grad(value(ref).tensor))
+      throw InvalidProgram(cat(op.schema, " has no gradient, and takes no tensor that needs one"));
+  }
   if (entry.define != nullptr) return value(entry.define(definer, op.args));
   for (std::size_t i = 0; i < op.args.size(); ++i) {
     if (aten::takes_index_at(op, i))

@@ -146,8 +146,8 @@ std::string helpers_for(const std::string& code) {
 
 std::string imports_for(const std::string& code) {
   std::string imports;
-  for (const std::string module : {"contextlib", "ctypes", "importlib", "math", "os", "signal",
-                                   "subprocess", "sys", "tempfile", "traceback"}) {
+  for (const std::string module : {"contextlib", "ctypes", "importlib", "inspect", "math", "os",
+                                   "signal", "subprocess", "sys", "tempfile", "traceback"}) {
     if (code.find(module + '.') != std::string::npos) imports += cat("import ", module, '\n');
   }
   return imports + "from typing import Any, Callable, Iterable\n";

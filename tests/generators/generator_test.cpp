@@ -96,7 +96,8 @@ TEST(Generator, KeepsToTheFiltersAndToWhatTheTargetCanDo) {
     for (const Op& op : program.ops)
       EXPECT_FALSE(base_name(op.schema) == "view" || base_name(op.schema) == "add" ||
                    role_of(op) == "custom op");
-    for (const ExpectedTensor& output : expect(program).front().outputs)
+    const Expectation expectation = expect(program);
+    for (const ExpectedTensor& output : expectation.front().outputs)
       EXPECT_TRUE(aim.dtypes.allows(name_of(output.dtype)));
   }
   EXPECT_HAS(

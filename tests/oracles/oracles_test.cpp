@@ -195,6 +195,10 @@ TEST(Verdict, NeverBlamesTheCompilerForWhatIsNotItsFault) {
       }),
       Outcome::refused);
   EXPECT_EQ(outcome_if([](Observation& seen) {
+              seen.compiled = {Fate::raised, {}, {"UserError", "GuardOnDataDependentSymNode"}};
+            }),
+            Outcome::refused);
+  EXPECT_EQ(outcome_if([](Observation& seen) {
               raise_in(seen.compiled, "OutOfMemoryError", "CUDA out of memory.");
             }),
             Outcome::inconclusive);

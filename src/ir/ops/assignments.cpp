@@ -115,6 +115,7 @@ std::vector<OpInfo> assignment_ops() {
        .propose =
            [](Draw& draw) {
              const Operand x = draw.destination(is_real);
+             if (rank(x) == 0) throw NoFit{};
              return Args{x, draw.exactly(DType::boolean, x.shape), draw.scalar(x.dtype)};
            }},
       {.schema = "python::add_out_",

@@ -30,9 +30,14 @@ OpInfo in_place(std::string_view name, std::string python, std::function<Args(Dr
           .python = std::move(python),
           .role = "metadata",
           .family = Family::write,
-          .weight = 0.2,
+          .weight = 0.35,
           .rule = {.kind = Rule::Kind::metadata},
-          .propose = std::move(propose)};
+          .propose = [propose = std::move(propose)](Draw& draw) {
+            Args args = propose(draw);
+            // Dynamo declines to change an input's metadata, unless it fails to notice.
+            if (is_input(std::get<Ref>(args[0]))) throw NoFit{};
+            return args;
+          }};
 }
 
 }  // namespace

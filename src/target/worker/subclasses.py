@@ -1,5 +1,6 @@
 """What --subclass names: each makes a quantized weight of a matrix. Repros copy them in by name."""
 
+import inspect
 from typing import Any
 
 import torch
@@ -15,11 +16,12 @@ def through_torchao(weight: torch.Tensor, name: str, **settings: Any) -> Any:
     layer = torch.nn.Linear(1, 1, bias=False)
     layer.in_features, layer.out_features = weight.shape[1], weight.shape[0]
     layer.weight = torch.nn.Parameter(weight, requires_grad=False)
-    before = torch._inductor.config.shallow_copy_dict(), torch.get_float32_matmul_precision()
-    ao.quantize_(layer, make(**settings))
-    # quantize_() retunes Inductor for the whole process.
-    torch._inductor.config.load_config(before[0])
-    torch.set_float32_matmul_precision(before[1])
+    # Unless told not to, one or the other of these retunes Inductor for the whole process.
+    leave_alone = {"set_inductor_config": False}
+    if "set_inductor_config" in inspect.signature(make).parameters:
+        ao.quantize_(layer, make(**settings, **leave_alone))
+    else:
+        ao.quantize_(layer, make(**settings), **leave_alone)
     if not hasattr(layer.weight, "__tensor_flatten__"):
         raise ValueError(f"torchao left a weight of shape {tuple(weight.shape)} as it was")
     return layer.weight.detach()
