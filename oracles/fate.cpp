@@ -45,7 +45,9 @@ bool is_refusal(const Raised& error) {
   const bool graph_break =
       error.outer_type == "Unsupported" ||
       (error.outer_type == "UserError" && error.type == "GuardOnDataDependentSymNode");
-  return graph_break || mentions_any(error, kRefusals);
+  // Our max-autotune allows only templates, and some dtypes and sizes have none.
+  const bool no_template = error.type == "NoValidChoicesError";
+  return graph_break || no_template || mentions_any(error, kRefusals);
 }
 
 bool is_unsupported(const Raised& error) {

@@ -26,7 +26,7 @@ void epilogue(Fragment& f, Operand x) {
 }  // namespace
 
 void int8_matmul(Fragment& f) {
-  const Problem p{f.random.one_of({17, 24, 32, 33}), f.random.one_of({16, 32, 64}),
+  const Problem p{f.random.one_of({24, 32, 32, 40}), f.random.one_of({16, 32, 64}),
                   f.random.one_of({16, 32, 40})};
   const std::int64_t limit = f.random.one_of({3, 11, 127});
   const Fill fill = [=](Random& random, std::int64_t /*index*/) {

@@ -44,6 +44,13 @@ bool can_use(const Environment& environment, const Switch& entry) {
          has_settings(environment, entry);
 }
 
+Program as_compiled(Program program, const Environment& environment, const std::string& backend) {
+  std::erase_if(program.compile.switches, [&](const std::string& name) {
+    return !is_inductor(backend) || !environment.device.starts_with(switch_named(name).device);
+  });
+  return program;
+}
+
 std::optional<std::string> obstacle(const Environment& environment, const std::string& backend,
                                     const Program& program) {
   const std::string target = cat("torch ", environment.torch, " on ", environment.device);
@@ -51,8 +58,7 @@ std::optional<std::string> obstacle(const Environment& environment, const std::s
     if (!can_do(environment, op_info(op).needs)) return cat(target, " cannot run ", op.schema);
   }
   for (const std::string& name : program.compile.switches) {
-    if (is_inductor(backend) && !has_settings(environment, switch_named(name)))
-      return cat(target, " has no switch ", name);
+    if (!has_settings(environment, switch_named(name))) return cat(target, " has no switch ", name);
   }
   if (program.compile.disk_cache && !can_do(environment, "disk_cache"))
     return target + " cannot keep a private disk cache";

@@ -18,6 +18,9 @@ bool can_use(const Environment& environment, DType dtype);
 // Whether the switch exists in this torch, and matters on this device and backend.
 bool can_use(const Environment& environment, const Switch& entry);
 
+// The program without the switches that mean nothing to this device and backend.
+Program as_compiled(Program program, const Environment& environment, const std::string& backend);
+
 // Why this backend of the target cannot be held to the program, if it cannot.
 std::optional<std::string> obstacle(const Environment& environment, const std::string& backend,
                                     const Program& program);

@@ -97,10 +97,11 @@ struct OpInfo {
   std::string_view role;
 
   Family family = Family::arithmetic;
-  double weight = 1;          // within the family; 0 for an op that only motifs use
-  bool is_statement = false;  // the Python has no value
-  std::string_view needs;     // an ability that not every target has
-  std::string_view prelude;   // Python that must come before the program
+  double weight = 1;            // within the family; 0 for an op that only motifs use
+  bool is_statement = false;    // the Python has no value
+  bool takes_gradients = true;  // autograd supports it
+  std::string_view needs;       // an ability that not every target has
+  std::string_view prelude;     // Python that must come before the program
   Rule rule;
 
   // Runs other ops in place of this one, and returns what stands for its result.

@@ -54,6 +54,10 @@ class CappedAllocator final : public c10::Allocator {
       throw too_large();
     return c10::GetDefaultCPUAllocator()->allocate(bytes);
   }
+  // oneDNN allocates through raw pointers.
+  c10::DeleterFnPtr raw_deleter() const override {
+    return c10::GetDefaultCPUAllocator()->raw_deleter();
+  }
   void copy_data(void* to, const void* from, std::size_t bytes) const override {
     default_copy_data(to, from, bytes);
   }

@@ -71,7 +71,7 @@ Interpreter::Value Interpreter::evaluate(const Op& op, Step& step) {
   const OpInfo& entry = op_info(op);
   Definer definer(*this, step);
   if (entry.require != nullptr) entry.require(definer, op.args);
-  for (const Ref ref : entry.prelude.empty() ? std::vector<Ref>{} : operands(op)) {
+  for (const Ref ref : entry.takes_gradients ? std::vector<Ref>{} : operands(op)) {
     if (aten::requires_grad(value(ref).tensor))
       throw InvalidProgram(cat(op.schema, " has no gradient, and takes no tensor that needs one"));
   }

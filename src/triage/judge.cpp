@@ -22,7 +22,7 @@ void take_dequantized(Program& program, const Side& plain) {
 }
 
 Verdict judge_once(Target& target, Program program, const std::string& backend) {
-  if (!is_inductor(backend)) program.compile.switches.clear();
+  program = as_compiled(std::move(program), target.environment(), backend);
   Expectation strict = expect(program);
   if (const auto reason = obstacle(target.environment(), backend, program))
     return {Outcome::inconclusive, {}, *reason};

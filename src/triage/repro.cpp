@@ -4,6 +4,7 @@
 #include <cmath>
 #include <regex>
 
+#include "ir/abilities.h"
 #include "ir/python.h"
 #include "oracles/oracles.h"
 #include "triage/signature.h"
@@ -180,7 +181,7 @@ std::string spell_settings(const Program& program, const Environment& environmen
 std::string render_repro(Program program, const Failure& failure, const Environment& environment,
                          double timeout) {
   program.calls.resize(failure.call + 1);
-  if (!is_inductor(environment.backend)) program.compile.switches.clear();
+  program = as_compiled(std::move(program), environment, environment.backend);
   const std::string preamble =
       "\nsys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(2))\n\nimport "
       "torch\n";

@@ -16,10 +16,17 @@ std::string raising_frame(const Raised& error) {
   static const std::regex plumbing(
       R"(torch/(_ops|__init__|_tensor|utils/\w+)\.py:|sympy/|/lib/python[\d.]+/\w+\.py:)");
   static const std::regex generated(R"(/\w{40,}\.py:|^<)");
+  // The same check may fail in either pass, for quite different reasons.
+  const auto is_autograds = [](const std::string& frame) {
+    return frame.ends_with("autograd/__init__.py:grad");
+  };
+  const char* pass =
+      std::any_of(error.frames.begin(), error.frames.end(), is_autograds) ? ", going backward" : "";
   for (auto frame = error.frames.rbegin(); frame != error.frames.rend(); ++frame) {
     if (std::regex_search(*frame, plumbing)) continue;
-    return std::regex_search(*frame, generated) ? "generated code"
-                                                : frame->substr(frame->rfind('/') + 1);
+    return (std::regex_search(*frame, generated) ? "generated code"
+                                                 : frame->substr(frame->rfind('/') + 1)) +
+           pass;
   }
   return "";
 }

@@ -194,6 +194,9 @@ TEST(Verdict, NeverBlamesTheCompilerForWhatIsNotItsFault) {
             "aot_autograd() does not yet handle input mutations on views with different dtypes.");
       }),
       Outcome::refused);
+  EXPECT_EQ(
+      outcome_if([](Observation& seen) { raise_in(seen.compiled, "NoValidChoicesError", ""); }),
+      Outcome::refused);
   EXPECT_EQ(outcome_if([](Observation& seen) {
               seen.compiled = {Fate::raised, {}, {"UserError", "GuardOnDataDependentSymNode"}};
             }),

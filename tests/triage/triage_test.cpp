@@ -90,6 +90,11 @@ TEST(Signature, IgnoresNumbersDtypesPathsAndAddresses) {
 }
 
 TEST(Signature, TellsApartErrorsFromDifferentPlaces) {
+  const auto from = [](const std::string& caller) {
+    return symptom_of(fate_oracle(
+        {Fate::raised, {}, {"", "RuntimeError", "odd stride", {caller, "torch/_meta.py:check"}}}));
+  };
+  EXPECT_NE(from("torch/autograd/__init__.py:grad"), from("torch/fx/interpreter.py:run"));
   EXPECT_NE(symptom_for("AssertionError", "", "torch/_inductor/ir.py:a"),
             symptom_for("AssertionError", "", "torch/_inductor/ir.py:b"));
 }

@@ -154,6 +154,7 @@ std::vector<OpInfo> assignment_ops() {
   for (OpInfo& op : ops) {
     op.family = Family::write;
     op.is_statement = true;
+    op.takes_gradients = op.role != "out";
   }
   return ops;
 }

@@ -102,6 +102,7 @@ std::vector<OpInfo> extension_ops() {
   for (OpInfo& op : ops) {
     op.family = Family::write;
     op.is_statement = true;
+    op.takes_gradients = false;
   }
   return ops;
 }
