@@ -9,10 +9,15 @@ namespace viewfuzz {
 
 namespace {
 
-// torch promises as_strided only inside a dense tensor.
-bool is_promised(const Layout& base, const Layout& view) {
-  const bool dense = extent(base) - base.offset == numel(base.shape) && !overlaps_itself(base);
-  return dense && view.offset >= base.offset && extent(view) <= extent(base);
+bool is_dense(const Layout& layout) {
+  return extent(layout) - layout.offset == numel(layout.shape) && !overlaps_itself(layout);
+}
+
+// torch promises as_strided only inside a dense tensor. That goes for the tensor that it is a view
+// of, too, since a compiler may store that one densely.
+bool is_promised(const Layout& root, const Layout& base, const Layout& view) {
+  return is_dense(root) && is_dense(base) && view.offset >= base.offset &&
+         extent(view) <= extent(base);
 }
 
 }  // namespace
@@ -44,13 +49,15 @@ void Interpreter::load(const Call& call) {
     const bool is_new = same == loaded_.end();
     inputs_.push_back(is_new ? view(buffer, aten::input_of(buffer.tensor, input))
                              : inputs_[same - loaded_.begin()]);
+    inputs_.back().root = input.layout;
     loaded_.push_back(input);
     if (is_new && input.requires_grad) add_leaf(inputs_.back());
   }
 }
 
 Interpreter::Value Interpreter::view(const Value& base, aten::Tensor tensor) {
-  Value out{std::move(tensor), base.storage, base.viewed_as, base.detached};
+  Value out{std::move(tensor), base.storage, base.viewed_as,
+            base.detached,     base.root,    base.shifted};
   const DType dtype = out.tensor.layout.dtype;
   if (std::count(out.viewed_as.begin(), out.viewed_as.end(), dtype) == 0)
     out.viewed_as.push_back(dtype);
@@ -132,7 +139,8 @@ Step Interpreter::run(const Op& op) {
 Interpreter::Value Interpreter::allocate(const aten::Tensor& tensor) {
   storages_.push_back(
       {tensor, {std::vector<Cell>(tensor.storage.size())}, is_bool(tensor.layout.dtype)});
-  return {tensor, storages_.size() - 1, {tensor.layout.dtype}};
+  return {tensor, storages_.size() - 1, {tensor.layout.dtype},
+          false,  tensor.layout,        tensor.layout.offset != 0};
 }
 
 Interpreter::Value Interpreter::call(const Op& op, Step& step) {
@@ -162,8 +170,10 @@ Interpreter::Value Interpreter::call(const Op& op, Step& step) {
   if (is_view) {
     const std::string_view name = base_name(op.schema);
     result.detached = result.detached || name == "detach" || role_of(op) == "bitcast";
-    step.best_effort = step.best_effort ||
-                       (name == "as_strided" && !is_promised(first->tensor.layout, tensor.layout));
+    step.best_effort =
+        step.best_effort ||
+        (name == "as_strided" &&
+         (first->shifted || !is_promised(first->root, first->tensor.layout, tensor.layout)));
   }
   if (stores || !is_view) follow_rule(op, result, before_write, step);
   if (stores) settle_storage(result);

@@ -72,6 +72,8 @@ class Interpreter {
     std::size_t storage = 0;
     std::vector<DType> viewed_as;  // the dtypes on the way from its storage to it
     bool detached = false;         // autograd would not see a write through it
+    Layout root;                   // of the input or the fresh tensor that it is a view of
+    bool shifted = false;          // that is fresh and has an offset, which torch does not promise
   };
 
   struct SavedStorage {

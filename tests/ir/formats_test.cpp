@@ -5,6 +5,7 @@
 #include "generators/generator.h"
 #include "ir/json.h"
 #include "ir/python.h"
+#include "reference/interpreter.h"
 #include "target/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/programs.h"
@@ -25,6 +26,18 @@ TEST(ProgramJson, FormatOneStillOpensWhole) {
   const std::string text = read_file(source_root() / "tests/fixtures/program_v1.json");
   EXPECT_EQ(to_json(program_from_json(text)) + '\n', text);
   EXPECT_EQ(program_from_json("\xEF\xBB\xBF" + text + "\r\n"), program_from_json(text));
+}
+
+TEST(ProgramJson, EveryProgramInTheCorpusIsValid) {
+  int count = 0;
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(source_root() / "corpus")) {
+    if (entry.is_directory()) continue;
+    EXPECT_EQ(error_of([&] { expect(program_from_json(read_file(entry.path()))); }), "no error")
+        << entry.path();
+    ++count;
+  }
+  EXPECT_GT(count, 30);
 }
 
 TEST(ProgramJson, NamesTheCauseOfEachMistake) {

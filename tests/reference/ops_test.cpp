@@ -88,6 +88,20 @@ TEST(AsStrided, IsPromisedOnlyInsideADenseTensor) {
   EXPECT_TRUE(best_effort(2, 2));
 }
 
+TEST(AsStrided, IsNotPromisedOnAScatterThatKeptItsSourcesOffset) {
+  EXPECT_TRUE(expect(program_of({kFour}, {{"narrow", {x0, 0, 2, 2}},
+                                          {"slice_scatter", {t(0), t(0), 0, None{}, None{}, 1}},
+                                          {"as_strided", {t(1), Shape{1}, Shape{1}, 3}}}))
+                  .front()
+                  .best_effort);
+}
+
+TEST(Signbit, OfAZeroIsHeldOnlyByTheStrictReading) {
+  const Program program = program_of({{f32, {-0.0L}}}, {{"signbit", {x0}}});
+  EXPECT_TRUE(Result(program).must_be(1));
+  EXPECT_TRUE(Result(program, 0, Strictness::lenient).may_be(0));
+}
+
 TEST(Metadata, ChangesEveryNameOfTheTensorUntilItIsRewound) {
   const Program program = program_of({kFour}, {{"contiguous", {x0}}, {"unsqueeze_", {t(0), 0}}});
   Interpreter interpreter;

@@ -128,6 +128,8 @@ RuleOutcome apply_pointwise(const Application& app) {
       const Interval operand = operands[k].at(i).re;
       exact = exact && iv::is_point(operand);
       x.elements.at(k) = is_float(common) ? flushed(operand, common) : operand;
+      if (is_float(common) && app.strictness == Strictness::lenient)
+        x.elements.at(k) = iv::either_zero(x[k]);
     }
     if (is_float(common) && rule.formula != nullptr) {
       const Interval value =
