@@ -44,7 +44,7 @@ Wish random_wish(Random& random, const Aim& aim) {
   Wish wish;
   if (random.chance(shares.motif)) wish.motif = random_motif(random, aim.profile);
   // Layers that can be trained often are.
-  const double trained = wish.motif == nullptr ? 1 : wish.motif->differentiable ? 4 : 0;
+  const double trained = wish.motif == nullptr ? 1 : wish.motif->differentiable ? 5 : 0;
   wish.backward = random.chance(shares.backward * trained) && !exported;
   wish.large = random.chance(shares.large) && wish.motif == nullptr;
   if (random.chance(shares.dynamic) && !exported)

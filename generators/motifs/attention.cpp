@@ -5,11 +5,11 @@ namespace viewfuzz {
 namespace {
 
 // A prompt has several positions, and decoding has one.
-std::int64_t sequence_length(Fragment& f) { return f.random.one_of({1, 1, 2, 3, 5}); }
+std::int64_t sequence_length(Fragment& f) { return f.random.one_of({1, 1, 1, 2, 3, 5}); }
 
 // The heads take the place of queries, keys or values, and the other factor may be transposed too.
 void attend(Fragment& f, const Operand& heads) {
-  const Operand own = f.random.chance(0.5) ? f.transposed(heads) : heads;
+  const Operand own = f.random.chance(0.65) ? f.transposed(heads) : heads;
   const bool on_left = f.random.chance(0.5);
   Shape shape = own.shape;
   shape[on_left ? 2 : 3] = own.shape[on_left ? 3 : 2];

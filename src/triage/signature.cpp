@@ -123,11 +123,14 @@ std::string spell_effect(const Failure& failure) {
 
 std::string scrub(std::string_view message) {
   static const std::regex dtype(
-      R"((torch\.|tl\.|at::|c10::)?\b(u?int\d+(_t)?|[bB]?[fF]loat\d*|[fb][pf]\d+|)"
+      R"((torch\.|tl\.|at::|c10::)?\b([uU]?[iI]nt\d+(_t)?|[fF]loat8_\w+|[bB]?[fF]loat\d*|[fb][pf]\d+|)"
       R"([cC]omplex(\d+|Float|Double)|[bB]ool|[dD]ouble|Half|Long|Int|Short|Char|Byte)\b)");
   static const std::regex counter(R"(\d+)");
   static const std::regex sizes(R"(([(\[])N([)\]]))");
-  const std::string text = std::regex_replace(scrub_numbers(message), dtype, "T");
+  // An assertion that dumps its variables, as in "n=copy_, inputs={a, b}".
+  static const std::regex dump(R"(([\w\]])=[\w{].*)");
+  const std::string text =
+      std::regex_replace(std::regex_replace(scrub_numbers(message), dump, "$1="), dtype, "T");
   return one_line(std::regex_replace(std::regex_replace(text, counter, "N"), sizes, "$1$2"),
                   kLongestMessage);
 }

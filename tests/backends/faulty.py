@@ -89,23 +89,27 @@ def doubles_a_gradient(op, args, kwargs):
     return Doubled.apply(result) if result.requires_grad else result
 
 
-def writes_before_an_input(graph, example_inputs):
-    def compiled(*inputs):
-        for x in inputs:
-            # Only a guarded buffer has a storage that cannot be resized, and room around it.
-            if (
-                torch.is_tensor(x)
-                and x.dtype == torch.int16
-                and not x.untyped_storage().resizable()
-            ):
-                storage = x.untyped_storage()
-                stray = torch._C._construct_storage_from_data_pointer(
-                    storage.data_ptr() - 1, x.device, 1
-                )
-                stray.fill_(0)
-        return graph(*inputs)
+def straying(action):
+    """Does `action` to the bytes from just before each int16 input's storage to just after it."""
 
-    return compiled
+    def backend(graph, example_inputs):
+        def compiled(*inputs):
+            for x in inputs:
+                if torch.is_tensor(x) and x.dtype == torch.int16 and x.numel():
+                    own = x.untyped_storage()
+                    wider = torch._C._construct_storage_from_data_pointer(
+                        own.data_ptr() - 1, x.device, own.nbytes() + 2
+                    )
+                    action(torch.empty(0, dtype=torch.uint8, device=x.device).set_(wider))
+            return graph(*inputs)
+
+        return compiled
+
+    return backend
+
+
+writes_before_an_input = straying(lambda memory: memory[0].zero_())
+reads_after_an_input = straying(lambda memory: memory[-1] + 1)
 
 
 @faulty("view")

@@ -44,7 +44,7 @@ class Weight(torch.Tensor):
         self = args[0]
         if op is aten.slice.Tensor:
             result = self.sliced(*args[1:])
-        elif op is aten.detach.default:
+        elif op in (aten.detach.default, aten.alias.default):
             result = cls(self.codes.detach(), self.scale.detach())
         elif op is aten.copy_.default:
             self.codes.copy_(args[1].codes)

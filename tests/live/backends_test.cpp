@@ -77,10 +77,19 @@ TEST_F(Live, AFaultInAnInt8TemplatesEpilogueIsCaught) {
              "high  value");
 }
 
+TEST_F(Live, ComputeSanitizerSeesAStrayRead) {
+  if (list_gpus().empty()) GTEST_SKIP() << "compute-sanitizer needs a GPU";
+  const std::string file =
+      save("neg.json", program_of({{DType::int16, {1, 2, 3, 4}}}, {{"neg", {x0}}}));
+  EXPECT_HAS(
+      viewfuzz({"check", "--sanitize", "--backend", "faulty:reads_after_an_input", file}).out,
+      "high  memory  compute-sanitizer");
+}
+
 TEST_F(Live, ASliceThatRepacksIsBlamedOnTheSubclass) {
   const Ran ran =
       viewfuzz({"fuzz", "--subclass", "weights:repacks_a_slice", "--backend", "aot_eager", "--seed",
-                "1", "--jobs", "1", "--programs", "6", "--json"});
+                "1", "--jobs", "1", "--programs", "12", "--json"});
   ASSERT_EQ(ran.code, 1) << ran.err;
   const nlohmann::json finding = ran.json().at("findings").at(0);
   EXPECT_EQ(finding.at("stage"), "subclass");

@@ -77,6 +77,10 @@ TEST(Triage, DoesNotSlideIntoAnotherError) {
 TEST(Signature, IgnoresNumbersDtypesPathsAndAddresses) {
   EXPECT_EQ(symptom_for("ValueError", "atomic_add does not support uint8"),
             symptom_for("ValueError", "atomic_add does not support int16"));
+  EXPECT_EQ(symptom_for("AssertionError", "n=copy_, n.args[0]=empty, placeholders={arg0_1}"),
+            symptom_for("AssertionError", "n=copy__1, n.args[0]=permute_1, placeholders={}"));
+  EXPECT_EQ(symptom_for("RuntimeError", "cannot view Float8_e5m2 as UInt64"),
+            symptom_for("RuntimeError", "cannot view Half as Char"));
   EXPECT_EQ(symptom_for("AssertionError", "buf3 at 0x7f00ab: (448,) vs (7, 16, 2)"),
             symptom_for("AssertionError", "buf12 at 0x55aa: (1, 2) vs ()"));
   EXPECT_EQ(symptom_for("CppCompileError",

@@ -89,6 +89,8 @@ def as_tuple(result: object) -> tuple:
 
 
 def root_cause(error: BaseException) -> BaseException:
+    if type(error).__name__ == "CppCompileError":
+        return error  # it has the compiler's output, and its cause has only the command
     wrappers = ("LoweringException", "InternalTorchDynamoError", "TorchRuntimeError")
     hidden = error.__context__ if type(error).__name__ in wrappers else None
     inner = getattr(error, "inner_exception", None) or error.__cause__ or hidden
