@@ -1,6 +1,7 @@
 // One way in which a compiled program differs from what torch owes.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -41,9 +42,10 @@ struct Failure {
   Severity severity = Severity::high;
   std::size_t call = 0;
   Subject subject;
-  std::string detail;        // one line: "x[4] after the call: eager 5.0, compiled 0.0"
-  bool best_effort = false;  // low, because as_strided saw what torch does not promise
-  bool uncompiled = false;   // a subclass differs from its plain tensor, in eager
+  std::string detail;  // one line: "x[4] after the call: eager 5.0, compiled 0.0"
+  // Set if as_strided saw what torch does not promise: the severity that this would otherwise have.
+  std::optional<Severity> best_effort;
+  bool uncompiled = false;  // a subclass differs from its plain tensor, in eager
 
   // What a repro needs, by kind.
   Subject other;                // alias: the second tensor
@@ -53,5 +55,10 @@ struct Failure {
   std::size_t first_wrong = 0;  // an index into allowed.bounds
   Raised error;                 // compile_error, crash
 };
+
+inline void rank_as_best_effort(Failure& failure) {
+  failure.best_effort = failure.best_effort.value_or(failure.severity);
+  failure.severity = Severity::low;
+}
 
 }  // namespace viewfuzz

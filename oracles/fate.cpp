@@ -3,17 +3,19 @@
 #include <array>
 #include <span>
 
+#include "ir/environment.h"
 #include "oracles/oracles.h"
 
 namespace viewfuzz {
 namespace {
 
 // The words with which torch declines a program on purpose.
-constexpr std::array<std::string_view, 5> kRefusals{
+constexpr std::array<std::string_view, 6> kRefusals{
     "does not yet handle input mutations on views with different dtypes",
     "encountered a tensor being mutated that has internal overlap",
     "encountered a mutation on a view chain",
     "Encountered aliased inputs that are mutated",
+    "Conversions between float8_e5m2 and float8_e4m3fn is not supported",
     "Mutations on non-contiguous inputs are currently not allowed on tensor subclasses",
 };
 
@@ -50,9 +52,11 @@ bool is_refusal(const Raised& error) {
   return graph_break || no_template || mentions_any(error, kRefusals);
 }
 
-bool is_unsupported(const Raised& error) {
+bool is_unsupported(const Raised& error, const std::string& backend) {
   constexpr std::array<std::string_view, 3> words{"upport", "not implemented", "unimplemented"};
-  return error.type == "NotImplementedError" || mentions_any(error, words);
+  // With no compiler involved, an assertion is the subclass stating what it needs.
+  const bool asserts = backend == kUncompiled && error.type == "AssertionError";
+  return asserts || error.type == "NotImplementedError" || mentions_any(error, words);
 }
 
 std::string headline(const Raised& error) {

@@ -35,7 +35,7 @@ Failure fate_oracle(const Side& compiled, const std::string& backend = "inductor
 bool is_refusal(const Raised& error);
 
 // Whether an exception is a tensor subclass saying that it does not support an op.
-bool is_unsupported(const Raised& error);
+bool is_unsupported(const Raised& error, const std::string& backend);
 
 // Whether an exception says that the machine ran out of memory, disk or descriptors.
 bool is_shortage(const Raised& error);

@@ -17,7 +17,7 @@ Verdict unjudged(Outcome outcome, std::string_view reason) {
 }
 
 std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Observation& seen,
-                                           bool quantized) {
+                                           bool quantized, const std::string& backend) {
   const Side& eager = seen.eager;
   const Side& compiled = seen.compiled;
   if (eager.fate == Fate::killed || compiled.fate == Fate::killed)
@@ -39,7 +39,7 @@ std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Obse
   if (compiled.fate == Fate::raised && is_refusal(compiled.error)) {
     return unjudged(Outcome::refused, "torch declines on purpose: " + headline(compiled.error));
   }
-  if (quantized && compiled.fate == Fate::raised && is_unsupported(compiled.error)) {
+  if (quantized && compiled.fate == Fate::raised && is_unsupported(compiled.error, backend)) {
     return unjudged(Outcome::refused,
                     "the subclass does not support it: " + headline(compiled.error));
   }
@@ -60,7 +60,7 @@ std::string_view name_of(Outcome outcome) {
 Verdict reach_verdict(const Program& program, const Expectation& strict,
                       const Observation& observation, const std::string& backend) {
   if (std::optional<Verdict> verdict =
-          reason_not_to_judge(strict, observation, any_input(program, &Input::quantized)))
+          reason_not_to_judge(strict, observation, any_input(program, &Input::quantized), backend))
     return *verdict;
 
   Failures failures;
@@ -88,8 +88,7 @@ Verdict reach_verdict(const Program& program, const Expectation& strict,
                                        [](const ExpectedCall& call) { return call.best_effort; });
   for (Failure& failure : failures) {
     failure.uncompiled = backend == kUncompiled;
-    failure.best_effort = best_effort;
-    if (best_effort) failure.severity = Severity::low;
+    if (best_effort) rank_as_best_effort(failure);
   }
   std::stable_sort(failures.begin(), failures.end(), [](const Failure& a, const Failure& b) {
     return a.severity != b.severity ? a.severity > b.severity : a.kind < b.kind;

@@ -20,9 +20,9 @@ Sanitized sanitize(Target& target, const Program& program) {
     return {std::nullopt, "compute-sanitizer could not run the program: " +
                               one_line(lines.empty() ? "" : lines.back())};
   }
-  for (const ExpectedCall& call : expect(program))
-    failure.best_effort = failure.best_effort || call.best_effort;
-  if (failure.best_effort) failure.severity = Severity::low;
+  for (const ExpectedCall& call : expect(program)) {
+    if (call.best_effort) rank_as_best_effort(failure);
+  }
   failure.error = {.type = "compute-sanitizer", .message = *invalid, .traceback = result.output};
   failure.detail = "compute-sanitizer: eager is clean, compiled has " + one_line(*invalid);
   return {failure};

@@ -87,7 +87,7 @@ std::string spell_effect(const Failure& failure) {
   switch (failure.kind) {
     case Kind::value:
     case Kind::mutation:
-      if (failure.severity == Severity::high || failure.best_effort) {
+      if (failure.best_effort.value_or(failure.severity) == Severity::high) {
         return failure.kind == Kind::value ? "wrong values" : "an input is left with wrong data";
       }
       return is_inexact(failure.allowed.dtype) &&
@@ -138,8 +138,8 @@ std::string scrub(std::string_view message) {
 std::string symptom_of(const Failure& failure) {
   const bool wrong_result = failure.kind == Kind::value || failure.kind == Kind::mutation ||
                             failure.kind == Kind::dtype || failure.kind == Kind::shape;
-  std::string symptom =
-      cat(wrong_result ? "result" : name_of(failure.kind), ' ', name_of(failure.severity));
+  std::string symptom = cat(wrong_result ? "result" : name_of(failure.kind), ' ',
+                            name_of(failure.best_effort.value_or(failure.severity)));
   if (failure.uncompiled) symptom += " of the subclass";
   if (failure.error.type.empty()) return symptom;
   return cat(symptom, " | ", failure.error.type, ": ", scrub(headline(failure.error)), " | ",

@@ -14,6 +14,7 @@ std::string scrub(std::string_view message);
 
 // What is held fixed while a program is reduced: the kind, the severity and any error. Wrong
 // values, mutations, dtypes and shapes count as one kind, since one is often another's consequence.
+// An as_strided that makes a failure low is left out, since it may have nothing to do with it.
 std::string symptom_of(const Failure& failure);
 
 // The verdict's failure with this symptom, if it has one.

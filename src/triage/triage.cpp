@@ -28,7 +28,8 @@ class Investigation {
     });
     if (start == programs.end()) return state_;
     // An error message is telling enough to file later hits by, without reducing them.
-    if (state_.failure.kind == Kind::compile_error) state_.signatures.push_back(symptom_);
+    if (state_.failure.kind == Kind::compile_error && !state_.failure.best_effort)
+      state_.signatures.push_back(symptom_);
     const std::size_t sure_signatures = state_.signatures.size();
 
     const std::string cheapest = assign_blame(original_);
@@ -36,6 +37,7 @@ class Investigation {
     // What is left may rely on something that only the cheaper backend does.
     if (cheapest != original_ && !fails(Program(state_.program), original_)) {
       state_.signatures.resize(sure_signatures);
+      state_.program = {};
       if (!fails(*start, original_) || !reduce(original_)) return state_;
     }
 
@@ -71,7 +73,9 @@ class Investigation {
   // Keeps the program and its failure if it shows the symptom.
   bool fails(const Program& program, const std::string& backend) {
     std::optional<Failure> failure = find_symptom(judge(target_, program, backend), symptom_);
-    if (!failure) return false;
+    // What torch owes must not slide into what it does not.
+    const bool is_owed = !state_.program.ops.empty() && !state_.failure.best_effort;
+    if (!failure || (is_owed && failure->best_effort)) return false;
     state_.program = program;
     state_.failure = std::move(*failure);
     return true;

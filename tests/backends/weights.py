@@ -1,4 +1,4 @@
-"""int8 weights with a scale for each row, for --subclass: one that is right, and three that are not."""
+"""int8 weights with a scale for each row, for --subclass: one that is right, and two that are not."""
 
 import torch
 from torch.utils._python_dispatch import return_and_correct_aliasing
@@ -67,14 +67,6 @@ class FirstScales(Weight):
         return FirstScales(codes, self.scale[: len(codes)])
 
 
-class Dividing(Weight):
-    def sliced(self, *arguments):
-        view = super().sliced(*arguments)
-        view.ratio = self.numel() // view.numel()
-        return view
-
-
 correct = Weight.of
 repacks_a_slice = Repacking.of
 takes_the_first_scales = FirstScales.of
-divides_by_zero = Dividing.of

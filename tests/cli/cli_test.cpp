@@ -70,7 +70,7 @@ TEST_F(Cli, ListShowAndReproReadADatabase) {
   const std::string id = first.at("id").dump();
   EXPECT_HAS(viewfuzz({"list"}).out, first.at("title"));
   EXPECT_HAS(viewfuzz({"show", "#" + id}).out, "    def program(");
-  EXPECT_HAS(viewfuzz({"repro", id}).out, "torch.compile(program");
+  EXPECT_HAS(viewfuzz({"repro", id}).out, "torch.compile(function");
   EXPECT_HAS(viewfuzz({"show", "999"}).err, "no finding 999");
 }
 

@@ -23,9 +23,11 @@ TEST(ProgramJson, GeneratedProgramsSurviveARoundTrip) {
 }
 
 TEST(ProgramJson, FormatOneStillOpensWhole) {
-  const std::string text = read_file(source_root() / "tests/fixtures/program_v1.json");
-  EXPECT_EQ(to_json(program_from_json(text)) + '\n', text);
-  EXPECT_EQ(program_from_json("\xEF\xBB\xBF" + text + "\r\n"), program_from_json(text));
+  for (const char* name : {"program_v1.json", "program_v1_optional_keys.json"}) {
+    const std::string text = read_file(source_root() / "tests/fixtures" / name);
+    EXPECT_EQ(to_json(program_from_json(text)) + '\n', text);
+    EXPECT_EQ(program_from_json("\xEF\xBB\xBF" + text + "\r\n"), program_from_json(text));
+  }
 }
 
 TEST(ProgramJson, EveryProgramInTheCorpusIsValid) {

@@ -160,6 +160,11 @@ TEST(Verdict, CountsWhatASubclassDeclaresUnsupported) {
   };
   EXPECT_EQ(outcome_for("NotImplementedError"), Outcome::refused);
   EXPECT_EQ(outcome_for("ZeroDivisionError"), Outcome::diverge);
+  EXPECT_EQ(outcome_for("AssertionError"), Outcome::diverge);
+
+  Observation seen = faithful_observation(program);
+  raise_in(seen.compiled, "AssertionError", "Expected scale_and_zero to be contiguous");
+  EXPECT_EQ(reach_verdict(program, expect(program), seen, kUncompiled).outcome, Outcome::refused);
 }
 
 TEST(FateOracle, TellsErrorsCrashesAndHangsApart) {
@@ -194,6 +199,11 @@ TEST(Verdict, NeverBlamesTheCompilerForWhatIsNotItsFault) {
             "aot_autograd() does not yet handle input mutations on views with different dtypes.");
       }),
       Outcome::refused);
+  EXPECT_EQ(outcome_if([](Observation& seen) {
+              raise_in(seen.compiled, "AssertionError",
+                       "Conversions between float8_e5m2 and float8_e4m3fn is not supported!");
+            }),
+            Outcome::refused);
   EXPECT_EQ(
       outcome_if([](Observation& seen) { raise_in(seen.compiled, "NoValidChoicesError", ""); }),
       Outcome::refused);

@@ -56,6 +56,17 @@ TEST(Triage, GivesOneSignatureToOneBugInOtherClothes) {
   EXPECT_EQ(triage_of(target, other, {.is_known = is_known}).result, Triage::Result::duplicate);
 }
 
+TEST(Triage, ShedsAnAsStridedThatOnlyMadeTheFailureLow) {
+  FakeTarget target(wrong_flip({"inductor"}));
+  const Program program = program_of({kRow}, {{"narrow", {x0, 0, 0, 2}},
+                                              {"as_strided", {t(0), Shape{3}, Shape{1}}},
+                                              {"flip", {t(1), Shape{0}}}});
+  ASSERT_EQ(judge(target, program).failures.at(0).severity, Severity::low);
+  const Triage result = triage_of(target, program);
+  EXPECT_EQ(title_of(result.program, result.failure), "flip(): wrong values");
+  EXPECT_EQ(result.failure.severity, Severity::high);
+}
+
 TEST(Triage, DropsWhatAFreshProcessDoesNotShow) {
   FakeTarget target(wrong_flip({"inductor"}));
   for (const int code : {0, 2, -1}) {

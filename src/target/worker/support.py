@@ -31,6 +31,8 @@ def set_graph_caches(on: bool) -> None:
 def dequantize(weight: Any) -> torch.Tensor:
     if type(weight) is torch.Tensor:
         return weight.clone()
+    if 0 in weight.shape:
+        return torch.zeros(weight.shape, dtype=weight.dtype, device=weight.device)
     if type(weight).dequantize is not torch.Tensor.dequantize:
         return weight.dequantize().to(weight.dtype).contiguous()
     identity = torch.eye(weight.shape[1], dtype=weight.dtype, device=weight.device)
