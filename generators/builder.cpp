@@ -128,7 +128,7 @@ std::optional<Operand> Builder::repeat_input(DType dtype, const Shape& shape) {
     if (inputs[i].layout.dtype != dtype || inputs[i].layout.shape != shape ||
         layout(input_ref(i)) != inputs[i].layout || !chance(0.08))
       continue;
-    for (Call& call : program_.calls) call.inputs.push_back(Input(call.inputs[i]));
+    for (Call& call : program_.calls) call.inputs.push_back(call.inputs[i]);
     return finish_input();
   }
   return std::nullopt;

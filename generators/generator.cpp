@@ -160,8 +160,7 @@ void add_ways_to_compile(Random& random, const Aim& aim, Program& program) {
   if (wants(kCudaGraphs, shares.cuda_graphs) && !program.compile.disk_cache &&
       !any_input(program, &Input::requires_grad)) {
     program.compile.switches.emplace(kCudaGraphs);
-    while (program.calls.size() < kCallsToReplay)
-      program.calls.push_back(Call(program.calls.front()));
+    while (program.calls.size() < kCallsToReplay) program.calls.push_back(program.calls.front());
   }
 }
 

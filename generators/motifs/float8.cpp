@@ -8,7 +8,7 @@ constexpr int kExponentShift = 23;
 
 // The power of two at or below each block's greatest magnitude, taken from its bits.
 Operand scale_of(Fragment& f, const Operand& blocks) {
-  const Operand greatest =
+  Operand greatest =
       f.cast(f.op("aten::amax", {f.op("aten::abs", {blocks}), Shape{2}, true}), DType::float32);
   if (f.random.chance(0.3)) return greatest;
   const Operand bits = f.op("aten::view.dtype", {greatest, DType::int32});

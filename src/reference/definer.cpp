@@ -19,7 +19,7 @@ class Interpreter::Definer final : public Definition {
   Operand constant(const Shape& values) override {
     Bytes data;
     for (const std::int64_t value : values) append_bits(data, value, DType::int64);
-    const Operand vector =
+    Operand vector =
         local(self_.allocate(aten::from_bytes(DType::int64, {std::ssize(values)}, data)));
     Elements all = self_.elements(self_.value(vector));
     for (std::size_t i = 0; i < all.size(); ++i) all.store_concrete(i);

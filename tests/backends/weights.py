@@ -1,4 +1,4 @@
-"""int8 weights with a scale for each row, for --subclass: one that is right, and two that are not."""
+"""int8 weights with a scale for each row, for --subclass: one is right, and two are not."""
 
 import torch
 from torch.utils._python_dispatch import return_and_correct_aliasing

@@ -135,6 +135,48 @@ TEST(Rules, AutogradStaysInsideTheEnvelopeOnOtherData) {
   EXPECT_GT(coverage.checked, 20000);
 }
 
+// A program file may hold any argument anywhere.
+TEST(Reference, AnswersAWrongArgumentWithAReasonOrAResult) {
+  const Args odd{None{},
+                 x0,
+                 std::vector<Ref>{x0},
+                 true,
+                 0,
+                 -1,
+                 70,
+                 std::int64_t{1} << 62,
+                 0.5,
+                 std::complex<double>(1, 1),
+                 Shape{},
+                 Shape{-3, 0},
+                 Shape{1, 1},
+                 DType::boolean,
+                 DType::complex64,
+                 DType::float8_e5m2,
+                 std::string("floor"),
+                 Size{x0, 5},
+                 Sizes{{x0}}};
+  Random random(5, 0);
+  int refused = 0;
+  for (const Program& program : sample(400, "default")) {
+    for (std::size_t i = 0; i < program.ops.size(); ++i) {
+      Program changed{program.ops, {}, {program.calls.front()}, program.compile};
+      changed.ops.resize(i + 1);
+      Args& args = changed.ops[i].args;
+      args[random.between(0, std::ssize(args) - 1)] = odd[random.between(0, std::ssize(odd) - 1)];
+      try {
+        expect(changed);
+        render_module(changed, "inductor");
+      } catch (const InvalidProgram&) {
+        ++refused;
+      } catch (const std::exception& error) {
+        ADD_FAILURE() << error.what() << " from " << to_json({{changed.ops[i]}});
+      }
+    }
+  }
+  EXPECT_GT(refused, 2000);
+}
+
 // The generator drops an op whose rule LibTorch contradicts, which would hide a wrong rule. So this
 // gives programs data that they were not built for.
 TEST(Rules, LibTorchStaysInsideTheEnvelopeOnOtherData) {

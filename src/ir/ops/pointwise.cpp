@@ -74,7 +74,7 @@ ComplexInterval real_slope(const Interval& slope) { return {slope, iv::point(0)}
 
 template <int First, int Second = 0>
 ComplexInterval constant_slope(std::size_t k, const ComplexOperands& /*z*/) {
-  return real_slope(iv::point(k == 0 ? First : Second));
+  return real_slope(iv::point(std::array{First, Second}.at(k)));
 }
 
 // 1 where a is above b and 0 where it is below. Releases differ on what a tie gets.

@@ -33,7 +33,7 @@ Args propose_matmul(Draw& draw) {
 }
 
 Operand with_bias(Definition& d, const Operand& product, const Arg& bias) {
-  const Operand sum = d.op("aten::add.Tensor", {product, d.tensor(bias)});
+  Operand sum = d.op("aten::add.Tensor", {product, d.tensor(bias)});
   if (d.tensor(bias).dtype != product.dtype || sum.shape != product.shape) {
     throw InvalidProgram("a bias must have the product's dtype, and broadcast to its shape");
   }

@@ -18,7 +18,7 @@ def through_aoti(function: Callable, options: dict) -> Callable:
         def forward(self, *inputs: Any) -> Any:
             return function(*inputs)
 
-    packages = []
+    packages: list[Callable] = []
 
     def call(*inputs: Any) -> Any:
         if not packages:
