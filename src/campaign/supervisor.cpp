@@ -155,7 +155,7 @@ Id run_campaign(CampaignSettings settings, const CampaignEvents& events) {
   {
     Worker worker(settings.environment, settings.timeout, scratch.path());
     prove_it_compiles(worker);
-    settings.aim.target = settings.environment = worker.environment();
+    settings.environment = worker.environment();
   }
   std::vector<std::string> to_start = place_lanes(settings, events);
   settings.jobs = static_cast<int>(to_start.size());

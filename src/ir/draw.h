@@ -88,6 +88,9 @@ class Draw {
     return {x, chosen, x.shape[chosen]};
   }
 
+  // One dim of any tensor, with an element along it.
+  Axis filled_axis() { return axis(tensor(is_any, 1), 1); }
+
   // A random order of 0 to count - 1.
   Shape permutation(std::int64_t count) {
     Shape order;

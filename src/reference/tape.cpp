@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reference/rules.h"
+
 namespace viewfuzz {
 namespace {
 
@@ -9,7 +11,7 @@ namespace iv = interval;
 
 // Kernels differ on whether an infinite derivative spoils the zero gradient of an unused element.
 Interval settled(const Interval& x, DType part) {
-  const Interval out = iv::maybe_flushed(iv::maybe_rounded(x, part), compute_dtype(part));
+  const Interval out = finished(x, part);
   return iv::is_finite(out) ? iv::either_zero(out) : iv::anything();
 }
 

@@ -92,7 +92,7 @@ std::vector<OpInfo> assignment_ops() {
            },
        .propose =
            [](Draw& draw) {
-             const auto [x, dim, size] = draw.axis(draw.tensor(is_any, 1), 1);
+             const auto [x, dim, size] = draw.filled_axis();
              Shape shape = x.shape;
              shape.erase(shape.begin() + dim);
              return with_value(draw, {x, dim, draw.between(-1, size - 1)}, x, shape);

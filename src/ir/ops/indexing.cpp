@@ -4,8 +4,6 @@
 namespace viewfuzz {
 namespace {
 
-Axis read_axis(Draw& draw) { return draw.axis(draw.tensor(is_any, 1), 1); }
-
 Axis written_axis(Draw& draw, bool in_place, DTypeFilter allowed) {
   return draw.axis(in_place ? draw.destination(allowed) : draw.tensor(allowed, 1), 1);
 }
@@ -70,7 +68,7 @@ Args propose_slice_scatter(Draw& draw) {
 }
 
 Args propose_select_scatter(Draw& draw) {
-  const auto [x, dim, size] = read_axis(draw);
+  const auto [x, dim, size] = draw.filled_axis();
   Shape shape = x.shape;
   shape.erase(shape.begin() + dim);
   return {x, source_for(draw, x, shape), dim, draw.between(-1, size - 1)};
@@ -85,7 +83,7 @@ Args propose_diagonal_scatter(Draw& draw) {
 }
 
 Args propose_selection(Draw& draw) {
-  const Axis axis = read_axis(draw);
+  const Axis axis = draw.filled_axis();
   return {axis.tensor, axis.dim, places(draw, axis, {draw.between(1, 6)}, false)};
 }
 
@@ -113,7 +111,7 @@ std::vector<OpInfo> indexing_ops() {
        .python = "{0}.gather({1}, {2})",
        .propose =
            [](Draw& draw) {
-             const Axis axis = read_axis(draw);
+             const Axis axis = draw.filled_axis();
              return Args{axis.tensor, axis.dim,
                          places(draw, axis, resized(axis, draw.between(1, 4)), false)};
            }},

@@ -8,7 +8,6 @@ namespace viewfuzz {
 namespace {
 
 Axis draw_axis(Draw& draw) { return draw.axis(draw.tensor(is_any, 1)); }
-Axis draw_filled_axis(Draw& draw) { return draw.axis(draw.tensor(is_any, 1), 1); }
 
 // Splits the element count into factors. One size is left as -1, so the op survives shrinking.
 Args propose_reshape(Draw& draw) {
@@ -97,7 +96,7 @@ std::vector<OpInfo> view_ops() {
        .weight = 2,
        .propose =
            [](Draw& draw) {
-             const auto [x, dim, size] = draw_filled_axis(draw);
+             const auto [x, dim, size] = draw.filled_axis();
              return Args{x, dim, draw.between(-1, size - 1)};
            }},
       {.schema = "aten::narrow",
@@ -105,7 +104,7 @@ std::vector<OpInfo> view_ops() {
        .role = "view",
        .propose =
            [](Draw& draw) {
-             const auto [x, dim, size] = draw_filled_axis(draw);
+             const auto [x, dim, size] = draw.filled_axis();
              const std::int64_t length = draw.between(1, size);
              return Args{x, dim, draw.between(0, size - length), length};
            }},
@@ -128,7 +127,7 @@ std::vector<OpInfo> view_ops() {
        .weight = 0.4,
        .propose =
            [](Draw& draw) {
-             const auto [x, dim, size] = draw_filled_axis(draw);
+             const auto [x, dim, size] = draw.filled_axis();
              if (size > 8) throw NoFit{};
              return Args{x, dim};
            }},
@@ -208,7 +207,7 @@ std::vector<OpInfo> view_ops() {
        .weight = 0.8,
        .propose =
            [](Draw& draw) {
-             const auto [x, dim, size] = draw_filled_axis(draw);
+             const auto [x, dim, size] = draw.filled_axis();
              return Args{x, dim, draw.between(1, std::min<std::int64_t>(size, 4)),
                          draw.between(1, 4)};
            }},
