@@ -10,20 +10,23 @@ constexpr std::string_view kEnvironmentColumns =
 
 }  // namespace
 
+Id Store::add_environment(const Environment& environment) {
+  return database_.run(cat("INSERT INTO environments (", kEnvironmentColumns,
+                           ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+                           "ON CONFLICT DO UPDATE SET conda = conda RETURNING id"),
+                       environment.python, environment.device, environment.backend,
+                       environment.backend_path, environment.python_version, environment.torch,
+                       environment.triton, environment.device_name, environment.vector_isa,
+                       environment.conda ? 1 : 0, environment.subclass);
+}
+
 Id Store::begin_campaign(const Environment& environment, std::int64_t seed,
                          std::string_view profile, int jobs) {
   Transaction transaction(database_);
-  const Id environment_id = database_.run(
-      cat("INSERT INTO environments (", kEnvironmentColumns,
-          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
-          "ON CONFLICT DO UPDATE SET conda = conda RETURNING id"),
-      environment.python, environment.device, environment.backend, environment.backend_path,
-      environment.python_version, environment.torch, environment.triton, environment.device_name,
-      environment.vector_isa, environment.conda ? 1 : 0, environment.subclass);
   const Id campaign = database_.run(
       "INSERT INTO campaigns (environment_id, seed, profile, jobs) VALUES (?, ?, ?, ?) RETURNING "
       "id",
-      environment_id, seed, profile, jobs);
+      add_environment(environment), seed, profile, jobs);
   transaction.commit();
   return campaign;
 }
@@ -34,12 +37,23 @@ void Store::end_campaign(Id campaign, double cpu_seconds) {
       cpu_seconds, campaign);
 }
 
-Environment Store::environment_of(Id campaign) const {
+bool Store::has_collect_env(Id campaign) const {
+  return database_.run(
+             "SELECT collect_env != '' FROM environments "
+             "WHERE id = (SELECT environment_id FROM campaigns WHERE id = ?)",
+             campaign) != 0;
+}
+
+void Store::save_collect_env(Id campaign, std::string_view text) {
+  database_.run(
+      "UPDATE environments SET collect_env = ? "
+      "WHERE id = (SELECT environment_id FROM campaigns WHERE id = ?)",
+      text, campaign);
+}
+
+Environment Store::environment(Id id) const {
   Statement row =
-      database_.query(cat("SELECT ", kEnvironmentColumns,
-                          " FROM environments "
-                          "WHERE id = (SELECT environment_id FROM campaigns WHERE id = ?)"),
-                      campaign);
+      database_.query(cat("SELECT ", kEnvironmentColumns, " FROM environments WHERE id = ?"), id);
   row.step();
   return {row.text(), row.text(), row.text(), row.text(),         row.text(), row.text(),
           row.text(), row.text(), row.text(), row.integer() != 0, row.text()};
@@ -54,13 +68,24 @@ std::optional<std::int64_t> Store::take_program_index(Id campaign, std::int64_t 
 }
 
 void Store::count_judged(Id campaign, std::int64_t ops, std::optional<double> checked,
-                         std::optional<double> float_checked) {
+                         std::optional<double> float_checked, const std::vector<Tested>& tested) {
+  Transaction transaction(database_);
+  for (const Tested& entry : tested) {
+    database_.run(
+        "INSERT INTO tested VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET programs = programs + 1",
+        campaign, entry.op, entry.dtype);
+  }
   database_.run(
       "UPDATE campaigns SET programs = programs + 1, ops = ops + ?, "
       "checked_sum = checked_sum + ?, checked_count = checked_count + ?, "
       "float_sum = float_sum + ?, float_count = float_count + ? WHERE id = ?",
       ops, checked.value_or(0), checked ? 1 : 0, float_checked.value_or(0), float_checked ? 1 : 0,
       campaign);
+  transaction.commit();
+}
+
+void Store::count_avoided(Id campaign) {
+  database_.run("UPDATE campaigns SET avoided = avoided + 1 WHERE id = ?", campaign);
 }
 
 void Store::count_unjudged(Id campaign, std::string_view outcome, std::string_view reason,
@@ -77,15 +102,17 @@ void Store::count_unjudged(Id campaign, std::string_view outcome, std::string_vi
 CampaignTotals Store::totals(Id campaign) const {
   Statement row = database_.query(
       "SELECT seed, programs, ops, checked_sum / checked_count, float_sum / float_count, "
-      "cpu_seconds, "
-      "  (SELECT count(*) FROM hits WHERE campaign_id = ?1), "
-      "  (SELECT count(*) FROM hits WHERE campaign_id = ?1 AND state = 'waiting'), "
-      "  (SELECT count(*) FROM hits WHERE campaign_id = ?1 AND state = 'unconfirmed') "
-      "FROM campaigns WHERE id = ?1",
+      "  cpu_seconds, counts.*, avoided FROM campaigns, "
+      "  (SELECT count(*), total(state = 'waiting'), total(state = 'unconfirmed'), "
+      "     total(filed_by != 'first'), total(compiles * (filed_by != 'first')), "
+      "     total(audit != 'due'), total(audit = 'misfiled') FROM hits WHERE campaign_id = ?1) "
+      "counts "
+      "WHERE id = ?1",
       campaign);
   row.step();
-  CampaignTotals totals{row.integer(), row.integer(), row.integer(), row.real(),   row.real(),
-                        row.real(),    row.integer(), row.integer(), row.integer()};
+  CampaignTotals totals{row.integer(), row.integer(), row.integer(), row.real(),    row.real(),
+                        row.real(),    row.integer(), row.integer(), row.integer(), row.integer(),
+                        row.integer(), row.integer(), row.integer(), row.integer()};
   Statement reasons = database_.query(
       "SELECT outcome, reason, programs, first_program FROM unjudged WHERE campaign_id = ? ORDER "
       "BY programs DESC, reason",
@@ -94,6 +121,26 @@ CampaignTotals Store::totals(Id campaign) const {
     totals.unjudged.push_back(
         {reasons.text(), reasons.text(), reasons.integer(), reasons.integer()});
   return totals;
+}
+
+std::vector<Campaign> Store::campaigns() const {
+  Statement rows = database_.query(
+      "SELECT id, profile, started_at, finished_at, environment_id FROM campaigns ORDER BY id");
+  std::vector<Campaign> all;
+  while (rows.step()) {
+    all.push_back(
+        {rows.integer(), rows.text(), rows.text(), rows.text(), environment(rows.integer())});
+    all.back().totals = totals(all.back().id);
+  }
+  return all;
+}
+
+std::vector<Tested> Store::tested() const {
+  Statement rows =
+      database_.query("SELECT op, dtype, sum(programs) FROM tested GROUP BY op, dtype");
+  std::vector<Tested> all;
+  while (rows.step()) all.push_back({rows.text(), rows.text(), rows.integer()});
+  return all;
 }
 
 }  // namespace viewfuzz

@@ -1,6 +1,7 @@
 // The store's findings, and the signatures that lead to them.
 #include "ir/error.h"
 #include "ir/json.h"
+#include "store/exhibit_json.h"
 #include "store/store.h"
 
 namespace viewfuzz {
@@ -8,12 +9,14 @@ namespace {
 
 constexpr std::string_view kSelectFindings =
     "SELECT id, kind, severity, stage, title, detail, symptom, traits, ops, "
-    "(SELECT count(*) FROM hits WHERE finding_id = findings.id), status FROM findings ";
+    "(SELECT count(*) FROM hits WHERE finding_id = findings.id), status, link, note, found_at, "
+    "campaign_id FROM findings ";
 
 Finding read_finding(Statement& row) {
-  return {row.integer(), row.text(),    row.text(), row.text(),
-          row.text(),    row.text(),    row.text(), parse_traits(row.text()),
-          row.integer(), row.integer(), row.text()};
+  return {row.integer(), row.text(),    row.text(),   row.text(),
+          row.text(),    row.text(),    row.text(),   parse_traits(row.text()),
+          row.integer(), row.integer(), row.text(),   row.text(),
+          row.text(),    row.text(),    row.integer()};
 }
 
 void step_to_finding(Statement& row, Id id, const Database& database) {
@@ -32,11 +35,12 @@ void Store::add_finding(Id campaign, Id hit, const std::vector<std::string>& sig
   if (!id) {
     id = database_.run(
         "INSERT INTO findings (campaign_id, program_id, kind, severity, stage, title, detail, "
-        "symptom, traits, traceback, repro, ops) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        "symptom, traits, traceback, repro, ops, status, link, note, exhibit) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         campaign, add_program(body.program), finding.kind, finding.severity, finding.stage,
         finding.title, finding.detail, finding.symptom, join(finding.traits, "\n"), body.traceback,
-        body.repro, std::ssize(body.program.ops));
+        body.repro, std::ssize(body.program.ops), finding.status, finding.link, finding.note,
+        to_json(body.exhibit));
   }
   file_under(*id, hit, signatures);
   transaction.commit();
@@ -65,11 +69,30 @@ Finding Store::finding(Id id) const {
 
 FindingBody Store::finding_body(Id id) const {
   Statement row = database_.query(
-      "SELECT json, traceback, repro, campaign_id FROM findings JOIN programs ON programs.id = "
-      "program_id WHERE findings.id = ?",
+      "SELECT json, traceback, repro, exhibit, environment_id, collect_env FROM findings "
+      "JOIN programs ON programs.id = program_id JOIN campaigns ON campaigns.id = campaign_id "
+      "JOIN environments ON environments.id = environment_id WHERE findings.id = ?",
       id);
   step_to_finding(row, id, database_);
-  return {program_from_json(row.text()), row.text(), row.text(), environment_of(row.integer())};
+  FindingBody body{
+      program_from_json(row.text()), row.text(), row.text(), exhibit_from_json(row.text()),
+      environment(row.integer()),    row.text()};
+  Statement trials = database_.query(
+      "SELECT environment_id, outcome FROM trials WHERE finding_id = ? ORDER BY id", id);
+  while (trials.step()) body.trials.push_back({environment(trials.integer()), trials.text()});
+  return body;
+}
+
+void Store::mark(const Finding& finding) {
+  database_.run("UPDATE findings SET status = ?, link = ?, note = ? WHERE id = ?", finding.status,
+                finding.link, finding.note, finding.id);
+}
+
+void Store::add_trial(Id finding, const Trial& trial) {
+  Transaction transaction(database_);
+  database_.run("REPLACE INTO trials (finding_id, environment_id, outcome) VALUES (?, ?, ?)",
+                finding, add_environment(trial.environment), trial.outcome);
+  transaction.commit();
 }
 
 }  // namespace viewfuzz

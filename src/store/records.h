@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/environment.h"
+#include "ir/exhibit.h"
 #include "ir/program.h"
 
 namespace viewfuzz {
@@ -26,7 +27,22 @@ struct Finding {
   Traits traits;
   std::int64_t ops = 0;
   std::int64_t hits = 0;
-  std::string status = "new";
+  std::string status = "new";  // or known, fixed, ignored or regressed
+  std::string link;            // to a tracker, as the user gave it
+  std::string note;
+  std::string found_at;  // UTC, as "2026-01-31 23:59:59"
+  Id campaign = 0;       // the one that found it
+};
+
+// Whether a finding asks for attention, and so turns a run red.
+inline bool is_alarming(const Finding& finding) {
+  return finding.severity != "low" && (finding.status == "new" || finding.status == "regressed");
+}
+
+// A finding's program, run again by `replay` or `bisect`.
+struct Trial {
+  Environment environment;
+  std::string outcome;  // "fails", "passes", "fails differently" or "not judged"
 };
 
 // The bulky part of a finding, which lists do not need.
@@ -34,7 +50,12 @@ struct FindingBody {
   Program program;
   std::string traceback;
   std::string repro;
-  Environment environment;  // filled in by the store, from the campaign
+  Exhibit exhibit;
+
+  // Filled in by the store.
+  Environment environment;
+  std::string collect_env;    // what torch.utils.collect_env printed there, if it was run
+  std::vector<Trial> trials;  // the last one in each environment, oldest first
 };
 
 // One generated program that failed.
@@ -44,13 +65,23 @@ struct Hit {
   std::string symptom;
   Traits traits;  // of the slice
   std::int64_t ops = 0;
-  bool claimed = false;  // a lane is reducing it
+  bool claimed = false;  // a lane is working on it
+  // The findings that it has been compared with are those up to this one.
+  Id screened = 0;
+  // It is filed as a duplicate, and is to be reduced anyway, to see whether that was right.
+  bool audit = false;
 };
 
 struct HitBody {
   std::int64_t program_index = 0;
   Program program;
   Program slice;  // the part of the program that the failure is about, or the best reduction so far
+};
+
+// How a hit came to its finding.
+struct Filing {
+  std::string_view by = "reduction";  // or "message" or "pattern"
+  std::int64_t compiles = 0;          // spent since the last record
 };
 
 // Programs that could not be judged, for one reason.
@@ -71,6 +102,11 @@ struct CampaignTotals {
   std::int64_t hits = 0;
   std::int64_t waiting = 0;
   std::int64_t unconfirmed = 0;
+  std::int64_t duplicates = 0;          // hits on findings that were there already
+  std::int64_t duplicate_compiles = 0;  // spent on those, audits included
+  std::int64_t audited = 0;
+  std::int64_t misfiled = 0;
+  std::int64_t avoided = 0;  // programs that a known bug ruled out
   std::vector<Unjudged> unjudged;
 
   std::int64_t count(std::string_view outcome) const {
@@ -78,6 +114,22 @@ struct CampaignTotals {
     for (const Unjudged& entry : unjudged) sum += entry.outcome == outcome ? entry.programs : 0;
     return sum;
   }
+};
+
+struct Campaign {
+  Id id = 0;
+  std::string profile;
+  std::string started_at;   // UTC, as a finding's time
+  std::string finished_at;  // empty if it is running, or was killed
+  Environment environment;
+  CampaignTotals totals;
+};
+
+// How many judged programs had an op that gives a dtype.
+struct Tested {
+  std::string op;  // "add_", "view"
+  std::string dtype;
+  std::int64_t programs = 0;
 };
 
 }  // namespace viewfuzz

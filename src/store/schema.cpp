@@ -104,6 +104,36 @@ CREATE INDEX hits_by_slice ON hits (slice_id);
 CREATE INDEX hits_by_finding ON hits (finding_id, program_id);
 CREATE INDEX hits_by_state ON hits (state, symptom);
 CREATE INDEX hits_by_campaign ON hits (campaign_id, state);
+)sql",
+                                 R"sql(
+ALTER TABLE environments ADD COLUMN collect_env TEXT NOT NULL DEFAULT '';
+ALTER TABLE campaigns ADD COLUMN avoided INTEGER NOT NULL DEFAULT 0;
+
+ALTER TABLE findings ADD COLUMN link TEXT NOT NULL DEFAULT '';
+ALTER TABLE findings ADD COLUMN note TEXT NOT NULL DEFAULT '';
+ALTER TABLE findings ADD COLUMN exhibit TEXT NOT NULL DEFAULT '{}';
+
+ALTER TABLE hits ADD COLUMN screened INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE hits ADD COLUMN compiles INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE hits ADD COLUMN filed_by TEXT CHECK (filed_by IN ('first', 'message', 'pattern', 'reduction'));
+ALTER TABLE hits ADD COLUMN audit TEXT CHECK (audit IN ('due', 'right', 'misfiled'));
+CREATE INDEX hits_by_audit ON hits (audit) WHERE audit IS NOT NULL;
+
+CREATE TABLE trials (
+  id             INTEGER PRIMARY KEY,
+  finding_id     INTEGER NOT NULL REFERENCES findings,
+  environment_id INTEGER NOT NULL REFERENCES environments,
+  outcome        TEXT NOT NULL,
+  UNIQUE (finding_id, environment_id)
+);
+
+CREATE TABLE tested (
+  campaign_id INTEGER NOT NULL REFERENCES campaigns,
+  op          TEXT NOT NULL,
+  dtype       TEXT NOT NULL,
+  programs    INTEGER NOT NULL,
+  PRIMARY KEY (campaign_id, op, dtype)
+) WITHOUT ROWID;
 )sql"};
 
 // Checks that we can use the database, and returns its version.

@@ -24,12 +24,20 @@ class Store {
   // Hands out each program index below the limit once.
   std::optional<std::int64_t> take_program_index(Id campaign, std::int64_t limit);
 
-  // The fractions are absent for a program with no such elements.
+  // The fractions are absent for a program with no such elements. Each of `tested` counts once.
   void count_judged(Id campaign, std::int64_t ops, std::optional<double> checked,
-                    std::optional<double> float_checked);
+                    std::optional<double> float_checked, const std::vector<Tested>& tested = {});
+  void count_avoided(Id campaign);
   void count_unjudged(Id campaign, std::string_view outcome, std::string_view reason,
                       std::int64_t program_index);
   CampaignTotals totals(Id campaign) const;
+
+  // What torch.utils.collect_env prints in the campaign's environment. It is kept once for each.
+  bool has_collect_env(Id campaign) const;
+  void save_collect_env(Id campaign, std::string_view text);
+
+  std::vector<Campaign> campaigns() const;  // oldest first
+  std::vector<Tested> tested() const;       // over all campaigns
 
   // Hits, in hits.cpp.
 
@@ -63,10 +71,16 @@ class Store {
   Finding finding(Id id) const;
   FindingBody finding_body(Id id) const;
 
+  // Takes the status, the link and the note.
+  void mark(const Finding& finding);
+
+  void add_trial(Id finding, const Trial& trial);
+
  private:
   Id add_program(const Program& program);
 
-  Environment environment_of(Id campaign) const;
+  Id add_environment(const Environment& environment);
+  Environment environment(Id id) const;
   void file_under(Id finding, Id hit, const std::vector<std::string>& signatures);
 
   Database database_;
