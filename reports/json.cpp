@@ -2,6 +2,7 @@
 
 #include "ir/json.h"
 #include "ir/python.h"
+#include "store/exhibit_json.h"
 
 namespace viewfuzz {
 
@@ -16,7 +17,8 @@ Json environment_json(const Environment& environment) {
 Json finding_json(const Finding& finding) {
   return {{"id", finding.id},       {"kind", finding.kind},     {"severity", finding.severity},
           {"title", finding.title}, {"stage", finding.stage},   {"ops", finding.ops},
-          {"hits", finding.hits},   {"status", finding.status}, {"detail", finding.detail}};
+          {"hits", finding.hits},   {"status", finding.status}, {"detail", finding.detail},
+          {"link", finding.link},   {"note", finding.note},     {"found_at", finding.found_at}};
 }
 
 Json finding_json(const Finding& finding, const FindingBody& body) {
@@ -25,6 +27,12 @@ Json finding_json(const Finding& finding, const FindingBody& body) {
   json["program"] = Json::parse(to_json(body.program));
   json["traceback"] = body.traceback;
   json["environment"] = environment_json(body.environment);
+  json["exhibit"] = Json::parse(to_json(body.exhibit));
+  json["trials"] = Json::array();
+  for (const Trial& trial : body.trials) {
+    json["trials"].push_back(
+        {{"environment", environment_json(trial.environment)}, {"outcome", trial.outcome}});
+  }
   return json;
 }
 
@@ -42,6 +50,11 @@ Json campaign_json(const CampaignTotals& totals, const std::vector<Finding>& new
             {"hits", totals.hits},
             {"hits_waiting", totals.waiting},
             {"hits_unconfirmed", totals.unconfirmed},
+            {"duplicates", totals.duplicates},
+            {"duplicate_compiles", totals.duplicate_compiles},
+            {"audited", totals.audited},
+            {"misfiled", totals.misfiled},
+            {"avoided", totals.avoided},
             {"unjudged", Json::array()},
             {"findings", Json::array()}};
   for (const Unjudged& entry : totals.unjudged) {
@@ -52,6 +65,44 @@ Json campaign_json(const CampaignTotals& totals, const std::vector<Finding>& new
   }
   for (const Finding& finding : new_findings) json["findings"].push_back(finding_json(finding));
   return json;
+}
+
+Json campaign_json(const Campaign& campaign, const Report& report) {
+  std::vector<Finding> found;
+  for (const Report::Entry& entry : report.entries) {
+    if (entry.finding.campaign == campaign.id) found.push_back(entry.finding);
+  }
+  Json json{{"id", campaign.id},
+            {"profile", campaign.profile},
+            {"started_at", campaign.started_at},
+            {"finished_at", campaign.finished_at.empty() ? Json() : Json(campaign.finished_at)},
+            {"environment", environment_json(campaign.environment)}};
+  json.update(campaign_json(campaign.totals, found));
+  return json;
+}
+
+Json tested_json(const std::vector<Tested>& tested) {
+  Json json = Json::array();
+  for (const Tested& entry : tested)
+    json.push_back({{"op", entry.op}, {"dtype", entry.dtype}, {"programs", entry.programs}});
+  return json;
+}
+
+std::string json_report(const Report& report) {
+  Json json{{"viewfuzz", report.version},
+            {"campaigns", Json::array()},
+            {"tested", tested_json(report.tested)},
+            {"findings", Json::array()}};
+  for (const Campaign& campaign : report.campaigns)
+    json["campaigns"].push_back(campaign_json(campaign, report));
+  for (const auto& [finding, body] : report.entries) {
+    Json entry = finding_json(finding, body);
+    entry["campaign"] = finding.campaign;
+    entry["repro"] = body.repro;
+    entry["collect_env"] = body.collect_env;
+    json["findings"].push_back(std::move(entry));
+  }
+  return document(json);
 }
 
 std::string document(const Json& json) {

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "store/records.h"
+#include "reports/report.h"
 
 namespace viewfuzz {
 
@@ -13,6 +13,13 @@ Json environment_json(const Environment& environment);
 Json finding_json(const Finding& finding);
 Json finding_json(const Finding& finding, const FindingBody& body);
 Json campaign_json(const CampaignTotals& totals, const std::vector<Finding>& new_findings);
+
+// The totals, with when and where the campaign ran and those of the report's findings that it made.
+Json campaign_json(const Campaign& campaign, const Report& report);
+Json tested_json(const std::vector<Tested>& tested);
+
+// The campaigns, what they tested, and the findings with their bodies.
+std::string json_report(const Report& report);
 
 // A whole document, with a final newline. Bytes that are not UTF-8 are replaced.
 std::string document(const Json& json);

@@ -1,0 +1,30 @@
+// What a report is made from, whatever its format.
+#pragma once
+
+#include "store/records.h"
+
+namespace viewfuzz {
+
+class Store;
+
+struct Report {
+  struct Entry {
+    Finding finding;
+    FindingBody body;
+  };
+
+  std::vector<Campaign> campaigns;
+  std::vector<Tested> tested;
+
+  // New and regressed findings, then known, fixed and ignored ones; the most severe first in each.
+  std::vector<Entry> entries;
+
+  // These two come from the program that writes the report, not from the store.
+  std::string version;
+  std::vector<std::string> ops;  // all that could have been tested
+};
+
+// With `only`, the report holds that one finding. Throws UserError if there is no such finding.
+Report read_report(const Store& store, std::optional<Id> only = std::nullopt);
+
+}  // namespace viewfuzz
