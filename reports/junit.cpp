@@ -1,0 +1,70 @@
+#include "reports/junit.h"
+
+#include "ir/python.h"
+#include "reports/escape.h"
+#include "reports/text.h"
+
+namespace viewfuzz {
+namespace {
+
+bool is_skipped(const Finding& finding) {
+  return !is_alarming(finding) && finding.status != "fixed";
+}
+
+std::string skip_reason(const Finding& finding) {
+  const bool marked = finding.status == "known" || finding.status == "ignored";
+  return cat(marked ? finding.status : "low severity", finding.link.empty() ? "" : ": ",
+             finding.link, finding.note.empty() ? "" : cat(" (", finding.note, ')'));
+}
+
+std::string case_text(const Finding& finding, const FindingBody& body) {
+  return cat(render_listing(body.program), '\n', finding.detail, "\n\n", body.traceback,
+             body.traceback.empty() ? "" : "\n", "Severity: ", finding.severity,
+             ". Status: ", finding.status, ". Stage: ", finding.stage,
+             body.exhibit.culprit.empty() ? "" : ", ", body.exhibit.culprit, ".\nFound with ",
+             environment_line(body.environment), ".\n`viewfuzz repro ", finding.id,
+             "` prints a script that shows it.\n");
+}
+
+// CI systems follow a case by its name, so the name holds nothing that changes, like the status.
+std::string test_case(const Finding& finding, const FindingBody& body) {
+  const std::string text = xml_text(case_text(finding, body));
+  std::string xml =
+      cat("    <testcase classname=\"viewfuzz.", xml_attribute(finding.kind), "\" name=\"#",
+          finding.id, ' ', xml_attribute(finding.title), "\" time=\"0\">\n");
+  if (is_skipped(finding))
+    xml += cat("      <skipped message=\"", xml_attribute(skip_reason(finding)), "\"/>\n");
+  xml += is_alarming(finding)
+             ? cat("      <failure type=\"", xml_attribute(finding.kind), "\" message=\"",
+                   xml_attribute(finding.detail), "\">", text, "</failure>\n")
+             : cat("      <system-out>", text, "</system-out>\n");
+  return xml + "    </testcase>\n";
+}
+
+std::string clean_case(const std::vector<Campaign>& campaigns) {
+  std::int64_t programs = 0;
+  for (const Campaign& campaign : campaigns) programs += campaign.totals.programs;
+  return cat("    <testcase classname=\"viewfuzz\" name=\"no findings\" time=\"0\">\n",
+             "      <system-out>", count_of(programs, "program"), " in ",
+             count_of(std::ssize(campaigns), "campaign"), "</system-out>\n    </testcase>\n");
+}
+
+}  // namespace
+
+std::string junit_report(const Report& report) {
+  std::string cases = report.entries.empty() ? clean_case(report.campaigns) : "";
+  int failures = 0;
+  int skipped = 0;
+  for (const auto& [finding, body] : report.entries) {
+    cases += test_case(finding, body);
+    failures += is_alarming(finding) ? 1 : 0;
+    skipped += is_skipped(finding) ? 1 : 0;
+  }
+  const std::string counts =
+      cat(R"(name="viewfuzz" tests=")", std::max<std::size_t>(report.entries.size(), 1),
+          R"(" failures=")", failures, R"(" errors="0" time="0")");
+  return cat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites ", counts, ">\n  <testsuite ",
+             counts, " skipped=\"", skipped, "\">\n", cases, "  </testsuite>\n</testsuites>\n");
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,12 @@
+// A report as JUnit XML, for the test view of a CI system.
+#pragma once
+
+#include "reports/report.h"
+
+namespace viewfuzz {
+
+// A case for each finding. Alarming ones fail, fixed ones pass, and the rest are skipped. Without
+// findings there is one passing case, since many CI systems take an empty suite for an error.
+std::string junit_report(const Report& report);
+
+}  // namespace viewfuzz
