@@ -52,6 +52,8 @@ set(shared_with_repros support.py memory.py routes.py subclasses.py)
 list(TRANSFORM shared_with_repros PREPEND ${PROJECT_SOURCE_DIR}/src/target/worker/)
 embed_files(viewfuzz_triage repro_sources ${PROJECT_SOURCE_DIR}/src/triage/repro_checks.py
             ${shared_with_repros})
+file(GLOB page_files CONFIGURE_DEPENDS reports/page/*)
+embed_files(viewfuzz_reports page_sources ${page_files})
 target_compile_definitions(viewfuzz_cli PUBLIC VIEWFUZZ_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(src/cli/command.cpp PROPERTIES COMPILE_DEFINITIONS
                             VIEWFUZZ_BUILD_PYTHON="${VIEWFUZZ_BUILD_PYTHON}")
