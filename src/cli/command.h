@@ -26,6 +26,7 @@ CliCommand minimize_command();
 CliCommand list_command();
 CliCommand show_command();
 CliCommand repro_command();
+CliCommand report_command();
 CliCommand generate_command();
 CliCommand doctor_command();
 

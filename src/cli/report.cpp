@@ -1,0 +1,134 @@
+#include "reports/report.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
+#include <iostream>
+#include <set>
+
+#include "cli/command.h"
+#include "ir/error.h"
+#include "ir/op_table.h"
+#include "reports/draft.h"
+#include "reports/html.h"
+#include "reports/json.h"
+#include "reports/junit.h"
+#include "reports/markdown.h"
+#include "target/files.h"
+
+namespace viewfuzz {
+namespace {
+
+struct ReportFormat {
+  std::string_view name;
+  std::set<std::string> extensions;
+  std::string (*render)(const Report&);
+};
+
+// `output` is empty for standard output.
+ReportFormat report_format(const Arguments& arguments, const std::filesystem::path& output) {
+  const std::vector<ReportFormat> formats{{"html", {".html", ".htm"}, html_report},
+                                          {"md", {".md", ".markdown"}, markdown_report},
+                                          {"junit", {".xml"}, junit_report},
+                                          {"json", {".json"}, json_report}};
+  const bool by_name = arguments.has("format") || output.empty();
+  const std::string name = arguments.text("format", "md");
+  for (const ReportFormat& format : formats) {
+    if (by_name ? format.name == name : format.extensions.contains(output.extension()))
+      return format;
+  }
+  throw UserError(by_name
+                      ? cat("--format needs html, md, junit or json, not \"", one_line(name), "\".")
+                      : cat("the name `", output.string(),
+                            "` does not tell the format. Pass --format html, md, junit or json."));
+}
+
+std::filesystem::path report_path(const Arguments& arguments) {
+  const std::string name = arguments.text("output", "-");
+  if (name == "-" || name == "/dev/stdout") return {};
+  std::error_code error;
+  if (name.empty() || std::filesystem::is_directory(name, error))
+    throw UserError(cat("-o needs a file's name, not `", name, "`."));
+  const auto resolved = [&](const std::filesystem::path& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  };
+  // SQLite keeps recent writes in files beside the database.
+  for (const char* suffix : {"", "-wal", "-shm", "-journal"}) {
+    const std::string part = resolved(database_path(arguments)).string() + suffix;
+    if (std::filesystem::equivalent(name, part, error) || resolved(name) == part)
+      throw UserError(cat("`", name, "` is the database itself. Give -o another file."));
+  }
+  return name;
+}
+
+std::optional<Id> reported_finding(const Arguments& arguments) {
+  if (!arguments.has("finding")) return std::nullopt;
+  const std::string text = arguments.text("finding", "");
+  if (const std::optional<Id> id = parse_finding_id(text)) return id;
+  throw UserError(cat("--finding needs a finding's number, not \"", one_line(text),
+                      "\". `viewfuzz list` shows them."));
+}
+
+// The file gets all of the text or stays as it was. It keeps its mode, and a link to it stays one.
+void save_report(const std::filesystem::path& path, std::string_view text) {
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) return write_file(path, text);  // a pipe or a device
+
+  const std::filesystem::path target = exists ? std::filesystem::canonical(path) : path;
+  const std::filesystem::path draft = target.parent_path() / cat(".viewfuzz-", getpid(), ".part");
+  const auto require = [&](bool done) {
+    if (done) return;
+    const std::string reason = std::strerror(errno);
+    unlink(draft.c_str());
+    throw UserError(cat("cannot write `", path.string(), "`: ", reason));
+  };
+  require(!exists || access(target.c_str(), W_OK) == 0);
+  std::ofstream out(draft, std::ios::binary);
+  require(out.is_open());
+  require(!exists || chmod(draft.c_str(), old.st_mode & ACCESSPERMS) == 0);
+  out << text;
+  out.close();
+  require(out.good());
+  require(std::rename(draft.c_str(), target.c_str()) == 0);
+}
+
+int run_report(const Arguments& arguments) {
+  const std::filesystem::path output = report_path(arguments);
+  const ReportFormat format = report_format(arguments, output);
+  const std::optional<Id> only = reported_finding(arguments);
+
+  Report report = read_report(Store(database_path(arguments), Store::Mode::existing), only);
+  report.version = VIEWFUZZ_VERSION;
+  for (const OpInfo& op : op_table()) report.ops.emplace_back(op_name(op));
+  const std::string text = only && format.name == "md"
+                               ? issue_draft(report.entries[0].finding, report.entries[0].body)
+                               : format.render(report);
+  if (output.empty()) {
+    std::cout << text;
+  } else {
+    save_report(output, text);
+    std::cerr << "Wrote " << output.string() << ": "
+              << count_of(std::ssize(report.entries), "finding") << ".\n";
+  }
+  return kExitClean;
+}
+
+}  // namespace
+
+CliCommand report_command() {
+  return {"report",
+          "",
+          "Write the findings as a web page, issue drafts, JUnit XML or JSON.",
+          "viewfuzz report --db night.db -o report.html",
+          {{{"format", "NAME",
+             "html, md, junit or json (default: by the file's extension; md without -o)"},
+            {"output,o", "FILE", "the file to write (default: standard output)"},
+            {"finding", "ID", "only this finding; in Markdown, only its draft"}},
+           database_flag()},
+          run_report};
+}
+
+}  // namespace viewfuzz
