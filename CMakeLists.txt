@@ -40,20 +40,23 @@ set_source_files_properties(src/reference/aten.cpp PROPERTIES SKIP_UNITY_BUILD_I
 add_layer(generators viewfuzz_ir viewfuzz_reference)
 add_layer(src/target viewfuzz_ir Threads::Threads ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
 add_layer(oracles viewfuzz_ir viewfuzz_reference)
-add_layer(src/triage viewfuzz_reference viewfuzz_target viewfuzz_oracles)
+add_layer(src/triage viewfuzz_reference viewfuzz_target viewfuzz_oracles
+          nlohmann_json::nlohmann_json)
+add_layer(src/script viewfuzz_triage)
 add_layer(src/store viewfuzz_ir SQLite::SQLite3 nlohmann_json::nlohmann_json)
 add_layer(src/campaign viewfuzz_generators viewfuzz_triage viewfuzz_store)
 add_layer(reports viewfuzz_ir viewfuzz_store nlohmann_json::nlohmann_json)
-add_layer(src/cli viewfuzz_campaign viewfuzz_reports Boost::program_options nlohmann_json::nlohmann_json)
+add_layer(src/cli viewfuzz_campaign viewfuzz_script viewfuzz_reports Boost::program_options nlohmann_json::nlohmann_json)
 
 file(GLOB worker_files CONFIGURE_DEPENDS src/target/worker/*.py)
 embed_files(viewfuzz_target worker_sources ${worker_files})
-set(shared_with_repros support.py memory.py routes.py subclasses.py)
+set(shared_with_repros support.py memory.py routes.py subclasses.py script_hook.py script_state.py)
 list(TRANSFORM shared_with_repros PREPEND ${PROJECT_SOURCE_DIR}/src/target/worker/)
 embed_files(viewfuzz_triage repro_sources ${PROJECT_SOURCE_DIR}/src/triage/repro_checks.py
             ${shared_with_repros})
 file(GLOB page_files CONFIGURE_DEPENDS reports/page/*)
 embed_files(viewfuzz_reports page_sources ${page_files})
+embed_files(viewfuzz_triage corpus_files ${PROJECT_SOURCE_DIR}/corpus/known_bugs.json)
 target_compile_definitions(viewfuzz_cli PUBLIC VIEWFUZZ_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(src/cli/command.cpp PROPERTIES COMPILE_DEFINITIONS
                             VIEWFUZZ_BUILD_PYTHON="${VIEWFUZZ_BUILD_PYTHON}")

@@ -18,7 +18,7 @@ bool share(const SeenCall& call, Subject a, Subject b) {
 
 Failures alias_oracle(const Evidence& evidence) {
   std::vector<Subject> earlier;
-  for (std::size_t i = 0; i < evidence.call.inputs.size(); ++i)
+  for (std::size_t i = 0; i < evidence.eager.inputs.size(); ++i)
     earlier.push_back({Subject::Role::input, i});
   Failures failures;
   for (const std::size_t i : comparable_outputs(evidence)) {
@@ -32,8 +32,8 @@ Failures alias_oracle(const Evidence& evidence) {
           {.kind = Kind::alias,
            .severity = shared ? Severity::high : Severity::medium,
            .subject = output,
-           .detail = cat("a write to ", subject_name(evidence, output), " changes ",
-                         subject_name(evidence, other), ": ",
+           .detail = cat("a write to ", subject_name(evidence.naming, output), " changes ",
+                         subject_name(evidence.naming, other), ": ",
                          contrast(evidence.backend, shared ? "no" : "yes", shared ? "yes" : "no")),
            .other = other,
            .shared = shared});

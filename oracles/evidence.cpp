@@ -18,22 +18,6 @@ const ExpectedTensor& expected_of(const ExpectedCall& call, Subject subject) {
       .at(subject.index);
 }
 
-const Bytes& data_of(const SeenCall& call, Subject subject) {
-  return is_buffer(subject)
-             ? call.buffers.at(subject.index)
-             : (is_gradient(subject) ? call.gradients : call.outputs).at(subject.index).data;
-}
-
-// A buffer is flat, but a person knows it by the shape of the input that fills it.
-Shape shape_of(const Evidence& evidence, Subject subject) {
-  for (std::size_t i = 0; is_buffer(subject) && i < evidence.call.inputs.size(); ++i) {
-    if (input_name(evidence.call, i) == buffer_name(evidence.call, subject.index)) {
-      return evidence.call.inputs[i].layout.shape;
-    }
-  }
-  return expected_of(evidence.strict, subject).shape;
-}
-
 std::string describe_difference(const Evidence& evidence, Subject subject, std::size_t index) {
   const DType dtype = expected_of(evidence.strict, subject).dtype;
   const DType part = part_of(dtype);
@@ -46,9 +30,11 @@ std::string describe_difference(const Evidence& evidence, Subject subject, std::
     compiled_text += cat(" (0x", std::hex, compiled, ')');
   }
   const std::string where =
-      subscript(shape_of(evidence, subject), static_cast<std::int64_t>(index / parts_in(dtype)));
-  const std::string name = subject_name(evidence, subject);
-  return cat(name, name.find(' ') != std::string::npos && !where.empty() ? " at " : "", where,
+      subscript(shape_of(evidence.naming, subject, expected_of(evidence.strict, subject)),
+                static_cast<std::int64_t>(index / parts_in(dtype)));
+  const std::string name = subject_name(evidence.naming, subject);
+  return cat(name, name.find_first_of(" [") != std::string::npos && !where.empty() ? " at " : "",
+             where,
              is_real(dtype)   ? ""
              : index % 2 == 0 ? ", real part"
                               : ", imaginary part",
@@ -63,16 +49,39 @@ std::string contrast(const std::string& backend, std::string_view right, std::st
                                 : cat("eager ", right, ", compiled ", wrong);
 }
 
-std::string subject_name(const Evidence& evidence, Subject subject) {
-  if (subject.role == Subject::Role::input) return input_name(evidence.call, subject.index);
-  if (is_buffer(subject)) return buffer_name(evidence.call, subject.index);
-  const std::vector<Input>& inputs = evidence.call.inputs;
-  for (std::size_t i = 0, leaves = 0; is_gradient(subject) && i < inputs.size(); ++i) {
-    const bool is_leaf = inputs[i].requires_grad &&
-                         &*std::find(inputs.begin(), inputs.end(), inputs[i]) == &inputs[i];
-    if (is_leaf && leaves++ == subject.index) return input_name(evidence.call, i) + ".grad";
+Naming naming_of(const Call& call, std::size_t outputs) {
+  Naming naming{.buffer_shapes = std::vector<std::optional<Shape>>(call.buffers.size())};
+  for (std::size_t i = 0; i < call.buffers.size(); ++i)
+    naming.buffers.push_back(buffer_name(call, i));
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+    const Input& input = call.inputs[i];
+    naming.inputs.push_back(input_name(call, i));
+    if (owns_buffer(call, i)) naming.buffer_shapes[input.buffer] = input.layout.shape;
+    if (input.requires_grad && first_equal_input(call, i) == i)
+      naming.gradients.push_back(naming.inputs.back() + ".grad");
   }
-  return evidence.eager.outputs.size() == 1 ? "output" : cat("output ", subject.index);
+  for (std::size_t i = 0; i < outputs; ++i)
+    naming.outputs.push_back(outputs == 1 ? "output" : cat("output ", i));
+  return naming;
+}
+
+const std::string& subject_name(const Naming& naming, Subject subject) {
+  return (subject.role == Subject::Role::input ? naming.inputs
+          : is_buffer(subject)                 ? naming.buffers
+          : is_gradient(subject)               ? naming.gradients
+                                               : naming.outputs)
+      .at(subject.index);
+}
+
+const Bytes& data_of(const SeenCall& call, Subject subject) {
+  return is_buffer(subject)
+             ? call.buffers.at(subject.index)
+             : (is_gradient(subject) ? call.gradients : call.outputs).at(subject.index).data;
+}
+
+Shape shape_of(const Naming& naming, Subject subject, const ExpectedTensor& expected) {
+  return is_buffer(subject) ? naming.buffer_shapes.at(subject.index).value_or(expected.shape)
+                            : expected.shape;
 }
 
 std::vector<std::size_t> comparable_outputs(const Evidence& evidence) {

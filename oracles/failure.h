@@ -25,6 +25,10 @@ enum class Kind : std::uint8_t {
   layout
 };
 
+inline bool stops_the_run(Kind kind) {
+  return kind == Kind::crash || kind == Kind::timeout || kind == Kind::compile_error;
+}
+
 enum class Severity : std::uint8_t { low, medium, high };
 
 std::string_view name_of(Kind kind);

@@ -46,7 +46,13 @@ bool is_refusal(const Raised& error) {
   // Without fullgraph=True, Dynamo would break the graph at either of these.
   const bool graph_break =
       error.outer_type == "Unsupported" ||
-      (error.outer_type == "UserError" && error.type == "GuardOnDataDependentSymNode");
+      (error.outer_type == "UserError" &&
+       (error.type == "GuardOnDataDependentSymNode" || error.type == "UserError"));
+  // A script can ask for what Dynamo declines to give.
+  constexpr std::array<std::string_view, 4> declined{"ConstraintViolationError",
+                                                     "FailOnRecompileLimitHit", "RecompileError",
+                                                     "UncapturedHigherOrderOpError"};
+  if (std::find(declined.begin(), declined.end(), error.outer_type) != declined.end()) return true;
   // Our max-autotune allows only templates, and some dtypes and sizes have none.
   const bool no_template = error.type == "NoValidChoicesError";
   return graph_break || no_template || mentions_any(error, kRefusals);

@@ -10,7 +10,7 @@ Failures memory_oracle(const Evidence& evidence) {
     failures.push_back(
         {.kind = Kind::memory,
          .subject = buffer,
-         .detail = cat("bytes outside the storage of ", subject_name(evidence, buffer), ": ",
+         .detail = cat("bytes outside the storage of ", subject_name(evidence.naming, buffer), ": ",
                        contrast(evidence.backend, "leaves them", "overwrites them"))});
   }
   return failures;

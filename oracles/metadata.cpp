@@ -19,7 +19,7 @@ Failures compare_tensors(const Evidence& evidence, Kind kind, Differs differs, S
            .severity = kind == Kind::layout ? Severity::low : Severity::high,
            .subject = {role, i},
            .detail = cat(kind == Kind::layout ? "strides" : name_of(kind), " of ",
-                         subject_name(evidence, {role, i}),
+                         subject_name(evidence.naming, {role, i}),
                          role == Subject::Role::input ? " after the call: " : ": ",
                          contrast(evidence.backend, spell(eager[i]), spell(compiled[i]))),
            .eager = eager[i].layout});

@@ -5,7 +5,7 @@ namespace viewfuzz {
 
 Failures mutation_oracle(const Evidence& evidence) {
   Failures failures;
-  for (std::size_t i = 0; i < evidence.call.buffers.size(); ++i) {
+  for (std::size_t i = 0; i < evidence.eager.buffers.size(); ++i) {
     if (auto failure = compare_elements(evidence, {Subject::Role::buffer, i}))
       failures.push_back(std::move(*failure));
   }

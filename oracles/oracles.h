@@ -9,9 +9,21 @@ namespace viewfuzz {
 
 using Failures = std::vector<Failure>;
 
+// What a reader calls the tensors of a call.
+struct Naming {
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<std::string> buffers;
+  std::vector<std::string> gradients;
+  std::vector<std::optional<Shape>> buffer_shapes;  // of the input that fills each, if one does
+};
+
+// "x", "base", "output" or "output 1", as in the program's Python.
+Naming naming_of(const Call& call, std::size_t outputs);
+
 // One call that returned on both sides, with eager inside the reference's envelope.
 struct Evidence {
-  const Call& call;
+  const Naming& naming;
   const ExpectedCall& strict;
   const std::function<const ExpectedCall&()>& lenient;  // costs a second run of the reference
   const SeenCall& eager;
@@ -27,6 +39,9 @@ Failures mutation_oracle(const Evidence& evidence);
 Failures alias_oracle(const Evidence& evidence);
 Failures grad_oracle(const Evidence& evidence);
 Failures memory_oracle(const Evidence& evidence);
+
+// What all of those find.
+Failures consult_oracles(const Evidence& evidence);
 
 // compile_error, crash or timeout, for a compiled side that did not return.
 Failure fate_oracle(const Side& compiled, const std::string& backend = "inductor");
@@ -51,8 +66,11 @@ std::optional<std::string> eager_objection(const ExpectedCall& expected, const S
 // "eager 5.0, compiled 0.0", or "plain 5.0, subclass 0.0" where nothing was compiled.
 std::string contrast(const std::string& backend, std::string_view right, std::string_view wrong);
 
-// "x", "base", "output" or "output 1".
-std::string subject_name(const Evidence& evidence, Subject subject);
+const std::string& subject_name(const Naming& naming, Subject subject);
+const Bytes& data_of(const SeenCall& call, Subject subject);
+
+// A buffer is flat, but a person knows it by the shape of the input that fills it.
+Shape shape_of(const Naming& naming, Subject subject, const ExpectedTensor& expected);
 
 // The outputs that have eager's dtype and shape, so that their elements can be compared.
 std::vector<std::size_t> comparable_outputs(const Evidence& evidence);

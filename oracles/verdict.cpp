@@ -16,6 +16,8 @@ Verdict unjudged(Outcome outcome, std::string_view reason) {
   return {outcome, {}, std::string(reason)};
 }
 
+}  // namespace
+
 std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Observation& seen,
                                            bool quantized, const std::string& backend) {
   const Side& eager = seen.eager;
@@ -49,12 +51,29 @@ std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Obse
   return std::nullopt;
 }
 
-}  // namespace
-
 std::string_view name_of(Outcome outcome) {
   constexpr std::array<std::string_view, 5> names{"agree", "diverge", "inconclusive", "refused",
                                                   "invalid"};
   return names.at(static_cast<std::size_t>(outcome));
+}
+
+Failures consult_oracles(const Evidence& evidence) {
+  Failures failures;
+  for (const auto oracle : {memory_oracle, shape_oracle, dtype_oracle, mutation_oracle,
+                            value_oracle, grad_oracle, alias_oracle, layout_oracle}) {
+    for (Failure& failure : oracle(evidence)) failures.push_back(std::move(failure));
+  }
+  return failures;
+}
+
+void keep_the_worst(Failures& failures) {
+  std::stable_sort(failures.begin(), failures.end(), [](const Failure& a, const Failure& b) {
+    return a.severity != b.severity ? a.severity > b.severity : a.kind < b.kind;
+  });
+  const auto alike = [](const Failure& a, const Failure& b) {
+    return a.severity == b.severity && a.kind == b.kind;
+  };
+  failures.erase(std::unique(failures.begin(), failures.end(), alike), failures.end());
 }
 
 Verdict reach_verdict(const Program& program, const Expectation& strict,
@@ -72,15 +91,11 @@ Verdict reach_verdict(const Program& program, const Expectation& strict,
       if (!lenient) lenient = expect(program, Strictness::lenient);
       return lenient->at(c);
     };
-    const Evidence evidence{
-        program.calls.at(c),           strict.at(c), lenient_call, observation.eager.calls.at(c),
-        observation.compiled.calls[c], backend};
-    for (const auto oracle : {memory_oracle, shape_oracle, dtype_oracle, mutation_oracle,
-                              value_oracle, grad_oracle, alias_oracle, layout_oracle}) {
-      for (Failure& failure : oracle(evidence)) {
-        failure.call = c;
-        failures.push_back(std::move(failure));
-      }
+    for (Failure& failure : consult_oracles(
+             {naming_of(program.calls.at(c), program.outputs.size()), strict.at(c), lenient_call,
+              observation.eager.calls.at(c), observation.compiled.calls[c], backend})) {
+      failure.call = c;
+      failures.push_back(std::move(failure));
     }
   }
 
@@ -90,13 +105,7 @@ Verdict reach_verdict(const Program& program, const Expectation& strict,
     failure.uncompiled = backend == kUncompiled;
     if (best_effort) rank_as_best_effort(failure);
   }
-  std::stable_sort(failures.begin(), failures.end(), [](const Failure& a, const Failure& b) {
-    return a.severity != b.severity ? a.severity > b.severity : a.kind < b.kind;
-  });
-  const auto alike = [](const Failure& a, const Failure& b) {
-    return a.severity == b.severity && a.kind == b.kind;
-  };
-  failures.erase(std::unique(failures.begin(), failures.end(), alike), failures.end());
+  keep_the_worst(failures);
   const Outcome outcome = failures.empty() ? Outcome::agree : Outcome::diverge;
   return {outcome, std::move(failures), "", output_coverage(strict),
           float_arithmetic_coverage(strict)};

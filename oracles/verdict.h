@@ -23,8 +23,19 @@ struct Verdict {
   Coverage float_arithmetic;
 };
 
+inline bool is_judged(const Verdict& verdict) {
+  return verdict.outcome == Outcome::agree || verdict.outcome == Outcome::diverge;
+}
+
 // `strict` is the reference's answer for the program.
 Verdict reach_verdict(const Program& program, const Expectation& strict,
                       const Observation& observation, const std::string& backend = "inductor");
+
+// Its first step: what keeps a run from being judged, if anything does.
+std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Observation& seen,
+                                           bool quantized, const std::string& backend);
+
+// Its last: puts the worst first, and keeps one failure of each kind and severity.
+void keep_the_worst(Failures& failures);
 
 }  // namespace viewfuzz

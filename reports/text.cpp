@@ -19,6 +19,8 @@ std::string clock_time(double seconds) {
 
 std::string one_decimal(double value) { return cat(std::fixed, std::setprecision(1), value); }
 
+}  // namespace
+
 std::string table(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows) {
@@ -33,8 +35,6 @@ std::string table(const std::vector<std::vector<std::string>>& rows) {
   return text;
 }
 
-}  // namespace
-
 std::string environment_line(const Environment& environment) {
   const bool uses_triton = !environment.triton.empty() && environment.device != "cpu";
   return cat(
@@ -47,25 +47,43 @@ std::string environment_line(const Environment& environment) {
 
 std::string finding_line(const Finding& finding) {
   return cat(finding.id == 0 ? "" : cat('#', finding.id, "  "), finding.severity, "  ",
-             finding.kind, "  ", one_line(finding.title));
+             finding.kind, "  ", one_line(finding.title),
+             finding.status == "new" && finding.link.empty()
+                 ? ""
+                 : cat("  (", finding.status, finding.link.empty() ? "" : ": ",
+                       one_line(finding.link), ')'));
 }
 
-std::string finding_summary(const Finding& finding, const Program& program) {
-  return cat(finding_line(finding), "    ", finding.stage,
-             finding.hits == 0 ? "" : ", " + count_of(finding.hits, "hit"), "\n\n",
-             indent(render_listing(program), "    "), "\n    ", one_line(finding.detail, 300),
-             '\n');
+std::string finding_summary(const Finding& finding, const FindingBody& body) {
+  const Exhibit& exhibit = body.exhibit;
+  return cat(
+      finding_line(finding), "    ", finding.stage, exhibit.culprit.empty() ? "" : ": ",
+      one_line(exhibit.culprit), finding.hits == 0 ? "" : ", " + count_of(finding.hits, "hit"),
+      "\n\n", indent(render_listing(body.program), "    "), "\n    ", one_line(finding.detail, 300),
+      '\n',
+      exhibit.workaround.empty() ? ""
+                                 : cat("    Workaround: ", one_line(exhibit.workaround), '\n'));
 }
 
 std::string finding_page(const Finding& finding, const FindingBody& body) {
-  std::string text = cat(finding_summary(finding, body.program), "\nIts inputs:\n\n");
+  std::string text = cat(finding_summary(finding, body), "\nIts inputs:\n\n");
   for (const std::string& line : split_lines(render_calls(body.program)))
     text += indent(one_line(line, 160), "    ");
+  std::vector<std::vector<std::string>> backends;
+  for (const auto& [backend, result] : body.exhibit.backends)
+    backends.push_back({backend, one_line(result)});
+  if (!backends.empty()) text += "\nUnder each backend:\n\n" + indent(table(backends), "    ");
   if (!body.traceback.empty()) text += "\nWhat was reported:\n\n";
   for (const std::string& line : split_lines(body.traceback))
     text += indent(one_line(line), "    ");
-  return cat(text, "\nFound with ", environment_line(body.environment),
-             ". Status: ", finding.status, ".\n");
+  text +=
+      cat("\nFound with ", environment_line(body.environment), ". Status: ", finding.status, ".\n");
+  for (const Trial& trial : body.trials)
+    text += cat("With ", environment_line(trial.environment), ": ", trial.outcome, ".\n");
+  if (!finding.note.empty()) text += cat("Note: ", one_line(finding.note, 2000), '\n');
+  if (!body.exhibit.code.empty())
+    text += cat("`show ", finding.id, " --code` prints the code that Inductor generated.\n");
+  return text;
 }
 
 std::string findings_table(const std::vector<Finding>& findings) {
@@ -99,6 +117,15 @@ std::string campaign_summary(double seconds, const CampaignTotals& totals) {
             " filed under findings, ", totals.unconfirmed, " not confirmed, ", totals.waiting,
             " not yet reduced", totals.waiting > 0 ? " (the next run takes them up).\n" : ".\n");
   }
+  if (totals.duplicates > 0) {
+    text += cat(count_of(totals.duplicates, "duplicate"), " took ",
+                one_decimal(static_cast<double>(totals.duplicate_compiles) /
+                            static_cast<double>(totals.duplicates)),
+                " compiles each. Of ", totals.audited, " that were reduced anyway, ",
+                totals.misfiled, " had been misfiled.\n");
+  }
+  if (totals.avoided > 0)
+    text += cat("Known bugs ruled out ", count_of(totals.avoided, "program"), ".\n");
   if (unjudged > 0) {
     text += cat("Not judged: ", totals.count("inconclusive"), " inconclusive, ",
                 totals.count("invalid"), " invalid, ", totals.count("refused"), " refused.\n");

@@ -11,11 +11,14 @@ std::string environment_line(const Environment& environment);
 // "#7  high  mutation  <title>"
 std::string finding_line(const Finding& finding);
 
-// The program, and what differs.
-std::string finding_summary(const Finding& finding, const Program& program);
+// The program, what differs, and what is to blame.
+std::string finding_summary(const Finding& finding, const FindingBody& body);
 
-// The summary, where it was found, and any traceback.
+// The summary, the inputs, each backend's result, any traceback, and where it was found and tried.
 std::string finding_page(const Finding& finding, const FindingBody& body);
+
+// Columns that line up.
+std::string table(const std::vector<std::vector<std::string>>& rows);
 
 std::string findings_table(const std::vector<Finding>& findings);
 

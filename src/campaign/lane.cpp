@@ -1,19 +1,30 @@
 #include "campaign/lane.h"
 
-#include "campaign/schedule.h"
+#include "campaign/clerk.h"
 #include "generators/generator.h"
+#include "ir/op_table.h"
 #include "triage/edit.h"
 #include "triage/judge.h"
 #include "triage/signature.h"
-#include "triage/triage.h"
 
 namespace viewfuzz {
 namespace {
 
-// The end of a timed run is kept for hits that are already waiting, and the very end for
-// confirming.
+// The end of a timed run is kept for hits that are already waiting.
 constexpr std::chrono::seconds kClosing{30};
-constexpr std::chrono::seconds kConfirming{20};
+
+// Each op with the dtype that it gives, once.
+std::vector<Tested> tested_by(const Program& program) {
+  const Interpreter state = state_after(program, program.calls.front(), program.ops.size());
+  std::set<std::pair<std::string_view, DType>> pairs;
+  for (std::size_t i = 0; i < program.ops.size(); ++i)
+    pairs.emplace(base_name(program.ops[i].schema), state.describe(op_ref(i)).layout.dtype);
+  std::vector<Tested> tested;
+  tested.reserve(pairs.size());
+  for (const auto& [op, dtype] : pairs)
+    tested.push_back({std::string(op), std::string(name_of(dtype))});
+  return tested;
+}
 
 std::optional<double> fraction_of(const Coverage& coverage) {
   return coverage.total == 0 ? std::nullopt : std::optional(coverage.fraction());
@@ -35,7 +46,11 @@ class Lane {
  public:
   Lane(const CampaignSettings& settings, Id campaign, std::int64_t lane, Store& store,
        Target& target)
-      : settings_(settings), campaign_(campaign), lane_(lane), store_(store), target_(target) {}
+      : settings_(settings),
+        campaign_(campaign),
+        store_(store),
+        target_(target),
+        clerk_(settings, campaign, lane, store, target) {}
 
   void run() {
     aim_.target = target_.environment();
@@ -46,7 +61,7 @@ class Lane {
       const Clock::time_point now = Clock::now();
       const LaneTime time{Seconds(now - start).count(), triaging.count(),
                           now > settings_.deadline - kClosing, !programs_left};
-      if (triage_one(time)) {
+      if (clerk_.work_once(time)) {
         triaging += Clock::now() - now;
       } else if (programs_left) {
         programs_left = fuzz_one();
@@ -63,8 +78,12 @@ class Lane {
         store_.take_program_index(campaign_, settings_.programs);
     if (!index) return false;
     const Program program = generate_program(settings_.seed, *index, aim_);
+    if (is_ruled_out(settings_.known_bugs, program, aim_.target)) {
+      store_.count_avoided(campaign_);
+      return true;
+    }
     const Verdict verdict = judge_for_campaign(target_, program);
-    if (verdict.outcome != Outcome::agree && verdict.outcome != Outcome::diverge) {
+    if (!is_judged(verdict)) {
       store_.count_unjudged(campaign_, name_of(verdict.outcome), scrub(verdict.reason), *index);
       return true;
     }
@@ -73,64 +92,24 @@ class Lane {
       const Program slice = focus_on(program, failure);
       store_.add_hit(campaign_,
                      {0, std::string(name_of(failure.severity)), symptom_of(failure),
-                      traits_of(slice, failure), std::ssize(slice.ops)},
+                      features_of(slice), std::ssize(slice.ops)},
                      {*index, program, slice});
     }
     store_.count_judged(campaign_, std::ssize(program.ops), fraction_of(verdict.outputs),
-                        fraction_of(verdict.float_arithmetic));
-    return true;
-  }
-
-  bool triage_one(LaneTime time) {
-    const std::optional<Hit> hit =
-        store_.claim_hit(campaign_, lane_, [&](const std::vector<Hit>& waiting) {
-          return waiting.empty() ? std::nullopt : choose_hit(waiting, store_.findings(), time);
-        });
-    if (!hit) return false;
-
-    const std::optional<HitBody> body = store_.hit_body(hit->id);
-    if (!body) return true;
-    const Triage result = triage(
-        target_, {body->slice, body->program}, hit->symptom,
-        {.reduce = settings_.reduce,
-         .polish_until = settings_.deadline - kConfirming,
-         .is_known =
-             [&](const std::string& signature) {
-               return store_.finding_with(signature).has_value();
-             },
-         .on_progress = [&](const Program& smaller) { store_.save_progress(hit->id, smaller); }});
-    if (result.result == Triage::Result::unconfirmed) {
-      store_.mark_unconfirmed(hit->id);
-    } else if (result.result == Triage::Result::duplicate) {
-      store_.file_duplicate(hit->id, result.signatures);
-    } else {
-      store_.add_finding(campaign_, hit->id, result.signatures, finding_of(result),
-                         {result.program, result.failure.error.traceback, result.repro});
-    }
+                        fraction_of(verdict.float_arithmetic), tested_by(program));
     return true;
   }
 
   const CampaignSettings& settings_;
   Id campaign_;
-  std::int64_t lane_;
+
   Store& store_;
   Target& target_;
+  Clerk clerk_;
   Aim aim_ = settings_.aim;
 };
 
 }  // namespace
-
-Finding finding_of(const Triage& triage) {
-  const Failure& failure = triage.failure;
-  return {.kind = std::string(name_of(failure.kind)),
-          .severity = std::string(name_of(failure.severity)),
-          .stage = triage.stage,
-          .title = title_of(triage.program, failure),
-          .detail = failure.detail,
-          .symptom = symptom_of(failure),
-          .traits = traits_of(triage.program, failure),
-          .ops = std::ssize(triage.program.ops)};
-}
 
 void run_lane(const CampaignSettings& settings, Id campaign, std::int64_t lane, Store& store,
               Target& target) {

@@ -1,14 +1,11 @@
-// A lane: generates programs, judges them, and turns hits into findings.
+// A lane: generates programs and judges them, and in between lets its clerk work off the hits.
 #pragma once
 
 #include "campaign/settings.h"
 #include "store/store.h"
-#include "triage/triage.h"
+#include "target/target.h"
 
 namespace viewfuzz {
-
-// The record of a confirmed triage.
-Finding finding_of(const Triage& triage);
 
 // Returns when the campaign's programs are used up. Throws Interrupted when told to stop. `lane`
 // marks the hits that it claims.

@@ -2,7 +2,7 @@
 
 #include "ir/abilities.h"
 #include "ir/error.h"
-#include "reference/interpreter.h"
+
 #include "triage/edit.h"
 #include "triage/judge.h"
 
@@ -27,8 +27,8 @@ std::string explain(const Verdict& verdict) {
 
 }  // namespace
 
-void prove_it_compiles(Worker& worker) {
-  const Environment& environment = worker.environment();
+void prove_it_compiles(Target& target) {
+  const Environment& environment = target.environment();
   if (environment.sanitize && !can_do(environment, "sanitizer")) {
     throw UserError(
         is_cuda(environment)
@@ -37,7 +37,7 @@ void prove_it_compiles(Worker& worker) {
   }
   Verdict verdict;
   for (const Program& program : {larger_of_two(), add_one()}) {
-    verdict = judge(worker, program);
+    verdict = judge(target, program);
     const bool returned = verdict.outcome == Outcome::diverge &&
                           verdict.failures.front().subject.role != Subject::Role::none;
     // The user's backend may be wrong about any one op. It is broken only if nothing runs.
@@ -52,17 +52,17 @@ void prove_it_compiles(Worker& worker) {
                           : ""));
 }
 
-std::string prove_it_sees_a_fault(Worker& worker) {
-  const Environment& environment = worker.environment();
+std::string prove_it_sees_a_fault(Target& target) {
+  const Environment& environment = target.environment();
   const Program program = add_one();
-  const std::string backend = has_own_backend(environment)    ? "aot_eager"
-                              : environment.backend == "aoti" ? "inductor"
-                                                              : environment.backend;
-  const Verdict verdict =
-      reach_verdict(program, expect(program), worker.run_with_planted_fault(program, backend));
+  Route route = has_own_backend(environment)    ? "aot_eager"
+                : environment.backend == "aoti" ? "inductor"
+                                                : environment.backend;
+  route.plant_fault = true;
+  const Verdict verdict = judge(target, program, route);
   if (verdict.failures.empty() || verdict.failures.front().kind != Kind::value) {
-    throw UserError(
-        cat("a fault planted in ", backend, " was not seen as a wrong value. ", explain(verdict)));
+    throw UserError(cat("a fault planted in ", route.backend, " was not seen as a wrong value. ",
+                        explain(verdict)));
   }
   return explain(verdict);
 }

@@ -1,14 +1,14 @@
 // Proves that an environment works before anything that happens in it is called a compiler bug.
 #pragma once
 
-#include "target/worker.h"
+#include "target/target.h"
 
 namespace viewfuzz {
 
 // Throws UserError, with the reason, unless a trivial program is really compiled and runs.
-void prove_it_compiles(Worker& worker);
+void prove_it_compiles(Target& target);
 
 // Throws UserError unless an error of one unit in the last place is seen. Returns what was seen.
-std::string prove_it_sees_a_fault(Worker& worker);
+std::string prove_it_sees_a_fault(Target& target);
 
 }  // namespace viewfuzz

@@ -6,6 +6,7 @@
 namespace viewfuzz {
 namespace {
 
+constexpr double kShareForScreening = 0.6;  // and for audits
 constexpr double kShareForNovel = 0.55;
 constexpr double kShareForFamiliar = 0.3;
 constexpr double kUsualSeconds = 20;  // to reduce one hit
@@ -14,7 +15,7 @@ constexpr double kUsualSeconds = 20;  // to reduce one hit
 std::int64_t familiarity(const Hit& hit, const std::vector<Finding>& findings) {
   std::int64_t hits = 0;
   for (const Finding& finding : findings) {
-    if (finding.symptom == hit.symptom &&
+    if (finding.status != "fixed" && finding.symptom == hit.symptom &&
         std::includes(hit.traits.begin(), hit.traits.end(), finding.traits.begin(),
                       finding.traits.end())) {
       hits += finding.hits;
@@ -34,10 +35,11 @@ bool is_affordable(const Hit& hit, bool novel, LaneTime time) {
 }  // namespace
 
 std::optional<std::size_t> choose_hit(const std::vector<Hit>& waiting,
-                                      const std::vector<Finding>& findings, LaneTime time) {
+                                      const std::vector<Finding>& findings, LaneTime time,
+                                      const std::function<bool(const Hit&)>& is_screenable) {
   std::vector<const Hit*> claimed;
   for (const Hit& hit : waiting) {
-    if (hit.claimed) claimed.push_back(&hit);
+    if (hit.claimed && hit.audit == 0) claimed.push_back(&hit);
   }
   std::optional<std::size_t> best;
   std::tuple<std::int64_t, bool, bool, std::int64_t> best_cost;
@@ -48,7 +50,11 @@ std::optional<std::size_t> choose_hit(const std::vector<Hit>& waiting,
                       [&](const Hit* other) { return other->symptom == hit.symptom; });
     // Hits with one error message will all be filed by whichever lane is reducing one of them.
     const bool is_error = hit.symptom.starts_with("compile_error");
-    if (hit.claimed || (is_error && rivals > 0)) continue;
+    if (hit.claimed) continue;
+    const bool has_time =
+        time.draining || time.closing || time.triaging <= kShareForScreening * time.elapsed;
+    if (has_time && (hit.audit != 0 ? !time.closing : is_screenable(hit))) return i;
+    if (hit.audit != 0 || (is_error && rivals > 0)) continue;
     const std::int64_t familiar = familiarity(hit, findings) + rivals / 2;
     const std::tuple cost{familiar, hit.severity == "low", is_error, hit.ops};
     if (is_affordable(hit, familiar == 0, time) && (!best || cost < best_cost)) {

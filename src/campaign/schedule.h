@@ -1,6 +1,9 @@
-// Decides whether a lane reduces a hit next, and which. Most hits are the same few shallow bugs,
-// so those that look like no known finding go first, and the rest get a small share of the time.
+// Decides whether a lane works on a hit next, and on which. Most hits are the same few shallow
+// bugs, so those that look like no known finding go first, and the rest get a small share of the
+// time.
 #pragma once
+
+#include <functional>
 
 #include "store/records.h"
 
@@ -13,7 +16,11 @@ struct LaneTime {
   bool draining = false;  // the campaign's programs are used up
 };
 
-std::optional<std::size_t> choose_hit(const std::vector<Hit>& waiting,
-                                      const std::vector<Finding>& findings, LaneTime time);
+// `is_screenable` tells whether a hit might be filed in a few compiles, without being reduced.
+std::optional<std::size_t> choose_hit(
+    const std::vector<Hit>& waiting, const std::vector<Finding>& findings, LaneTime time,
+    const std::function<bool(const Hit&)>& is_screenable = [](const Hit& /*hit*/) {
+      return false;
+    });
 
 }  // namespace viewfuzz

@@ -7,6 +7,7 @@
 #include "generators/aim.h"
 #include "ir/environment.h"
 #include "target/process.h"
+#include "triage/known_bugs.h"
 
 namespace viewfuzz {
 
@@ -20,6 +21,7 @@ struct CampaignSettings {
   bool reduce = true;
   std::int64_t programs = std::numeric_limits<std::int64_t>::max();
   Clock::time_point deadline = Clock::time_point::max();
+  KnownBugs known_bugs;
 };
 
 }  // namespace viewfuzz

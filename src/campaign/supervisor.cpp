@@ -12,12 +12,14 @@
 #include <thread>
 #include <utility>
 
+#include "campaign/clerk.h"
 #include "campaign/lane.h"
 #include "campaign/preflight.h"
 
 #include "ir/error.h"
 #include "target/files.h"
 #include "target/gpus.h"
+#include "target/worker.h"
 
 namespace viewfuzz {
 namespace {
@@ -121,13 +123,20 @@ class Lanes {
   std::map<pid_t, std::string> running_;
 };
 
+// A bug may have become known since it was found. What a person has written stays.
+void apply_to_old_findings(const KnownBugs& bugs, Store& store) {
+  for (Finding& finding : store.findings()) {
+    if (finding.status != "new" || !finding.link.empty() || !finding.note.empty()) continue;
+    const FindingBody body = store.finding_body(finding.id);
+    if (apply_known_bugs(bugs, finding, body.program, body.environment) != nullptr)
+      store.mark(finding);
+  }
+}
+
 // For each lane, what Lanes::start_one() takes.
 std::vector<std::string> place_lanes(const CampaignSettings& settings,
                                      const CampaignEvents& events) {
-  const std::vector<Gpu> gpus = is_cuda(settings.environment)
-                                    ? usable_gpus(list_gpus(), settings.environment.device,
-                                                  std::getenv("CUDA_VISIBLE_DEVICES"))
-                                    : std::vector<Gpu>{};
+  const std::vector<Gpu> gpus = gpus_for(settings.environment.device);
   if (gpus.empty()) return std::vector<std::string>(settings.jobs);
   std::vector<std::string> places;
   for (const std::size_t index : deal_lanes(gpus, settings.jobs))
@@ -159,9 +168,12 @@ Id run_campaign(CampaignSettings settings, const CampaignEvents& events) {
   }
   std::vector<std::string> to_start = place_lanes(settings, events);
   settings.jobs = static_cast<int>(to_start.size());
-  const Id campaign = Store(settings.database, Store::Mode::create)
-                          .begin_campaign(settings.environment, settings.seed,
-                                          settings.aim.profile.name, settings.jobs);
+  const Id campaign = [&] {
+    Store store(settings.database, Store::Mode::create);
+    apply_to_old_findings(settings.known_bugs, store);
+    return store.begin_campaign(settings.environment, settings.seed, settings.aim.profile.name,
+                                settings.jobs);
+  }();
   events.started(settings.environment, settings.jobs);
 
   Lanes lanes(settings, campaign, scratch.path());

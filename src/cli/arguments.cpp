@@ -41,7 +41,7 @@ Arguments::Arguments(const std::vector<std::string>& words, const Flags& flags) 
       if (option.position_key >= 0) {
         operands_.push_back(value);
       } else {
-        values_[option.string_key] = value;  // the last one wins, so that wrappers can set defaults
+        values_[option.string_key].push_back(value);
       }
     }
   } catch (const po::error& error) {
@@ -50,16 +50,21 @@ Arguments::Arguments(const std::vector<std::string>& words, const Flags& flags) 
 }
 
 std::string Arguments::text(const std::string& flag, const std::string& otherwise) const {
-  return has(flag) ? values_.at(flag) : otherwise;
+  // The last one wins, so that wrappers can set defaults.
+  return has(flag) ? values_.at(flag).back() : otherwise;
+}
+
+std::vector<std::string> Arguments::all(const std::string& flag) const {
+  return has(flag) ? values_.at(flag) : std::vector<std::string>{};
 }
 
 std::optional<std::int64_t> Arguments::integer(const std::string& flag, std::int64_t least,
                                                std::int64_t most) const {
   if (!has(flag)) return std::nullopt;
-  const std::optional<std::int64_t> value = parse_integer(values_.at(flag));
+  const std::optional<std::int64_t> value = parse_integer(values_.at(flag).back());
   if (!value || *value < least || *value > most) {
     throw UserError(cat("--", flag, " needs a whole number from ", least, " to ", most, ", not \"",
-                        one_line(values_.at(flag)), "\"."));
+                        one_line(values_.at(flag).back()), "\"."));
   }
   return value;
 }
@@ -67,7 +72,7 @@ std::optional<std::int64_t> Arguments::integer(const std::string& flag, std::int
 std::optional<Seconds> Arguments::duration(const std::string& flag) const {
   if (!has(flag)) return std::nullopt;
   static const std::map<std::string_view, double> units{{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
-  const std::string& text = values_.at(flag);
+  const std::string& text = values_.at(flag).back();
   double amount = 0;
   const auto unit = units.find(std::from_chars(text.data(), text.data() + text.size(), amount).ptr);
   if (unit == units.end() || !(amount > 0) || Seconds(amount * unit->second) > kLongestDuration) {

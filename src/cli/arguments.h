@@ -25,6 +25,7 @@ class Arguments {
 
   bool has(const std::string& flag) const { return values_.contains(flag); }
   std::string text(const std::string& flag, const std::string& otherwise) const;
+  std::vector<std::string> all(const std::string& flag) const;  // for one that may be repeated
   std::optional<std::int64_t> integer(
       const std::string& flag, std::int64_t least,
       std::int64_t most = std::numeric_limits<std::int64_t>::max()) const;
@@ -35,7 +36,7 @@ class Arguments {
   const std::vector<std::string>& operands() const { return operands_; }
 
  private:
-  std::map<std::string, std::string> values_;
+  std::map<std::string, std::vector<std::string>> values_;
   std::vector<std::string> operands_;
 };
 

@@ -1,79 +1,71 @@
 #include <algorithm>
+#include <csignal>
 #include <iostream>
-#include <utility>
 
-#include "campaign/preflight.h"
-#include "cli/command.h"
+#include "cli/verdicts.h"
+#include "cli/workshop.h"
 #include "ir/error.h"
-#include "reports/json.h"
-#include "target/files.h"
-#include "triage/judge.h"
 
 namespace viewfuzz {
 namespace {
 
-// To a script, a refusal is one more reason why nothing could be concluded.
-std::string_view verdict_name(const Verdict& verdict) {
-  return name_of(verdict.outcome == Outcome::refused ? Outcome::inconclusive : verdict.outcome);
+JudgedScript check_file(Workshop& workshop, std::size_t seat, const std::string& file) {
+  Source source;
+  try {
+    source = load_file(file);
+  } catch (const UserError& error) {
+    return {.verdict = {Outcome::invalid, {}, error.what()}};
+  }
+  return workshop.judge(seat, source);
 }
 
-Json verdict_json(const std::string& file, const Verdict& verdict) {
-  Json json{{"file", file},
-            {"verdict", verdict_name(verdict)},
-            {"kinds", Json::array()},
-            {"severity", nullptr},
-            {"details", Json::array()}};
-  for (const Failure& failure : verdict.failures) {
-    Json& kinds = json["kinds"];
-    if (std::find(kinds.begin(), kinds.end(), Json(name_of(failure.kind))) == kinds.end())
-      kinds.push_back(name_of(failure.kind));
-    json["details"].push_back(failure.detail);
-  }
-  if (!verdict.failures.empty()) json["severity"] = name_of(verdict.failures.front().severity);
-  json[verdict.reason.empty() ? "checked_fraction" : "reason"] =
-      verdict.reason.empty() ? Json(verdict.outputs.fraction()) : Json(verdict.reason);
-  return json;
-}
+int check_files(const Arguments& arguments, const Environment& wanted) {
+  const std::vector<std::string>& files = arguments.operands();
+  Workshop workshop(arguments, wanted, files.size());
+  std::vector<std::optional<JudgedScript>> results(files.size());
+  std::mutex printing;
+  std::size_t printed = 0;
+  workshop.crew.for_each(files.size(), [&](std::size_t seat, std::size_t index) {
+    JudgedScript judged = check_file(workshop, seat, files[index]);
+    judged.calls.clear();
+    const std::lock_guard lock(printing);
+    results[index] = std::move(judged);
+    for (; printed < files.size() && results[printed]; ++printed)
+      (arguments.has("json") ? std::cerr : std::cout)
+          << files[printed] << ": " << verdict_text(*results[printed]) << std::flush;
+  });
 
-std::string verdict_text(const std::string& file, const Verdict& verdict) {
-  std::string text = cat(file, ": ", verdict_name(verdict));
-  if (!verdict.reason.empty()) text += ": " + verdict.reason;
-  if (verdict.outcome == Outcome::agree)
-    text += cat(" (", verdict.outputs.checked, " of ", verdict.outputs.total,
-                " output elements checked)");
-  for (const Failure& failure : verdict.failures) {
-    text +=
-        cat("\n    ", name_of(failure.severity), "  ", name_of(failure.kind), "  ", failure.detail);
-  }
-  return text + '\n';
+  Json list = Json::array();
+  for (std::size_t i = 0; i < files.size(); ++i)
+    list.emplace_back(Json{{"file", files[i]}}).update(verdict_json(*results[i]));
+  if (arguments.has("json")) std::cout << document(list);
+  const auto count = [&](Outcome outcome) {
+    return std::count_if(results.begin(), results.end(),
+                         [&](const auto& judged) { return judged->verdict.outcome == outcome; });
+  };
+  if (arguments.has("bisect"))
+    return count(Outcome::diverge) > 0                  ? kExitFound
+           : count(Outcome::agree) == std::ssize(files) ? kExitClean
+                                                        : kExitCannotJudge;
+  return count(Outcome::invalid) > 0   ? kExitError
+         : count(Outcome::diverge) > 0 ? kExitFound
+                                       : kExitClean;
 }
 
 int run_check(const Arguments& arguments) {
+  const Environment wanted = wanted_environment(arguments);
   catch_stop_signals();
-  const ScratchFolder scratch;
-  Worker worker(wanted_environment(arguments), timeout_of(arguments), scratch.path());
-  bool proven = false;
-  Json results = Json::array();
-  int code = kExitClean;
-  for (const std::string& file : arguments.operands()) {
-    std::optional<Program> program;
-    Verdict verdict;
-    try {
-      program = load_program(file);
-    } catch (const UserError& error) {
-      verdict = {Outcome::invalid, {}, error.what()};
-    }
-    if (program) {
-      if (!std::exchange(proven, true)) prove_it_compiles(worker);
-      verdict = judge(worker, *program);
-    }
-    if (verdict.outcome == Outcome::diverge) code = std::max(code, kExitFound);
-    if (verdict.outcome == Outcome::invalid) code = kExitError;
-    results.push_back(verdict_json(file, verdict));
-    (arguments.has("json") ? std::cerr : std::cout) << verdict_text(file, verdict) << std::flush;
+  if (!arguments.has("bisect")) return check_files(arguments, wanted);
+  try {
+    return check_files(arguments, wanted);
+  } catch (const UserError& error) {
+    // A commit at which torch is broken is neither good nor bad.
+    std::cerr << "viewfuzz: " << error.what() << '\n';
+    return kExitCannotJudge;
+  } catch (const Interrupted&) {
+    // git would take exit code 2 for "bad", and this one for "stop".
+    return 128 + SIGINT;
   }
-  if (arguments.has("json")) std::cout << document(results);
-  return code;
 }
 
 }  // namespace
@@ -81,10 +73,14 @@ int run_check(const Arguments& arguments) {
 CliCommand check_command() {
   return {"check",
           "FILE...",
-          "Judge program files: eager against compiled.",
-          "viewfuzz check corpus/regressions/*.json",
-          {target_flags(), json_flag()},
-          run_check};
+          "Judge scripts or program files: eager against compiled.",
+          "viewfuzz check bug.py\n  git bisect run viewfuzz check --bisect bug.py",
+          {{{"bisect", "", "exit 125 when a file cannot be judged, as `git bisect run` expects"}},
+           target_flags(),
+           jobs_flag(),
+           json_flag()},
+          run_check,
+          kScriptsAreExecuted};
 }
 
 }  // namespace viewfuzz

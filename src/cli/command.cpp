@@ -1,12 +1,13 @@
 #include "cli/command.h"
 
+#include <sched.h>
+
 #include <random>
 #include <regex>
 
 #include "generators/generator.h"
 #include "ir/error.h"
-#include "ir/json.h"
-#include "reference/interpreter.h"
+
 #include "target/files.h"
 
 namespace viewfuzz {
@@ -48,8 +49,8 @@ std::optional<Id> parse_finding_id(std::string_view text) {
   return parse_integer(text.substr(text.starts_with('#') ? 1 : 0));
 }
 
-Id finding_operand(const Arguments& arguments) {
-  const std::string& text = arguments.operands().front();
+Id finding_operand(const Arguments& arguments, std::size_t index) {
+  const std::string& text = arguments.operands().at(index);
   if (const std::optional<Id> id = parse_finding_id(text)) return *id;
   throw UserError(
       cat('"', one_line(text), "\" is not a finding's number. `viewfuzz list` shows them."));
@@ -89,7 +90,7 @@ Environment wanted_environment(const Arguments& arguments, Environment defaults)
                         one_line(wanted.backend), "\"."));
   }
   wanted.subclass = arguments.text("subclass", defaults.subclass);
-  wanted.sanitize = arguments.has("sanitize");
+  wanted.sanitize = arguments.has("sanitize") || defaults.sanitize;
   if (!std::regex_match(one_line(wanted.subclass), subclass)) {
     throw UserError(
         cat("--subclass needs torchao-int4, torchao-int8, torchao-float8, hqq-int4 or "
@@ -144,13 +145,33 @@ Aim aim_of(const Arguments& arguments) {
   return aim;
 }
 
-Program load_program(const std::string& path) {
-  const std::string text = read_file(path);
-  if (path.ends_with(".py"))
-    throw InvalidProgram("this is a Python script; only programs in viewfuzz's JSON can be judged");
-  Program program = program_from_json(text);
-  expect(program);
-  return program;
+Flags jobs_flag() {
+  return {{"jobs", "N", "how many workers run at once (default: one for each core)"}};
+}
+
+int jobs_of(const Arguments& arguments) {
+  constexpr int most = 1024;
+  cpu_set_t cores;
+  const int usable = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  return static_cast<int>(arguments.integer("jobs", 1, most).value_or(usable));
+}
+
+Flags known_flag() { return {{"known", "FILE", "a known-bugs file of your own; may be repeated"}}; }
+
+KnownBugs known_bugs_of(const Arguments& arguments) {
+  KnownBugs bugs;
+  const auto add = [&](const KnownBugs& more) {
+    bugs.insert(bugs.end(), more.begin(), more.end());
+  };
+  for (const std::string& path : arguments.all("known")) {
+    try {
+      add(known_bugs_from_json(read_file(path)));
+    } catch (const InvalidProgram& error) {
+      throw UserError(cat("the known-bugs file `", path, "`: ", error.what()));
+    }
+  }
+  if (!arguments.has("from-scratch")) add(shipped_known_bugs());
+  return bugs;
 }
 
 std::string shell_word(const std::string& text) {

@@ -4,20 +4,23 @@
 #include "cli/arguments.h"
 #include "generators/aim.h"
 #include "store/store.h"
+#include "triage/known_bugs.h"
 
 namespace viewfuzz {
 
 inline constexpr int kExitClean = 0;
 inline constexpr int kExitFound = 1;
 inline constexpr int kExitError = 2;
+inline constexpr int kExitCannotJudge = 125;  // what `git bisect run` takes for "skip"
 
 struct CliCommand {
   std::string name;
-  std::string operands;  // "", "ID" or "FILE..."
+  std::string operands;  // "", "ID", "ID STATUS", "FILE..." or "[ID...]"
   std::string summary;
   std::string example;
   std::vector<Flags> flags;
   int (*run)(const Arguments&) = nullptr;
+  std::string more;  // for the command's own help
 };
 
 CliCommand fuzz_command();
@@ -29,6 +32,9 @@ CliCommand repro_command();
 CliCommand report_command();
 CliCommand generate_command();
 CliCommand doctor_command();
+CliCommand mark_command();
+CliCommand replay_command();
+CliCommand bisect_command();
 
 Flags json_flag();
 
@@ -38,8 +44,8 @@ std::filesystem::path database_path(const Arguments& arguments);
 // "7" or "#7".
 std::optional<Id> parse_finding_id(std::string_view text);
 
-// The command's one operand as a finding's id. Throws UserError.
-Id finding_operand(const Arguments& arguments);
+// An operand as a finding's id. Throws UserError.
+Id finding_operand(const Arguments& arguments, std::size_t index = 0);
 
 // --python, --device, --backend, --subclass, --sanitize and --timeout. `defaults` stands in for
 // those not given.
@@ -52,8 +58,13 @@ Flags generator_flags();
 std::int64_t seed_of(const Arguments& arguments);
 Aim aim_of(const Arguments& arguments);
 
-// Reads and validates a program file. Throws UserError.
-Program load_program(const std::string& path);
+// --jobs, which defaults to the number of cores.
+Flags jobs_flag();
+int jobs_of(const Arguments& arguments);
+
+// The user's --known files, and then viewfuzz's own list unless --from-scratch is given.
+Flags known_flag();
+KnownBugs known_bugs_of(const Arguments& arguments);
 
 // A word that a POSIX shell reads back as this text.
 std::string shell_word(const std::string& text);

@@ -7,6 +7,7 @@
 #include "reports/json.h"
 #include "target/files.h"
 #include "target/gpus.h"
+#include "target/worker.h"
 
 namespace viewfuzz {
 namespace {
@@ -33,13 +34,8 @@ int run_doctor(const Arguments& arguments) {
       << "device         " << environment.device << " (" << environment.device_name << ")\n"
       << "vectors        " << vector_line(environment) << '\n'
       << "backend        " << environment.backend << std::endl;
-  if (is_cuda(environment)) {
-    for (const Gpu& gpu :
-         usable_gpus(list_gpus(), environment.device, std::getenv("CUDA_VISIBLE_DEVICES"))) {
-      out << "gpu            " << gpu.name << ", " << gpu.free_bytes / 1'000'000'000
-          << " GB free\n";
-    }
-  }
+  for (const Gpu& gpu : gpus_for(environment.device))
+    out << "gpu            " << gpu.name << ", " << gpu.free_bytes / 1'000'000'000 << " GB free\n";
   std::set<std::string> left_out;
   for (const OpInfo& op : op_table()) {
     if (!can_do(environment, op.needs)) left_out.emplace(op_name(op));

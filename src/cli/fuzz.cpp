@@ -1,4 +1,4 @@
-#include <sched.h>
+
 
 #include <algorithm>
 #include <iostream>
@@ -13,30 +13,26 @@
 namespace viewfuzz {
 namespace {
 
-constexpr int kMostJobs = 1024;
 constexpr Seconds kDefaultTime{600};
-
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 CampaignSettings settings_of(const Arguments& arguments) {
   CampaignSettings settings{database_path(arguments), wanted_environment(arguments),
                             timeout_of(arguments), seed_of(arguments), aim_of(arguments)};
   settings.reduce = !arguments.has("no-reduce");
   settings.programs = arguments.integer("programs", 1).value_or(settings.programs);
-  settings.jobs = static_cast<int>(std::min(
-      arguments.integer("jobs", 1, kMostJobs).value_or(usable_cores()), settings.programs));
+  settings.jobs = static_cast<int>(std::min<std::int64_t>(jobs_of(arguments), settings.programs));
+  settings.known_bugs = known_bugs_of(arguments);
   if (arguments.has("time") || !arguments.has("programs"))
     settings.deadline = after(arguments.duration("time").value_or(kDefaultTime));
   return settings;
 }
 
 void print_results(const Arguments& arguments, const Store& store,
-                   const std::vector<Finding>& found) {
+                   const std::vector<Finding>& found, const std::vector<Finding>& known) {
   for (const Finding& finding : found)
-    std::cout << '\n' << finding_summary(finding, store.finding_body(finding.id).program);
+    std::cout << '\n' << finding_summary(finding, store.finding_body(finding.id));
+  if (!known.empty()) std::cout << "\nKnown already:\n";
+  for (const Finding& finding : known) std::cout << finding_line(finding) << '\n';
   const std::string database =
       arguments.has("db") ? " --db " + shell_word(database_path(arguments)) : "";
   std::cout << '\n'
@@ -66,16 +62,19 @@ int run_fuzz(const Arguments& arguments) {
 
   const Store store(settings.database, Store::Mode::existing);
   const CampaignTotals totals = store.totals(campaign);
-  const std::vector<Finding> found = store.findings(campaign);
+  std::vector<Finding> found;
+  std::vector<Finding> known;
+  for (Finding& finding : store.findings(campaign))
+    (is_open(finding) ? found : known).push_back(std::move(finding));
   if (arguments.has("json")) {
-    std::cout << document(campaign_json(totals, found));
+    Json json = campaign_json(totals, found);
+    json["known_findings"] = known.size();
+    std::cout << document(json);
   } else {
-    print_results(arguments, store, found);
+    print_results(arguments, store, found, known);
     std::cout << campaign_summary(progress.seconds(), totals);
   }
-  if (std::any_of(found.begin(), found.end(),
-                  [](const Finding& finding) { return finding.severity != "low"; }))
-    return kExitFound;
+  if (std::any_of(found.begin(), found.end(), is_alarming)) return kExitFound;
   // A run that checked nothing must not look like a clean one.
   if (totals.ops == 0 && !stop_requested()) {
     throw UserError(totals.programs == 0 ? "no program was judged: starting up took all of --time."
@@ -96,10 +95,12 @@ CliCommand fuzz_command() {
          "stop after this long, start-up included: 90s, 10m, 8h (default: 10m, unless --programs "
          "is given)"},
         {"programs", "N", "stop after this many programs, once their hits are reduced"},
-        {"jobs", "N", "the number of lanes (default: one for each core)"},
+
         {"no-reduce", "", "store findings without minimizing them"},
         {"no-feedback", "", "let the seed alone decide the programs (always so in this version)"},
-        {"from-scratch", "", "use no shipped programs or known bugs (always so in this version)"}},
+        {"from-scratch", "", "use none of the known bugs that viewfuzz ships with"}},
+       jobs_flag(),
+       known_flag(),
        generator_flags(),
        target_flags(),
        database_flag(),

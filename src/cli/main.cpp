@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 
 #include "cli/command.h"
@@ -30,24 +31,28 @@ int run_command(const CliCommand& command, const std::vector<std::string>& words
                                 command.operands, " [flags]");
   if (arguments.has("help")) {
     std::cout << "Usage: " << usage << "\n\n"
-              << command.summary << "\n\n"
+              << command.summary << "\n"
+              << command.more << "\n"
               << describe_flags(flags) << "\nExample:\n  " << command.example << '\n';
     return kExitClean;
   }
   const std::vector<std::string>& operands = arguments.operands();
-  const std::size_t needed = command.operands.empty() ? 0 : 1;
+  const std::string& form = command.operands;
+  const std::size_t needed =
+      form.empty() || form.starts_with('[') ? 0 : 1 + std::count(form.begin(), form.end(), ' ');
   if (operands.size() < needed)
     throw UserError(cat(command.name, " needs ", command.operands, ". Usage: ", usage));
-  if (operands.size() > needed && !command.operands.ends_with("...")) {
+  if (operands.size() > needed && form.find("...") == std::string::npos) {
     throw UserError(cat("unexpected \"", one_line(operands[needed]), "\". Usage: ", usage));
   }
   return command.run(arguments);
 }
 
 int dispatch(const std::vector<std::string>& words) {
-  const std::vector<CliCommand> commands{fuzz_command(),     list_command(),   show_command(),
-                                         repro_command(),    check_command(),  minimize_command(),
-                                         generate_command(), doctor_command(), report_command()};
+  const std::vector<CliCommand> commands{fuzz_command(),   list_command(),     show_command(),
+                                         repro_command(),  report_command(),   mark_command(),
+                                         check_command(),  minimize_command(), replay_command(),
+                                         bisect_command(), generate_command(), doctor_command()};
   if (words.empty()) {
     std::cerr << overview(commands);
     return kExitError;

@@ -2,42 +2,21 @@
 
 #include <iostream>
 
-#include "campaign/lane.h"
-#include "campaign/preflight.h"
-#include "cli/command.h"
+#include "campaign/clerk.h"
+
+#include "cli/workshop.h"
 #include "ir/error.h"
 #include "ir/json.h"
 #include "reports/json.h"
 #include "reports/text.h"
-#include "target/files.h"
+#include "script/reduce_script.h"
+#include "triage/blame.h"
 #include "triage/edit.h"
-#include "triage/judge.h"
-#include "triage/signature.h"
+#include "triage/reducer.h"
+#include "triage/repro.h"
 
 namespace viewfuzz {
 namespace {
-
-struct Source {
-  Program program;
-  Environment environment;
-  std::string symptom;  // a finding's; a file is reduced for its worst failure
-};
-
-Source load_source(const Arguments& arguments) {
-  const std::string& name = arguments.operands().front();
-  std::error_code ignored;
-  if (const std::optional<Id> id = parse_finding_id(name);
-      id && !std::filesystem::exists(name, ignored)) {
-    const Store store(database_path(arguments), Store::Mode::existing);
-    FindingBody body = store.finding_body(*id);
-    return {std::move(body.program), std::move(body.environment), store.finding(*id).symptom};
-  }
-  try {
-    return {load_program(name)};
-  } catch (const InvalidProgram& error) {
-    throw UserError(cat(name, ": ", error.what()));
-  }
-}
 
 // Checked first, so that minutes of reduction are not lost to a typo.
 std::filesystem::path output_path(const Arguments& arguments) {
@@ -51,56 +30,209 @@ std::filesystem::path output_path(const Arguments& arguments) {
     throw UserError(
         cat("cannot write `", path.string(), "`. Give -o a file in a folder that exists."));
   }
+  const std::string& input = arguments.operands().front();
+  if ((is_script(input) && std::filesystem::equivalent(path, input, ignored)) ||
+      std::filesystem::equivalent(path, database_path(arguments), ignored))
+    throw UserError(cat("-o would overwrite `", path.string(), "`. Give it another name."));
   return path;
 }
 
+// Programs that may show what a script's call did, those that are quickest to compile first.
+std::vector<Program> captures_of(const JudgedScript& judged, Failure failure) {
+  const JudgedCall& call = judged.calls.at(failure.call);
+  if (!call.program) return {};
+  Program sequence = *call.program;
+  for (std::size_t c = failure.call; c-- > 0;) {
+    const std::optional<Program>& earlier = judged.calls[c].program;
+    if (earlier && earlier->ops == sequence.ops && earlier->outputs == sequence.outputs &&
+        earlier->calls[0].inputs.size() == sequence.calls[0].inputs.size())
+      sequence.calls.insert(sequence.calls.begin(), earlier->calls[0]);
+  }
+  failure.call = 0;
+  const bool same_outputs = call.program->outputs.size() == call.naming.outputs.size();
+  std::vector<Program> programs{
+      pruned(same_outputs ? focus_on(*call.program, failure) : *call.program),
+      pruned(*call.program), pruned(sequence)};
+  // The reference may lose sight of a long program's values, and see them again in a part of it.
+  for (Program& window : call.measured ? keep_a_window(programs.front()) : Candidates{})
+    programs.push_back(std::move(window));
+  return programs;
+}
+
+class Minimizer {
+ public:
+  explicit Minimizer(const Arguments& arguments)
+      : arguments_(arguments),
+        output_(output_path(arguments)),
+        known_bugs_(known_bugs_of(arguments)),
+        source_(load_file_or_finding(arguments)),
+        budget_(arguments.duration("time").value_or(TriageOptions{}.budget)),
+        workshop_(arguments, wanted_environment(arguments, source_.environment),
+                  std::numeric_limits<int>::max()) {}
+
+  void run() {
+    const JudgedScript judged = workshop_.judge(0, source_);
+    const Verdict& verdict = judged.verdict;
+    if (verdict.outcome != Outcome::diverge) {
+      throw UserError(cat(
+          "there is nothing to minimize: with ",
+          environment_line(workshop_.environment(0, source_)), ", ",
+          verdict.outcome == Outcome::agree ? "eager and compiled agree" : verdict.reason, '.'));
+    }
+    deadline_ = after(budget_);
+    failure_ = find_symptom(verdict, source_.finding.value_or(Finding{}).symptom)
+                   .value_or(verdict.failures.front());
+    ops_before_ = least_ops_ =
+        source_.script ? judged.calls.at(failure_.call).ops : std::ssize(source_.program.ops);
+    std::cerr << "Reducing " << count_of(ops_before_, "op") << ": " << failure_.detail << '\n';
+    if (source_.script) {
+      minimize_script(judged);
+    } else if (!minimize_program(workshop_.pool,
+                                 {focus_on(source_.program, failure_), source_.program})) {
+      throw UserError(
+          "the failure does not repeat in a fresh process, so there is no repro to write.");
+    }
+  }
+
+ private:
+  void note_progress(std::int64_t ops) {
+    if (ops < least_ops_) std::cerr << "down to " << count_of(ops, "op") << '\n';
+    least_ops_ = std::min(least_ops_, ops);
+  }
+
+  void finish(const std::string& text, Json json, const std::string& summary) {
+    replace_file(output_, text);
+    json.update({{"ops_before", ops_before_}, {"interrupted", stop_requested()}});
+    if (stop_requested())
+      std::cerr
+          << "Interrupted. This is the best so far, and has not been run in a fresh process.\n";
+    if (arguments_.has("json")) {
+      std::cout << document(json);
+    } else {
+      std::cout << summary << "\nWrote " << output_.string() << ": "
+                << count_of(json.at("ops"), "op") << " of " << ops_before_ << ".\n";
+    }
+  }
+
+  bool minimize_program(Target& target, const std::vector<Program>& programs) {
+    Triage result;
+    const auto keep = [&](const Program& program, const Failure& failure,
+                          const std::string& backend) {
+      result.program = program;
+      result.failure = failure;
+      result.stage = ladder_from(backend).front().stage;
+      note_progress(std::ssize(program.ops));
+    };
+    try {
+      Judge judge(target);
+      result =
+          triage(judge, programs, symptom_of(failure_),
+                 {.trace_origin = false, .budget = deadline_ - Clock::now(), .on_progress = keep});
+      if (result.result != Triage::Result::confirmed) return false;
+    } catch (const Interrupted&) {
+      if (result.program.ops.empty()) throw;
+      result.repro =
+          render_repro(result.program, result.failure, target.environment(), target.timeout());
+    }
+    Finding finding = finding_of(result);
+    apply_known_bugs(known_bugs_, finding, result.program, target.environment());
+    finish(output_.extension() == ".json" ? to_json(result.program) + '\n' : result.repro,
+           {{"ops", finding.ops},
+            {"kind", finding.kind},
+            {"severity", finding.severity},
+            {"stage", finding.stage},
+            {"title", finding.title},
+            {"culprit", result.exhibit.culprit},
+            {"workaround", result.exhibit.workaround},
+            {"link", finding.link},
+            {"captured", true}},
+           finding_summary(finding, {.program = result.program, .exhibit = result.exhibit}));
+    return true;
+  }
+
+  void minimize_script(const JudgedScript& judged) {
+    const JudgedCall& call = judged.calls.at(failure_.call);
+    Environment environment = workshop_.environment(0, source_);
+    if (!environment.device.starts_with(call.device.substr(0, 3))) environment.device = call.device;
+    const bool is_named = ladder_from(call.backend).front().stage != "backend";
+    if (is_named) environment.backend = call.backend;
+
+    std::string why = call.program ? "its backend is the script's own" : call.uncaptured;
+    if (call.program && (is_named || arguments_.has("backend"))) {
+      Pool pool(workshop_.crew, environment, timeout_of(arguments_), workshop_.scratch.path());
+      pool.for_each(pool.width(), [](Target& seat, std::size_t /*index*/) { seat.environment(); });
+      if (minimize_program(pool, captures_of(judged, failure_))) return;
+      why = "the captured program does not show the bug";
+    }
+    if (output_.extension() == ".json")
+      throw UserError(cat("there is no program to write: ", why,
+                          ". Pass -o OUT.py to have the script itself reduced."));
+    std::cerr << "The capture loses the bug: " << why
+              << ". The verdict stands, and the script's own statements are reduced.\n";
+    least_ops_ = ops_before_;
+    minimize_statements(judged, environment, why);
+  }
+
+  void minimize_statements(const JudgedScript& judged, Environment environment,
+                           const std::string& why) {
+    const std::string symptom = symptom_of(failure_);
+    ReducedScript best{*source_.script, judged};
+    const auto failure = [&] { return find_symptom(best.judged.verdict, symptom).value(); };
+    const auto call = [&] { return best.judged.calls.at(failure().call); };
+    std::string stage = ladder_from(call().backend).front().stage;
+    std::string text;
+    try {
+      reduce_script(workshop_.crew, workshop_.hosts, best, symptom, deadline_,
+                    [&] { note_progress(call().ops); });
+      stage =
+          blame(call().backend, [&](const std::string& backend) {
+            return find_symptom(
+                       judge_script(workshop_.hosts.front(), best.script, backend, symptom).verdict,
+                       symptom)
+                .has_value();
+          }).stage;
+      // The script may import files that lie beside it.
+      if (environment.backend_path.empty())
+        environment.backend_path = std::filesystem::absolute(best.script.path).parent_path();
+      text = render_script_repro(best, failure(), environment, arguments_.has("backend"),
+                                 workshop_.pool.timeout());
+      if (workshop_.pool.run_script(text).exit_code != 1) {
+        std::cerr << "The script cannot check itself, so judge it with `viewfuzz check`.\n";
+        text = best.script.source;
+      }
+    } catch (const Interrupted&) {
+      text = best.script.source;
+    }
+    const Finding finding{.kind = std::string(name_of(failure().kind)),
+                          .severity = std::string(name_of(failure().severity)),
+                          .title = failure().detail};
+    finish(text,
+           {{"ops", call().ops},
+            {"kind", finding.kind},
+            {"severity", finding.severity},
+            {"stage", stage},
+            {"title", finding.title},
+            {"captured", false},
+            {"reason", why}},
+           cat(finding_line(finding), "    ", stage, "\n\n", indent(best.script.source, "    ")));
+  }
+
+  const Arguments& arguments_;
+  std::filesystem::path output_;
+  KnownBugs known_bugs_;
+  Source source_;
+  Seconds budget_;
+  Workshop workshop_;
+  Clock::time_point deadline_;
+  Failure failure_;
+  std::int64_t ops_before_ = 0;
+  std::int64_t least_ops_ = 0;
+};
+
 int run_minimize(const Arguments& arguments) {
-  const std::filesystem::path output = output_path(arguments);
-  const Source source = load_source(arguments);
-  const TriageOptions options{
-      .budget = arguments.duration("time").value_or(TriageOptions{}.budget),
-      .on_progress = [ops = source.program.ops.size()](const Program& smaller) mutable {
-        if (smaller.ops.size() < ops)
-          std::cerr << "down to " << count_of(std::ssize(smaller.ops), "op") << '\n';
-        ops = smaller.ops.size();
-      }};
+  Minimizer minimizer(arguments);
   catch_stop_signals();
-  const ScratchFolder scratch;
-  Environment wanted = wanted_environment(arguments, source.environment);
-  wanted.sanitize =
-      wanted.sanitize || source.symptom.find("compute-sanitizer") != std::string::npos;
-  Worker worker(wanted, timeout_of(arguments), scratch.path());
-  prove_it_compiles(worker);
-
-  const Verdict verdict = judge(worker, source.program);
-  if (verdict.outcome != Outcome::diverge) {
-    throw UserError(
-        cat("there is nothing to minimize: with ", environment_line(worker.environment()), ", ",
-            verdict.outcome == Outcome::agree ? "eager and compiled agree" : verdict.reason, '.'));
-  }
-  const Failure failure = find_symptom(verdict, source.symptom).value_or(verdict.failures.front());
-  std::cerr << "Reducing " << count_of(std::ssize(source.program.ops), "op") << ": "
-            << failure.detail << '\n';
-  const Triage result = triage(worker, {focus_on(source.program, failure), source.program},
-                               symptom_of(failure), options);
-  if (result.result != Triage::Result::confirmed) {
-    throw UserError(
-        "the failure does not repeat in a fresh process, so there is no repro to write.");
-  }
-
-  write_file(output, output.extension() == ".json" ? to_json(result.program) + '\n' : result.repro);
-  const Finding finding = finding_of(result);
-  if (arguments.has("json")) {
-    std::cout << document({{"ops_before", source.program.ops.size()},
-                           {"ops", finding.ops},
-                           {"kind", finding.kind},
-                           {"severity", finding.severity},
-                           {"stage", finding.stage},
-                           {"title", finding.title}});
-  } else {
-    std::cout << finding_summary(finding, result.program) << "\nWrote " << output.string() << ": "
-              << count_of(finding.ops, "op") << " of " << source.program.ops.size() << ".\n";
-  }
+  minimizer.run();
   return kExitClean;
 }
 
@@ -109,14 +241,18 @@ int run_minimize(const Arguments& arguments) {
 CliCommand minimize_command() {
   return {"minimize",
           "FILE|ID",
-          "Shrink a failing program file or a finding to a small script.",
-          "viewfuzz minimize program.json -o bug.py",
+          "Shrink a failing script, program file or finding to a few lines, and blame it.",
+          "viewfuzz minimize model.py -o bug.py",
           {{{"output,o", "FILE", "the script to write, or the program if the name ends in .json"},
-            {"time", "TIME", "how long to reduce for at most (default: 5m)"}},
+            {"time", "TIME",
+             "how long to reduce for at most (default: 5m); Ctrl-C keeps the best so far"}},
            target_flags(),
+           jobs_flag(),
+           known_flag(),
            database_flag(),
            json_flag()},
-          run_minimize};
+          run_minimize,
+          kScriptsAreExecuted};
 }
 
 }  // namespace viewfuzz

@@ -16,10 +16,12 @@ constexpr Seconds kLogEvery{30};
 Progress::Progress() : terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void Progress::update(const Store& store, Id campaign) {
+  std::size_t open = 0;
   for (const Finding& finding : store.findings(campaign)) {
     if (announced_.insert(finding.id).second) say("found " + finding_line(finding));
+    open += is_open(finding) ? 1 : 0;
   }
-  const std::string line = progress_line(seconds(), store.totals(campaign), announced_.size());
+  const std::string line = progress_line(seconds(), store.totals(campaign), open);
   if (terminal_) {
     std::cerr << '\r' + line + "\033[K";
     line_shown_ = true;

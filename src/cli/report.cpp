@@ -1,10 +1,5 @@
 #include "reports/report.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cstring>
-#include <fstream>
 #include <iostream>
 #include <set>
 
@@ -71,30 +66,6 @@ std::optional<Id> reported_finding(const Arguments& arguments) {
                       "\". `viewfuzz list` shows them."));
 }
 
-// The file gets all of the text or stays as it was. It keeps its mode, and a link to it stays one.
-void save_report(const std::filesystem::path& path, std::string_view text) {
-  struct stat old {};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) return write_file(path, text);  // a pipe or a device
-
-  const std::filesystem::path target = exists ? std::filesystem::canonical(path) : path;
-  const std::filesystem::path draft = target.parent_path() / cat(".viewfuzz-", getpid(), ".part");
-  const auto require = [&](bool done) {
-    if (done) return;
-    const std::string reason = std::strerror(errno);
-    unlink(draft.c_str());
-    throw UserError(cat("cannot write `", path.string(), "`: ", reason));
-  };
-  require(!exists || access(target.c_str(), W_OK) == 0);
-  std::ofstream out(draft, std::ios::binary);
-  require(out.is_open());
-  require(!exists || chmod(draft.c_str(), old.st_mode & ACCESSPERMS) == 0);
-  out << text;
-  out.close();
-  require(out.good());
-  require(std::rename(draft.c_str(), target.c_str()) == 0);
-}
-
 int run_report(const Arguments& arguments) {
   const std::filesystem::path output = report_path(arguments);
   const ReportFormat format = report_format(arguments, output);
@@ -109,7 +80,7 @@ int run_report(const Arguments& arguments) {
   if (output.empty()) {
     std::cout << text;
   } else {
-    save_report(output, text);
+    replace_file(output, text);
     std::cerr << "Wrote " << output.string() << ": "
               << count_of(std::ssize(report.entries), "finding") << ".\n";
   }

@@ -1,6 +1,8 @@
 #include <iostream>
 
+#include "campaign/clerk.h"
 #include "cli/command.h"
+#include "ir/error.h"
 #include "reports/json.h"
 #include "reports/text.h"
 
@@ -12,6 +14,17 @@ int run_show(const Arguments& arguments) {
   const Store store(database_path(arguments), Store::Mode::existing);
   const Finding finding = store.finding(id);
   const FindingBody body = store.finding_body(id);
+  if (arguments.has("as-known")) {
+    std::cout << known_bug_json(sighting_of(finding, body.program, body.environment), finding.title,
+                                finding.link);
+    return kExitClean;
+  }
+  if (arguments.has("code") && !arguments.has("json")) {
+    if (body.exhibit.code.empty())
+      throw UserError(cat("no generated code is stored for finding ", id, '.'));
+    std::cout << body.exhibit.code;
+    return kExitClean;
+  }
   std::cout << (arguments.has("json") ? document(finding_json(finding, body))
                                       : finding_page(finding, body));
   return kExitClean;
@@ -24,7 +37,10 @@ CliCommand show_command() {
           "ID",
           "Show a finding: its program, its inputs and what differs.",
           "viewfuzz show 7",
-          {database_flag(), json_flag()},
+          {{{"code", "", "print the Triton or C++ that Inductor generated instead"},
+            {"as-known", "", "print a known-bugs file that matches it instead"}},
+           database_flag(),
+           json_flag()},
           run_show};
 }
 

@@ -48,6 +48,9 @@ Program as_compiled(Program program, const Environment& environment, const std::
   std::erase_if(program.compile.switches, [&](const std::string& name) {
     return !is_inductor(backend) || !environment.device.starts_with(switch_named(name).device);
   });
+  if (!is_inductor(backend))
+    std::erase_if(program.compile.settings,
+                  [](const auto& setting) { return setting.first.starts_with("inductor"); });
   return program;
 }
 

@@ -3,6 +3,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 namespace viewfuzz {
 
@@ -42,5 +43,9 @@ inline bool is_cuda(const Environment& environment) {
 inline bool has_own_backend(const Environment& environment) {
   return environment.backend.find(':') != std::string::npos;
 }
+
+// {2, 14, 1} for "2.14.1+cu130", without trailing zeros, so that releases compare. Empty for text
+// that starts with no number.
+std::vector<std::int64_t> release_of(const std::string& version);
 
 }  // namespace viewfuzz

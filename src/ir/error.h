@@ -1,7 +1,8 @@
-// The two errors that are not viewfuzz's own fault.
+// The errors that are not viewfuzz's own fault.
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace viewfuzz {
 
@@ -14,6 +15,12 @@ struct UserError : std::runtime_error {
 // A program that is malformed, fails in eager or has undefined behaviour.
 struct InvalidProgram : UserError {
   using UserError::UserError;
+};
+
+// A program that runs, but whose results torch does not define.
+struct UndefinedBehaviour : InvalidProgram {
+  explicit UndefinedBehaviour(const std::string& what)
+      : InvalidProgram("undefined behaviour: " + what) {}
 };
 
 }  // namespace viewfuzz

@@ -3,9 +3,9 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "ir/error.h"
+#include "ir/json_node.h"
 #include "ir/number.h"
 
 namespace viewfuzz {
@@ -13,7 +13,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kMaxDepth = 16;
 constexpr std::int64_t kMaxListedElements = 64;
 constexpr std::array<std::string_view, 3> kShapesNames{"fixed", "automatic", "dynamic"};
 constexpr std::array<std::pair<const char*, bool Input::*>, 4> kInputFlags{
@@ -53,6 +52,17 @@ struct ArgWriter {
             {"dim", size.dim},
             {"divisor", size.divisor},
             {"plus", size.plus}};
+  }
+  Json operator()(const std::vector<double>& numbers) const {
+    Json list = Json::array();
+    for (const double number : numbers) list.push_back(write_float(number));
+    return {{"floats", list}};
+  }
+  Json operator()(const Indices& indices) const {
+    Json list = Json::array();
+    for (const std::optional<Ref>& index : indices)
+      list.push_back(index ? (*this)(*index) : Json());
+    return {{"indices", list}};
   }
   Json operator()(const Sizes& sizes) const {
     Json list = Json::array();
@@ -96,59 +106,7 @@ Json write_call(const Call& call) {
   return out;
 }
 
-// Reading. A Node knows where in the document it is, so that errors can say so.
-
-class Node {
- public:
-  Node(const Json& json, std::string path) : json_(json), path_(std::move(path)) {}
-
-  const Json* operator->() const { return &json_; }
-
-  [[noreturn]] void fail(const std::string& problem) const {
-    throw InvalidProgram(cat(path_.empty() ? "the document" : path_, ' ', problem));
-  }
-
-  // A misspelt optional key would otherwise be ignored.
-  void allow_keys(std::initializer_list<std::string_view> keys) const {
-    if (!json_.is_object()) fail("must be an object");
-    for (const auto& item : json_.items()) {
-      if (std::find(keys.begin(), keys.end(), item.key()) == keys.end()) {
-        fail(
-            cat("has the unknown key \"", one_line(item.key()), "\"; it takes ", join(keys, ", ")));
-      }
-    }
-  }
-
-  Node operator[](const char* key) const {
-    if (!json_.contains(key)) fail(cat("has no \"", key, '"'));
-    return {json_[key], cat(path_, path_.empty() ? "" : ".", key)};
-  }
-
-  template <typename Read>
-  auto list(Read read) const {
-    if (!json_.is_array()) fail("must be a list");
-    std::vector<decltype(read(*this))> items;
-    for (const Json& item : json_)
-      items.push_back(read({item, cat(path_, '[', items.size(), ']')}));
-    return items;
-  }
-
- private:
-  const Json& json_;
-  std::string path_;
-};
-
-std::int64_t read_int(const Node& node) {
-  if (!node->is_number_integer() || (node->is_number_unsigned() && node->get<std::int64_t>() < 0)) {
-    node.fail("must be a 64-bit integer");
-  }
-  return node->get<std::int64_t>();
-}
-
-std::string read_string(const Node& node) {
-  if (!node->is_string()) node.fail("must be a string");
-  return node->get<std::string>();
-}
+// Reading.
 
 double read_float(const Node& node) {
   if (node->is_number()) return node->get<double>();
@@ -157,14 +115,6 @@ double read_float(const Node& node) {
     node.fail(R"(must be a number, "inf", "-inf" or "nan")");
   }
   return std::stod(word);
-}
-
-DType read_dtype(const Node& node) {
-  const std::optional<DType> dtype = dtype_named(read_string(node));
-  if (!dtype) {
-    node.fail(cat("must be one of ", join(all_dtypes(), ", ", [](auto& d) { return d.name; })));
-  }
-  return *dtype;
 }
 
 Ref read_ref(const Node& node) {
@@ -177,12 +127,6 @@ Ref read_ref(const Node& node) {
       return name[0] == 'x' ? input_ref(index) : op_ref(index);
   }
   node.fail(R"(must name an input, like "x0", or an op's result, like "t0")");
-}
-
-bool read_flag(const Node& node, const char* key) {
-  if (!node->contains(key)) return false;
-  if (!node[key]->is_boolean()) node[key].fail("must be true or false");
-  return node[key]->get<bool>();
 }
 
 std::int64_t read_int_or(const Node& node, const char* key, std::int64_t otherwise) {
@@ -212,7 +156,13 @@ Arg read_arg(const Node& node) {
     return node.list(read_int);
   }
   if (node->contains("size")) return read_size(node);
-  node.allow_keys({"dtype", "float", "complex", "text"});
+  node.allow_keys({"dtype", "float", "complex", "text", "floats", "indices"});
+  if (node->contains("floats")) return node["floats"].list(read_float);
+  if (node->contains("indices")) {
+    return node["indices"].list([](const Node& item) {
+      return item->is_null() ? std::nullopt : std::optional(read_ref(item));
+    });
+  }
   if (node->contains("text")) return read_string(node["text"]);
   if (node->contains("float")) return read_float(node["float"]);
   if (!node->contains("complex")) return read_dtype(node["dtype"]);
@@ -222,7 +172,7 @@ Arg read_arg(const Node& node) {
 }
 
 Op read_op(const Node& node) {
-  node.allow_keys({"op", "args", "pick", "graph_break", "twin"});
+  node.allow_keys({"op", "args", "pick", "graph_break", "twin", "pass_through"});
   Op op{read_string(node["op"]), node["args"].list(read_arg), read_int_or(node, "pick", 0),
         read_flag(node, "graph_break")};
   if (node->contains("twin")) {
@@ -230,11 +180,18 @@ Op read_op(const Node& node) {
     op.twin = {static_cast<std::size_t>(read_int(node["twin"]["position"])),
                read_arg(node["twin"]["arg"])};
   }
+  if (node->contains("pass_through")) {
+    const Node way = node["pass_through"];
+    way.allow_keys({"keywords", "several"});
+    op.pass_through = {
+        way->contains("keywords") ? way["keywords"].list(read_string) : std::vector<std::string>{},
+        read_flag(way, "several")};
+  }
   return op;
 }
 
 Compile read_compile(const Node& node) {
-  node.allow_keys({"shapes", "switches", "disk_cache"});
+  node.allow_keys({"shapes", "switches", "disk_cache", "settings"});
   Compile compile{.disk_cache = read_flag(node, "disk_cache")};
   if (node->contains("shapes")) {
     const auto* name =
@@ -246,6 +203,12 @@ Compile read_compile(const Node& node) {
   if (node->contains("switches")) {
     for (const std::string& name : node["switches"].list(read_string))
       compile.switches.insert(name);
+  }
+  if (node->contains("settings")) {
+    const Node settings = node["settings"];
+    if (!settings->is_object()) settings.fail("must be an object");
+    for (const auto& item : settings->items())
+      compile.settings[item.key()] = read_string(settings[item.key().c_str()]);
   }
   return compile;
 }
@@ -301,23 +264,10 @@ Call read_call(const Node& node) {
   return call;
 }
 
-Json parse(std::string_view text) {
-  try {
-    return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-      if (depth > kMaxDepth)
-        throw InvalidProgram(cat("the JSON is nested more than ", kMaxDepth, " deep"));
-      return true;
-    });
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    throw InvalidProgram(cat("not JSON: ", one_line(message.substr(message.find("] ") + 2))));
-  }
-}
-
 }  // namespace
 
 std::string to_json(const Program& program) {
-  Json out{{"format", kProgramFormat},
+  Json out{{"format", has_pass_through(program) || !program.compile.settings.empty() ? 2 : 1},
            {"ops", Json::array()},
            {"outputs", ArgWriter{}(program.outputs)},
            {"calls", Json::array()}};
@@ -329,6 +279,9 @@ std::string to_json(const Program& program) {
     if (op.twin)
       entry["twin"] = {{"position", op.twin->position},
                        {"arg", std::visit(ArgWriter{}, op.twin->arg)}};
+    if (op.pass_through)
+      entry["pass_through"] = {{"keywords", op.pass_through->keywords},
+                               {"several", op.pass_through->several}};
     out["ops"].push_back(std::move(entry));
   }
   for (const Call& call : program.calls) out["calls"].push_back(write_call(call));
@@ -336,16 +289,17 @@ std::string to_json(const Program& program) {
     out["compile"] = {{"shapes", kShapesNames.at(static_cast<std::size_t>(compile.shapes))},
                       {"switches", compile.switches},
                       {"disk_cache", compile.disk_cache}};
+    if (!compile.settings.empty()) out["compile"]["settings"] = compile.settings;
   }
   return out.dump();
 }
 
 Program program_from_json(std::string_view text) {
-  const Json json = parse(text);
+  const Json json = parse_json(text);
   const Node root(json, "");
-  if (const std::int64_t format = read_int(root["format"]); format != kProgramFormat) {
+  if (const std::int64_t format = read_int(root["format"]); format < 1 || format > kProgramFormat) {
     throw InvalidProgram(cat("the program is in format ", format,
-                             ", and this viewfuzz reads format ", kProgramFormat,
+                             ", and this viewfuzz reads up to format ", kProgramFormat,
                              format > kProgramFormat ? ". Upgrade viewfuzz" : ""));
   }
   root.allow_keys({"format", "comment", "ops", "outputs", "calls", "compile"});
@@ -354,6 +308,11 @@ Program program_from_json(std::string_view text) {
   if (root->contains("compile")) program.compile = read_compile(root["compile"]);
   check_structure(program);
   return program;
+}
+
+Args args_from_json(std::string_view text) {
+  const Json json = parse_json(text);
+  return Node(json, "args").list(read_arg);
 }
 
 }  // namespace viewfuzz

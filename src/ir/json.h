@@ -8,12 +8,16 @@
 
 namespace viewfuzz {
 
-inline constexpr int kProgramFormat = 1;
+// The newest. A program is written in the oldest format that can hold it.
+inline constexpr int kProgramFormat = 2;
 
 // One line of JSON. Equal programs give equal text.
 std::string to_json(const Program& program);
 
 // Throws InvalidProgram, naming the place, unless the text is a well-formed program.
 Program program_from_json(std::string_view text);
+
+// A list of arguments in the same form. Throws InvalidProgram.
+Args args_from_json(std::string_view text);
 
 }  // namespace viewfuzz

@@ -1,11 +1,34 @@
 #include "ir/op_table.h"
 
 #include <algorithm>
+#include <regex>
 #include <unordered_map>
 
 #include "ir/error.h"
 
 namespace viewfuzz {
+namespace {
+
+// The names end up in Python, and the op is run, so it must be one that only computes.
+void check_pass_through(const Op& op) {
+  constexpr std::size_t longest = 100;
+  static const std::regex schema(
+      R"(aten::(?!__|from_file|save|_print|set_|resize_)[A-Za-z_]\w*(\.[A-Za-z_]\w*)?)");
+  static const std::regex keyword(R"([a-z]\w*)");
+  if (op.schema.size() > longest || !std::regex_match(op.schema, schema))
+    throw InvalidProgram(
+        cat('"', one_line(op.schema), "\" is no ATen op that can be passed through"));
+  const std::vector<std::string>& keywords = op.pass_through->keywords;
+  for (const std::string& name : keywords) {
+    if (name.size() > longest || !std::regex_match(name, keyword) || name == "out" ||
+        keywords.size() > op.args.size())
+      throw InvalidProgram(cat(op.schema, " cannot take the keyword \"", one_line(name), '"'));
+  }
+  if (writes(op) && (op.args.empty() || !std::holds_alternative<Ref>(op.args[0])))
+    throw InvalidProgram(cat("the first argument of ", op.schema, " must be a tensor"));
+}
+
+}  // namespace
 
 const std::vector<OpInfo>& op_table() {
   static const std::vector<OpInfo> table = [] {
@@ -22,6 +45,8 @@ const std::vector<OpInfo>& op_table() {
 }
 
 const OpInfo& op_info(const Op& op) {
+  static const OpInfo passed_through{.rule = {.kind = Rule::Kind::probed}};
+  if (op.pass_through) return passed_through;
   static const auto by_schema = [] {
     std::unordered_map<std::string_view, const OpInfo*> index;
     for (const OpInfo& entry : op_table()) index[entry.schema] = &entry;
@@ -36,6 +61,10 @@ const OpInfo& op_info(const Op& op) {
 }
 
 void check_arguments(const Op& op) {
+  if (op.pick != 0 && !has_several_results(op)) {
+    throw InvalidProgram(cat(op.schema, " has one result, so it takes no \"pick\""));
+  }
+  if (op.pass_through) return check_pass_through(op);
   const std::string& python = op_info(op).python;
   const auto shows = [&](const std::string& field) {
     return python.find(field) != std::string::npos;
@@ -56,9 +85,6 @@ void check_arguments(const Op& op) {
       (writes(op) || !std::holds_alternative<std::vector<Ref>>(op.args[0]))) {
     throw InvalidProgram(cat("the first argument of ", op.schema, " must be a tensor"));
   }
-  if (op.pick != 0 && !has_several_results(op)) {
-    throw InvalidProgram(cat(op.schema, " has one result, so it takes no \"pick\""));
-  }
 }
 
 const Shape& list_argument(const Arg& arg) {
@@ -66,7 +92,9 @@ const Shape& list_argument(const Arg& arg) {
   throw InvalidProgram("an argument must be a list of integers");
 }
 
-bool has_several_results(const Op& op) { return op_info(op).python.ends_with("[{pick}]"); }
+bool has_several_results(const Op& op) {
+  return op.pass_through ? op.pass_through->several : op_info(op).python.ends_with("[{pick}]");
+}
 
 std::string_view base_name(std::string_view schema) {
   schema.remove_prefix(schema.rfind(':') + 1);
@@ -76,7 +104,7 @@ std::string_view base_name(std::string_view schema) {
 std::string_view role_of(const Op& op) {
   const OpInfo& entry = op_info(op);
   if (!entry.role.empty()) return entry.role;
-  const std::string_view name = base_name(entry.schema);
+  const std::string_view name = base_name(op.schema);
   return name.substr(0, name.size() - (writes(op) ? 1 : 0));
 }
 

@@ -68,6 +68,7 @@ struct Rule {
     count,      // whole numbers that depend on no tensor's elements
     unwritten,  // fresh memory
     metadata,   // changes the shape or strides of its first argument in place
+    probed,  // an op that is passed through: LibTorch shows how its result moves with its operands
   };
 
   Kind kind = Kind::move;
@@ -115,7 +116,8 @@ struct OpInfo {
 
 const std::vector<OpInfo>& op_table();
 
-// Throws InvalidProgram for a schema that is not in the table.
+// Throws InvalidProgram for a schema that is not in the table. Ops that are passed through share
+// one entry.
 const OpInfo& op_info(const Op& op);
 
 // Throws InvalidProgram unless the op has the arguments that its Python spelling shows.

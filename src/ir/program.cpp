@@ -92,12 +92,22 @@ bool owns_buffer(const Call& call, std::size_t input) {
          std::count_if(call.inputs.begin(), call.inputs.end(), shares_it) == 1;
 }
 
+std::size_t first_equal_input(const Call& call, std::size_t input) {
+  return std::find(call.inputs.begin(), call.inputs.end(), call.inputs[input]) -
+         call.inputs.begin();
+}
+
 std::vector<Ref*> uses(Op& op) {
   std::vector<Ref*> found;
   for (Arg& arg : op.args) {
     if (auto* ref = std::get_if<Ref>(&arg)) found.push_back(ref);
     if (auto* list = std::get_if<std::vector<Ref>>(&arg)) {
       for (Ref& ref : *list) found.push_back(&ref);
+    }
+    if (auto* indices = std::get_if<Indices>(&arg)) {
+      for (std::optional<Ref>& index : *indices) {
+        if (index) found.push_back(&*index);
+      }
     }
     if (auto* size = std::get_if<Size>(&arg); size != nullptr && size->of)
       found.push_back(&*size->of);
@@ -136,6 +146,11 @@ bool any_input(const Program& program, bool Input::*flag) {
 bool has_graph_break(const Program& program) {
   return std::any_of(program.ops.begin(), program.ops.end(),
                      [](const Op& op) { return op.graph_break; });
+}
+
+bool has_pass_through(const Program& program) {
+  return std::any_of(program.ops.begin(), program.ops.end(),
+                     [](const Op& op) { return op.pass_through; });
 }
 
 std::optional<Program> twin_of(const Program& program) {
@@ -190,6 +205,7 @@ void check_structure(const Program& program) {
   }
   check_refs(program.outputs, program.ops.size(), "outputs");
   for (const std::string& name : program.compile.switches) switch_named(name);
+  for (const auto& [key, value] : program.compile.settings) check_setting(key, value);
 }
 
 Program without_ops(Program program, const std::vector<bool>& doomed) {

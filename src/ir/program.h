@@ -4,6 +4,7 @@
 #include <compare>
 #include <complex>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -44,13 +45,17 @@ struct Size {
 };
 using Sizes = std::vector<Size>;
 
+// A subscript with a tensor for some dims, as in x[:, i].
+using Indices = std::vector<std::optional<Ref>>;
+
 using None = std::monostate;
-using Arg = std::variant<None, Ref, std::vector<Ref>, bool, std::int64_t, double,
-                         std::complex<double>, Shape, DType, std::string, Size, Sizes>;
+using Arg =
+    std::variant<None, Ref, std::vector<Ref>, bool, std::int64_t, double, std::complex<double>,
+                 Shape, DType, std::string, Size, Sizes, Indices, std::vector<double>>;
 using Args = std::vector<Arg>;
 
-// One call from the op table. It defines one value; for an in-place op that is its first argument
-// again.
+// One call, as a rule of an op from the table. It defines one value; for an in-place op that is its
+// first argument again.
 struct Op {
   std::string schema;        // "aten::view.dtype"
   Args args;                 // in the schema's order; trailing defaults may be left out
@@ -64,6 +69,14 @@ struct Op {
     bool operator==(const Twin&) const = default;
   };
   std::optional<Twin> twin;
+
+  // Set for an ATen op that is called by its schema name alone, whether or not the table has it.
+  struct PassThrough {
+    std::vector<std::string> keywords;  // the names of the last arguments, which need them
+    bool several = false;               // it has several results
+    bool operator==(const PassThrough&) const = default;
+  };
+  std::optional<PassThrough> pass_through;
 
   bool operator==(const Op&) const = default;
 };
@@ -104,6 +117,9 @@ struct Compile {
   std::set<std::string> switches;  // from the table in switches.h
   bool disk_cache = false;  // Dynamo forgets between calls, and a private disk cache does not
 
+  // Other config that a script had set, as in {"inductor.triton.cudagraphs", "True"}.
+  std::map<std::string, std::string> settings;
+
   bool operator==(const Compile&) const = default;
 };
 
@@ -128,6 +144,9 @@ Buffer repeated(const Buffer& part, std::int64_t elements);
 // Whether an input is all of its buffer, in order and in its dtype, and no other input shares it.
 bool owns_buffer(const Call& call, std::size_t input);
 
+// Equal inputs are one tensor. This gives the first of them.
+std::size_t first_equal_input(const Call& call, std::size_t input);
+
 // The values that an op reads, writes or measures, in the order of its arguments.
 std::vector<Ref> operands(const Op& op);
 
@@ -139,6 +158,7 @@ std::vector<Ref*> uses(Program& program);
 bool any_input(const Program& program, bool Input::*flag);
 
 bool has_graph_break(const Program& program);
+bool has_pass_through(const Program& program);
 
 // The program with every twin argument in place, if it has any.
 std::optional<Program> twin_of(const Program& program);

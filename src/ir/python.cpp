@@ -50,6 +50,13 @@ struct ArgSpeller {
     return delimited ? text : cat('(', text, ')');
   }
   std::string operator()(const Sizes& sizes) const { return list(sizes); }
+  std::string operator()(const std::vector<double>& numbers) const { return list(numbers); }
+  std::string operator()(const Indices& indices) const {
+    const auto spell = [&](const std::optional<Ref>& index) {
+      return index ? values.at(*index).text : "None";
+    };
+    return cat('[', join(indices, ", ", spell), ']');
+  }
 
   template <typename List>
   std::string list(const List& items) const {
@@ -93,7 +100,25 @@ std::string spell_field(const Op& op, const std::string& field, const ArgSpeller
   return cat(", ", field.substr(0, field.size() - 1), arg(index));
 }
 
+Expression spell_pass_through(const Op& op, const Expressions& values) {
+  const std::vector<std::string>& keywords = op.pass_through->keywords;
+  const std::size_t positional = op.args.size() - keywords.size();
+  std::vector<std::string> args;
+  for (std::size_t i = 0; i < op.args.size(); ++i) {
+    const std::string name = i < positional ? "" : keywords[i - positional];
+    std::string value = std::visit(ArgSpeller{values, true, '['}, op.args[i]);
+    if (name == "memory_format" && op.args[i] != Arg{}) value = cat("getattr(torch, ", value, ')');
+    if (name == "device") value = "DEVICE";
+    if (name.empty() || value != "None")
+      args.push_back(name.empty() ? value : cat(name, '=', value));
+  }
+  const std::string name = op.schema.substr(op.schema.rfind(':') + 1);
+  return {cat("torch.ops.aten.", name, name.find('.') == std::string::npos ? ".default(" : "(",
+              join(args, ", "), ')', has_several_results(op) ? cat('[', op.pick, ']') : "")};
+}
+
 Expression spell_op(const Op& op, const Expressions& values) {
+  if (op.pass_through) return spell_pass_through(op, values);
   const std::string& pattern = op_info(op).python;
   const bool is_operator = pattern.starts_with("{0} ") || pattern[0] == '-' || pattern[0] == '~';
   std::string text;
@@ -107,6 +132,56 @@ Expression spell_op(const Op& op, const Expressions& values) {
     at = end;
   }
   return {text, is_operator};
+}
+
+// Adds a function that runs the op to `definitions`, and gives the call to it.
+Expression spell_eagerly(const Op& op, std::size_t index, const Expressions& values,
+                         std::string& definitions) {
+  Expressions inside;
+  std::vector<std::string> parameters;
+  std::vector<std::string> arguments;
+  for (const Ref ref : operands(op)) {
+    if (inside.contains(ref)) continue;
+    parameters.push_back(cat('a', parameters.size()));
+    inside[ref] = {parameters.back()};
+    arguments.push_back(values.at(ref).text);
+  }
+  definitions +=
+      cat("@torch._dynamo.disable\ndef eager", index, '(', join(parameters, ", "), "):\n    ",
+          op_info(op).is_statement ? "" : "return ", spell_op(op, inside).text, "\n\n\n");
+  return {cat("eager", index, '(', join(arguments, ", "), ')')};
+}
+
+// The settings of one of torch's configs, as the entries of a dict.
+std::vector<std::string> settings_of(const Compile& compile, const std::string& config) {
+  std::vector<std::string> entries;
+  for (const auto& [key, value] : compile.settings) {
+    if (key.starts_with(config))
+      entries.push_back(cat('"', key.substr(config.size() + 1), "\": ", value));
+  }
+  return entries;
+}
+
+// "fullgraph=True, dynamic=False", and any options for Inductor.
+std::string spell_compile_arguments(const Program& program, bool breaks = false) {
+  constexpr std::array<std::string_view, 3> dynamic{"False", "None", "True"};
+  const std::string options = render_options(program.compile);
+  return cat("fullgraph=", breaks || has_graph_break(program) ? "False" : "True",
+             ", dynamic=", dynamic.at(static_cast<std::size_t>(program.compile.shapes)),
+             options == "{}" ? "" : ", options=" + options);
+}
+
+std::string spell_compiled(const Program& program, const Route& route) {
+  if (route.backend == kUncompiled) return "function";
+  if (route.backend == "aoti")
+    return cat("through_aoti(function, ", render_options(program.compile), ')');
+  const std::string arguments = spell_compile_arguments(program, !route.eager_ops.empty());
+  if (!program.compile.disk_cache)
+    return cat("torch.compile(function, backend=BACKEND, ", arguments, ')');
+  return cat("through_disk_cache(\n        lambda f: torch.compile(f, backend=BACKEND, ", arguments,
+             "),\n        function,",
+             twin_of(program) ? "\n        first=(twin, next(make_calls(DEVICE))[1])," : "",
+             "\n    )");
 }
 
 std::string describe_input(const Call& call, std::size_t index) {
@@ -136,7 +211,9 @@ std::string describe_inputs(const Call& call) {
   return join(notes, "; ");
 }
 
-std::string render_function(const Program& program, std::string_view name) {
+std::string render_function(const Program& program, std::string_view name,
+                            const std::set<std::size_t>& eager_ops) {
+  std::string definitions;
   const Call& call = program.calls.front();
   Expressions values;
   std::vector<std::string> names;
@@ -156,7 +233,9 @@ std::string render_function(const Program& program, std::string_view name) {
   for (std::size_t i = 0; i < program.ops.size(); ++i) {
     const Ref ref = op_ref(i);
     if (program.ops[i].graph_break) text += "    torch._dynamo.graph_break()\n";
-    const Expression value = spell_op(program.ops[i], values);
+    const Expression value = eager_ops.contains(i)
+                                 ? spell_eagerly(program.ops[i], i, values, definitions)
+                                 : spell_op(program.ops[i], values);
     // Only a value that the very next step consumes can be chained without reordering anything.
     const std::vector<Ref> next =
         i + 1 < program.ops.size() ? operands(program.ops[i + 1]) : program.outputs;
@@ -171,8 +250,9 @@ std::string render_function(const Program& program, std::string_view name) {
       text += cat("    ", values[ref].text, " = ", value.text, '\n');
     }
   }
-  if (program.outputs.empty()) return text;
-  return cat(text, "    return ", join(program.outputs, ", ", ArgSpeller{values, true}), '\n');
+  if (program.outputs.empty()) return definitions + text;
+  return cat(definitions, text, "    return ",
+             join(program.outputs, ", ", ArgSpeller{values, true}), '\n');
 }
 
 std::string render_listing(const Program& program) {
@@ -182,21 +262,18 @@ std::string render_listing(const Program& program) {
     if (program.calls[c].inputs != program.calls[c - 1].inputs)
       text += cat("# call ", c + 1, ": ", describe_inputs(program.calls[c]), '\n');
   }
+  for (const auto& [key, value] : program.compile.settings) {
+    if (!key.starts_with("inductor"))
+      text += cat("# torch._", key.substr(0, key.find('.')), ".config", key.substr(key.find('.')),
+                  " = ", value, '\n');
+  }
   if (program.compile == Compile{}) return text;
-  return cat(text, "# compiled with ", render_compile_arguments(program),
+  return cat(text, "# compiled with ", spell_compile_arguments(program),
              program.compile.disk_cache ? ", through a disk cache\n" : "\n");
 }
 
-std::string render_compile_arguments(const Program& program) {
-  constexpr std::array<std::string_view, 3> dynamic{"False", "None", "True"};
-  const std::string options = render_options(program.compile);
-  return cat("fullgraph=", has_graph_break(program) ? "False" : "True",
-             ", dynamic=", dynamic.at(static_cast<std::size_t>(program.compile.shapes)),
-             options == "{}" ? "" : ", options=" + options);
-}
-
 std::string render_options(const Compile& compile) {
-  std::vector<std::string> entries;
+  std::vector<std::string> entries = settings_of(compile, "inductor");
   for (const std::string& name : compile.switches) {
     for (const auto& [key, value] : switch_named(name).settings)
       entries.push_back(cat('"', key, "\": ", value));
@@ -204,26 +281,23 @@ std::string render_options(const Compile& compile) {
   return cat('{', join(entries, ", "), '}');
 }
 
-std::string render_module(const Program& program, const std::string& backend) {
+std::string render_module(const Program& program, const Route& route) {
   std::string text;
   for (const Op& op : program.ops) {
     const std::string_view prelude = op_info(op).prelude;
     if (text.find(prelude) == std::string::npos) text += cat(prelude, "\n\n");
   }
-  text += render_function(program);
-  const std::optional<Program> twin = twin_of(program);
-  if (twin) text += "\n\n" + render_function(*twin, "twin");
-  text += cat("\n\n", render_calls(program), "\n\ndef compiled(function):\n    return ");
-  if (backend == kUncompiled) return text + "function\n";
-  if (backend == "aoti")
-    return cat(text, "through_aoti(function, ", render_options(program.compile), ")\n");
-  if (!program.compile.disk_cache) {
-    return cat(text, "torch.compile(function, backend=BACKEND, ", render_compile_arguments(program),
-               ")\n");
+  text += render_function(program, "program", route.eager_ops);
+  if (const std::optional<Program> twin = twin_of(program))
+    text += "\n\n" + render_function(*twin, "twin");
+  std::string compiled = spell_compiled(program, route);
+  for (const std::string config : {"dynamo", "functorch"}) {
+    if (const std::vector<std::string> entries = settings_of(program.compile, config);
+        !entries.empty())
+      compiled = cat("under_config(", compiled, ", \"", config, "\", {", join(entries, ", "), "})");
   }
-  return cat(text, "through_disk_cache(\n        lambda f: torch.compile(f, backend=BACKEND, ",
-             render_compile_arguments(program), "),\n        function,",
-             twin ? "\n        first=(twin, next(make_calls(DEVICE))[1])," : "", "\n    )\n");
+  return cat(text, "\n\n", render_calls(program), "\n\ndef compiled(function):\n    return ",
+             compiled, '\n');
 }
 
 std::string python_string(std::string_view text) {

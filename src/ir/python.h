@@ -7,11 +7,13 @@
 
 #include "ir/number.h"
 #include "ir/program.h"
+#include "ir/route.h"
 
 namespace viewfuzz {
 
 // "def program(x): ...", which returns nothing, its one output, or a tuple of them.
-std::string render_function(const Program& program, std::string_view name = "program");
+std::string render_function(const Program& program, std::string_view name = "program",
+                            const std::set<std::size_t>& eager_ops = {});
 
 // The function for a person to read, with all else that matters about how it is compiled and
 // called.
@@ -23,14 +25,13 @@ std::string describe_inputs(const Call& call);
 // "def make_calls(device): ...", a generator of fresh (buffers, inputs) for each call.
 std::string render_calls(const Program& program);
 
-// "fullgraph=True, dynamic=False", and any options for Inductor.
-std::string render_compile_arguments(const Program& program);
+// The options for Inductor, as a dict.
 std::string render_options(const Compile& compile);
 
 // All that the worker and a repro have in common: what the ops need, `program`, any `twin`,
 // `make_calls` and `compiled(function)`. It expects `torch`, `DEVICE`, `BACKEND`, `quantize` and
 // the worker's helpers among its globals.
-std::string render_module(const Program& program, const std::string& backend);
+std::string render_module(const Program& program, const Route& route);
 
 // The names that the Python gives to an input and to a buffer.
 std::string input_name(const Call& call, std::size_t index);

@@ -86,8 +86,7 @@ std::string render_call(const Call& call) {
   }
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
     const Input& input = call.inputs[i];
-    const std::size_t first =
-        std::find(call.inputs.begin(), call.inputs.end(), input) - call.inputs.begin();
+    const std::size_t first = first_equal_input(call, i);
     inputs.push_back(input_name(call, first));
     if (first == i && !sole_input(call, input.buffer)) {
       text += cat("    ", inputs.back(), " = ", spell_view(call, input), '\n');

@@ -1,5 +1,7 @@
 #include "ir/switches.h"
 
+#include <regex>
+
 #include "ir/error.h"
 #include "ir/text.h"
 
@@ -16,13 +18,17 @@ std::span<const Switch> switches() {
        true},
       {kCudaGraphs, {{"triton.cudagraphs", "True"}}, "cuda", true},
       {kRoundCasts, {{"emulate_precision_casts", "True"}}},
-      {"no-fusion", {{"max_fusion_size", "1"}}},
+      {"no-fusion", {{"max_fusion_size", "1"}}, "", false, "fusion"},
       {"aggressive-fusion", {{"aggressive_fusion", "True"}}},
-      {"no-inplace-buffers", {{"inplace_buffers", "False"}}},
-      {"no-buffer-reuse", {{"allow_buffer_reuse", "False"}}},
-      {"no-pattern-matcher", {{"pattern_matcher", "False"}}},
-      {"no-split-reductions", {{"split_reductions", "False"}}},
-      {"no-unrolled-reductions", {{"unroll_reductions_threshold", "1"}}},
+      {"no-inplace-buffers", {{"inplace_buffers", "False"}}, "", false, "in-place buffers"},
+      {"no-buffer-reuse", {{"allow_buffer_reuse", "False"}}, "", false, "buffer reuse"},
+      {"no-pattern-matcher", {{"pattern_matcher", "False"}}, "", false, "the pattern matcher"},
+      {"no-split-reductions", {{"split_reductions", "False"}}, "", false, "split reductions"},
+      {"no-unrolled-reductions",
+       {{"unroll_reductions_threshold", "1"}},
+       "",
+       false,
+       "unrolled reductions"},
       {"pointwise-cat", {{"force_pointwise_cat", "True"}}},
       {"memory-planning", {{"memory_planning", "True"}}},
       {"reorder-loops", {{"loop_ordering_after_fusion", "True"}}, "cuda"},
@@ -30,9 +36,19 @@ std::span<const Switch> switches() {
       {"block-pointers",
        {{"triton.use_block_ptr", "True"}, {"triton.prefer_nd_tiling", "True"}},
        "cuda"},
-      {"no-persistent-reductions", {{"triton.persistent_reductions", "False"}}, "cuda"},
-      {"scalar-cpp", {{"cpp.simdlen", "1"}}, "cpu"},
+      {"no-persistent-reductions",
+       {{"triton.persistent_reductions", "False"}},
+       "cuda",
+       false,
+       "persistent reductions"},
+      {"scalar-cpp", {{"cpp.simdlen", "1"}}, "cpu", false, "vectorised C++"},
       {"no-tiling-heuristics", {{"cpp.enable_tiling_heuristics", "False"}}, "cpu"},
+      {"no-epilogue-fusion", {{"epilogue_fusion", "False"}}, "cuda", true, "epilogue fusion"},
+      {"no-constant-folding",
+       {{"joint_graph_constant_folding", "False"}},
+       "",
+       true,
+       "constant folding"},
   };
   return table;
 }
@@ -43,6 +59,23 @@ const Switch& switch_named(std::string_view name) {
   }
   throw InvalidProgram(cat("there is no switch \"", one_line(name), "\". Choose from: ",
                            join(switches(), ", ", [](const Switch& entry) { return entry.name; })));
+}
+
+bool is_setting(const std::string& key, const std::string& value) {
+  constexpr std::size_t longest = 200;
+  static const std::regex keys(R"((inductor|dynamo|functorch)(\.[A-Za-z_]\w*)+)");
+  static const std::regex values(
+      R"(True|False|None|-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?|"[A-Z_,]*")");
+  return key.size() + value.size() <= longest && key.find("__") == std::string::npos &&
+         std::regex_match(key, keys) && std::regex_match(value, values);
+}
+
+void check_setting(const std::string& key, const std::string& value) {
+  if (is_setting(key, value)) return;
+  throw InvalidProgram(cat("the setting \"", one_line(key),
+                           "\" must start with inductor., dynamo. or functorch., "
+                           "and hold a number, True, False, None or words in capitals, not ",
+                           one_line(value)));
 }
 
 }  // namespace viewfuzz

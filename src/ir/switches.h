@@ -1,5 +1,5 @@
-// The Inductor settings that a program may be compiled with. Programs name them as we do, so a file
-// can set nothing else, and keeps its meaning when torch renames one.
+// The settings that a program may be compiled with. Programs name switches as we do, so a file
+// keeps its meaning when torch renames one.
 #pragma once
 
 #include <span>
@@ -14,8 +14,9 @@ struct Switch {
   // Keys of torch._inductor.config, with Python literals. A torch that lacks a key lacks the
   // switch.
   std::vector<std::pair<std::string_view, std::string_view>> settings;
-  std::string_view device;  // the only one that it matters on, if any
-  bool is_mode = false;     // too slow to pick at random; profiles ask for it by name
+  std::string_view device;    // the only one that it matters on, if any
+  bool is_mode = false;       // never picked at random; asked for by name
+  std::string_view disables;  // the part of Inductor to blame if this switch makes a bug vanish
 };
 
 inline constexpr std::string_view kMaxAutotune = "max-autotune";
@@ -26,5 +27,10 @@ std::span<const Switch> switches();
 
 // Throws InvalidProgram, naming the choices.
 const Switch& switch_named(std::string_view name);
+
+// Any other setting is a key of Inductor's, Dynamo's or functorch's config, and a Python literal
+// that can name neither code nor a file: a number, a bool, None, or words in capitals.
+bool is_setting(const std::string& key, const std::string& value);
+void check_setting(const std::string& key, const std::string& value);  // throws InvalidProgram
 
 }  // namespace viewfuzz

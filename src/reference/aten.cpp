@@ -14,6 +14,7 @@
 
 #include <array>
 #include <cstring>
+#include <mutex>
 #include <unordered_map>
 
 #include "ir/error.h"
@@ -88,6 +89,8 @@ const c10::OperatorHandle& find_operator(const std::string& schema) {
     c10::SetCPUAllocator(&allocator, /*priority=*/1);
     return std::unordered_map<std::string, c10::OperatorHandle>{};
   }();
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   if (const auto found = known.find(schema); found != known.end()) return found->second;
   const std::size_t dot = schema.find('.');
   const auto handle = c10::Dispatcher::singleton().findSchema(
@@ -112,6 +115,12 @@ struct Boxer {
     for (const Ref ref : refs) list.push_back(unwrap(lookup(ref)));
     return list;
   }
+  c10::IValue operator()(const Indices& indices) const {
+    c10::List<std::optional<at::Tensor>> list;
+    for (const std::optional<Ref>& index : indices)
+      list.push_back(index ? std::optional(unwrap(lookup(*index))) : std::nullopt);
+    return list;
+  }
   c10::IValue operator()(std::complex<double> z) const { return c10::complex<double>(z); }
   c10::IValue operator()(DType dtype) const { return to_torch(dtype); }
   c10::IValue operator()(const Size& /*size*/) const {
@@ -129,12 +138,23 @@ c10::IValue as_tensor(const c10::IValue& value) {
   return value.isScalar() ? at::native::wrapped_scalar_tensor(value.toScalar()) : value;
 }
 
+c10::MemoryFormat memory_format_named(const std::string& name) {
+  if (name == "preserve_format") return c10::MemoryFormat::Preserve;
+  if (name == "contiguous_format") return c10::MemoryFormat::Contiguous;
+  if (name == "channels_last") return c10::MemoryFormat::ChannelsLast;
+  if (name == "channels_last_3d") return c10::MemoryFormat::ChannelsLast3d;
+  throw InvalidProgram(cat("there is no memory format \"", one_line(name), '"'));
+}
+
 c10::IValue box(const Op& op, std::size_t position, const Lookup& lookup) {
   const Arg& arg = op.args[position];
   const std::string& name = parameter_name(op, position);
+  if (name == "device") return c10::Device(c10::kCPU);
+  if (const auto* text = std::get_if<std::string>(&arg); text != nullptr && name == "memory_format")
+    return memory_format_named(*text);
   c10::IValue value = std::visit(Boxer{lookup}, arg);
   // A dtype is an integer to the dispatcher, so its type check cannot tell the two apart.
-  const bool wants_dtype = name == "dtype";
+  const bool wants_dtype = name.ends_with("dtype");
   if (wants_dtype != std::holds_alternative<DType>(arg) && !value.isNone()) {
     throw InvalidProgram(cat(op.schema, ": argument ", position, " (", name,
                              wants_dtype ? ") must be a dtype" : ") cannot be a dtype"));
@@ -213,6 +233,8 @@ std::vector<Tensor> gradients(const std::vector<Tensor>& outputs,
 std::vector<Tensor> call(const Op& op, const Lookup& lookup) {
   return translating_errors(op.schema, [&] {
     const c10::OperatorHandle& handle = find_operator(op.schema);
+    if (op.args.size() > handle.schema().arguments().size())
+      throw InvalidProgram(cat(op.schema, " has too many arguments"));
     std::vector<c10::IValue> stack;
     for (std::size_t i = 0; i < op.args.size(); ++i) stack.push_back(box(op, i, lookup));
     handle.schema().checkAndNormalizeInputs(stack);
@@ -220,13 +242,23 @@ std::vector<Tensor> call(const Op& op, const Lookup& lookup) {
     std::vector<Tensor> results;
     for (const c10::IValue& result : stack) {
       if (result.isTensor()) {
-        results.push_back(wrap(result.toTensor()));
+        // Some ops leave out results that their arguments did not ask for.
+        results.push_back(wrap(result.toTensor().defined() ? result.toTensor() : at::empty({0})));
         continue;
       }
+      if (!result.isTensorList()) throw InvalidProgram(cat(op.schema, " does not return tensors"));
       for (const at::Tensor& tensor : result.toTensorVector()) results.push_back(wrap(tensor));
     }
     return results;
   });
+}
+
+Tags tags_of(const Op& op) {
+  const c10::OperatorHandle& handle = find_operator(op.schema);
+  const std::vector<c10::Argument>& results = handle.schema().returns();
+  const c10::AliasInfo* alias = results.empty() ? nullptr : results.front().alias_info();
+  return {handle.hasTag(at::Tag::pointwise), handle.hasTag(at::Tag::nondeterministic_seeded),
+          alias != nullptr && !alias->isWrite()};
 }
 
 const std::string& parameter_name(const Op& op, std::size_t position) {

@@ -48,6 +48,14 @@ std::vector<Tensor> gradients(const std::vector<Tensor>& outputs,
 // Throws InvalidProgram with torch's reason if it refuses.
 std::vector<Tensor> call(const Op& op, const Lookup& lookup);
 
+// What LibTorch's tags say of an op.
+struct Tags {
+  bool pointwise = false;
+  bool random = false;
+  bool view = false;  // by its schema, the result may share an argument's memory without a write
+};
+Tags tags_of(const Op& op);
+
 // What the schema calls the argument at this position.
 const std::string& parameter_name(const Op& op, std::size_t position);
 

@@ -76,7 +76,7 @@ Interpreter::Value Interpreter::evaluate(const Op& op, Step& step) {
       throw InvalidProgram(cat(op.schema, " has no gradient, and takes no tensor that needs one"));
   }
   if (entry.define != nullptr) return value(entry.define(definer, op.args));
-  for (std::size_t i = 0; i < op.args.size(); ++i) {
+  for (std::size_t i = 0; i < op.args.size() && !op.pass_through; ++i) {
     if (aten::takes_index_at(op, i))
       require_exact(elements(value(definer.tensor(op.args[i]))), "an index");
   }

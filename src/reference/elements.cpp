@@ -79,6 +79,11 @@ std::uint64_t Elements::concrete_bits(std::size_t index, std::size_t part) const
   return bits_at(&tensor_->storage[byte_of(index, part)], 0, part_);
 }
 
+Real Elements::concrete(std::size_t index, std::size_t part) const {
+  const Real stored = decode(concrete_bits(index, part), part_);
+  return is_negated(part) ? -stored : stored;
+}
+
 Interval Elements::loosened(const Interval& range) const {
   return strictness_ == Strictness::lenient && is_float(part_) ? iv::either_zero(range) : range;
 }

@@ -44,6 +44,9 @@ class Elements {
   // Whether LibTorch's own result lies inside the envelope.
   bool holds_concrete(std::size_t index) const;
 
+  // LibTorch's own number, with the lazy bits applied.
+  Real concrete(std::size_t index, std::size_t part) const;
+
   Bound bound(std::size_t index, std::size_t part) const;
 
   // An edge to a number as this tensor sees it. It leads nowhere if autograd does not track the

@@ -65,7 +65,7 @@ Interpreter::Value Interpreter::view(const Value& base, aten::Tensor tensor) {
   if (is_bool(dtype) && !storage.holds_bools) {
     if (!std::all_of(storage.memory.cells.begin(), storage.memory.cells.end(),
                      [](Cell cell) { return cell.known && cell.value <= 1; })) {
-      throw InvalidProgram("undefined behaviour: a bool tensor sees bytes other than 0 and 1");
+      throw UndefinedBehaviour("a bool tensor sees bytes other than 0 and 1");
     }
     save(out.storage);
     storage.holds_bools = true;
@@ -75,7 +75,7 @@ Interpreter::Value Interpreter::view(const Value& base, aten::Tensor tensor) {
 
 void Interpreter::check_write(const Op& op) const {
   const auto undefined = [&](std::string_view why) {
-    return InvalidProgram(cat("undefined behaviour: ", op.schema, ' ', why));
+    return UndefinedBehaviour(cat(op.schema, ' ', why));
   };
   const std::vector<Ref> refs = operands(op);
   const Value& target = value(refs.front());
@@ -85,7 +85,8 @@ void Interpreter::check_write(const Op& op) const {
     const bool of_leaf = std::any_of(leaves_.begin(), leaves_.end(), [&](const Value& leaf) {
       return leaf.storage == target.storage;
     });
-    if (target.detached || of_leaf) throw undefined("writes where autograd does not see it");
+    if (target.detached || of_leaf)
+      throw InvalidProgram(cat(op.schema, " writes where autograd does not see it"));
   }
   if (storages_[target.storage].holds_bools && !is_bool(layout.dtype)) {
     throw undefined("writes other bytes over a bool tensor");
@@ -143,6 +144,13 @@ Interpreter::Value Interpreter::allocate(const aten::Tensor& tensor) {
           false,  tensor.layout,        tensor.layout.offset != 0};
 }
 
+Probes Interpreter::probe(const Op& op) {
+  std::map<Ref, Elements> sources;
+  for (const Ref ref : operands(op)) sources.try_emplace(ref, elements(value(ref)));
+  return run_probes(
+      op, [this](Ref ref) -> auto& { return value(ref).tensor; }, sources);
+}
+
 Interpreter::Value Interpreter::call(const Op& op, Step& step) {
   const std::vector<Ref> refs = operands(op);
   const Value* first = refs.empty() ? nullptr : &value(refs.front());
@@ -156,8 +164,9 @@ Interpreter::Value Interpreter::call(const Op& op, Step& step) {
   }
   if (first != nullptr && reshapes && checkpoint_) checkpoint_->reshaped.push_back(first->tensor);
 
-  const std::vector<aten::Tensor> tensors = aten::call(
-      op, [this](Ref ref) -> auto& { return value(ref).tensor; });
+  const aten::Lookup lookup = [this](Ref ref) -> auto& { return value(ref).tensor; };
+  const Probes probes = op.pass_through ? probe(op) : Probes{};
+  const std::vector<aten::Tensor> tensors = aten::call(op, lookup);
   if (op.pick < 0 || op.pick >= std::ssize(tensors)) {
     throw InvalidProgram(cat(op.schema, " has ", count_of(std::ssize(tensors), "result"),
                              ", so it cannot pick ", op.pick));
@@ -166,6 +175,12 @@ Interpreter::Value Interpreter::call(const Op& op, Step& step) {
   if (reshapes) refresh_layouts();
 
   const bool is_view = first != nullptr && tensor.storage_id == first->tensor.storage_id;
+  for (const Ref ref : is_view ? std::vector<Ref>{} : refs) {
+    if (value(ref).tensor.storage_id == tensor.storage_id)
+      throw InvalidProgram(cat(op.schema, " returns a view of an argument other than its first"));
+  }
+  if (stores && op.pass_through && tensor.layout != first->tensor.layout)
+    throw InvalidProgram(cat(op.schema, " changes its argument's layout in place"));
   Value result = is_view ? view(*first, tensor) : allocate(tensor);
   if (is_view) {
     const std::string_view name = base_name(op.schema);
@@ -175,12 +190,13 @@ Interpreter::Value Interpreter::call(const Op& op, Step& step) {
         (name == "as_strided" &&
          (first->shifted || !is_promised(first->root, first->tensor.layout, tensor.layout)));
   }
-  if (stores || !is_view) follow_rule(op, result, before_write, step);
+  if (stores || !is_view) follow_rule(op, result, before_write, probes, step);
   if (stores) settle_storage(result);
   return result;
 }
 
-void Interpreter::follow_rule(const Op& op, const Value& result, Memory& before_write, Step& step) {
+void Interpreter::follow_rule(const Op& op, const Value& result, Memory& before_write,
+                              const Probes& probes, Step& step) {
   Storage& storage = storages_[result.storage];
   std::map<Ref, Elements> sources;
   Accumulation accumulation;
@@ -202,7 +218,7 @@ void Interpreter::follow_rule(const Op& op, const Value& result, Memory& before_
   const aten::Lookup lookup = [this](Ref ref) -> auto& { return value(ref).tensor; };
   const RuleOutcome outcome =
       apply_rule({op, op_info(op).rule, lookup, sources, produced, strictness_,
-                  aten::requires_grad(result.tensor) ? &tape_ : nullptr, accumulation});
+                  aten::requires_grad(result.tensor) ? &tape_ : nullptr, accumulation, probes});
   step.overflowed = step.overflowed || outcome.overflowed;
   if (outcome.float_arithmetic) storage.from_float_arithmetic = true;
   if (outcome.accumulation.terms > 0) storage.accumulation = outcome.accumulation;
@@ -271,7 +287,8 @@ Elements Interpreter::elements(const Value& value) {
 
 ValueInfo Interpreter::describe(Ref ref) const {
   const Value& found = value(ref);
-  return {found.tensor.layout, found.storage, aten::requires_grad(found.tensor)};
+  return {found.tensor.layout, found.storage, aten::requires_grad(found.tensor), found.tensor.conj,
+          found.tensor.neg};
 }
 
 ExpectedTensor Interpreter::expected(const Value& value) {

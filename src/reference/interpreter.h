@@ -14,6 +14,8 @@ struct ValueInfo {
   Layout layout;
   std::size_t storage = 0;  // equal for values that share one
   bool requires_grad = false;
+  bool conj = false;
+  bool neg = false;
 };
 
 struct Step {
@@ -95,7 +97,9 @@ class Interpreter {
   Value evaluate(const Op& op, Step& step);
   Value call(const Op& op, Step& step);
   Value allocate(const aten::Tensor& tensor);
-  void follow_rule(const Op& op, const Value& result, Memory& before_write, Step& step);
+  void follow_rule(const Op& op, const Value& result, Memory& before_write, const Probes& probes,
+                   Step& step);
+  Probes probe(const Op& op);
   void refresh_layouts();
   void add_leaf(const Value& leaf);
   Elements elements(const Value& value);

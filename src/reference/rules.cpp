@@ -37,7 +37,7 @@ const Elements& Application::operand(std::size_t position) const {
 void require_exact(const Elements& elements, std::string_view what) {
   for (std::size_t i = 0; i < elements.size(); ++i) {
     if (!iv::is_point(elements.load(i).re))
-      throw InvalidProgram(cat("undefined behaviour: ", what, " depends on rounding"));
+      throw UndefinedBehaviour(cat(what, " depends on rounding"));
   }
 }
 
@@ -87,6 +87,8 @@ RuleOutcome apply_rule(const Application& app) {
       return apply_fold(app);
     case Rule::Kind::product:
       return apply_product(app);
+    case Rule::Kind::probed:
+      return apply_probed(app);
     case Rule::Kind::count:
       return apply_count(app);
     case Rule::Kind::unwritten:

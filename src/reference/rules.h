@@ -17,6 +17,21 @@ struct Accumulation {
   Real grid = kInfinity;  // all are multiples of this; 0 if some are inexact
 };
 
+// The results of an op that has no rule, for operands that are moved about within their envelopes.
+// Each is row-major, and a complex element has two numbers.
+struct Probes {
+  bool blind = false;  // the op is random, or an operand may be anything
+  std::vector<std::vector<Real>> results;
+  std::vector<Real> in_float64;  // empty if the op does not run there
+  Real terms = 0;  // how many numbers go into one of the result, at a guess; 0 if pointwise
+  Real scale = 0;  // the size of its first operand's numbers
+};
+
+// Runs before the op itself, on copies. Throws InvalidProgram if the op is one that no envelope can
+// follow.
+Probes run_probes(const Op& op, const aten::Lookup& tensors,
+                  const std::map<Ref, Elements>& operands);
+
 // An op that LibTorch has just run.
 struct Application {
   const Op& op;
@@ -27,6 +42,7 @@ struct Application {
   Strictness strictness;
   Tape* tape;                 // only if the result needs a gradient
   Accumulation accumulation;  // of the operands
+  const Probes& probes;       // only for an op that is passed through
 
   // Throws InvalidProgram unless that argument is a tensor.
   const Elements& operand(std::size_t position) const;
@@ -50,6 +66,7 @@ RuleOutcome apply_scatter(const Application& app);
 RuleOutcome apply_pointwise(const Application& app);
 RuleOutcome apply_fold(const Application& app);
 RuleOutcome apply_product(const Application& app);
+RuleOutcome apply_probed(const Application& app);
 
 inline const ComplexInterval kUnknown{};
 

@@ -37,10 +37,11 @@ void Store::end_campaign(Id campaign, double cpu_seconds) {
       cpu_seconds, campaign);
 }
 
-bool Store::has_collect_env(Id campaign) const {
+bool Store::wants_collect_env(Id campaign) const {
   return database_.run(
-             "SELECT collect_env != '' FROM environments "
-             "WHERE id = (SELECT environment_id FROM campaigns WHERE id = ?)",
+             "SELECT collect_env = '' AND (SELECT count(*) FROM findings WHERE campaign_id = ?1) % "
+             "10 = 1 "
+             "FROM environments WHERE id = (SELECT environment_id FROM campaigns WHERE id = ?1)",
              campaign) != 0;
 }
 

@@ -31,30 +31,55 @@ void step_to_finding(Statement& row, Id id, const Database& database) {
 void Store::add_finding(Id campaign, Id hit, const std::vector<std::string>& signatures,
                         const Finding& finding, const FindingBody& body) {
   Transaction transaction(database_);
-  std::optional<Id> id = finding_with(signatures.back());
-  if (!id) {
+  Id id = owner_of(signatures.back());
+  const bool is_first = !finding_with(signatures.back());
+  if (is_first) {
     id = database_.run(
-        "INSERT INTO findings (campaign_id, program_id, kind, severity, stage, title, detail, "
+        "INSERT INTO findings (id, campaign_id, program_id, kind, severity, stage, title, detail, "
         "symptom, traits, traceback, repro, ops, status, link, note, exhibit) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        campaign, add_program(body.program), finding.kind, finding.severity, finding.stage,
+        "VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET status = 'regressed', "
+        "  (campaign_id, program_id, kind, severity, title, detail, symptom, traceback, repro, "
+        "ops, exhibit) = "
+        "  (excluded.campaign_id, excluded.program_id, excluded.kind, excluded.severity, "
+        "excluded.title, excluded.detail, "
+        "   excluded.symptom, excluded.traceback, excluded.repro, excluded.ops, excluded.exhibit) "
+        "RETURNING id",
+        id, campaign, add_program(body.program), finding.kind, finding.severity, finding.stage,
         finding.title, finding.detail, finding.symptom, join(finding.traits, "\n"), body.traceback,
         body.repro, std::ssize(body.program.ops), finding.status, finding.link, finding.note,
         to_json(body.exhibit));
   }
-  file_under(*id, hit, signatures);
+  file_under(id, hit, is_first ? "first" : "reduction", signatures);
   transaction.commit();
 }
 
+Id Store::owner_of(const std::string& signature) const {
+  return database_.run("SELECT finding_id FROM signatures WHERE signature = ?", signature);
+}
+
 std::optional<Id> Store::finding_with(const std::string& signature) const {
-  const Id id = database_.run("SELECT finding_id FROM signatures WHERE signature = ?", signature);
+  const Id id = database_.run("SELECT id FROM findings WHERE id = ? AND status != 'fixed'",
+                              owner_of(signature));
   return id == 0 ? std::nullopt : std::optional(id);
+}
+
+std::vector<Signature> Store::signatures() const {
+  Statement rows = database_.query(
+      "SELECT signatures.rowid, signature, (SELECT count(*) FROM hits WHERE hits.finding_id = "
+      "findings.id) "
+      "FROM signatures JOIN findings ON findings.id = finding_id WHERE status != 'fixed' ORDER BY "
+      "1");
+  std::vector<Signature> all;
+  while (rows.step()) all.push_back({rows.integer(), rows.text(), rows.integer()});
+  return all;
 }
 
 std::vector<Finding> Store::findings(std::optional<Id> campaign) const {
   Statement rows = database_.query(
       cat(kSelectFindings,
-          "WHERE ?1 IN (0, campaign_id) ORDER BY severity != 'high', severity != 'medium', id"),
+          "WHERE ?1 IN (0, campaign_id) ORDER BY status NOT IN ('new', 'regressed'), "
+          "severity != 'high', severity != 'medium', id"),
       campaign.value_or(0));
   std::vector<Finding> found;
   while (rows.step()) found.push_back(read_finding(rows));

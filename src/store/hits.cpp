@@ -11,6 +11,11 @@ constexpr std::string_view kClaimed = "coalesce(claimed_at > datetime('now', '-3
 // How many of a finding's hits keep their programs. The rest keep their seed and index.
 constexpr int kSamples = 5;
 
+constexpr std::string_view kNeedsWork = "(state = 'waiting' OR audit = 'due')";
+
+// Hits that are filed without being reduced are picked for an audit by their number.
+constexpr std::string_view kAuditOneIn20 = "audit = iif(id % 20 = 0, 'due', NULL)";
+
 }  // namespace
 
 void Store::add_hit(Id campaign, const Hit& hit, const HitBody& body) {
@@ -24,7 +29,7 @@ void Store::add_hit(Id campaign, const Hit& hit, const HitBody& body) {
       "VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'waiting') RETURNING id",
       campaign, body.program_index, program, slice, hit.severity, hit.symptom,
       join(hit.traits, "\n"), hit.ops);
-  if (known) file_under(*known, id, {});
+  if (known) file_under(*known, id, "message", {});
   transaction.commit();
 }
 
@@ -32,32 +37,35 @@ std::optional<Hit> Store::claim_hit(Id campaign, std::int64_t lane, const Choose
   // The newest hits are enough to choose from, and keep this quick in a long run.
   Statement rows = database_.query(
       cat("SELECT hits.id, severity, symptom, traits, hits.ops, ", kClaimed,
+          ", screened, iif(audit = 'due', finding_id, 0) "
+          "FROM hits JOIN campaigns ON campaigns.id = campaign_id WHERE ",
+          kNeedsWork,
           " "
-          "FROM hits JOIN campaigns ON campaigns.id = campaign_id WHERE state = 'waiting' "
           "AND environment_id = (SELECT environment_id FROM campaigns WHERE id = ?) "
           "ORDER BY hits.id DESC LIMIT 1000"),
       campaign);
   std::vector<Hit> waiting;
   while (rows.step()) {
     waiting.push_back({rows.integer(), rows.text(), rows.text(), parse_traits(rows.text()),
-                       rows.integer(), rows.integer() != 0});
+                       rows.integer(), rows.integer() != 0, rows.integer(), rows.integer()});
   }
   const std::optional<std::size_t> chosen = choose(waiting);
   if (!chosen) return std::nullopt;
   // Another lane may have been quicker.
   const Id claimed =
       database_.run(cat("UPDATE hits SET claimed_by = ?, claimed_at = CURRENT_TIMESTAMP "
-                        "WHERE id = ? AND state = 'waiting' AND NOT ",
-                        kClaimed, " RETURNING id"),
+                        "WHERE id = ? AND ",
+                        kNeedsWork, " AND NOT ", kClaimed, " RETURNING id"),
                     lane, waiting.at(*chosen).id);
   return claimed == 0 ? std::nullopt : std::optional(waiting[*chosen]);
 }
 
 std::optional<HitBody> Store::hit_body(Id hit) const {
   Statement row = database_.query(
-      "SELECT program_index, whole.json, slice.json FROM hits "
-      "JOIN programs whole ON whole.id = program_id JOIN programs slice ON slice.id = slice_id "
-      "WHERE hits.id = ? AND state = 'waiting'",
+      cat("SELECT program_index, whole.json, slice.json FROM hits "
+          "JOIN programs whole ON whole.id = program_id JOIN programs slice ON slice.id = slice_id "
+          "WHERE hits.id = ? AND ",
+          kNeedsWork),
       hit);
   if (!row.step()) return std::nullopt;
   return HitBody{row.integer(), program_from_json(row.text()), program_from_json(row.text())};
@@ -70,32 +78,57 @@ void Store::save_progress(Id hit, const Program& slice) {
 
 void Store::release_hits(std::int64_t lane) {
   database_.run(
-      "UPDATE hits SET claimed_by = NULL, claimed_at = NULL WHERE state = 'waiting' AND claimed_by "
-      "= ?",
+      cat("UPDATE hits SET claimed_by = NULL, claimed_at = NULL WHERE claimed_by = ? AND ",
+          kNeedsWork),
       lane);
 }
 
 void Store::mark_unconfirmed(Id hit) {
   database_.run("UPDATE hits SET state = 'unconfirmed' WHERE id = ? AND state = 'waiting'", hit);
+  // An audit that comes to nothing says nothing.
+  database_.run("UPDATE hits SET audit = NULL WHERE id = ? AND audit = 'due'", hit);
+}
+
+void Store::charge(Id hit, std::int64_t compiles, Id screened) {
+  database_.run(
+      "UPDATE hits SET compiles = compiles + ?, screened = ?, claimed_by = NULL, claimed_at = NULL "
+      "WHERE id = ?",
+      compiles, screened, hit);
+}
+
+void Store::file_by_pattern(Id hit, const std::string& signature) {
+  Transaction transaction(database_);
+  file_under(owner_of(signature), hit, "pattern", {});
+  transaction.commit();
 }
 
 void Store::file_duplicate(Id hit, const std::vector<std::string>& signatures) {
   Transaction transaction(database_);
-  file_under(finding_with(signatures.back()).value(), hit, signatures);
+  file_under(owner_of(signatures.back()), hit, "reduction", signatures);
   transaction.commit();
 }
 
-void Store::file_under(Id finding, Id hit, const std::vector<std::string>& signatures) {
-  database_.run("UPDATE hits SET state = 'filed', finding_id = ? WHERE id = ?", finding, hit);
+void Store::file_under(Id finding, Id hit, std::string_view by,
+                       const std::vector<std::string>& signatures) {
+  // A hit that is filed for the second time has been audited, and keeps the record of the first.
+  database_.run(
+      cat("UPDATE hits SET state = 'filed', finding_id = ?1, filed_by = iif(audit = 'due', "
+          "filed_by, ?2), ",
+          signatures.empty()
+              ? kAuditOneIn20
+              : "audit = iif(audit = 'due', iif(finding_id = ?1, 'right', 'misfiled'), audit)",
+          " WHERE id = ?3"),
+      finding, by, hit);
   for (const std::string& signature : signatures) {
     database_.run("INSERT OR IGNORE INTO signatures VALUES (?, ?)", signature, finding);
-    database_.run(
-        "UPDATE hits SET state = 'filed', finding_id = ? WHERE state = 'waiting' AND symptom = ?",
-        finding, signature);
+    database_.run(cat("UPDATE hits SET state = 'filed', finding_id = ?, filed_by = 'message', ",
+                      kAuditOneIn20, " WHERE state = 'waiting' AND symptom = ?"),
+                  finding, signature);
   }
   database_.run(
-      "WITH spare AS (SELECT program_id, slice_id FROM hits WHERE finding_id = ? AND program_id > "
-      "0 "
+      "WITH spare AS (SELECT program_id, slice_id FROM hits "
+      "               WHERE finding_id = ? AND program_id > 0 AND coalesce(audit, 'right') = "
+      "'right' "
       "               ORDER BY program_id LIMIT -1 OFFSET ?) "
       "DELETE FROM programs WHERE id IN (SELECT program_id FROM spare UNION SELECT slice_id FROM "
       "spare)",

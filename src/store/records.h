@@ -34,9 +34,13 @@ struct Finding {
   Id campaign = 0;       // the one that found it
 };
 
+inline bool is_open(const Finding& finding) {
+  return finding.status == "new" || finding.status == "regressed";
+}
+
 // Whether a finding asks for attention, and so turns a run red.
 inline bool is_alarming(const Finding& finding) {
-  return finding.severity != "low" && (finding.status == "new" || finding.status == "regressed");
+  return finding.severity != "low" && is_open(finding);
 }
 
 // A finding's program, run again by `replay` or `bisect`.
@@ -63,13 +67,13 @@ struct Hit {
   Id id = 0;
   std::string severity;
   std::string symptom;
-  Traits traits;  // of the slice
+  Traits traits;  // all that the slice could reduce to
   std::int64_t ops = 0;
   bool claimed = false;  // a lane is working on it
-  // The findings that it has been compared with are those up to this one.
+  // It has been compared with the signatures up to this one.
   Id screened = 0;
-  // It is filed as a duplicate, and is to be reduced anyway, to see whether that was right.
-  bool audit = false;
+  // It is filed under this finding, and is to be reduced anyway, to see whether that was right.
+  Id audit = 0;
 };
 
 struct HitBody {
@@ -78,10 +82,11 @@ struct HitBody {
   Program slice;  // the part of the program that the failure is about, or the best reduction so far
 };
 
-// How a hit came to its finding.
-struct Filing {
-  std::string_view by = "reduction";  // or "message" or "pattern"
-  std::int64_t compiles = 0;          // spent since the last record
+// A signature that leads to a finding.
+struct Signature {
+  Id id = 0;
+  std::string text;
+  std::int64_t hits = 0;  // the finding's
 };
 
 // Programs that could not be judged, for one reason.

@@ -32,8 +32,9 @@ class Store {
                       std::int64_t program_index);
   CampaignTotals totals(Id campaign) const;
 
-  // What torch.utils.collect_env prints in the campaign's environment. It is kept once for each.
-  bool has_collect_env(Id campaign) const;
+  // What torch.utils.collect_env prints in the campaign's environment. While it is missing, it is
+  // wanted after one finding in ten, so that lanes do not all run it at once.
+  bool wants_collect_env(Id campaign) const;
   void save_collect_env(Id campaign, std::string_view text);
 
   std::vector<Campaign> campaigns() const;  // oldest first
@@ -44,27 +45,39 @@ class Store {
   // A hit whose symptom is a known signature is filed at once. Others wait to be claimed.
   void add_hit(Id campaign, const Hit& hit, const HitBody& body);
 
-  // Offers `choose` the waiting hits from the campaign's environment, and claims the one it names.
+  // Offers `choose` the hits from the campaign's environment that wait or are due for an audit, and
+  // claims the one it names.
   using Chooser = std::function<std::optional<std::size_t>(const std::vector<Hit>&)>;
   std::optional<Hit> claim_hit(Id campaign, std::int64_t lane, const Chooser& choose);
 
-  // Empty once the hit no longer waits.
+  // Empty once the hit needs no more work.
   std::optional<HitBody> hit_body(Id hit) const;
   void save_progress(Id hit, const Program& slice);
   void release_hits(std::int64_t lane);
   void mark_unconfirmed(Id hit);
+
+  // Adds to what the hit has cost, and gives up the claim on it.
+  void charge(Id hit, std::int64_t compiles, Id screened);
+
+  // Files a hit that was not reduced. One in 20 of those is then due for an audit.
+  void file_by_pattern(Id hit, const std::string& signature);
 
   // Files a hit under the finding that has its last signature, and teaches the finding the others.
   void file_duplicate(Id hit, const std::vector<std::string>& signatures);
 
   // Findings, in findings.cpp.
 
-  // As file_duplicate(), but first creates the finding, unless another lane just has.
+  // As file_duplicate(), but first creates the finding, unless another lane just has. One that was
+  // fixed has regressed, and takes the new body.
   void add_finding(Id campaign, Id hit, const std::vector<std::string>& signatures,
                    const Finding& finding, const FindingBody& body);
-  std::optional<Id> finding_with(const std::string& signature) const;
 
-  // The most severe first. With a campaign, only those that it was the first to find.
+  // Neither knows of findings that are fixed, since a hit on one must be confirmed again.
+  std::optional<Id> finding_with(const std::string& signature) const;
+  std::vector<Signature> signatures() const;
+
+  // Those that are new or have regressed come first, and then the most severe.
+  // With a campaign, only those that it found, or found to have regressed.
   std::vector<Finding> findings(std::optional<Id> campaign = std::nullopt) const;
 
   // Both throw UserError if there is no such finding.
@@ -81,7 +94,9 @@ class Store {
 
   Id add_environment(const Environment& environment);
   Environment environment(Id id) const;
-  void file_under(Id finding, Id hit, const std::vector<std::string>& signatures);
+  Id owner_of(const std::string& signature) const;
+  void file_under(Id finding, Id hit, std::string_view by,
+                  const std::vector<std::string>& signatures);
 
   Database database_;
 };

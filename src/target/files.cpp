@@ -1,5 +1,8 @@
 #include "target/files.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <cstring>
 #include <fstream>
 #include <thread>
@@ -28,6 +31,29 @@ void write_file(const std::filesystem::path& path, std::string_view contents) {
   std::ofstream out(path, std::ios::binary);
   out << contents << std::flush;
   if (!out) throw UserError(cat("cannot write `", path.string(), "`: ", std::strerror(errno)));
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view text) {
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) return write_file(path, text);  // a pipe or a device
+
+  const std::filesystem::path target = exists ? std::filesystem::canonical(path) : path;
+  const std::filesystem::path draft = target.parent_path() / cat(".viewfuzz-", getpid(), ".part");
+  const auto require = [&](bool done) {
+    if (done) return;
+    const std::string reason = std::strerror(errno);
+    unlink(draft.c_str());
+    throw UserError(cat("cannot write `", path.string(), "`: ", reason));
+  };
+  require(!exists || access(target.c_str(), W_OK) == 0);
+  std::ofstream out(draft, std::ios::binary);
+  require(out.is_open());
+  require(!exists || chmod(draft.c_str(), old.st_mode & ACCESSPERMS) == 0);
+  out << text;
+  out.close();
+  require(out.good());
+  require(std::rename(draft.c_str(), target.c_str()) == 0);
 }
 
 ScratchFolder::ScratchFolder() {

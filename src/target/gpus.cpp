@@ -92,6 +92,11 @@ std::vector<Gpu> usable_gpus(const std::vector<Gpu>& all, const std::string& dev
   return gpus;
 }
 
+std::vector<Gpu> gpus_for(const std::string& device) {
+  if (!device.starts_with("cuda")) return {};
+  return usable_gpus(list_gpus(), device, std::getenv("CUDA_VISIBLE_DEVICES"));
+}
+
 std::vector<std::size_t> deal_lanes(const std::vector<Gpu>& gpus, int wanted) {
   std::vector<std::size_t> lanes;
   for (std::uint64_t round = 1; round <= static_cast<std::uint64_t>(wanted); ++round) {

@@ -21,6 +21,9 @@ std::vector<Gpu> list_gpus();
 std::vector<Gpu> usable_gpus(const std::vector<Gpu>& all, const std::string& device,
                              const char* visible);
 
+// Those of this machine that `device` may use.
+std::vector<Gpu> gpus_for(const std::string& device);
+
 // The GPU of each lane, as an index. Lanes are dealt round while memory lasts, so there may be
 // fewer than wanted, but never none.
 std::vector<std::size_t> deal_lanes(const std::vector<Gpu>& gpus, int wanted);

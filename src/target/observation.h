@@ -55,6 +55,11 @@ struct Observation {
   Side eager;
   Side compiled;            // not run unless eager returned
   bool backend_ran = true;  // a graph was compiled, and none came from a cache
+
+  // If the route explains: what Inductor generated, and the steps that the bisector could leave
+  // out, in order: "pass remove_noop_ops", "lowering flip", "decomposition aten.roll.default".
+  std::string code;
+  std::vector<std::string> steps;
 };
 
 }  // namespace viewfuzz

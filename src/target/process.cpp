@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <thread>
@@ -22,7 +23,7 @@ namespace {
 constexpr int kChannel = 3;
 constexpr int kPollMilliseconds = 100;
 
-volatile std::sig_atomic_t stop_signal = 0;
+std::atomic<int> stop_signal = 0;
 
 void throw_if_stopped() {
   if (stop_requested()) throw Interrupted{};

@@ -1,34 +1,14 @@
 #include "target/protocol.h"
 
-#include <nlohmann/json.hpp>
-
 #include "ir/error.h"
 #include "ir/python.h"
 #include "ir/switches.h"
+#include "target/replies.h"
 
 namespace viewfuzz {
 namespace {
 
 using Json = nlohmann::json;
-
-template <typename Read>
-auto parse(const std::string& line, Read read) {
-  try {
-    return read(Json::parse(line));
-  } catch (const Json::exception& error) {
-    throw ProtocolError(cat("the worker's reply is malformed: ", error.what()));
-  } catch (const std::invalid_argument& error) {
-    throw ProtocolError(cat("the worker's data has ", error.what()));
-  }
-}
-
-Layout read_layout(const Json& json) {
-  Layout layout{dtype_named(json.at("dtype").get<std::string>()).value_or(DType::uint8),
-                json.at("shape"), json.at("strides"), 0};
-  if (layout.shape.size() != layout.strides.size())
-    throw ProtocolError("the worker described a layout that contradicts itself");
-  return layout;
-}
 
 SeenTensor read_tensor(const Json& json, bool with_data) {
   SeenTensor tensor{json.at("dtype"), read_layout(json), json.at("address"),
@@ -42,14 +22,15 @@ SeenTensor read_tensor(const Json& json, bool with_data) {
   return tensor;
 }
 
-SeenCall read_call(const Json& json) {
+SeenCall read_call(const Json& json, bool with_data) {
   SeenCall call;
   for (const Json& input : json.at("inputs")) call.inputs.push_back(read_tensor(input, false));
-  for (const Json& output : json.at("outputs")) call.outputs.push_back(read_tensor(output, true));
+  for (const Json& output : json.at("outputs"))
+    call.outputs.push_back(read_tensor(output, with_data));
   for (const Json& buffer : json.at("buffers"))
     call.buffers.push_back(from_hex(buffer.get<std::string>()));
   for (const Json& gradient : json.at("gradients"))
-    call.gradients.push_back(read_tensor(gradient, true));
+    call.gradients.push_back(read_tensor(gradient, with_data));
   for (const Json& buffer : json.at("initial"))
     call.initial.push_back(from_hex(buffer.get<std::string>()));
   json.at("damaged").get_to(call.damaged);
@@ -70,7 +51,7 @@ std::string greeting(const Environment& wanted, const std::filesystem::path& cac
 }
 
 Environment parse_environment(const std::string& line, const Environment& wanted) {
-  return parse(line, [&](const Json& json) {
+  return parse_message(line, [&](const Json& json) {
     if (json.contains("unusable")) throw UserError(json.at("unusable").get<std::string>());
     return Environment{json.at("python"),       json.at("device"),         wanted.backend,
                        json.at("backend_path"), json.at("python_version"), json.at("torch"),
@@ -80,33 +61,52 @@ Environment parse_environment(const std::string& line, const Environment& wanted
   });
 }
 
-std::string run_request(const Program& program, const std::string& backend, bool plant_fault) {
-  return Json{{"source", render_module(program, backend)},
-              {"backend", backend},
-              {"plant_fault", plant_fault}}
+std::string run_request(const Program& program, const Route& route) {
+  return Json{{"source", render_module(program, route)},
+              {"backend", route.backend},
+              {"plant_fault", route.plant_fault},
+              {"explains", route.explains},
+              {"disabled", route.disabled}}
       .dump();
 }
 
-bool backend_ran(const Reply& reply, const Program& program, const std::string& backend) {
+bool backend_ran(const Reply& reply, const Program& program, const Route& route) {
   // Neither of these goes through Dynamo, and neither can quietly fall back to eager.
-  if (backend == "aoti" || backend == kUncompiled) return true;
+  if (route.backend == "aoti" || route.backend == kUncompiled) return true;
+  // There may be nothing left to compile.
+  if (!route.eager_ops.empty()) return true;
   return reply.graphs > 0 && (reply.cache_hits == 0 || program.compile.disk_cache);
 }
 
+Layout read_layout(const Json& json) {
+  Layout layout{dtype_named(json.at("dtype").get<std::string>()).value_or(DType::uint8),
+                json.at("shape"), json.at("strides"), 0};
+  if (layout.shape.size() != layout.strides.size())
+    throw ProtocolError("the worker described a layout that contradicts itself");
+  return layout;
+}
+
+Raised read_error(const Json& json) {
+  return {json.at("outer_type"), json.at("type"), json.at("message"), json.at("frames"),
+          json.at("traceback")};
+}
+
+Reply read_reply(const Json& json, bool with_data) {
+  Reply reply;
+  for (const Json& call : json.at("calls")) reply.side.calls.push_back(read_call(call, with_data));
+  if (json.contains("error")) {
+    reply.side.fate = json.at("poisoned").get<bool>() ? Fate::died : Fate::raised;
+    reply.side.error = read_error(json.at("error"));
+  }
+  reply.graphs = json.value("graphs", 0);
+  reply.cache_hits = json.value("cache_hits", 0);
+  reply.code = json.value("code", "");
+  reply.steps = json.value("steps", reply.steps);
+  return reply;
+}
+
 Reply parse_reply(const std::string& line) {
-  return parse(line, [](const Json& json) {
-    Reply reply;
-    for (const Json& call : json.at("calls")) reply.side.calls.push_back(read_call(call));
-    if (json.contains("error")) {
-      const Json& error = json.at("error");
-      reply.side.fate = json.at("poisoned").get<bool>() ? Fate::died : Fate::raised;
-      reply.side.error = {error.at("outer_type"), error.at("type"), error.at("message"),
-                          error.at("frames"), error.at("traceback")};
-    }
-    reply.graphs = json.value("graphs", 0);
-    reply.cache_hits = json.value("cache_hits", 0);
-    return reply;
-  });
+  return parse_message(line, [](const Json& json) { return read_reply(json); });
 }
 
 }  // namespace viewfuzz

@@ -6,6 +6,7 @@
 
 #include "ir/environment.h"
 #include "ir/program.h"
+#include "ir/route.h"
 #include "target/observation.h"
 
 namespace viewfuzz {
@@ -20,17 +21,19 @@ std::string greeting(const Environment& wanted, const std::filesystem::path& cac
 // Throws UserError if the worker says that it cannot work.
 Environment parse_environment(const std::string& line, const Environment& wanted);
 
-std::string run_request(const Program& program, const std::string& backend, bool plant_fault);
+std::string run_request(const Program& program, const Route& route);
 
 struct Reply {
   Side side;
   int graphs = 0;
   int cache_hits = 0;
+  std::string code;
+  std::vector<std::string> steps;
 };
 
 Reply parse_reply(const std::string& line);
 
 // Whether a graph was compiled, and came from no cache unless the program asks for one.
-bool backend_ran(const Reply& reply, const Program& program, const std::string& backend);
+bool backend_ran(const Reply& reply, const Program& program, const Route& route);
 
 }  // namespace viewfuzz

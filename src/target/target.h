@@ -1,8 +1,11 @@
 // Something that runs programs eagerly and compiled.
 #pragma once
 
+#include <functional>
+
 #include "ir/environment.h"
 #include "ir/program.h"
+#include "ir/route.h"
 #include "target/observation.h"
 
 namespace viewfuzz {
@@ -25,10 +28,19 @@ class Target {
   // How long either side of a run may take, in seconds.
   virtual double timeout() const = 0;
 
-  virtual Observation run(const Program& program, const std::string& backend) = 0;
+  virtual Observation run(const Program& program, const Route& route) = 0;
 
   // Runs a Python script in a fresh process, as a user would.
   virtual ScriptResult run_script(const std::string& script) = 0;
+
+  // How many programs it can run at once.
+  virtual std::size_t width() const { return 1; }
+
+  // Calls `task` for each index below `count`, several at once, each with a target to itself.
+  using Task = std::function<void(Target&, std::size_t index)>;
+  virtual void for_each(std::size_t count, const Task& task) {
+    for (std::size_t index = 0; index < count; ++index) task(*this, index);
+  }
 };
 
 }  // namespace viewfuzz

@@ -5,6 +5,20 @@
 #include "ir/op_table.h"
 
 namespace viewfuzz {
+namespace {
+
+Buffer converted(const Buffer& buffer, DType to) {
+  const DType from = part_of(buffer.dtype);
+  Buffer out{to, {}};
+  for (std::size_t i = 0; i < numel(buffer) * parts_in(to); ++i) {
+    const std::size_t index = i * parts_in(buffer.dtype) / parts_in(to);
+    append_bits(out.data,
+                encode(decode(bits_at(buffer.data.data(), index, from), from), part_of(to)), to);
+  }
+  return out;
+}
+
+}  // namespace
 
 Interpreter state_after(const Program& program, const Call& call, std::size_t ops) {
   Interpreter interpreter;
@@ -51,6 +65,12 @@ Program slice_for(Program program, const std::vector<Ref>& outputs,
   return pruned(without_ops(std::move(program), doomed));
 }
 
+Program slice_up_to(Program program, std::size_t last) {
+  program.ops.resize(last + 1);
+  const Ref result = writes(program.ops[last]) ? operands(program.ops[last]).front() : op_ref(last);
+  return slice_for(std::move(program), {result}, {});
+}
+
 Program focus_on(Program program, const Failure& failure) {
   program.calls.resize(std::min(program.calls.size(), failure.call + 1));
   std::vector<Ref> outputs;
@@ -79,6 +99,42 @@ void make_dense(Call& call, std::size_t input) {
   call.buffers.push_back(gathered(call.buffers[own.buffer].data, own.layout));
   own.buffer = call.buffers.size() - 1;
   own.layout = contiguous_layout(own.layout.dtype, own.layout.shape);
+}
+
+Program retyped(Program program, DType from, DType to) {
+  for (Call& call : program.calls) {
+    for (Buffer& buffer : call.buffers) {
+      if (buffer.dtype == from) buffer = converted(buffer, to);
+    }
+    for (Input& input : call.inputs) {
+      if (input.layout.dtype == from) input.layout.dtype = to;
+    }
+  }
+  return program;
+}
+
+Program with_only_ways(Program program, const Traits& ways) {
+  const auto lacks = [&](const std::string& way) { return !ways.contains(way); };
+  Compile& compile = program.compile;
+  std::erase_if(compile.switches, lacks);
+  std::erase_if(compile.settings, [&](const auto& setting) { return lacks(setting.first); });
+  if (lacks("dynamic")) compile.shapes = Shapes::fixed;
+  if (lacks("disk cache")) compile.disk_cache = false;
+  for (Op& op : program.ops) {
+    if (lacks("disk cache")) op.twin.reset();
+    if (lacks("graph break")) op.graph_break = false;
+  }
+  for (Call& call : program.calls) {
+    for (Input& input : call.inputs) {
+      if (lacks("backward")) input.requires_grad = false;
+      if (lacks("lazy input")) input.conj = input.neg = false;
+    }
+  }
+  if (lacks("changing inputs") && lacks("dynamic")) {
+    const std::vector<Input> last = program.calls.back().inputs;
+    std::erase_if(program.calls, [&](const Call& call) { return call.inputs != last; });
+  }
+  return program;
 }
 
 Buffer counting_buffer(DType dtype, std::int64_t elements, std::int64_t first) {

@@ -4,6 +4,7 @@
 #include "ir/program.h"
 #include "oracles/failure.h"
 #include "reference/interpreter.h"
+#include "triage/signature.h"
 
 namespace viewfuzz {
 
@@ -19,6 +20,9 @@ Program with_uses_replaced(Program program, Ref from, Ref to);
 Program slice_for(Program program, const std::vector<Ref>& outputs,
                   const std::vector<std::size_t>& buffers);
 
+// Ends the program at one op, and keeps only what leads there.
+Program slice_up_to(Program program, std::size_t last);
+
 // The slice of a program that a failure is about, without the calls that follow the failing one.
 Program focus_on(Program program, const Failure& failure);
 
@@ -27,6 +31,12 @@ Buffer gathered(const Bytes& storage, const Layout& layout);
 
 // Gives an input a dense buffer of its own, with the same elements.
 void make_dense(Call& call, std::size_t input);
+
+// Converts all inputs of one dtype to another.
+Program retyped(Program program, DType from, DType to);
+
+// Takes away every way of compiling and calling but these, which are as ways_of() names them.
+Program with_only_ways(Program program, const Traits& ways);
 
 // 1, 2, 3 and so on, starting again before the dtype stops being exact.
 Buffer counting_buffer(DType dtype, std::int64_t elements, std::int64_t first);

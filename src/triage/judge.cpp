@@ -2,9 +2,11 @@
 
 #include "ir/abilities.h"
 #include "ir/error.h"
+#include "ir/json.h"
 #include "reference/interpreter.h"
 #include "target/protocol.h"
 #include "triage/sanitizer.h"
+#include "triage/signature.h"
 
 namespace viewfuzz {
 namespace {
@@ -21,12 +23,13 @@ void take_dequantized(Program& program, const Side& plain) {
   }
 }
 
-Verdict judge_once(Target& target, Program program, const std::string& backend) {
+Verdict judge_once(Target& target, Program program, const Route& route) {
+  const std::string& backend = route.backend;
   program = as_compiled(std::move(program), target.environment(), backend);
   Expectation strict = expect(program);
   if (const auto reason = obstacle(target.environment(), backend, program))
     return {Outcome::inconclusive, {}, *reason};
-  const Observation observation = target.run(program, backend);
+  const Observation observation = target.run(program, route);
   if (any_input(program, &Input::quantized)) {
     take_dequantized(program, observation.eager);
     strict = expect(program);
@@ -46,16 +49,20 @@ void add_sanitizers_view(Target& target, const Program& program, Verdict& verdic
 
 }  // namespace
 
-Verdict judge(Target& target, const Program& program, const std::string& backend) {
+Verdict judge(Target& target, const Program& program, const Route& route) {
+  const std::string& backend = route.backend;
   try {
     // What a subclass gets wrong in eager is not the compiler's fault.
     if (any_input(program, &Input::quantized)) {
-      Verdict verdict = judge_once(target, program, kUncompiled);
+      Route uncompiled = route;
+      uncompiled.backend = kUncompiled;
+      Verdict verdict = judge_once(target, program, uncompiled);
       if (verdict.outcome != Outcome::agree || backend == kUncompiled) return verdict;
     }
-    Verdict verdict = judge_once(target, program, backend);
+    Verdict verdict = judge_once(target, program, route);
     const Environment& environment = target.environment();
-    if (environment.sanitize && backend == environment.backend && verdict.reason.empty())
+    if (environment.sanitize && backend == environment.backend && verdict.reason.empty() &&
+        route.eager_ops.empty() && route.disabled.empty())
       add_sanitizers_view(target, program, verdict);
     return verdict;
   } catch (const InvalidProgram& error) {
@@ -63,6 +70,36 @@ Verdict judge(Target& target, const Program& program, const std::string& backend
   } catch (const ProtocolError& error) {
     return {Outcome::inconclusive, {}, error.what()};
   }
+}
+
+const Verdict& Judge::verdict(Target& seat, const Program& program, const Route& route) {
+  const std::uint64_t key =
+      stable_hash(cat(to_json(program), route.backend, '|', join(route.eager_ops, ","), '|',
+                      join(route.disabled, ",")));
+  std::unique_lock lock(mutex_);
+  if (const auto found = verdicts_.find(key); found != verdicts_.end()) return found->second;
+  lock.unlock();
+  Verdict fresh = judge(seat, program, route);
+  lock.lock();
+  if (fresh.outcome != Outcome::invalid) ++compiles_;
+  return verdicts_.emplace(key, std::move(fresh)).first->second;
+}
+
+std::optional<Failure> Judge::shows(const Program& program, const Route& route,
+                                    const std::string& symptom) {
+  return find_symptom(verdict(program, route), symptom);
+}
+
+bool Judge::is_cured(const Program& program, const Route& route, const std::string& symptom) {
+  const Verdict& found = verdict(program, route);
+  const auto stops_it = [](const Failure& failure) { return stops_the_run(failure.kind); };
+  return is_judged(found) && !find_symptom(found, symptom) &&
+         std::none_of(found.failures.begin(), found.failures.end(), stops_it);
+}
+
+void Judge::prepare(std::span<const Program> programs, const Route& route) {
+  target_.for_each(programs.size(),
+                   [&](Target& seat, std::size_t index) { verdict(seat, programs[index], route); });
 }
 
 }  // namespace viewfuzz

@@ -1,16 +1,52 @@
 // Judges a program: the reference, then the target, then the oracles.
 #pragma once
 
+#include <map>
+#include <mutex>
+#include <span>
+
 #include "oracles/verdict.h"
 #include "target/target.h"
 
 namespace viewfuzz {
 
 // A bad program or a failure of our harness is an outcome, not an exception.
-Verdict judge(Target& target, const Program& program, const std::string& backend);
+Verdict judge(Target& target, const Program& program, const Route& route);
 
 inline Verdict judge(Target& target, const Program& program) {
   return judge(target, program, target.environment().backend);
 }
+
+// Triage asks many questions about one failure. This answers each only once, and counts the
+// compiles.
+class Judge {
+ public:
+  explicit Judge(Target& target) : target_(target) {}
+
+  Target& target() const { return target_; }
+  std::int64_t compiles() const { return compiles_; }
+
+  const Verdict& verdict(const Program& program, const Route& route) {
+    return verdict(target_, program, route);
+  }
+
+  // The program's failure with this symptom, if it has one.
+  std::optional<Failure> shows(const Program& program, const Route& route,
+                               const std::string& symptom);
+
+  // Whether the program runs to its end, and without the symptom.
+  bool is_cured(const Program& program, const Route& route, const std::string& symptom);
+
+  // Judges the programs on all of the target's workers at once, so that their verdicts are at hand.
+  void prepare(std::span<const Program> programs, const Route& route);
+
+ private:
+  const Verdict& verdict(Target& seat, const Program& program, const Route& route);
+
+  Target& target_;
+  std::mutex mutex_;
+  std::map<std::uint64_t, Verdict> verdicts_;
+  std::int64_t compiles_ = 0;
+};
 
 }  // namespace viewfuzz

@@ -33,9 +33,14 @@ bool only_drops_from(const Program& candidate, const Program& original) {
 
 }  // namespace
 
+std::span<const Pass> narrowing_passes() {
+  static constexpr std::array<Pass, 1> passes{keep_a_window};
+  return passes;
+}
+
 std::span<const Pass> shortening_passes() {
-  static constexpr std::array<Pass, 5> passes{simplify_compiling, drop_calls, keep_one_result,
-                                              drop_outputs, drop_ops};
+  static constexpr std::array<Pass, 6> passes{simplify_compiling, drop_calls,   keep_one_result,
+                                              drop_prefix,        drop_outputs, drop_ops};
   return passes;
 }
 
@@ -47,40 +52,55 @@ std::span<const Pass> canonicalizing_passes() {
 }
 
 std::span<const Pass> polishing_passes() {
-  static constexpr std::array<Pass, 3> passes{shrink_shapes, simplify_data, drop_ops};
+  static constexpr std::array<Pass, 4> passes{shrink_shapes, simplify_data, simplify_constants,
+                                              drop_ops};
   return passes;
 }
 
-Reducer::Reducer(Program program, Predicate still_fails)
+Reducer::Reducer(Program program, Predicate still_fails, std::size_t width, Preview preview)
     : best_(std::move(program)),
       still_fails_(std::move(still_fails)),
+      width_(width),
+      preview_(std::move(preview)),
       tried_{stable_hash(to_json(best_))} {}
 
-bool Reducer::accepts(const Program& candidate) {
+bool Reducer::is_worth_trying(const Program& candidate) {
   if (any_input(best_, &Input::quantized) && !only_drops_from(candidate, best_)) return false;
-  if (!tried_.insert(stable_hash(to_json(candidate))).second) return false;
+  const std::uint64_t hash = stable_hash(to_json(candidate));
+  if (tried_.contains(hash)) return false;
   try {
     expect(candidate);
   } catch (const InvalidProgram&) {
+    tried_.insert(hash);
     return false;
   }
-  return still_fails_(candidate);
+  return true;
 }
 
 void Reducer::run(std::span<const Pass> passes, std::chrono::steady_clock::time_point deadline) {
+  const auto accepts = [&](const Program& candidate) {
+    return tried_.insert(stable_hash(to_json(candidate))).second && still_fails_(candidate);
+  };
   for (bool progress = true; progress;) {
     progress = false;
     for (const Pass pass : passes) {
-      // After a success the pass goes on from the same place. What failed before it most likely
-      // still does, and gets another try in the next round.
       Candidates candidates = pass(best_);
       for (std::size_t next = 0; next < candidates.size();) {
-        if (std::chrono::steady_clock::now() >= deadline) return;
-        if (!accepts(candidates[next])) {
-          ++next;
-          continue;
+        Candidates batch;
+        std::vector<std::size_t> places;
+        for (; next < candidates.size() && batch.size() < width_; ++next) {
+          if (std::chrono::steady_clock::now() >= deadline) return;
+          if (!is_worth_trying(candidates[next])) continue;
+          batch.push_back(std::move(candidates[next]));
+          places.push_back(next);
         }
-        best_ = std::move(candidates[next]);
+        preview_(batch);
+        const auto accepted = std::find_if(batch.begin(), batch.end(), accepts);
+        if (accepted == batch.end()) continue;
+        // The pass goes on from the same place. What failed before it most likely still does, and
+        // gets another try in the next round.
+        next = places[accepted - batch.begin()];
+        best_ = std::move(*accepted);
         candidates = pass(best_);
         progress = true;
       }

@@ -16,6 +16,8 @@ using Pass = Candidates (*)(const Program&);
 
 Candidates simplify_compiling(const Program& program);
 Candidates drop_calls(const Program& program);
+Candidates keep_a_window(const Program& program);
+Candidates drop_prefix(const Program& program);
 Candidates keep_one_result(const Program& program);
 Candidates drop_outputs(const Program& program);
 Candidates drop_ops(const Program& program);
@@ -25,18 +27,25 @@ Candidates simplify_layouts(const Program& program);
 Candidates simplify_dtypes(const Program& program);
 Candidates shrink_shapes(const Program& program);
 Candidates simplify_data(const Program& program);
+Candidates simplify_constants(const Program& program);
 
-// Three stages, so that a duplicate can be recognised before more compiles are spent on it.
+// Stages, so that a duplicate can be recognised before more compiles are spent on it.
+std::span<const Pass> narrowing_passes();   // a long program to a short stretch of it
 std::span<const Pass> shortening_passes();  // the plainest compile; fewer ops, outputs and calls
 std::span<const Pass> canonicalizing_passes();  // the plainest ops, layouts and dtypes
-std::span<const Pass> polishing_passes();       // small shapes and plain data
+std::span<const Pass> polishing_passes();       // small shapes, plain data and constants
 
 class Reducer {
  public:
   using Predicate = std::function<bool(const Program&)>;
 
-  // `still_fails` sees only valid programs, and each of them once.
-  Reducer(Program program, Predicate still_fails);
+  using Preview = std::function<void(std::span<const Program>)>;
+
+  // `still_fails` sees only valid programs. Candidates are taken `width` at a time, and `preview`
+  // is shown them first, so that it may judge them all at once. The result does not depend on that.
+  Reducer(
+      Program program, Predicate still_fails, std::size_t width = 1,
+      Preview preview = [](std::span<const Program> /*next*/) {});
 
   // Applies the passes until none helps or the deadline passes.
   void run(std::span<const Pass> passes, std::chrono::steady_clock::time_point deadline =
@@ -45,10 +54,12 @@ class Reducer {
   const Program& best() const { return best_; }
 
  private:
-  bool accepts(const Program& candidate);
+  bool is_worth_trying(const Program& candidate);
 
   Program best_;
   Predicate still_fails_;
+  std::size_t width_;
+  Preview preview_;
   std::set<std::uint64_t> tried_;
 };
 

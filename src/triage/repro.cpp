@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::size_t kMostBounds = 256;
 constexpr std::size_t kLineWidth = 92;
-constexpr std::string_view kRunCalls = "run(function, make_calls(DEVICE))";
 
 std::string spell_bound(const Bound& bound, DType part) {
   const Interval& range = bound.range;
@@ -65,9 +64,9 @@ std::string stable_words(const Raised& error) {
   return best;
 }
 
-std::string spell_check(const Program& program, const Failure& failure, double timeout) {
+std::string spell_check(const Subjects& subjects, const Failure& failure, double timeout) {
   const std::string tensor = spell_subject(failure.subject);
-  const std::string results = cat("    buffers, inputs, outputs, gradients = ", kRunCalls, '\n');
+  const std::string results = cat("    buffers, inputs, outputs, gradients = ", subjects.run, '\n');
   const auto property = [&](const std::string& expression, const std::string& expected) {
     return cat(results, "    return wrong_property(", python_string(expression), ", ", expression,
                ", ", expected, ")\n");
@@ -75,28 +74,27 @@ std::string spell_check(const Program& program, const Failure& failure, double t
   switch (failure.kind) {
     case Kind::memory:
       if (failure.subject.role == Subject::Role::none)
-        return cat("    return sanitized(lambda: ", kRunCalls, ")\n");
+        return cat("    return sanitized(lambda: ", subjects.run, ")\n");
       return "    return stray_writes(function, make_calls(DEVICE))\n";
     case Kind::value:
     case Kind::grad:
     case Kind::mutation: {
       const DType part = part_of(failure.allowed.dtype);
-      const std::string name = failure.kind != Kind::mutation
-                                   ? tensor
-                                   : buffer_name(program.calls.back(), failure.subject.index);
-      return cat("    poison_allocations()\n", results, "    assert ", tensor, ".dtype == torch.",
-                 name_of(failure.allowed.dtype), '\n', spell_allowed(failure),
-                 "    return wrong_elements(", python_string(name), ", ", tensor, ", torch.",
-                 name_of(is_bool(part) ? DType::uint8 : part), ", allowed)\n");
+      const std::string name =
+          failure.kind != Kind::mutation ? tensor : subject_name(subjects.naming, failure.subject);
+      return cat("    poison_allocations()\n", results, "    assert ", tensor,
+                 ".dtype == ", python_dtype(failure.allowed.dtype), '\n', spell_allowed(failure),
+                 "    return wrong_elements(", python_string(name), ", ", tensor, ", ",
+                 python_dtype(is_bool(part) ? DType::uint8 : part), ", allowed)\n");
     }
     case Kind::alias:
       return property(cat("write_shows(", tensor, ", ", spell_subject(failure.other), ')'),
                       failure.shared ? "False" : "True");
     case Kind::dtype:
-      return property(tensor + ".dtype", cat("torch.", name_of(failure.eager.dtype)));
+      return property(tensor + ".dtype", python_dtype(failure.eager.dtype));
     case Kind::shape:
       if (failure.subject.role == Subject::Role::none)
-        return property("len(outputs)", cat(program.outputs.size()));
+        return property("len(outputs)", cat(subjects.naming.outputs.size()));
       return property(cat("tuple(", tensor, ".shape)"), python_tuple(failure.eager.shape));
     case Kind::layout: {
       std::vector<std::string> strides;
@@ -106,16 +104,15 @@ std::string spell_check(const Program& program, const Failure& failure, double t
       return property(cat("used_strides(", tensor, ')'), python_tuple(strides));
     }
     case Kind::compile_error:
-      return cat(failure.uncompiled
-                     ? ""
-                     : "    run(program, make_calls(DEVICE))  # eager must not raise\n",
-                 "    return raised(lambda: ", kRunCalls, ", ", python_string(failure.error.type),
-                 ", ", python_string(stable_words(failure.error)), ")\n");
+      return cat(
+          failure.uncompiled ? "" : cat("    ", subjects.run_eager, "  # eager must not raise\n"),
+          "    return raised(lambda: ", subjects.run, ", ", python_string(failure.error.type), ", ",
+          python_string(stable_words(failure.error)), ")\n");
     case Kind::crash:
     case Kind::timeout:
       break;
   }
-  return cat("    return died(lambda: ", kRunCalls, ", BACKEND, DEVICE, seconds=",
+  return cat("    return died(lambda: ", subjects.run, ", BACKEND, DEVICE, seconds=",
              failure.kind == Kind::timeout ? std::lround(std::ceil(timeout)) : 0, ")\n");
 }
 
@@ -132,9 +129,11 @@ std::string helpers_for(const std::string& code) {
   }
   std::string helpers;
   for (auto helper = unused.begin(); helper != unused.end();) {
-    const std::string call =
-        helper->substr(separator.size(), helper->find('(') + 1 - separator.size());
-    if ((code + helpers).find(call) == std::string::npos) {
+    // A helper may also be handed to another, as in filter(has_memory, values).
+    const std::string name = helper->substr(separator.size(), helper->find('(') - separator.size());
+    const std::string text = code + helpers;
+    if (text.find(name + '(') == std::string::npos &&
+        text.find(cat('(', name, ',')) == std::string::npos) {
       ++helper;
       continue;
     }
@@ -147,8 +146,9 @@ std::string helpers_for(const std::string& code) {
 
 std::string imports_for(const std::string& code) {
   std::string imports;
-  for (const std::string module : {"contextlib", "ctypes", "importlib", "inspect", "math", "os",
-                                   "signal", "subprocess", "sys", "tempfile", "traceback"}) {
+  for (const std::string module :
+       {"contextlib", "ctypes", "functools", "importlib", "inspect", "math", "os", "random",
+        "signal", "subprocess", "sys", "tempfile", "traceback", "types"}) {
     if (code.find(module + '.') != std::string::npos) imports += cat("import ", module, '\n');
   }
   return imports + "from typing import Any, Callable, Iterable\n";
@@ -160,7 +160,7 @@ std::string spell_import(const std::string& spec) {
              python_string(spec.substr(colon + 1)), ')');
 }
 
-std::string spell_settings(const Program& program, const Environment& environment) {
+std::string spell_settings(const Environment& environment, bool quantized) {
   std::string text = cat("DEVICE = ", python_string(environment.device), '\n');
   if (!environment.backend_path.empty())
     text += cat("sys.path.append(", python_string(environment.backend_path), ")\n");
@@ -168,7 +168,7 @@ std::string spell_settings(const Program& program, const Environment& environmen
               has_own_backend(environment) ? spell_import(environment.backend)
                                            : python_string(environment.backend),
               '\n');
-  if (!any_input(program, &Input::quantized)) return text;
+  if (!quantized) return text;
   std::string maker = environment.subclass;
   std::replace(maker.begin(), maker.end(), '-', '_');
   return cat(text, "\n\ndef quantize(tensor):\n    weight = ",
@@ -182,13 +182,22 @@ std::string render_repro(Program program, const Failure& failure, const Environm
                          double timeout) {
   program.calls.resize(failure.call + 1);
   program = as_compiled(std::move(program), environment, environment.backend);
+  return render_repro(
+      {render_module(program, failure.uncompiled ? kUncompiled : environment.backend),
+       title_of(program, failure), "run(function, make_calls(DEVICE))",
+       "run(program, make_calls(DEVICE))", naming_of(program.calls.back(), program.outputs.size()),
+       any_input(program, &Input::quantized)},
+      failure, environment, timeout);
+}
+
+std::string render_repro(const Subjects& subjects, const Failure& failure,
+                         const Environment& environment, double timeout) {
   const std::string preamble =
       "\nsys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(2))\n\nimport "
       "torch\n";
   const std::string body =
-      cat("\n\n", render_module(program, failure.uncompiled ? kUncompiled : environment.backend),
-          "\n\n", spell_settings(program, environment), "\n\ndef differences(function):\n",
-          spell_check(program, failure, timeout));
+      cat("\n\n", subjects.module, "\n\n", spell_settings(environment, subjects.quantized),
+          "\n\ndef differences(function):\n", spell_check(subjects, failure, timeout));
   const std::string ending =
       cat("\n\n\nif __name__ == \"__main__\":\n", environment.conda ? "    adapt_to_conda()\n" : "",
           "    main(program, compiled, differences)\n");
@@ -198,7 +207,7 @@ std::string render_repro(Program program, const Failure& failure, const Environm
       failure.uncompiled ? "# A bug in a subclass" : "# A torch.compile bug",
       ", found by viewfuzz. This script exits 1 while the bug is there, 0 once it is\n"
       "# fixed, and 2 for anything else. With --eager it puts eager through the same check.\n#\n# ",
-      one_line(title_of(program, failure)), "\n# ", one_line(failure.detail), "\n# ",
+      one_line(subjects.title), "\n# ", one_line(failure.detail), "\n# ",
       one_line(cat("torch ", environment.torch, " on ", environment.device, " (",
                    environment.device_name, ')')),
       '\n', imports_for(preamble + body + helpers), preamble, body, helpers.substr(1), ending);

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "ir/environment.h"
-#include "oracles/failure.h"
+#include "oracles/oracles.h"
 
 namespace viewfuzz {
 
@@ -17,5 +17,17 @@ std::map<std::string, std::string> repro_sources();
 // --eager it puts eager through the same check. `timeout` is in seconds, and matters for a hang.
 std::string render_repro(Program program, const Failure& failure, const Environment& environment,
                          double timeout);
+
+// The same for any Python that defines `program` and `compiled(program)`.
+struct Subjects {
+  std::string module;
+  std::string title;
+  std::string run;  // gives (buffers, inputs, outputs, gradients) for `function`, one of those two
+  std::string run_eager;  // the same for `program`
+  Naming naming;
+  bool quantized = false;
+};
+std::string render_repro(const Subjects& subjects, const Failure& failure,
+                         const Environment& environment, double timeout);
 
 }  // namespace viewfuzz

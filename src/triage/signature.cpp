@@ -31,13 +31,6 @@ std::string raising_frame(const Raised& error) {
   return "";
 }
 
-// Additions and plain views are what other ops are reduced to, so they say nothing about a bug.
-bool is_plain(const Op& op) {
-  const bool adds_something =
-      role_of(op) == "add" && op.args[1] != Arg{0} && op.args[1] != Arg{0.0};
-  return role_of(op) == "view" || adds_something;
-}
-
 void erase_all(Traits& traits, std::initializer_list<const char*> unwanted) {
   for (const char* trait : unwanted) traits.erase(trait);
 }
@@ -52,19 +45,25 @@ std::string scrub_numbers(std::string_view message) {
   return std::regex_replace(std::regex_replace(text, number, "N"), numbers, "$1N$3");
 }
 
-// How the program is compiled and called, where that is not the plainest way.
-Traits ways_of(const Program& program) {
-  Traits ways = program.compile.switches;
-  if (program.compile.shapes != Shapes::fixed) ways.insert("dynamic");
-  if (program.compile.disk_cache) ways.insert("disk cache");
-  if (has_graph_break(program)) ways.insert("graph break");
-  if (any_input(program, &Input::requires_grad)) ways.insert("backward");
-  if (any_input(program, &Input::conj) || any_input(program, &Input::neg))
-    ways.insert("lazy input");
-  const auto is_odd = [&](const Call& call) { return call.inputs != program.calls.front().inputs; };
-  if (!ways.contains("dynamic") && std::any_of(program.calls.begin(), program.calls.end(), is_odd))
-    ways.insert("changing inputs");
-  return ways;
+Traits roles_in(const Program& program) {
+  Traits roles;
+  for (const Op& op : program.ops) {
+    if (writes(op)) roles.insert("write");
+    if (!is_plain(op)) roles.emplace(role_of(op));
+  }
+  return roles;
+}
+
+bool has_complex_input(const Program& program) {
+  const std::vector<Input>& inputs = program.calls.front().inputs;
+  return std::any_of(inputs.begin(), inputs.end(),
+                     [](const Input& input) { return is_complex(input.layout.dtype); });
+}
+
+bool writes_to_shared_inputs(const Program& program) {
+  const Call& call = program.calls.front();
+  return call.buffers.size() < call.inputs.size() &&
+         std::any_of(program.ops.begin(), program.ops.end(), writes);
 }
 
 std::string spell_ops(const Program& program) {
@@ -153,6 +152,49 @@ std::optional<Failure> find_symptom(const Verdict& verdict, const std::string& s
   return std::nullopt;
 }
 
+std::string outcome_for(const std::string& symptom, const Verdict& verdict) {
+  if (!is_judged(verdict)) return "not judged";
+  // Releases word an error differently, and raise it elsewhere.
+  const auto gist = [](const std::string& text) { return text.substr(0, text.find(':')); };
+  const auto is_it = [&](const Failure& failure) {
+    return gist(symptom_of(failure)) == gist(symptom);
+  };
+  if (std::any_of(verdict.failures.begin(), verdict.failures.end(), is_it)) return "fails";
+  return verdict.failures.empty() || verdict.failures.front().severity == Severity::low
+             ? "passes"
+             : "fails differently";
+}
+
+Traits ways_of(const Program& program) {
+  Traits ways = program.compile.switches;
+  for (const auto& setting : program.compile.settings) ways.insert(setting.first);
+  if (program.compile.shapes != Shapes::fixed) ways.insert("dynamic");
+  if (program.compile.disk_cache) ways.insert("disk cache");
+  if (has_graph_break(program)) ways.insert("graph break");
+  if (any_input(program, &Input::requires_grad)) ways.insert("backward");
+  if (any_input(program, &Input::conj) || any_input(program, &Input::neg))
+    ways.insert("lazy input");
+  const auto is_odd = [&](const Call& call) { return call.inputs != program.calls.front().inputs; };
+  if (!ways.contains("dynamic") && std::any_of(program.calls.begin(), program.calls.end(), is_odd))
+    ways.insert("changing inputs");
+  return ways;
+}
+
+bool is_plain(const Op& op) {
+  const bool adds_something =
+      role_of(op) == "add" && !op.pass_through && op.args[1] != Arg{0} && op.args[1] != Arg{0.0};
+  return role_of(op) == "view" || adds_something;
+}
+
+Traits features_of(const Program& program) {
+  Traits features = ways_of(program);
+  features.merge(roles_in(program));
+  if (has_complex_input(program)) features.insert("complex");
+  if (features.contains("copy_")) features.insert("copy");
+  if (writes_to_shared_inputs(program)) features.insert("shared inputs");
+  return features;
+}
+
 Traits traits_of(const Program& program, const Failure& failure) {
   Traits traits = ways_of(program);
   // A guard or a cache that misses a change does so whatever the ops are, and so does a lost bit.
@@ -160,14 +202,8 @@ Traits traits_of(const Program& program, const Failure& failure) {
     if (!traits.contains(cause) || !failure.error.type.empty()) continue;
     return traits.contains("disk cache") ? Traits{cause, "disk cache"} : Traits{cause};
   }
-  for (const Op& op : program.ops) {
-    if (writes(op)) traits.insert("write");
-    if (!is_plain(op)) traits.emplace(role_of(op));
-  }
-  const Call& call = program.calls.front();
-  for (const Input& input : call.inputs) {
-    if (is_complex(input.layout.dtype) && !traits.contains("bitcast")) traits.insert("complex");
-  }
+  traits.merge(roles_in(program));
+  if (has_complex_input(program) && !traits.contains("bitcast")) traits.insert("complex");
   if (traits.contains("write")) erase_all(traits, {"copy_"});
 
   if (failure.kind == Kind::alias || failure.kind == Kind::layout) {
@@ -176,7 +212,7 @@ Traits traits_of(const Program& program, const Failure& failure) {
     const auto copies = [](const Op& op) { return base_name(op.schema) == "copy_"; };
     if (std::any_of(program.ops.begin(), program.ops.end(), copies)) traits.insert("copy");
     if (failure.kind == Kind::alias && !failure.shared) traits.erase("copy");
-  } else if (traits.contains("write") && call.buffers.size() < call.inputs.size()) {
+  } else if (writes_to_shared_inputs(program)) {
     // A write to inputs that share a storage takes a path of its own through the compiler.
     return {"shared inputs"};
   }
@@ -192,6 +228,32 @@ std::string signature_of(const Program& program, const Failure& failure, std::st
     what += failure.other.role == Subject::Role::input ? " with an input" : " of outputs";
   if (failure.best_effort) return cat(what, " | ", stage, " | as_strided, best effort");
   return cat(what, " | ", stage, " | ", join(traits_of(program, failure), ", "));
+}
+
+std::optional<Pattern> pattern_of(const std::string& signature) {
+  static const std::regex parts(R"((.*) \| (\w+) \| ([^|]*))");
+  std::smatch match;
+  if (signature.starts_with(name_of(Kind::compile_error)) ||
+      !std::regex_match(signature, match, parts))
+    return std::nullopt;
+  Pattern pattern{match[1], match[2]};
+  for (const std::string& trait :
+       split_lines(std::regex_replace(match.str(3), std::regex(", "), "\n"))) {
+    if (trait != "best effort") pattern.traits.insert(trait);
+  }
+  return pattern;
+}
+
+bool could_be(const Pattern& pattern, const std::string& symptom, const Traits& features) {
+  constexpr std::string_view raises = "raises in ";
+  const std::string& what = pattern.what;
+  const bool same_symptom = what.starts_with(raises)
+                                ? symptom.starts_with(name_of(Kind::compile_error)) &&
+                                      symptom.ends_with(" | " + what.substr(raises.size()))
+                            : what == "dtype" || what == "shape" ? symptom == "result high"
+                                                                 : what.starts_with(symptom);
+  return same_symptom && std::includes(features.begin(), features.end(), pattern.traits.begin(),
+                                       pattern.traits.end());
 }
 
 std::string title_of(const Program& program, const Failure& failure) {

@@ -20,7 +20,25 @@ std::string symptom_of(const Failure& failure);
 // The verdict's failure with this symptom, if it has one.
 std::optional<Failure> find_symptom(const Verdict& verdict, const std::string& symptom);
 
+inline bool needs_sanitizer(const std::string& symptom) {
+  return symptom.find("compute-sanitizer") != std::string::npos;
+}
+
+// What a verdict says of a bug with this symptom, perhaps in another release: "fails", "fails
+// differently", "passes" or "not judged". A difference of low severity is left over from no other
+// bug.
+std::string outcome_for(const std::string& symptom, const Verdict& verdict);
+
 using Traits = std::set<std::string>;
+
+// How the program is compiled and called, where that is not the plainest way.
+Traits ways_of(const Program& program);
+
+// Additions and plain views are what other ops are reduced to, so they say nothing about a bug.
+bool is_plain(const Op& op);
+
+// Every trait that reducing the program could leave.
+Traits features_of(const Program& program);
 
 // What sets a program apart, for this kind of failure: the roles of its ops and the oddities of its
 // inputs, without those that any program might have.
@@ -28,6 +46,19 @@ Traits traits_of(const Program& program, const Failure& failure);
 
 // Identifies a bug, given a reduced program.
 std::string signature_of(const Program& program, const Failure& failure, std::string_view stage);
+
+// The parts of a signature.
+struct Pattern {
+  std::string what;
+  std::string stage;
+  Traits traits;
+};
+
+// Empty for a signature that names no traits, such as an error's message.
+std::optional<Pattern> pattern_of(const std::string& signature);
+
+// Whether a hit with this symptom and these features could reduce to the pattern.
+bool could_be(const Pattern& pattern, const std::string& symptom, const Traits& features);
 
 // One line that says what goes wrong, for a list.
 std::string title_of(const Program& program, const Failure& failure);

@@ -2,24 +2,32 @@
 
 #include "ir/abilities.h"
 #include "triage/blame.h"
-#include "triage/judge.h"
+#include "triage/duplicates.h"
+#include "triage/exhibit.h"
 #include "triage/reducer.h"
 #include "triage/repro.h"
 #include "triage/sanitizer.h"
-#include "triage/signature.h"
 
 namespace viewfuzz {
 namespace {
 
 constexpr Seconds kSanitizingTime{30};
 
+bool brings_in_an_op(const Program& candidate, const Program& program) {
+  return std::any_of(candidate.ops.begin(), candidate.ops.end(), [&](const Op& op) {
+    return std::none_of(program.ops.begin(), program.ops.end(),
+                        [&](const Op& old) { return old.schema == op.schema; });
+  });
+}
+
 class Investigation {
  public:
-  Investigation(Target& target, const std::string& symptom, const TriageOptions& options)
-      : target_(target),
-        symptom_(symptom),
+  Investigation(Judge& judge, std::string symptom, const TriageOptions& options)
+      : judge_(judge),
+        target_(judge.target()),
+        symptom_(std::move(symptom)),
         options_(options),
-        original_(target.environment().backend),
+        original_(target_.environment().backend),
         deadline_(after(options.budget)) {}
 
   Triage run(const std::vector<Program>& programs) {
@@ -30,21 +38,26 @@ class Investigation {
     // An error message is telling enough to file later hits by, without reducing them.
     if (state_.failure.kind == Kind::compile_error && !state_.failure.best_effort)
       state_.signatures.push_back(symptom_);
-    const std::size_t sure_signatures = state_.signatures.size();
+    const Triage at_start = state_;
 
     const std::string cheapest = assign_blame(original_);
+    const std::string stage = state_.stage;
     if (!reduce(cheapest)) return state_;
     // What is left may rely on something that only the cheaper backend does.
     if (cheapest != original_ && !fails(Program(state_.program), original_)) {
-      state_.signatures.resize(sure_signatures);
-      state_.program = {};
-      if (!fails(*start, original_) || !reduce(original_)) return state_;
+      state_ = at_start;
+      state_.stage = stage;
+      symptom_ = symptom_of(state_.failure);
+      cause_.clear();
+      if (!reduce(original_)) return state_;
     }
 
     state_.repro =
         render_repro(state_.program, state_.failure, target_.environment(), target_.timeout());
     if (target_.run_script(state_.repro).exit_code != 1) return state_;
     state_.result = Triage::Result::confirmed;
+    state_.exhibit = make_exhibit(judge_, state_.program, state_.failure, state_.stage,
+                                  options_.reduce && Clock::now() < options_.polish_until);
     if (is_worth_sanitizing()) add_sanitizers_report();
     return state_;
   }
@@ -72,60 +85,111 @@ class Investigation {
 
   // Keeps the program and its failure if it shows the symptom.
   bool fails(const Program& program, const std::string& backend) {
-    std::optional<Failure> failure = find_symptom(judge(target_, program, backend), symptom_);
+    std::optional<Failure> failure = judge_.shows(program, backend, symptom_);
     // What torch owes must not slide into what it does not.
     const bool is_owed = !state_.program.ops.empty() && !state_.failure.best_effort;
     if (!failure || (is_owed && failure->best_effort)) return false;
     state_.program = program;
     state_.failure = std::move(*failure);
+    options_.on_progress(state_.program, state_.failure, backend);
     return true;
   }
 
   std::string assign_blame(const std::string& failing) {
-    Blame found = state_.failure.uncompiled ? Blame{"subclass", kUncompiled}
-                                            : blame(target_, state_.program, symptom_, failing);
+    Blame found = state_.failure.uncompiled
+                      ? Blame{"subclass", kUncompiled}
+                      : blame(failing, [&](const std::string& backend) {
+                          return judge_.shows(state_.program, backend, symptom_).has_value();
+                        });
     state_.stage = std::move(found.stage);
     return found.backend;
   }
 
   bool is_new() {
     state_.signatures.push_back(signature_of(state_.program, state_.failure, state_.stage));
+    if (!cause_.empty()) state_.signatures.push_back(cause_);
     if (!options_.is_known(state_.signatures.back())) return true;
     state_.result = Triage::Result::duplicate;
     return false;
   }
 
+  // One faulty op has many consequences, and they should make one finding.
+  void trace_origin(const std::string& backend) {
+    const Program& program = state_.program;
+    const bool is_dear = state_.failure.kind == Kind::crash || state_.failure.kind == Kind::timeout;
+    if (!options_.trace_origin || is_dear || backend == "aoti" ||
+        any_input(program, &Input::quantized) ||
+        !fails_op_by_op(judge_, program, symptom_, backend))
+      return;
+    std::optional<Origin> origin = origin_of(judge_, program, symptom_, backend);
+    if (!origin) return;
+    // What torch does not promise may still break what it does, and that must not pass for low.
+    if (origin->failure.severity == Severity::low && state_.failure.severity != Severity::low) {
+      cause_ =
+          "follows from: " + signature_of(origin->program, origin->failure, state_.stage) + " |";
+      return;
+    }
+    state_.program = std::move(origin->program);
+    state_.failure = std::move(origin->failure);
+    symptom_ = symptom_of(state_.failure);
+  }
+
+  // In a user's backend, the op that stands in for another may have a fault of its own. It may take
+  // over only if the fault is not about any one op: it needs ops together, or strikes all sorts.
+  bool may_stand_in(const Program& candidate, const std::string& backend) {
+    const Program& program = state_.program;
+    if (state_.stage != "backend" || !brings_in_an_op(candidate, program) ||
+        !judge_.shows(candidate, backend, symptom_))
+      return true;
+    if (program.ops.size() > 1) return !fails_op_by_op(judge_, candidate, symptom_, backend);
+    std::set<std::string> struck;
+    for (const Program& other : simplify_ops(program)) {
+      if (!brings_in_an_op(other, program)) continue;
+      const std::optional<Failure> failure = judge_.shows(other, backend, symptom_);
+      if (failure && failure->kind == state_.failure.kind) struck.insert(other.ops.front().schema);
+    }
+    return struck.size() > 1;
+  }
+
   // Returns false for a duplicate.
   bool reduce(const std::string& backend) {
     if (!options_.reduce) return is_new();
-    Reducer reducer(state_.program, [&](const Program& candidate) {
-      if (!fails(candidate, backend)) return false;
-      if (backend == original_) options_.on_progress(candidate);
-      return true;
-    });
-    reducer.run(shortening_passes(), deadline_);
+    const auto run = [&](std::span<const Pass> passes, Clock::time_point deadline) {
+      Reducer(
+          state_.program,
+          [&](const Program& candidate) {
+            return may_stand_in(candidate, backend) && fails(candidate, backend);
+          },
+          target_.width(), [&](std::span<const Program> next) { judge_.prepare(next, backend); })
+          .run(passes, deadline);
+    };
+    run(narrowing_passes(), deadline_);
+    run(shortening_passes(), deadline_);
+    trace_origin(backend);
     // With the rest of the program gone, an earlier stage may turn out to be at fault.
     assign_blame(backend);
     if (!is_new()) return false;
-    reducer.run(canonicalizing_passes(), deadline_);
+    run(canonicalizing_passes(), deadline_);
     if (!is_new()) return false;
-    reducer.run(polishing_passes(), std::min(deadline_, options_.polish_until));
+    run(polishing_passes(), std::min(deadline_, options_.polish_until));
     return is_new();
   }
 
+  Judge& judge_;
   Target& target_;
-  const std::string& symptom_;
+  std::string symptom_;
   const TriageOptions& options_;
   std::string original_;
   Clock::time_point deadline_;
   Triage state_;
+  std::string cause_;  // stands for all that follow from one best-effort difference
 };
 
 }  // namespace
 
-Triage triage(Target& target, const std::vector<Program>& programs, const std::string& symptom,
+Triage triage(Judge& judge, const std::vector<Program>& programs, const std::string& symptom,
               const TriageOptions& options) {
-  return Investigation(target, symptom, options).run(programs);
+  return Investigation(judge, symptom, options).run(programs);
 }
 
 }  // namespace viewfuzz

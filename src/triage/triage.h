@@ -3,15 +3,16 @@
 
 #include <functional>
 
-#include "oracles/failure.h"
+#include "ir/exhibit.h"
 #include "target/process.h"
-#include "target/target.h"
+#include "triage/judge.h"
 
 namespace viewfuzz {
 
 struct TriageOptions {
   bool reduce = true;
-  Seconds budget{300};  // for reducing
+  bool trace_origin = true;  // a failure may give way to the one op's that causes it
+  Seconds budget{300};       // for reducing
   Clock::time_point polish_until = Clock::time_point::max();
 
   // Asked after each stage of reduction. A known signature ends the triage.
@@ -19,8 +20,9 @@ struct TriageOptions {
     return false;
   };
 
-  // Told of each smaller program that still fails.
-  std::function<void(const Program&)> on_progress = [](const Program& /*program*/) {};
+  // Told of each smaller program that still fails, and of the backend that it fails under.
+  std::function<void(const Program&, const Failure&, const std::string& backend)> on_progress =
+      [](const Program& /*program*/, const Failure& /*failure*/, const std::string& /*backend*/) {};
 };
 
 struct Triage {
@@ -35,10 +37,11 @@ struct Triage {
   Failure failure;
   std::string stage;
   std::string repro;
+  Exhibit exhibit;
 };
 
 // Starts from the first of `programs` that shows the symptom.
-Triage triage(Target& target, const std::vector<Program>& programs, const std::string& symptom,
+Triage triage(Judge& judge, const std::vector<Program>& programs, const std::string& symptom,
               const TriageOptions& options);
 
 }  // namespace viewfuzz

@@ -10,7 +10,7 @@ namespace {
 
 SeenTensor seen(Interpreter& state, Ref ref, std::size_t& ops) {
   constexpr std::int64_t storage_spacing = 1 << 26;
-  const auto [layout, storage, requires_grad] = state.describe(ref);
+  const auto [layout, storage, requires_grad, conj, neg] = state.describe(ref);
   // A clone has no lazy bits left.
   state.run({"aten::clone", {ref}});
   const Ref copy = op_ref(ops++);
@@ -54,10 +54,17 @@ FakeTarget::FakeTarget(Fault fault, const std::string& backend)
     : fault_(std::move(fault)),
       environment_{.python = "python", .device = "cpu", .backend = backend, .torch = "2.99"} {}
 
-Observation FakeTarget::run(const Program& program, const std::string& backend) {
+Observation FakeTarget::run(const Program& program, const Route& route) {
   ++runs;
   Observation observation = faithful_observation(program);
-  fault_(program, backend, observation.compiled);
+  Program visible = program;
+  for (const std::size_t index : route.eager_ops)
+    visible.ops[index] = {"aten::detach", {input_ref(0)}};
+  if (!route.disabled.contains(culprit)) fault_(visible, route.backend, observation.compiled);
+  if (route.explains) {
+    observation.code = "def call(args): ...";
+    observation.steps = steps;
+  }
   return observation;
 }
 

@@ -18,11 +18,14 @@ class FakeTarget final : public Target {
 
   const Environment& environment() override { return environment_; }
   double timeout() const override { return 1; }
-  Observation run(const Program& program, const std::string& backend) override;
+  // The fault does not see ops that the route runs eagerly, nor strike while `culprit` is disabled.
+  Observation run(const Program& program, const Route& route) override;
   ScriptResult run_script(const std::string& /*script*/) override { return {script_exit_code, ""}; }
 
   int script_exit_code = 1;
   int runs = 0;
+  std::vector<std::string> steps;
+  std::string culprit;
 
  private:
   Fault fault_;

@@ -24,7 +24,10 @@ FakeTarget::Fault wrong_flip(const std::set<std::string>& backends) {
 }
 
 Triage triage_of(Target& target, const Program& program, const TriageOptions& options = {}) {
-  return triage(target, {program}, symptom_of(judge(target, program).failures.at(0)), options);
+  Judge judge(target);
+  return triage(judge, {program},
+                symptom_of(judge.verdict(program, target.environment().backend).failures.at(0)),
+                options);
 }
 
 std::string symptom_for(const std::string& type, const std::string& message,

@@ -42,7 +42,7 @@ Operand compute_into(Definition& d, const char* schema, const Args& args) {
   const Operand out = d.tensor(args[0]);
   for (const Arg& source : {args[1], args[2]}) {
     if (source != args[0] && d.share_memory(out, d.tensor(source))) {
-      throw InvalidProgram("undefined behaviour: `out=` overlaps another argument");
+      throw UndefinedBehaviour(" `out=` overlaps another argument");
     }
   }
   const Operand result = d.op(schema, {args[1], args[2]});

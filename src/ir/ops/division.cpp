@@ -34,7 +34,7 @@ void require_safe_divisor(Definition& d, const Args& args) {
       (may_be(dividends, lowest(DType::int8)) || may_be(dividends, lowest(DType::int16)) ||
        may_be(dividends, lowest(DType::int32)) || may_be(dividends, lowest(DType::int64)));
   if (has_low_byte(0) || overflows) {
-    throw InvalidProgram("undefined behaviour: an integer division may be by zero, or overflow");
+    throw UndefinedBehaviour(" an integer division may be by zero, or overflow");
   }
 }
 

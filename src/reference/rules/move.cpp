@@ -152,8 +152,7 @@ RuleOutcome apply_scatter(const Application& app) {
         return are_equal(source, sources.front(), dtype);
       };
       if (!std::all_of(sources.begin() + 1, sources.end(), is_first_again)) {
-        throw InvalidProgram(
-            cat("undefined behaviour: ", app.op.schema, " sends different values to one place"));
+        throw UndefinedBehaviour(cat(app.op.schema, " sends different values to one place"));
       }
       copy(app, i, sources.front());
       if (sources.size() > 1) record(app, i, sources, iv::anything());

@@ -109,17 +109,24 @@ def use_cache_folder(folder: str) -> None:
     getattr(remembered, "cache_clear", lambda: None)()
 
 
+def configure(settings: dict[str, Any]) -> None:
+    """All of the set-up that leaves CUDA alone."""
+    adapt_to_conda()
+    torch.set_num_threads(1)
+    importlib.import_module("torch._dynamo").config.suppress_errors = False
+    set_graph_caches(False)
+    poison_allocations()
+    use_cache_folder(settings["cache"])
+    # Last, so that no file there shadows one of torch's imports.
+    sys.path += [os.getcwd(), *filter(None, [settings["backend_path"]])]
+
+
 def prepare(settings: dict[str, Any]) -> dict[str, Any]:
     if tuple(int(part) for part in torch.__version__.split(".")[:2]) < OLDEST_TORCH:
         raise UnusableError(f"torch {torch.__version__} is too old; 2.3 is the first that works.")
     adapt_to_conda()
-    torch.set_num_threads(1)
     device = choose_device(settings["device"])
     backend = settings["backend"]
-    importlib.import_module("torch._dynamo").config.suppress_errors = False
-
-    set_graph_caches(False)
-    poison_allocations()
     facts: dict[str, Any] = {
         "python": sys.executable,
         "python_version": platform.python_version(),
@@ -137,7 +144,7 @@ def prepare(settings: dict[str, Any]) -> dict[str, Any]:
         elif backend in ("inductor", "aoti"):
             # Probed before the cache moves, so that torch's own cache keeps the slow answer.
             facts["vector_isa"] = vector_instructions()
-        use_cache_folder(settings["cache"])
+        configure(settings)
         warm_up(backend, str(device))
         if backend == "aoti":
             through_aoti(lambda x: x + 1, {})(torch.ones(32, device=device))
@@ -146,7 +153,6 @@ def prepare(settings: dict[str, Any]) -> dict[str, Any]:
         compiler = "AOTInductor, which needs torch 2.6," if backend == "aoti" else "torch.compile"
         raise UnusableError(f"{compiler} fails on `x + 1` on {device}:\n{reason}") from error
 
-    sys.path += [os.getcwd(), *filter(None, [settings["backend_path"]])]
     subclass = settings["subclass"]
     facts["backend_path"] = import_root(backend, "backend") or import_root(subclass, "subclass")
     if subclass:

@@ -19,7 +19,7 @@ def describe_layout(tensor: torch.Tensor) -> dict[str, Any]:
         "dtype": str(tensor.dtype).removeprefix("torch."),
         "shape": list(tensor.shape),
         "strides": list(tensor.stride())
-        if type(tensor) is torch.Tensor
+        if isinstance(tensor, torch.Tensor) and not hasattr(tensor, "__tensor_flatten__")
         else [0] * len(tensor.shape),
     }
 

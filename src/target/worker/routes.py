@@ -1,6 +1,7 @@
 """Ways to compile that take more than one call. Repro scripts copy these functions in by name."""
 
 import contextlib
+import importlib
 import os
 import tempfile
 from collections.abc import Callable
@@ -51,4 +52,14 @@ def through_disk_cache(compile_it: Callable, function: Callable, first: Any = No
     if first:
         with contextlib.suppress(Exception):  # a twin that fails just leaves the cache empty
             call(*first[1], function=first[0])
+    return call
+
+
+def under_config(function: Callable, name: str, settings: dict) -> Callable:
+    config = importlib.import_module(f"torch._{name}.config")
+
+    def call(*inputs: Any) -> Any:
+        with config.patch(settings):
+            return function(*inputs)
+
     return call

@@ -1,19 +1,15 @@
-"""The worker's main loop. Messages are lines of JSON on a socket; see docs/architecture.md."""
+"""The main loop of a worker that runs programs; see docs/architecture.md."""
 
 from __future__ import annotations
 
-import faulthandler
-import json
+import contextlib
 import linecache
-import os
-import socket
 import sys
 import types
-import warnings
 from collections.abc import Callable
 from typing import Any
 
-CHANNEL = 3
+from .channel import Channel, introduce
 
 Send = Callable[[dict[str, Any]], None]
 
@@ -30,6 +26,7 @@ def load_module(source: str) -> Any:
         dequantize=support.dequantize,
         through_aoti=routes.through_aoti,
         through_disk_cache=routes.through_disk_cache,
+        under_config=routes.under_config,
     )
     # Triton reads a kernel's source through linecache.
     name = "<program>.py"
@@ -43,6 +40,7 @@ def run_program(request: dict[str, Any], device: str, subclass: str, send: Send)
     from torch._dynamo.utils import counters
 
     from .environment import load_backend, load_subclass
+    from .explain import explaining
     from .observe import observe
     from .planted import plant_fault
     from .support import dequantize
@@ -64,7 +62,10 @@ def run_program(request: dict[str, Any], device: str, subclass: str, send: Send)
     name = request["backend"]
     module.BACKEND = plant_fault(name) if request["plant_fault"] else load_backend(name)
     module.quantize = quantize
-    compiled = observe(module.compiled(module.program), module.make_calls(device), device)
+    looks_inside = request["explains"] or request["disabled"]
+    with explaining(request["disabled"]) if looks_inside else contextlib.nullcontext({}) as report:
+        compiled = observe(module.compiled(module.program), module.make_calls(device), device)
+    compiled.update(report if request["explains"] else {})
     compiled["graphs"] = counters["stats"]["unique_graphs"]
     compiled["cache_hits"] = (
         counters["inductor"]["fxgraph_cache_hit"] + counters["aot_autograd"]["autograd_cache_hit"]
@@ -73,29 +74,8 @@ def run_program(request: dict[str, Any], device: str, subclass: str, send: Send)
 
 
 def main() -> None:
-    faulthandler.enable(all_threads=False)
-    warnings.simplefilter("ignore")
-    # A compiler that outlived the worker would hold the socket open, and hide that it has died.
-    os.set_inheritable(CHANNEL, False)
-    channel = socket.socket(fileno=CHANNEL).makefile("rw", encoding="utf-8")
-
-    def send(message: dict[str, Any]) -> None:
-        channel.write(json.dumps(message) + "\n")
-        channel.flush()
-
-    settings = json.loads(channel.readline())
-    try:
-        from .environment import UnusableError, prepare
-    except ImportError as error:
-        missing = isinstance(error, ModuleNotFoundError) and error.name == "torch"
-        problem = "has no torch" if missing else f"cannot import torch ({error})"
-        send({"unusable": f"`{sys.executable}` {problem}. Install it there, or pass --python."})
-        return
-    try:
-        facts = prepare(settings)
-    except UnusableError as error:
-        send({"unusable": str(error)})
-        return
-    send(facts)
-    while line := channel.readline():
-        run_program(json.loads(line), facts["device"], settings["subclass"], send)
+    channel = Channel()
+    settings = channel.receive()
+    if facts := introduce(channel, settings):
+        while request := channel.receive():
+            run_program(request, facts["device"], settings["subclass"], channel.send)

@@ -1,6 +1,6 @@
 // Ends the program at one op, and keeps only what leads there. This finds the first op that goes
 // wrong, with small programs that are quick to compile.
-#include "ir/op_table.h"
+
 #include "triage/edit.h"
 #include "triage/reducer.h"
 
@@ -12,10 +12,7 @@ Candidates keep_one_result(const Program& program) {
   Candidates candidates;
   if (program.ops.size() <= short_enough) return candidates;
   for (std::size_t last = 0; last < program.ops.size(); ++last) {
-    const Op& op = program.ops[last];
-    Program prefix = program;
-    prefix.ops.resize(last + 1);
-    Program slice = slice_for(prefix, {writes(op) ? operands(op).front() : op_ref(last)}, {});
+    Program slice = slice_up_to(program, last);
     if (slice.ops.size() < program.ops.size()) candidates.push_back(std::move(slice));
   }
   return candidates;

@@ -60,11 +60,20 @@ Program without_dim(const Program& program, std::int64_t most_dims, std::int64_t
 }
 
 Program with_size(const Program& program, std::int64_t from, std::int64_t to, bool keep_end) {
-  return with_inputs(program, [=](Layout& layout) {
+  Program out = with_inputs(program, [=](Layout& layout) {
     for (std::int64_t dim = 0; dim < rank(layout); ++dim) {
       if (layout.shape[dim] == from) narrow(layout, dim, to, keep_end);
     }
   });
+  for (Op& op : out.ops) {
+    for (std::size_t i = 0; i < op.args.size() && op_info(op).define == nullptr; ++i) {
+      auto* sizes = std::get_if<Shape>(&op.args[i]);
+      const std::string& name = aten::parameter_name(op, i);
+      if (sizes != nullptr && (name == "size" || name.ends_with("shape")))
+        std::replace(sizes->begin(), sizes->end(), from, to);
+    }
+  }
+  return out;
 }
 
 Program with_buffers_trimmed(Program program) {

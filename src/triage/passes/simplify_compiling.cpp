@@ -3,46 +3,23 @@
 #include "triage/reducer.h"
 
 namespace viewfuzz {
-namespace {
-
-using Edit = std::function<void(Program&)>;
-
-Edit clearing(bool Input::*flag) {
-  return [=](Program& program) {
-    for (Call& call : program.calls) {
-      for (Input& input : call.inputs) input.*flag = false;
-    }
-  };
-}
-
-void drop_twin(Program& program) {
-  for (Op& op : program.ops) op.twin.reset();
-}
-
-}  // namespace
 
 Candidates simplify_compiling(const Program& program) {
-  std::vector<Edit> edits{
-      [](Program& p) { p.compile.shapes = Shapes::fixed; },
-      [](Program& p) {
-        drop_twin(p);
-        p.compile.disk_cache = false;
-      },
-      drop_twin,
-      [](Program& p) {
-        for (Op& op : p.ops) op.graph_break = false;
-      },
-      clearing(&Input::requires_grad),
-      clearing(&Input::conj),
-      clearing(&Input::neg),
-  };
-  for (const std::string& name : program.compile.switches) {
-    edits.emplace_back([&name](Program& p) { p.compile.switches.erase(name); });
+  // Which calls to make is left to drop_calls.
+  Traits ways = ways_of(program);
+  ways.insert("changing inputs");
+  Candidates candidates{with_only_ways(program, {"changing inputs"})};
+  for (const std::string& way : ways) {
+    Traits others = ways;
+    if (way != "changing inputs") others.erase(way);
+    candidates.push_back(with_only_ways(program, others));
   }
-
-  Candidates candidates{program};
-  for (const Edit& edit : edits) edit(candidates.front());
-  for (const Edit& edit : edits) edit(candidates.emplace_back(program));
+  for (Op& op : candidates.emplace_back(program).ops) op.twin.reset();
+  for (bool Input::*bit : {&Input::conj, &Input::neg}) {
+    for (Call& call : candidates.emplace_back(program).calls) {
+      for (Input& input : call.inputs) input.*bit = false;
+    }
+  }
 
   for (std::size_t i = 0; i < program.calls.front().inputs.size(); ++i) {
     for (Call& call : candidates.emplace_back(program).calls) call.inputs[i].requires_grad = false;

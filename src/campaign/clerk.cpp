@@ -1,0 +1,146 @@
+#include "campaign/clerk.h"
+
+#include <algorithm>
+
+#include "triage/duplicates.h"
+
+namespace viewfuzz {
+namespace {
+
+// The very end of a timed run is kept for confirming.
+constexpr std::chrono::seconds kConfirming{20};
+
+// Beyond this many failed guesses, reducing the hit is the cheaper way.
+constexpr std::size_t kMostGuesses = 3;
+
+constexpr const char* kCollectEnv =
+    "from torch.utils import collect_env\nprint(collect_env.get_pretty_env_info())\n";
+
+}  // namespace
+
+Finding finding_of(const Triage& triage) {
+  const Failure& failure = triage.failure;
+  return {.kind = std::string(name_of(failure.kind)),
+          .severity = std::string(name_of(failure.severity)),
+          .stage = triage.stage,
+          .title = title_of(triage.program, failure),
+          .detail = failure.detail,
+          .symptom = symptom_of(failure),
+          .traits = traits_of(triage.program, failure),
+          .ops = std::ssize(triage.program.ops)};
+}
+
+Sighting sighting_of(const Finding& finding, const Program& program,
+                     const Environment& environment) {
+  return {program, environment, finding.kind, finding.stage, finding.traits, finding.detail};
+}
+
+const KnownBug* apply_known_bugs(const KnownBugs& bugs, Finding& finding, const Program& program,
+                                 const Environment& environment) {
+  const KnownBug* bug = recognise(bugs, sighting_of(finding, program, environment));
+  if (bug == nullptr) return bug;
+  if (!bug->report) finding.status = "known";
+  finding.link = bug->link;
+  finding.note = bug->note.empty() ? bug->title : cat(bug->title, ". ", bug->note);
+  return bug;
+}
+
+bool Clerk::work_once(LaneTime time) {
+  const std::optional<Hit> hit = store_.claim_hit(
+      campaign_, lane_, [&](const std::vector<Hit>& waiting) -> std::optional<std::size_t> {
+        if (waiting.empty()) return std::nullopt;
+        refresh_patterns();
+        return choose_hit(waiting, store_.findings(), time,
+                          [&](const Hit& one) { return !untried_patterns(one).empty(); });
+      });
+  if (!hit) return false;
+  const std::optional<HitBody> body = store_.hit_body(hit->id);
+  if (!body) return true;
+  if (untried_patterns(*hit).empty()) {
+    reduce(*hit, *body);
+  } else {
+    screen(*hit, *body);
+  }
+  return true;
+}
+
+void Clerk::refresh_patterns() {
+  std::map<Id, Pattern> parsed;
+  for (KnownPattern& known : patterns_)
+    parsed.emplace(known.signature.id, std::move(known.pattern));
+  patterns_.clear();
+  for (Signature& signature : store_.signatures()) {
+    const auto old = parsed.find(signature.id);
+    if (std::optional<Pattern> pattern =
+            old != parsed.end() ? std::move(old->second) : pattern_of(signature.text))
+      patterns_.push_back({std::move(signature), std::move(*pattern)});
+  }
+}
+
+std::vector<const Clerk::KnownPattern*> Clerk::untried_patterns(const Hit& hit) const {
+  std::vector<const KnownPattern*> found;
+  for (const KnownPattern& known : patterns_) {
+    if (hit.audit == 0 && known.signature.id > hit.screened &&
+        could_be(known.pattern, hit.symptom, hit.traits))
+      found.push_back(&known);
+  }
+  return found;
+}
+
+void Clerk::screen(const Hit& hit, const HitBody& body) {
+  std::vector<const KnownPattern*> guesses = untried_patterns(hit);
+  // A hit that has all of several traits has them less likely by chance.
+  const auto promise = [](const KnownPattern* known) {
+    return (known->signature.hits + 1) << (2 * known->pattern.traits.size());
+  };
+  std::stable_sort(
+      guesses.begin(), guesses.end(),
+      [&](const KnownPattern* a, const KnownPattern* b) { return promise(a) > promise(b); });
+  guesses.resize(std::min(guesses.size(), kMostGuesses));
+  Judge judge(target_);
+  const auto right = std::find_if(guesses.begin(), guesses.end(), [&](const KnownPattern* known) {
+    return is_explained_by(known->pattern, judge, body.slice, hit.symptom);
+  });
+  if (right != guesses.end()) store_.file_by_pattern(hit.id, (*right)->signature.text);
+  store_.charge(hit.id, judge.compiles(), patterns_.back().signature.id);
+}
+
+void Clerk::reduce(const Hit& hit, const HitBody& body) {
+  Judge judge(target_);
+  Triage result = triage(
+      judge, {body.slice, body.program}, hit.symptom,
+      {.reduce = settings_.reduce,
+       .polish_until = settings_.deadline - kConfirming,
+       .is_known =
+           [&](const std::string& signature) { return store_.finding_with(signature).has_value(); },
+       .on_progress =
+           [&](const Program& smaller, const Failure& failure, const std::string& backend) {
+             if (backend == target_.environment().backend && symptom_of(failure) == hit.symptom)
+               store_.save_progress(hit.id, smaller);
+           }});
+  if (result.result == Triage::Result::unconfirmed) {
+    store_.mark_unconfirmed(hit.id);
+  } else if (result.result == Triage::Result::duplicate) {
+    store_.file_duplicate(hit.id, result.signatures);
+  } else {
+    store_finding(hit.id, std::move(result));
+  }
+  store_.charge(hit.id, judge.compiles(), hit.screened);
+}
+
+void Clerk::store_finding(Id hit, Triage result) {
+  Finding finding = finding_of(result);
+  // All that match one known bug are one finding.
+  const KnownBug* bug =
+      apply_known_bugs(settings_.known_bugs, finding, result.program, target_.environment());
+  if (bug != nullptr) result.signatures.push_back(cat("known bug: ", bug->title, " |"));
+  store_.add_finding(
+      campaign_, hit, result.signatures, finding,
+      {result.program, result.failure.error.traceback, result.repro, result.exhibit});
+
+  if (!store_.wants_collect_env(campaign_)) return;
+  if (const ScriptResult printed = target_.run_script(kCollectEnv); printed.exit_code == 0)
+    store_.save_collect_env(campaign_, printed.output);
+}
+
+}  // namespace viewfuzz

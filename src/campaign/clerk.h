@@ -1,0 +1,51 @@
+// The half of a lane that works off hits: it files duplicates, and turns the rest into findings.
+#pragma once
+
+#include "campaign/schedule.h"
+#include "campaign/settings.h"
+#include "store/store.h"
+#include "triage/triage.h"
+
+namespace viewfuzz {
+
+// The record of a confirmed triage.
+Finding finding_of(const Triage& triage);
+
+Sighting sighting_of(const Finding& finding, const Program& program,
+                     const Environment& environment);
+
+// Gives the finding the status, link and note of the known bug that it is, and returns that bug.
+const KnownBug* apply_known_bugs(const KnownBugs& bugs, Finding& finding, const Program& program,
+                                 const Environment& environment);
+
+class Clerk {
+ public:
+  // `lane` marks the hits that it claims.
+  Clerk(const CampaignSettings& settings, Id campaign, std::int64_t lane, Store& store,
+        Target& target)
+      : settings_(settings), campaign_(campaign), lane_(lane), store_(store), target_(target) {}
+
+  // Takes one hit a step further, if the schedule has one for it.
+  bool work_once(LaneTime time);
+
+ private:
+  struct KnownPattern {
+    Signature signature;
+    Pattern pattern;
+  };
+
+  void refresh_patterns();
+  std::vector<const KnownPattern*> untried_patterns(const Hit& hit) const;
+  void screen(const Hit& hit, const HitBody& body);
+  void reduce(const Hit& hit, const HitBody& body);
+  void store_finding(Id hit, Triage result);
+
+  const CampaignSettings& settings_;
+  Id campaign_;
+  std::int64_t lane_;
+  Store& store_;
+  Target& target_;
+  std::vector<KnownPattern> patterns_;  // oldest first
+};
+
+}  // namespace viewfuzz

@@ -1,0 +1,45 @@
+#include "cli/verdicts.h"
+
+#include <algorithm>
+
+namespace viewfuzz {
+
+std::string_view verdict_name(const Verdict& verdict) {
+  return name_of(verdict.outcome == Outcome::refused ? Outcome::inconclusive : verdict.outcome);
+}
+
+Json verdict_json(const JudgedScript& judged) {
+  const Verdict& verdict = judged.verdict;
+  Json json{{"verdict", verdict_name(verdict)},
+            {"kinds", Json::array()},
+            {"severity", nullptr},
+            {"details", Json::array()}};
+  for (const Failure& failure : verdict.failures) {
+    Json& kinds = json["kinds"];
+    if (std::find(kinds.begin(), kinds.end(), Json(name_of(failure.kind))) == kinds.end())
+      kinds.push_back(name_of(failure.kind));
+    json["details"].push_back(failure.detail);
+  }
+  if (!verdict.failures.empty()) json["severity"] = name_of(verdict.failures.front().severity);
+  json[verdict.reason.empty() ? "checked_fraction" : "reason"] =
+      verdict.reason.empty() ? Json(verdict.outputs.fraction()) : Json(verdict.reason);
+  json["notes"] = judged.notes;
+  return json;
+}
+
+std::string verdict_text(const JudgedScript& judged) {
+  const Verdict& verdict = judged.verdict;
+  std::string text(verdict_name(verdict));
+  if (!verdict.reason.empty()) text += ": " + verdict.reason;
+  if (verdict.outcome == Outcome::agree)
+    text += cat(" (", verdict.outputs.checked, " of ", verdict.outputs.total,
+                " output elements checked)");
+  for (const Failure& failure : verdict.failures) {
+    text +=
+        cat("\n    ", name_of(failure.severity), "  ", name_of(failure.kind), "  ", failure.detail);
+  }
+  for (const std::string& note : judged.notes) text += "\n    note: " + note;
+  return text + '\n';
+}
+
+}  // namespace viewfuzz

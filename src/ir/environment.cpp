@@ -1,0 +1,22 @@
+#include "ir/environment.h"
+
+#include <charconv>
+
+namespace viewfuzz {
+
+std::vector<std::int64_t> release_of(const std::string& version) {
+  std::vector<std::int64_t> release;
+  const char* end = version.data() + version.size();
+  for (const char* at = version.data(); at < end; ++at) {
+    std::int64_t number = 0;
+    const auto [stop, error] = std::from_chars(at, end, number);
+    if (error != std::errc{}) break;
+    release.push_back(number);
+    at = stop;
+    if (*at != '.') break;
+  }
+  while (release.size() > 1 && release.back() == 0) release.pop_back();
+  return release;
+}
+
+}  // namespace viewfuzz

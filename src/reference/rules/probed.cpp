@@ -1,0 +1,229 @@
+// Ops that are passed through have no rule. Their envelope is measured: the op runs again in
+// float64, and on operands that are pushed to the ends of their envelopes.
+#include <algorithm>
+#include <cmath>
+
+#include "ir/error.h"
+#include "reference/rules.h"
+
+namespace viewfuzz {
+namespace {
+
+namespace iv = interval;
+
+// A compiler may be this many times as far from LibTorch as the farthest probe.
+constexpr Real kProbeFactor = 8;
+
+// Probes come in opposite pairs, so that one of each pair flips a near tie.
+constexpr int kProbePairs = 4;
+
+bool named_any(const Op& op, std::initializer_list<std::string_view> parts) {
+  return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) {
+    return base_name(op.schema).find(part) != std::string_view::npos;
+  });
+}
+
+bool is_zero(const Interval& x) { return !x.nan && x.lo == 0 && x.hi == 0; }
+
+std::vector<Real> numbers_of(const aten::Tensor& tensor) {
+  const aten::Tensor dense =
+      aten::call(
+          {"aten::clone", {input_ref(0)}}, [&](Ref /*ref*/) -> auto& { return tensor; })
+          .front();
+  const DType dtype = dense.layout.dtype;
+  std::vector<Real> numbers;
+  for (const std::int64_t position : positions(dense.layout)) {
+    for (std::size_t part = 0; part < parts_in(dtype); ++part) {
+      numbers.push_back(
+          decode(bits_at(dense.storage.data(), position * parts_in(dtype) + part, part_of(dtype)),
+                 part_of(dtype)));
+    }
+  }
+  return numbers;
+}
+
+// The same on every run, and without a pattern that an op's symmetry could cancel.
+bool goes_up(std::uint64_t index, int pair) {
+  std::uint64_t mixed = (index * kProbePairs + pair + 1) * 0x9e3779b97f4a7c15;
+  mixed = (mixed ^ (mixed >> 31U)) * 0xbf58476d1ce4e5b9;
+  return pair == 0 || (mixed >> 40U) % 2 == 0;
+}
+
+class Prober {
+ public:
+  Prober(const Op& op, const std::map<Ref, Elements>& operands) : op_(op), operands_(operands) {}
+
+  // `number` gives each real number of a float operand. Throws InvalidProgram if the op refuses.
+  template <typename Number>
+  std::vector<Real> run(bool in_float64, Number number) const {
+    std::map<Ref, aten::Tensor> copies;
+    std::uint64_t count = 0;
+    for (const auto& [ref, elements] : operands_) {
+      DType dtype = elements.dtype();
+      if (in_float64 && is_inexact(dtype))
+        dtype = is_complex(dtype) ? DType::complex128 : DType::float64;
+      Bytes data;
+      for (std::size_t i = 0; i < elements.size(); ++i) {
+        for (std::size_t part = 0; part < parts_in(dtype); ++part) {
+          const Real value =
+              is_inexact(dtype) ? number(elements, i, part, count++) : elements.concrete(i, part);
+          append_bits(data, encode(value, part_of(dtype)), dtype);
+        }
+      }
+      copies[ref] = aten::from_bytes(dtype, elements.shape(), data);
+    }
+    std::map<Ref, std::vector<Real>> before;
+    for (const auto& [ref, copy] : copies) {
+      if (!writes(op_) || ref != viewfuzz::operands(op_).front()) before[ref] = numbers_of(copy);
+    }
+    const std::vector<aten::Tensor> results = aten::call(
+        op_, [&](Ref ref) -> auto& { return copies.at(ref); });
+    const auto same = [](Real a, Real b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+    for (const auto& [ref, numbers] : before) {
+      if (!std::ranges::equal(numbers, numbers_of(copies.at(ref)), same))
+        throw InvalidProgram(cat(op_.schema, " writes to an argument other than its first"));
+    }
+    return op_.pick >= 0 && op_.pick < std::ssize(results) ? numbers_of(results[op_.pick])
+                                                           : std::vector<Real>{};
+  }
+
+ private:
+  const Op& op_;
+  const std::map<Ref, Elements>& operands_;
+};
+
+Interval part_at(const Elements& elements, std::size_t index, std::size_t part) {
+  const ComplexInterval number = elements.load(index);
+  return part == 0 ? number.re : number.im;
+}
+
+// An end of the number's envelope, and one unit beyond: inside the op, a compiler may round
+// differently before it compares or steps.
+Real pushed(const Elements& elements, std::size_t index, std::size_t part, bool up) {
+  const Interval range = part_at(elements, index, part);
+  if (!iv::is_finite(range) || is_zero(range)) return elements.concrete(index, part);
+  const Real end = up ? range.hi : range.lo;
+  return end + (up ? 1 : -1) * ulp(end, part_of(elements.dtype()));
+}
+
+Real root_mean_square(const std::vector<Real>& numbers) {
+  Real sum = 0;
+  for (const Real number : numbers) sum += std::isfinite(number) ? number * number : 0;
+  return numbers.empty() ? 0 : std::sqrt(sum / static_cast<Real>(numbers.size()));
+}
+
+void record_unknown_slopes(const Application& app) {
+  std::vector<Tape::Edge> edges;
+  for (const auto& [ref, elements] : app.operands) {
+    for (std::size_t i = 0; i < elements.size() * 2; ++i)
+      edges.push_back(elements.edge(i / 2, i % 2, iv::anything()));
+  }
+  const Tape::Node hub = app.tape->add(DType::float64, std::move(edges));
+  for (std::size_t i = 0; i < app.result.size(); ++i) {
+    for (std::size_t part = 0; part < parts_in(app.result.dtype()); ++part)
+      app.result.record(*app.tape, i, part, {{hub, iv::anything()}});
+  }
+}
+
+}  // namespace
+
+Probes run_probes(const Op& op, const aten::Lookup& tensors,
+                  const std::map<Ref, Elements>& operands) {
+  const aten::Tags tags = aten::tags_of(op);
+  Probes probes{.blind = tags.random && !named_any(op, {"attention"})};
+  bool floats = false;
+  for (const auto& [ref, elements] : operands) {
+    floats = floats || is_inexact(elements.dtype());
+    for (std::size_t i = 0; i < elements.size() * parts_in(elements.dtype()); ++i) {
+      const std::size_t parts = parts_in(elements.dtype());
+      const Interval range = part_at(elements, i / parts, i % parts);
+      const bool settled = iv::is_point(range) || !iv::has_numbers(range);
+      probes.blind =
+          probes.blind || !(settled || (is_inexact(elements.dtype()) && iv::is_finite(range)));
+    }
+  }
+  // These may divide integers, which can kill the process.
+  if (!floats && named_any(op, {"div", "remainder", "fmod"}))
+    throw InvalidProgram(cat(op.schema, " on integers cannot be passed through"));
+  // Fresh memory holds anything, and which of two equal integers comes first is not promised.
+  probes.blind = probes.blind || named_any(op, {"empty"}) ||
+                 (!floats && (op.pick > 0 || named_any(op, {"argsort"})) &&
+                  named_any(op, {"sort", "topk", "median", "mode", "kthvalue"}));
+  if (probes.blind || tags.view) {
+    // What may be a view needs no probes if it is one.
+    if (probes.blind || aten::call(op, tensors).front().storage_id ==
+                            tensors(viewfuzz::operands(op).front()).storage_id)
+      return probes;
+  }
+
+  const Prober prober(op, operands);
+  const auto as_is = [](const Elements& elements, std::size_t i, std::size_t part,
+                        std::uint64_t /*count*/) { return elements.concrete(i, part); };
+  const std::size_t size = prober.run(false, as_is).size();
+  for (int probe = 0; floats && probe < 2 * kProbePairs; ++probe) {
+    probes.results.push_back(prober.run(
+        false, [&](const Elements& elements, std::size_t i, std::size_t part, std::uint64_t count) {
+          return pushed(elements, i, part, goes_up(count, probe / 2) == (probe % 2 == 0));
+        }));
+    if (probes.results.back().size() != size)
+      throw UndefinedBehaviour(cat("the shape of ", op.schema, " depends on rounding"));
+  }
+  try {
+    if (floats) probes.in_float64 = prober.run(true, as_is);
+  } catch (const InvalidProgram&) {
+    // The other probes must do.
+  }
+  if (probes.in_float64.size() != size) probes.in_float64.clear();
+  if (!tags.pointwise && !operands.empty()) {
+    const aten::Tensor& first = tensors(viewfuzz::operands(op).front());
+    probes.terms = std::max<Real>(1, static_cast<Real>(numel(first.layout.shape)) /
+                                         static_cast<Real>(std::max<std::size_t>(size, 1)));
+    probes.scale = is_inexact(first.layout.dtype) ? root_mean_square(numbers_of(first)) : 0;
+  }
+  return probes;
+}
+
+RuleOutcome apply_probed(const Application& app) {
+  const Probes& probes = app.probes;
+  const DType dtype = app.result.dtype();
+  const std::size_t parts = parts_in(dtype);
+  if (app.tape != nullptr) record_unknown_slopes(app);
+
+  std::vector<Real> centre(app.result.size() * parts);
+  std::vector<Real> spread(centre.size());
+  for (std::size_t k = 0; k < centre.size(); ++k) {
+    centre[k] = app.result.concrete(k / parts, k % parts);
+    const auto widen = [&](Real other) {
+      if (other != centre[k])
+        spread[k] = std::isnan(other - centre[k])
+                        ? kInfinity
+                        : std::max(spread[k], std::abs(other - centre[k]));
+    };
+    for (const std::vector<Real>& result : probes.results) widen(result[k]);
+    if (!probes.in_float64.empty()) widen(probes.in_float64[k]);
+  }
+  // A few probes say little of one element where many numbers meet, so there all get the typical
+  // error too. A formula like exp(x) - 1 has an absolute error, even where it is pointwise.
+  const DType precision = is_inexact(dtype) ? compute_dtype(dtype) : DType::float64;
+  const Real typical =
+      probes.terms == 0
+          ? ulp(1, precision) / kProbeFactor
+          : root_mean_square(spread) +
+                std::sqrt(probes.terms) * ulp(root_mean_square(centre) + probes.scale, precision);
+  for (std::size_t i = 0; i < app.result.size(); ++i) {
+    const auto envelope = [&](std::size_t part) {
+      const std::size_t k = i * parts + part;
+      if (probes.blind || spread[k] == kInfinity) return iv::anything();
+      if (is_integral(dtype)) return spread[k] == 0 ? iv::point(centre[k]) : iv::anything();
+      if (!std::isfinite(centre[k]))
+        return is_complex(dtype) ? iv::anything() : iv::point(centre[k]);
+      const Real error = kProbeFactor * (spread[k] + typical) + 4 * ulp(centre[k], part_of(dtype));
+      return finished(iv::with_absolute_error(iv::point(centre[k]), error), dtype);
+    };
+    app.result.store(i, {envelope(0), envelope(parts - 1)});
+  }
+
+  return {.float_arithmetic = is_inexact(dtype), .accumulation = app.accumulation};
+}
+
+}  // namespace viewfuzz

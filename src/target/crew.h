@@ -1,0 +1,44 @@
+// Threads that share out numbered tasks. Each has a seat for life, because a child process dies
+// with the thread that started it.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace viewfuzz {
+
+class Crew {
+ public:
+  using Task = std::function<void(std::size_t seat, std::size_t index)>;
+
+  // The caller takes seat 0.
+  explicit Crew(std::size_t seats);
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew();
+
+  std::size_t size() const { return threads_.size() + 1; }
+
+  // Runs the task once for each index below `count`. Seat N starts with index N. If a task throws,
+  // no more are begun, and the first exception is thrown again once the others have ended.
+  void for_each(std::size_t count, const Task& task);
+
+ private:
+  void work(std::size_t seat, std::unique_lock<std::mutex>& lock);
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  const Task* task_ = nullptr;
+  std::size_t count_ = 0;
+  std::size_t next_ = 0;
+  std::size_t round_ = 0;
+  std::size_t working_ = 0;
+  bool leaving_ = false;
+  std::exception_ptr error_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace viewfuzz

@@ -1,0 +1,114 @@
+#include "target/python_process.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <span>
+
+#include "ir/error.h"
+#include "target/files.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr Seconds kExitLimit{5};
+constexpr std::size_t kLogLines = 24;
+constexpr std::size_t kLinesOfCause = 4;
+
+// `-c` puts the current folder first on the path, where a file could shadow one of torch's imports.
+// The two variables would overrule what the worker sets the graph caches to.
+constexpr const char* kBootstrap =
+    "import importlib, os, sys; sys.path = [p for p in sys.path if p] + [sys.argv[1]]; "
+    "[os.environ.pop('TORCHINDUCTOR_' + name + '_CACHE', 0) for name in ('FX_GRAPH', 'AUTOGRAD')]; "
+    "importlib.import_module('viewfuzz_worker.' + sys.argv[2]).main()";
+
+const std::map<std::string, std::string> kOneThread{{"TORCHINDUCTOR_COMPILE_THREADS", "1"},
+                                                    {"OMP_NUM_THREADS", "1"}};
+
+std::atomic<int> processes_made = 0;
+
+}  // namespace
+
+PythonProcess::PythonProcess(std::string module, Environment wanted,
+                             const std::filesystem::path& scratch)
+    : module_(std::move(module)),
+      environment_(std::move(wanted)),
+      cache_(scratch / "cache"),
+      folder_(scratch / cat("worker-", getpid(), '-', processes_made++)) {}
+
+const Environment& PythonProcess::environment() {
+  if (!described_) process();
+  return environment_;
+}
+
+Process& PythonProcess::process() {
+  if (process_) return *process_;
+  std::filesystem::create_directories(folder_ / "viewfuzz_worker");
+  for (const auto& [name, source] : worker_sources())
+    write_file(folder_ / "viewfuzz_worker" / name, source);
+
+  std::unique_ptr<Process> process;
+  try {
+    process = std::make_unique<Process>(Command{
+        {environment_.python, "-c", kBootstrap, folder_, module_}, kOneThread, folder_ / "log"});
+  } catch (const UserError& error) {
+    throw UserError(cat(error.what(), ". Pass --python with a Python that has torch."));
+  }
+  process->send_line(greeting(environment_, cache_));
+  const std::optional<std::string> line = process->read_line(after(kStartLimit));
+  if (!line) {
+    const std::optional<Exit> exit = process->wait(after(kExitLimit));
+    throw UserError(cat("the worker in `", environment_.python, "` ",
+                        exit ? cat("ended with ", describe(*exit)) : "hung",
+                        " while starting. Pass --python with a Python that has a working torch.\n",
+                        log_tail()));
+  }
+  const Environment found = parse_environment(*line, environment_);
+  // Others may be reading the first description.
+  if (!described_) environment_ = found;
+  process_ = std::move(process);
+  described_ = true;
+  return *process_;
+}
+
+void PythonProcess::clear_log() const { std::filesystem::resize_file(folder_ / "log", 0); }
+
+std::string PythonProcess::log_tail() const {
+  std::vector<std::string> lines = split_lines(read_file(folder_ / "log"));
+  // Python's fault handler prints the innermost frame first, and the cause comes just before it.
+  const auto fatal = std::find_if(lines.begin(), lines.end(), [](const std::string& line) {
+    return line.starts_with("Fatal Python error");
+  });
+  const std::size_t anchor = fatal - lines.begin();
+  const std::size_t first =
+      anchor - std::min(anchor, fatal != lines.end() ? kLinesOfCause : kLogLines);
+  lines.resize(std::min(lines.size(), first + kLogLines));
+  return join(std::span(lines).subspan(first), "\n",
+              [](const std::string& line) { return one_line(line); });
+}
+
+Side PythonProcess::side_after(const Exit& exit) const {
+  const bool from_outside = exit.signal == SIGKILL || exit.signal == SIGTERM ||
+                            exit.signal == SIGINT || exit.signal == SIGHUP;
+  return {from_outside ? Fate::killed : Fate::died,
+          {},
+          {.type = describe(exit), .traceback = log_tail()}};
+}
+
+Side PythonProcess::side_after_silence() {
+  Side side = process_->closed()
+                  ? side_after(process_->wait(after(kExitLimit)).value_or(Exit{0, SIGKILL}))
+                  : Side{Fate::hung};
+  stop();
+  return side;
+}
+
+Command PythonProcess::command_for(const std::string& name, const std::string& script) {
+  Command command{{environment().python, folder_ / name}, kOneThread, folder_ / (name + ".log")};
+  write_file(command.arguments[1], script);
+  return command;
+}
+
+}  // namespace viewfuzz

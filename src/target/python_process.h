@@ -1,0 +1,51 @@
+// A Python process that runs our embedded sources, and what it means when one stops answering.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "target/process.h"
+#include "target/protocol.h"
+
+namespace viewfuzz {
+
+// The Python files under worker/, by name. They are compiled into the binary.
+std::map<std::string, std::string> worker_sources();
+
+// A cold start compiles headers and probes the processor, perhaps on a busy machine.
+inline constexpr Seconds kStartLimit{600};
+
+class PythonProcess {
+ public:
+  // `module` has the main loop. Processes may share a `scratch` folder, and then share compiled
+  // kernels. Nothing starts yet.
+  PythonProcess(std::string module, Environment wanted, const std::filesystem::path& scratch);
+
+  // Both start the process if they have to, and throw UserError if the environment is unusable.
+  const Environment& environment();
+  Process& process();
+
+  void stop() { process_.reset(); }
+  void clear_log() const;
+
+  // What became of a side whose process ended like this.
+  Side side_after(const Exit& exit) const;
+
+  // The same, once a read has come back empty.
+  Side side_after_silence();
+
+  // A command that runs a file with this Python.
+  Command command_for(const std::string& name, const std::string& script);
+
+ private:
+  std::string log_tail() const;
+
+  std::string module_;
+  Environment environment_;
+  std::filesystem::path cache_;
+  std::filesystem::path folder_;
+  std::unique_ptr<Process> process_;
+  bool described_ = false;
+};
+
+}  // namespace viewfuzz

@@ -1,0 +1,49 @@
+"""The socket to viewfuzz. Messages are lines of JSON."""
+
+from __future__ import annotations
+
+import faulthandler
+import json
+import os
+import socket
+import sys
+import warnings
+from typing import Any
+
+DESCRIPTOR = 3
+
+
+class Channel:
+    def __init__(self) -> None:
+        faulthandler.enable(all_threads=False)
+        warnings.simplefilter("ignore")
+        # A compiler that outlived us would hold the socket open, and hide that we have died.
+        os.set_inheritable(DESCRIPTOR, False)
+        self.file = socket.socket(fileno=DESCRIPTOR).makefile("rw", encoding="utf-8")
+
+    def send(self, message: dict[str, Any]) -> None:
+        self.file.write(json.dumps(message) + "\n")
+        self.file.flush()
+
+    def receive(self) -> dict[str, Any]:
+        """Empty once viewfuzz has gone."""
+        return dict(json.loads(self.file.readline() or "{}"))
+
+
+def introduce(channel: Channel, settings: dict[str, Any]) -> dict[str, Any] | None:
+    """Prepares the process, and answers the greeting with what it found or why it is unusable."""
+    try:
+        from .environment import UnusableError, prepare
+    except ImportError as error:
+        missing = isinstance(error, ModuleNotFoundError) and error.name == "torch"
+        problem = "has no torch" if missing else f"cannot import torch ({error})"
+        advice = "Install it there, or pass --python."
+        channel.send({"unusable": f"`{sys.executable}` {problem}. {advice}"})
+        return None
+    try:
+        facts = prepare(settings)
+    except UnusableError as error:
+        channel.send({"unusable": str(error)})
+        return None
+    channel.send(facts)
+    return facts

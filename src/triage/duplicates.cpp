@@ -1,0 +1,134 @@
+#include "triage/duplicates.h"
+
+#include <algorithm>
+
+#include "ir/op_table.h"
+#include "ir/switches.h"
+#include "triage/blame.h"
+#include "triage/edit.h"
+#include "triage/excerpt.h"
+
+namespace viewfuzz {
+namespace {
+
+// These patterns say nothing of ops.
+bool is_about_inputs(const Pattern& pattern) {
+  return pattern.traits.contains("changing inputs") || pattern.traits.contains("lazy input") ||
+         pattern.traits.contains("shared inputs");
+}
+
+// Traits of aliasing and layout leave out the views and writes that led there.
+bool is_about_memory(const Pattern& pattern) {
+  return pattern.what.starts_with("alias") || pattern.what.starts_with("layout");
+}
+
+bool is_named(const Op& op, const Pattern& pattern) {
+  return pattern.traits.contains(std::string(role_of(op))) ||
+         (role_of(op) == "copy_" && is_about_memory(pattern) && pattern.traits.contains("copy"));
+}
+
+bool is_part_of(const Op& op, const Pattern& pattern) {
+  return is_named(op, pattern) || (writes(op) && pattern.traits.contains("write"));
+}
+
+Program with_separate_inputs(Program program) {
+  for (Call& call : program.calls) {
+    const std::vector<Buffer> buffers = std::exchange(call.buffers, {});
+    for (Input& input : call.inputs) {
+      call.buffers.push_back(buffers[input.buffer]);
+      input.buffer = call.buffers.size() - 1;
+    }
+  }
+  return program;
+}
+
+// The program's instance of the pattern, with nothing else but plain ops.
+Program instance_of(const Pattern& pattern, const Program& program, Surroundings surroundings) {
+  std::vector<bool> kept;
+  for (const Op& op : program.ops) {
+    const bool leads_there = is_about_memory(pattern) && !is_named(op, pattern) &&
+                             traits_of({{op}, {}, {Call{}}}, {.kind = Kind::layout}).empty();
+    kept.push_back(is_about_inputs(pattern) || is_part_of(op, pattern) || leads_there ||
+                   (is_plain(op) && !writes(op)));
+  }
+  Program instance = with_only_ways(excerpt(program, kept, surroundings), pattern.traits);
+  if (is_about_inputs(pattern)) return instance;
+  for (Op& op : instance.ops) {
+    if (writes(op) && !is_named(op, pattern) && role_of(op) != "copy_")
+      op = {"aten::add_.Tensor", {op.args[0], true}};
+  }
+  return with_separate_inputs(pruned(std::move(instance)));
+}
+
+bool fails_as(const Pattern& pattern, Judge& judge, const Program& instance,
+              const std::string& symptom) {
+  const std::optional<Failure> failure =
+      judge.shows(instance, backend_of(pattern.stage, judge.target().environment()), symptom);
+  if (!failure) return false;
+  Pattern found = pattern_of(signature_of(instance, *failure, pattern.stage)).value();
+  // The reducer would go on to real numbers, which we cannot afford to.
+  if (!pattern.traits.empty() && !pattern.traits.contains("complex") &&
+      !std::any_of(instance.ops.begin(), instance.ops.end(),
+                   [](const Op& op) { return role_of(op) == "complex"; }))
+    found.traits.erase("complex");
+  return found.what == pattern.what && found.traits == pattern.traits;
+}
+
+bool passes_respelled(const Pattern& pattern, Judge& judge, Program program,
+                      const std::string& symptom) {
+  Route route = judge.target().environment().backend;
+  for (std::size_t i = 0; i < program.ops.size() && !is_about_inputs(pattern); ++i) {
+    const Op& op = program.ops[i];
+    if (is_part_of(op, pattern) || (pattern.traits.empty() && role_of(op) == "add"))
+      route.eager_ops.insert(i);
+  }
+  if (route.eager_ops.empty()) {
+    Traits others = ways_of(program);
+    std::erase_if(others, [&](const std::string& way) { return pattern.traits.contains(way); });
+    program = with_only_ways(std::move(program), others);
+    if (pattern.traits.contains("shared inputs"))
+      program = with_separate_inputs(std::move(program));
+  }
+  return judge.is_cured(program, route, symptom);
+}
+
+}  // namespace
+
+bool is_explained_by(const Pattern& pattern, Judge& judge, const Program& program,
+                     const std::string& symptom) {
+  // Nothing in a program with quantized weights may change.
+  if (any_input(program, &Input::quantized))
+    return features_of(program) == pattern.traits && fails_as(pattern, judge, program, symptom);
+  for (const Surroundings surroundings : {Surroundings::none, Surroundings::additions}) {
+    const Program instance = instance_of(pattern, program, surroundings);
+    if (!fails_as(pattern, judge, instance, symptom)) continue;
+    const bool is_all_of_it = instance.ops == program.ops && instance.compile == program.compile &&
+                              !is_about_inputs(pattern);
+    return is_all_of_it || passes_respelled(pattern, judge, program, symptom);
+  }
+  return false;
+}
+
+bool fails_op_by_op(Judge& judge, const Program& program, const std::string& symptom,
+                    const std::string& backend) {
+  Program apart = program;
+  for (std::size_t i = 1; i < apart.ops.size(); ++i) apart.ops[i].graph_break = true;
+  return judge.shows(apart, backend, symptom).has_value();
+}
+
+std::optional<Origin> origin_of(Judge& judge, const Program& program, const std::string& symptom,
+                                const std::string& backend) {
+  if (program.ops.size() == 1)
+    return Origin{program, judge.verdict(program, backend).failures.at(0)};
+  for (std::size_t i = 0; i < program.ops.size(); ++i) {
+    Program alone = excerpt(program, i, i + 1);
+    const Failures& failures = judge.verdict(alone, backend).failures;
+    Route respelled = backend;
+    respelled.eager_ops = {i};
+    if (!failures.empty() && judge.is_cured(program, respelled, symptom))
+      return Origin{std::move(alone), failures.front()};
+  }
+  return std::nullopt;
+}
+
+}  // namespace viewfuzz
