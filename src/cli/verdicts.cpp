@@ -33,7 +33,11 @@ std::string verdict_text(const JudgedScript& judged) {
   if (!verdict.reason.empty()) text += ": " + verdict.reason;
   if (verdict.outcome == Outcome::agree)
     text += cat(" (", verdict.outputs.checked, " of ", verdict.outputs.total,
-                " output elements checked)");
+                " output elements checked",
+                verdict.outputs.bounded > verdict.outputs.checked
+                    ? cat(", and ", verdict.outputs.bounded - verdict.outputs.checked,
+                          " within wider bounds)")
+                    : ")");
   for (const Failure& failure : verdict.failures) {
     text +=
         cat("\n    ", name_of(failure.severity), "  ", name_of(failure.kind), "  ", failure.detail);

@@ -35,6 +35,8 @@ void Coverage::add(const ExpectedTensor& tensor) {
   const std::size_t parts = parts_in(tensor.dtype);
   for (std::size_t i = 0; i < tensor.bounds.size(); i += parts) {
     ++total;
+    const Bound& first = tensor.bounds[i];
+    if (first.mask != 0 || first.range.lo > -kInfinity || first.range.hi < kInfinity) ++bounded;
     if (is_checked(tensor.bounds[i], part) && is_checked(tensor.bounds[i + parts - 1], part))
       ++checked;
   }

@@ -42,6 +42,7 @@ using Expectation = std::vector<ExpectedCall>;
 struct Coverage {
   std::int64_t checked = 0;
   std::int64_t total = 0;
+  std::int64_t bounded = 0;  // checked or not, some value would be wrong
 
   void add(const ExpectedTensor& tensor);
   double fraction() const {

@@ -117,6 +117,8 @@ class CallJudge {
       (call.*list).resize(std::max((call.*list).size(), i + 1));
       if (const std::optional<DType> known = dtype_named(dtype))
         (call.*list)[i] = measured_envelope(*known, shape, data, spread, strictness);
+      if (list == &ExpectedCall::outputs)
+        judged_.widest = std::max(judged_.widest, relative_width(call.outputs[i]));
     };
     for (const auto& [list, tensors] : {std::pair{&ExpectedCall::outputs, &eager().outputs},
                                         std::pair{&ExpectedCall::gradients, &eager().gradients}}) {
@@ -162,9 +164,11 @@ class CallJudge {
     // Whatever the results may be, eager got through, and so must the compiler.
     if (side.fate == Fate::died || (side.fate != Fate::returned && undefined_.empty()))
       return {Outcome::diverge, {fate_oracle(side)}};
-    if (!undefined_.empty()) return {Outcome::inconclusive, {}, undefined_};
+    if (side.fate != Fate::returned) return {Outcome::inconclusive, {}, undefined_};
 
     Verdict verdict = compare();
+    if (!undefined_.empty() && !verdict.failures.empty())
+      return {Outcome::inconclusive, {}, undefined_};
     for (std::size_t round = 1;
          round < kSampleCounts.size() && judged_.measured && !verdict.failures.empty(); ++round) {
       const Spreads more = sample_(kSampleCounts.at(round - 1), kSampleCounts.at(round));
@@ -177,6 +181,14 @@ class CallJudge {
                      [](double a, double b) { return std::max(a, b); });
       verdict = compare();
     }
+    const auto same_data = [](const SeenTensor& a, const SeenTensor& b) {
+      return a.data == b.data;
+    };
+    if (verdict.failures.empty() && verdict.outputs.bounded == 0 &&
+        !std::ranges::equal(eager().outputs, compiled().outputs, same_data))
+      return {Outcome::inconclusive,
+              {},
+              "eager and compiled differ, but rounding or chance could make the results anything"};
     if (verdict.failures.empty() && !seen_.with_data)
       return {Outcome::inconclusive,
               {},

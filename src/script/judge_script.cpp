@@ -1,6 +1,7 @@
 #include "script/judge_script.h"
 
 #include <algorithm>
+#include <iomanip>
 
 #include "ir/python.h"
 #include "target/files.h"
@@ -31,24 +32,31 @@ void add_note(JudgedScript& judged, const std::string& note) {
 void sum_up(JudgedScript& judged, const std::string& problem) {
   Verdict& all = judged.verdict;
   std::vector<const JudgedCall*> unjudged;
+  double widest = 0;
+  std::string measured;
   for (std::size_t c = 0; c < judged.calls.size(); ++c) {
     const JudgedCall& call = judged.calls[c];
     if (!is_judged(call.verdict)) unjudged.push_back(&call);
     all.outputs = {all.outputs.checked + call.verdict.outputs.checked,
-                   all.outputs.total + call.verdict.outputs.total};
+                   all.outputs.total + call.verdict.outputs.total,
+                   all.outputs.bounded + call.verdict.outputs.bounded};
     for (Failure failure : call.verdict.failures) {
       failure.call = c;
       if (judged.calls.size() > 1)
         failure.detail = cat("call ", c + 1, ", line ", call.line, ": ", failure.detail);
       all.failures.push_back(std::move(failure));
     }
-    if (call.measured) {
-      add_note(judged, "envelopes are measured from eager's rounding, not derived" +
-                           (call.program ? "" : ", because " + call.uncaptured));
-    } else if (call.program && has_pass_through(*call.program)) {
-      add_note(judged, "some ops have no rule, so their envelopes are measured");
+    if (call.measured && call.widest > widest) {
+      widest = call.widest;
+      measured = cat("results are held to ", std::setprecision(2), 100 * widest,
+                     "% of their largest element, by how far rounding moves eager's",
+                     call.program ? "" : ". No rule applies, because " + call.uncaptured);
     }
+    if (!call.measured && call.program && has_pass_through(*call.program) &&
+        call.verdict.outputs.total > 0)
+      add_note(judged, "some ops have no rule, so their envelopes are measured");
   }
+  if (!measured.empty()) add_note(judged, measured);
   keep_the_worst(all.failures);
   if (!all.failures.empty()) {
     all.outcome = Outcome::diverge;

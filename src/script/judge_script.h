@@ -19,6 +19,7 @@ struct JudgedCall {
   std::optional<Program> program;  // the call as eager ran it
   std::string uncaptured;          // or why there is none
   bool measured = false;           // some envelope was measured, and not derived by rule
+  double widest = 0;               // of those, as a share of its tensor's largest element
 };
 
 JudgedCall judge_call(const ScriptCall& seen, const ScriptHost::Sampler& sample);

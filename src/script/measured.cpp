@@ -33,4 +33,15 @@ ExpectedTensor measured_envelope(DType dtype, const Shape& shape, const Bytes& e
   return expected;
 }
 
+double relative_width(const ExpectedTensor& expected) {
+  Real width = 0;
+  Real largest = 0;
+  for (const Bound& bound : expected.bounds) {
+    if (!interval::is_finite(bound.range)) continue;
+    width = std::max(width, bound.range.hi - bound.range.lo);
+    largest = std::max(largest, std::abs(bound.range.hi + bound.range.lo));
+  }
+  return largest > 0 ? static_cast<double>(width / largest) : 0;
+}
+
 }  // namespace viewfuzz

@@ -10,4 +10,7 @@ namespace viewfuzz {
 ExpectedTensor measured_envelope(DType dtype, const Shape& shape, const Bytes& eager, double spread,
                                  Strictness strictness);
 
+// Half the width of a float tensor's widest finite bound, over its largest magnitude.
+double relative_width(const ExpectedTensor& expected);
+
 }  // namespace viewfuzz

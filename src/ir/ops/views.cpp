@@ -182,7 +182,7 @@ std::vector<OpInfo> view_ops() {
        .weight = 0.15,
        .require =
            [](Definition& /*d*/, const Args& args) {
-             if (args[2] != Arg{false})
+             if (args[2] != Arg{false} && args[1] != Arg{0.0})
                throw InvalidProgram("dropout is random, unless training is false");
            },
        .propose =
