@@ -57,7 +57,10 @@ std::string finding_line(const Finding& finding) {
 std::string finding_summary(const Finding& finding, const FindingBody& body) {
   const Exhibit& exhibit = body.exhibit;
   return cat(
-      finding_line(finding), "    ", finding.stage, exhibit.culprit.empty() ? "" : ": ",
+      finding_line(finding), "    ",
+      exhibit.culprit.starts_with(finding.stage)
+          ? ""
+          : finding.stage + (exhibit.culprit.empty() ? "" : ": "),
       one_line(exhibit.culprit), finding.hits == 0 ? "" : ", " + count_of(finding.hits, "hit"),
       "\n\n", indent(render_listing(body.program), "    "), "\n    ", one_line(finding.detail, 300),
       '\n',

@@ -130,10 +130,22 @@ void Clerk::reduce(const Hit& hit, const HitBody& body) {
 
 void Clerk::store_finding(Id hit, Triage result) {
   Finding finding = finding_of(result);
-  // All that match one known bug are one finding.
-  const KnownBug* bug =
-      apply_known_bugs(settings_.known_bugs, finding, result.program, target_.environment());
-  if (bug != nullptr) result.signatures.push_back(cat("known bug: ", bug->title, " |"));
+  // A pass that changes what aliases what has one fault, whichever ops it is shown with. And all
+  // that match one known bug are one finding.
+  std::vector<std::string> causes;
+  if (result.failure.kind == Kind::alias && result.exhibit.culprit.starts_with("pass "))
+    causes.push_back(
+        cat(pattern_of(signature_of(result.program, result.failure, result.stage)).value().what,
+            " by ", result.exhibit.culprit));
+  if (const KnownBug* bug =
+          apply_known_bugs(settings_.known_bugs, finding, result.program, target_.environment()))
+    causes.push_back(cat("known bug: ", bug->title, " |"));
+  // The last signature decides.
+  std::stable_partition(causes.begin(), causes.end(),
+                        [&](const std::string& cause) { return !store_.finding_with(cause); });
+  const bool is_settled = !causes.empty() && store_.finding_with(causes.back());
+  result.signatures.insert(is_settled ? result.signatures.end() : result.signatures.begin(),
+                           causes.begin(), causes.end());
   store_.add_finding(
       campaign_, hit, result.signatures, finding,
       {result.program, result.failure.error.traceback, result.repro, result.exhibit});

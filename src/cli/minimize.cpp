@@ -145,6 +145,7 @@ class Minimizer {
             {"culprit", result.exhibit.culprit},
             {"workaround", result.exhibit.workaround},
             {"link", finding.link},
+            {"traits", finding.traits},
             {"captured", true}},
            finding_summary(finding, {.program = result.program, .exhibit = result.exhibit}));
     return true;

@@ -1,6 +1,7 @@
 // The torch under test, and how it compiles.
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>

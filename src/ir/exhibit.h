@@ -2,6 +2,7 @@
 // tensors lie in memory, and what in the compiler is to blame. Any part may be empty.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>

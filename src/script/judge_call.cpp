@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t kLongProgram = 40;
 constexpr double kWellChecked = 0.9;
 
+constexpr std::int64_t kFewOps = 8;
+
 // A difference that the first samples do not explain is held against more.
 constexpr std::array<int, 3> kSampleCounts{0, 6, 32};
 
@@ -161,6 +163,10 @@ class CallJudge {
     if (std::optional<Verdict> verdict =
             reason_not_to_judge({}, seen_.observation, false, seen_.backend))
       return *verdict;
+    // The time limit is meant for a few ops, and a model may rightly take longer.
+    if (side.fate == Fate::hung && seen_.ops > kFewOps)
+      return {
+          Outcome::inconclusive, {}, "the compiled call does not finish in time. Raise --timeout"};
     // Whatever the results may be, eager got through, and so must the compiler.
     if (side.fate == Fate::died || (side.fate != Fate::returned && undefined_.empty()))
       return {Outcome::diverge, {fate_oracle(side)}};

@@ -48,9 +48,12 @@ void sum_up(JudgedScript& judged, const std::string& problem) {
     }
     if (call.measured && call.widest > widest) {
       widest = call.widest;
-      measured = cat("results are held to ", std::setprecision(2), 100 * widest,
-                     "% of their largest element, by how far rounding moves eager's",
-                     call.program ? "" : ". No rule applies, because " + call.uncaptured);
+      measured =
+          cat(widest < 1 ? cat("results are held to ", std::setprecision(2), 100 * widest,
+                               "% of their largest element, by how far rounding moves eager's")
+                         : "chance or rounding moves eager's results by as much as their size, so "
+                           "they are hardly checked",
+              call.program ? "" : ". No rule applies, because " + one_line(call.uncaptured, 100));
     }
     if (!call.measured && call.program && has_pass_through(*call.program) &&
         call.verdict.outputs.total > 0)

@@ -1,6 +1,7 @@
 #include "target/script_host.h"
 
 #include <cmath>
+#include <utility>
 
 #include "ir/error.h"
 #include "ir/json.h"
@@ -123,7 +124,8 @@ class ScriptHost::Session {
   // Empty once the script's process is gone or silent.
   std::optional<Message> next() {
     while (!ending_) {
-      const std::optional<std::string> line = python_.process().read_line(after(timeout_));
+      const std::optional<std::string> line = python_.process().read_line(
+          after(std::exchange(is_warming_, false) ? kStartLimit : timeout_));
       if (!line) {
         ending_ = python_.side_after_silence();
         break;
@@ -134,6 +136,7 @@ class ScriptHost::Session {
         throw ProtocolError(cat("viewfuzz cannot follow the call: ", describe_failure(message),
                                 '\n', read_error(message.at("error")).traceback));
       }
+      is_warming_ = message.at("event") == "warming";
       if (message.at("event") != "ended") return message;
       const Exit exit{message.at("code"), message.at("signal")};
       ending_ = exit.code == 0 && exit.signal == 0 ? Side{} : python_.side_after(exit);
@@ -174,6 +177,7 @@ class ScriptHost::Session {
   PythonProcess& python_;
   Seconds timeout_;
   std::optional<Side> ending_;
+  bool is_warming_ = false;
 };
 
 std::string ScriptHost::run(const Script& script, const OnCall& on_call,
@@ -192,7 +196,7 @@ std::string ScriptHost::run(const Script& script, const OnCall& on_call,
       if (event != "compiled") continue;
       problem.clear();
       ScriptCall call = read_script_call(*message);
-      if (request["backend"] != "") call.backend = request["backend"];
+
       session.take_results(call);
       call.observation.backend_ran = call.observation.backend_ran || call.backend == "aoti";
       const bool goes_on =

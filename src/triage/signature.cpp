@@ -152,6 +152,13 @@ std::optional<Failure> find_symptom(const Verdict& verdict, const std::string& s
   return std::nullopt;
 }
 
+bool is_telling(const Failure& failure) {
+  static const std::regex runs_an_op(
+      R"(^(fake_tensor|fake_impls|functional_tensor|interpreter)\.py:|:__torch_dispatch__)");
+  return failure.kind == Kind::compile_error && !failure.best_effort &&
+         !std::regex_search(raising_frame(failure.error), runs_an_op);
+}
+
 std::string outcome_for(const std::string& symptom, const Verdict& verdict) {
   if (!is_judged(verdict)) return "not judged";
   // Releases word an error differently, and raise it elsewhere.

@@ -20,6 +20,10 @@ std::string symptom_of(const Failure& failure);
 // The verdict's failure with this symptom, if it has one.
 std::optional<Failure> find_symptom(const Verdict& verdict, const std::string& symptom);
 
+// Whether an error's message and place are enough to tell its bug by. Those of an op that the
+// compiler ran are not: they say what was wrong with the operands, and not who made them so.
+bool is_telling(const Failure& failure);
+
 inline bool needs_sanitizer(const std::string& symptom) {
   return symptom.find("compute-sanitizer") != std::string::npos;
 }

@@ -35,9 +35,8 @@ class Investigation {
       return fails(program, original_);
     });
     if (start == programs.end()) return state_;
-    // An error message is telling enough to file later hits by, without reducing them.
-    if (state_.failure.kind == Kind::compile_error && !state_.failure.best_effort)
-      state_.signatures.push_back(symptom_);
+    // Later hits can then be filed without a compile.
+    if (is_telling(state_.failure)) state_.signatures.push_back(symptom_);
     const Triage at_start = state_;
 
     const std::string cheapest = assign_blame(original_);

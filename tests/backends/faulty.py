@@ -14,9 +14,20 @@ def faulty(*names):
         def step(name, op, args, kwargs):
             return fault(op, args, kwargs) if name in names else op(*args, **kwargs)
 
-        return backend_from(lambda: step)
+        backend = backend_from(lambda: step)
+        backend.faults = dict.fromkeys(names, fault)
+        return backend
 
     return decorate
+
+
+def together(*backends):
+    faults = {name: fault for backend in backends for name, fault in backend.faults.items()}
+    return backend_from(
+        lambda: lambda name, op, args, kwargs: (
+            faults[name](op, args, kwargs) if name in faults else op(*args, **kwargs)
+        )
+    )
 
 
 @faulty("mul")
@@ -125,6 +136,15 @@ def shifts_big_endian(op, args, kwargs):
     x, count = args
     swapped = x.dtype == torch.int32 and type(count) is int and count in (8, 16)
     return op(x, 24 - count if swapped else count)
+
+
+@faulty("flip")
+def forgets_to_flip(op, args, kwargs):
+    return args[0].clone()
+
+
+# Four of these show as wrong results, and two of them are in ops that the reducer likes to use.
+five_faults = together(one_ulp, loses_a_write, drops_clone, widens_sum, forgets_to_flip)
 
 
 def always_raises(graph, example_inputs):

@@ -36,7 +36,7 @@ from .script_state import (
     with_own_history,
 )
 from .script_trace import Trace, watching_ops
-from .support import raw_bytes
+from .support import raw_bytes, warm_up
 
 MOST_ELEMENTS = 1 << 23
 
@@ -206,10 +206,25 @@ class ScriptCall:
             return self.run(self.eager)
 
 
+def warm_up_cpu(cold: set[str]) -> None:
+    """The first C++ of a process is slow, and must not count against the script's time."""
+    cold.clear()
+    graphs = counters["stats"]["unique_graphs"]
+    with contextlib.suppress(Exception), torch.random.fork_rng([]):  # the call will show any error
+        warm_up("inductor", "cpu")
+    counters["stats"]["unique_graphs"] = graphs
+
+
 def report_call(
-    channel: Channel, facts: dict[str, Any], eager: Any, compiled: Any, args: Any, kwargs: Any
+    channel: Channel,
+    facts: dict[str, Any],
+    cold: set[str],
+    eager: Any,
+    compiled: Any,
+    args: Any,
+    kwargs: Any,
 ) -> None:
-    """Leaves all that the call can reach as it was."""
+    """Leaves all that the call can reach as it was. `cold` has the devices yet to be compiled for."""
     channel.send({"event": "eager"})
     for tracked in (True, False):
         call = ScriptCall(eager, args, kwargs, tracked)
@@ -227,6 +242,9 @@ def report_call(
         finally:
             call.restore()
 
+    if trace["device"] in cold and facts["backend"] in ("inductor", ""):
+        channel.send({"event": "warming"})
+        warm_up_cpu(cold)
     leaves = [i for i, x in enumerate(call.inputs) if any(x is leaf for leaf in call.leaves)]
     names = {
         "names": call.names,

@@ -81,14 +81,17 @@ def watch(channel: Channel, settings: dict[str, Any], request: dict[str, Any], t
     torch._dynamo.reset()
     torch._dynamo.utils.counters.clear()
     script, usual, is_due = request["path"], current_settings(), due_calls()
+    cold = set() if settings["device"] == "cpu" else {"cpu"}
 
     def on_call(eager: Any, compiled: Any, options: dict[str, Any], args: Any, kwargs: Any) -> Any:
         if is_due(eager, compiled, args, kwargs):
+            options = {**options, "backend": request["backend"]} if request["backend"] else options
             facts = {"script": script, "line": line_in(script, traceback.extract_stack())}
             try:
                 report_call(
                     channel,
                     {**facts, **compile_facts(options, usual)},
+                    cold,
                     eager,
                     compiled,
                     args,
