@@ -162,6 +162,7 @@ class Minimizer {
     if (call.program && (is_named || arguments_.has("backend"))) {
       Pool pool(workshop_.crew, environment, timeout_of(arguments_), workshop_.scratch.path());
       pool.for_each(pool.width(), [](Target& seat, std::size_t /*index*/) { seat.environment(); });
+      deadline_ = after(budget_);  // starting workers is no reducing
       if (minimize_program(pool, captures_of(judged, failure_))) return;
       why = "the captured program does not show the bug";
     }

@@ -28,7 +28,8 @@ bool is_named(const Op& op, const Pattern& pattern) {
 }
 
 bool is_part_of(const Op& op, const Pattern& pattern) {
-  return is_named(op, pattern) || (writes(op) && pattern.traits.contains("write"));
+  return is_named(op, pattern) ||
+         (writes(op) && pattern.traits.contains("write") && pattern.stage != "backend");
 }
 
 Program with_separate_inputs(Program program) {
@@ -48,8 +49,9 @@ Program instance_of(const Pattern& pattern, const Program& program, Surroundings
   for (const Op& op : program.ops) {
     const bool leads_there = is_about_memory(pattern) && !is_named(op, pattern) &&
                              traits_of({{op}, {}, {Call{}}}, {.kind = Kind::layout}).empty();
-    kept.push_back(is_about_inputs(pattern) || is_part_of(op, pattern) || leads_there ||
-                   (is_plain(op) && !writes(op)));
+    const bool is_harmless =
+        pattern.stage != "backend" && (leads_there || (is_plain(op) && !writes(op)));
+    kept.push_back(is_about_inputs(pattern) || is_part_of(op, pattern) || is_harmless);
   }
   Program instance = with_only_ways(excerpt(program, kept, surroundings), pattern.traits);
   if (is_about_inputs(pattern)) return instance;
@@ -79,7 +81,7 @@ bool passes_respelled(const Pattern& pattern, Judge& judge, Program program,
   Route route = judge.target().environment().backend;
   for (std::size_t i = 0; i < program.ops.size() && !is_about_inputs(pattern); ++i) {
     const Op& op = program.ops[i];
-    if (is_part_of(op, pattern) || (pattern.traits.empty() && role_of(op) == "add"))
+    if (is_part_of(op, pattern) || (pattern.traits.empty() && is_plain(op)))
       route.eager_ops.insert(i);
   }
   if (route.eager_ops.empty()) {
@@ -100,6 +102,7 @@ bool is_explained_by(const Pattern& pattern, Judge& judge, const Program& progra
   if (any_input(program, &Input::quantized))
     return features_of(program) == pattern.traits && fails_as(pattern, judge, program, symptom);
   for (const Surroundings surroundings : {Surroundings::none, Surroundings::additions}) {
+    if (surroundings == Surroundings::additions && pattern.stage == "backend") break;
     const Program instance = instance_of(pattern, program, surroundings);
     if (!fails_as(pattern, judge, instance, symptom)) continue;
     const bool is_all_of_it = instance.ops == program.ops && instance.compile == program.compile &&
@@ -113,7 +116,12 @@ bool fails_op_by_op(Judge& judge, const Program& program, const std::string& sym
                     const std::string& backend) {
   Program apart = program;
   for (std::size_t i = 1; i < apart.ops.size(); ++i) apart.ops[i].graph_break = true;
-  return judge.shows(apart, backend, symptom).has_value();
+  // An op that raises at a wrong operand now does so while Dynamo traces it, and in other words.
+  const auto raises = [](const Failure& failure) { return failure.kind == Kind::compile_error; };
+  const Failures& failures = judge.verdict(apart, backend).failures;
+  return judge.shows(apart, backend, symptom) ||
+         (symptom.starts_with(name_of(Kind::compile_error)) &&
+          std::any_of(failures.begin(), failures.end(), raises));
 }
 
 std::optional<Origin> origin_of(Judge& judge, const Program& program, const std::string& symptom,

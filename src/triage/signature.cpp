@@ -196,6 +196,7 @@ bool is_plain(const Op& op) {
 Traits features_of(const Program& program) {
   Traits features = ways_of(program);
   features.merge(roles_in(program));
+  for (const Op& op : program.ops) features.emplace(role_of(op));
   if (has_complex_input(program)) features.insert("complex");
   if (features.contains("copy_")) features.insert("copy");
   if (writes_to_shared_inputs(program)) features.insert("shared inputs");
@@ -234,7 +235,11 @@ std::string signature_of(const Program& program, const Failure& failure, std::st
   if (failure.kind == Kind::alias)
     what += failure.other.role == Subject::Role::input ? " with an input" : " of outputs";
   if (failure.best_effort) return cat(what, " | ", stage, " | as_strided, best effort");
-  return cat(what, " | ", stage, " | ", join(traits_of(program, failure), ", "));
+  Traits traits = traits_of(program, failure);
+  // In a user's backend, no op is above suspicion.
+  for (const Op& op : stage == "backend" ? program.ops : std::vector<Op>{})
+    traits.emplace(role_of(op));
+  return cat(what, " | ", stage, " | ", join(traits, ", "));
 }
 
 std::optional<Pattern> pattern_of(const std::string& signature) {

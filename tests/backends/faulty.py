@@ -1,6 +1,7 @@
 """Backends with one planted fault each. Fuzzing must catch every one."""
 
 import ctypes
+import os
 import time
 
 import torch
@@ -141,6 +142,12 @@ def shifts_big_endian(op, args, kwargs):
 @faulty("flip")
 def forgets_to_flip(op, args, kwargs):
     return args[0].clone()
+
+
+@faulty("clone")
+def drops_clone_if_told(op, args, kwargs):
+    """Stands for a release with the bug, or without it."""
+    return args[0] if os.environ.get("BROKEN") else op(*args, **kwargs)
 
 
 # Four of these show as wrong results, and two of them are in ops that the reducer likes to use.

@@ -11,9 +11,12 @@ namespace {
 
 class LaneTest : public testing::Test {
  protected:
-  std::vector<Finding> fuzz(FakeTarget& target) {
+  std::vector<Finding> fuzz(FakeTarget& target, const std::string& known = "") {
     const Id campaign = store.begin_campaign(target.environment(), 1, "default", 1);
-    run_lane({.seed = 1, .programs = 200}, campaign, 1, store, target);
+    run_lane({.seed = 1,
+              .programs = 200,
+              .known_bugs = known_bugs_from_json(R"({"format": 1, "bugs": [)" + known + "]}")},
+             campaign, 1, store, target);
     totals = store.totals(campaign);
     return store.findings(campaign);
   }
@@ -37,6 +40,18 @@ TEST_F(LaneTest, TwoFaultsMakeTwoFindingsOfOneOpAndNothingNewTheNextTime) {
   EXPECT_EQ(totals.programs, 200);
   EXPECT_GT(found.back().hits, 3);
   EXPECT_TRUE(fuzz(target).empty());
+}
+
+TEST_F(LaneTest, AKnownBugIsStoredWithItsLinkOrNeverMet) {
+  FakeTarget target(two_faults);
+  const std::vector<Finding> found = fuzz(target, R"(
+      {"title": "a", "link": "https://example.org/1", "matches": [{"error": "KeyError"}]},
+      {"title": "b", "report": true, "generate": false, "matches": [{"ops": ["unfold"]}]})");
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_EQ(std::pair(found[0].status, found[0].link),
+            std::pair(std::string("known"), std::string("https://example.org/1")));
+  EXPECT_GT(totals.avoided, 0);
+  EXPECT_EQ(totals.avoided + totals.programs, 200);
 }
 
 TEST_F(LaneTest, StoresNothingThatIsNotConfirmed) {

@@ -10,6 +10,7 @@ using Cli = CliTest;
 
 TEST_F(Cli, BadUsageExitsTwoAndNamesTheCause) {
   write_file(path("notes.txt"), std::string(2000, 'x'));
+  write_file(path("bug.py"), "");
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
       {{"frobnicate"}, "no command \"frobnicate\""},
       {{"fuzz", "--tiem", "1s"}, "--tiem"},
@@ -35,6 +36,14 @@ TEST_F(Cli, BadUsageExitsTwoAndNamesTheCause) {
       {{"minimize", "p.json"}, "needs -o"},
       {{"minimize", "p.json", "-o", "no/out.py"}, "cannot write"},
       {{"minimize", "p.json", "-o", "out.py"}, "cannot read `p.json`"},
+      {{"minimize", "bug.py", "-o", "./bug.py"}, "would overwrite"},
+      {{"mark", "1"}, "mark needs ID STATUS"},
+      {{"mark", "1", "wontfix"}, "new, known, fixed or ignored"},
+      {{"bisect", "bug.py", "--python", "python3"}, "--python at least twice"},
+      {{"bisect", "bug.py", "--python", "python3", "--python", "/no/python"},
+       "no Python `/no/python`"},
+      {{"replay"}, "no database"},
+      {{"fuzz", "--known", "notes.txt"}, "the known-bugs file `notes.txt`: not JSON"},
   };
   for (const auto& [words, cause] : cases) {
     const Ran ran = viewfuzz(words);
@@ -60,6 +69,28 @@ TEST_F(Cli, CheckCallsABrokenFileInvalid) {
   EXPECT_EQ(ran.code, 2);
   EXPECT_EQ(ran.json().at(0).at("verdict"), "invalid");
   EXPECT_HAS(ran.json().at(1).at("reason"), "No such file");
+}
+
+TEST_F(Cli, CheckWarnsThatAScriptIsExecuted) {
+  for (const char* command : {"check", "minimize", "bisect"})
+    EXPECT_HAS(viewfuzz({command, "--help"}).out, "script is EXECUTED");
+}
+
+TEST_F(Cli, UnderGitBisectABrokenTorchIsSkipped) {
+  write_file(path("bug.py"), "");
+  EXPECT_EQ(viewfuzz({"check", "--bisect", "bug.py", "--python", "false"}).code, 125);
+  EXPECT_EQ(viewfuzz({"check", "bug.py", "--python", "false"}).code, 2);
+}
+
+TEST_F(Cli, MarkKeepsALinkUntilAnotherIsGiven) {
+  std::filesystem::copy_file(source_root() / "tests/fixtures/store_v1.db", path("viewfuzz.db"));
+  viewfuzz({"mark", "1", "known", "--link", "https://example.org/1", "--note",
+            "'; DROP TABLE findings"});
+  viewfuzz({"mark", "#1", "fixed"});
+  const nlohmann::json last = viewfuzz({"list", "--json"}).json().back();
+  EXPECT_EQ(
+      nlohmann::json({last.at("id"), last.at("status"), last.at("link"), last.at("note")}).dump(),
+      R"([1,"fixed","https://example.org/1","'; DROP TABLE findings"])");
 }
 
 TEST_F(Cli, ListShowAndReproReadADatabase) {

@@ -66,6 +66,17 @@ INSTANTIATE_TEST_SUITE_P(
 
 using Live = CliTest;
 
+TEST_F(Live, FiveFaultsMakeAFindingEachAndFewMore) {
+  viewfuzz({"fuzz", "--backend", "faulty:five_faults", "--ops", "mul,add_,clone,sum,flip,neg,slice",
+            "--dtypes", "float32", "--profile", "forward", "--programs", "40", "--seed", "1",
+            "--jobs", "1"});
+  const Ran listed = viewfuzz({"list"});
+  for (const char* title : {"  mul(): wrong values", "  add_(): ", "  clone(): a fresh output",
+                            "  sum(): wrong dtype", "  flip(): wrong values"})
+    EXPECT_HAS(listed.out, title);
+  EXPECT_LE(split_lines(listed.out).size(), 1U + 7U) << listed.out;
+}
+
 TEST_F(Live, AWrongByteOrderIsCaughtInBothSpellingsOfRowwiseUnpacking) {
   for (const char* backend : {"faulty:bitcasts_big_endian", "faulty:shifts_big_endian"}) {
     const Ran ran = viewfuzz({"check", "--backend", backend, "--json",

@@ -87,6 +87,50 @@ TEST_F(StoreTest, TwoLanesThatReduceTheSameBugMakeOneFinding) {
   EXPECT_EQ(store.finding_with("rough 2"), 1);
 }
 
+TEST_F(StoreTest, OneDuplicateIn20IsAuditedAndAWrongOneIsCounted) {
+  add_hit("error");
+  store.add_finding(campaign, 1, {"error", "exact"}, {}, {kProgram});
+  for (int i = 0; i < 44; ++i) add_hit("error");
+  const std::optional<Hit> first = claim(1);
+  ASSERT_TRUE(first && store.hit_body(first->id));
+  EXPECT_EQ(std::pair(first->id, first->audit), std::pair(Id{20}, Id{1}));
+  store.file_duplicate(20, {"exact"});
+  store.charge(20, 9, 0);
+  store.add_finding(campaign, claim(1).value().id, {"error", "another"}, {}, {kProgram});
+  EXPECT_FALSE(claim(1));
+  const CampaignTotals totals = store.totals(campaign);
+  EXPECT_EQ(
+      std::tuple(totals.duplicates, totals.duplicate_compiles, totals.audited, totals.misfiled),
+      std::tuple(44, 9, 2, 1));
+  EXPECT_EQ(store.finding(2).hits, 1);
+}
+
+TEST_F(StoreTest, AFixedFindingThatIsConfirmedAgainHasRegressed) {
+  add_hit("error");
+  store.add_finding(campaign, 1, {"error", "exact"}, {}, {kProgram, "", "old repro"});
+  store.mark({.id = 1, .status = "fixed", .link = "https://example.org/1"});
+  const Id later = store.begin_campaign({.torch = "2.12"}, 8, "default", 1);
+  store.add_hit(later, {0, "high", "error"}, {0, kProgram, kProgram});
+  EXPECT_EQ(store.totals(later).waiting, 1);
+  store.add_finding(later, 2, {"error", "exact"}, {}, {kProgram, "", "new repro"});
+  const Finding finding = store.findings(later).at(0);
+  EXPECT_EQ(std::tuple(finding.id, finding.status, finding.link),
+            std::tuple(1, "regressed", "https://example.org/1"));
+  EXPECT_EQ(store.finding_body(1).repro, "new repro");
+}
+
+TEST_F(StoreTest, FormatTwoStillOpensWhole) {
+  std::filesystem::copy_file(source_root() / "tests/fixtures/store_v2.db",
+                             folder.path() / "old.db");
+  const Store old(folder.path() / "old.db", Store::Mode::existing);
+  const FindingBody body = old.finding_body(1);
+  EXPECT_EQ(std::pair(old.finding(1).status, old.finding(1).note),
+            std::pair(std::string("ignored"), std::string("a note")));
+  EXPECT_FALSE(body.exhibit.eager_memory.empty() || body.exhibit.backends.empty() ||
+               old.tested().empty());
+  EXPECT_EQ(body.trials.at(0).outcome, "fails");
+}
+
 TEST_F(StoreTest, RefusesOtherFilesAndLeavesThemAlone) {
   write_file(folder.path() / "notes.txt", std::string(2000, 'x'));
   Database(folder.path() / "foreign.db", true).run_script("CREATE TABLE t (x)");

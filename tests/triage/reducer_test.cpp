@@ -99,6 +99,42 @@ TEST(Reducer, KeepsBothCallsIfTheSecondOnesAliasingMatters) {
   EXPECT_HAS(render_listing(result), "# call 2: x: float32[2]; y is x");
 }
 
+TEST(Reducer, GivesTheSameResultOnAnyNumberOfCores) {
+  const Program program = generate_program(4, 3);
+  const auto fails = [name = base_name(program.ops.back().schema)](const Program& candidate) {
+    return uses_op(candidate, name);
+  };
+  std::size_t widest = 0;
+  Reducer wide(program, fails, 4,
+               [&](std::span<const Program> next) { widest = std::max(widest, next.size()); });
+  for (const auto stage : {shortening_passes, canonicalizing_passes, polishing_passes})
+    wide.run(stage());
+  EXPECT_EQ(wide.best(), reduced(program, fails));
+  EXPECT_EQ(widest, 4U);
+}
+
+TEST(Reducer, NarrowsALongProgramInAFewTries) {
+  std::vector<Op> ops{{"neg", {x0}}};
+  while (ops.size() < 200)
+    ops.push_back(ops.size() == 130 ? Op{"flip", {t(129), Shape{0}}}
+                                    : Op{"neg", {t(ops.size() - 1)}});
+  int tries = 0;
+  Reducer reducer(program_of({kGrid}, ops), [&](const Program& candidate) {
+    return ++tries > 0 && uses_op(candidate, "flip");
+  });
+  reducer.run(narrowing_passes());
+  EXPECT_LE(reducer.best().ops.size(), 16U);
+  EXPECT_LE(tries, 12);
+}
+
+TEST(Reducer, MakesAConstantPlain) {
+  const Program result =
+      reduced(program_of({kGrid}, {{"mul.Tensor", {x0, 37}}}), [](const Program& candidate) {
+        return uses_op(candidate, "mul") && candidate.ops[0].args[1] != Arg{1};
+      });
+  EXPECT_HAS(render_function(result), "x * 2");
+}
+
 TEST(Reducer, StopsAtItsDeadline) {
   const Program program = generate_program(4, 0);
   Reducer reducer(program, [](const Program& /*candidate*/) { return true; });

@@ -1,0 +1,67 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "ir/json.h"
+#include "ir/python.h"
+#include "target/files.h"
+#include "tests/support/paths.h"
+#include "tests/support/result.h"
+
+namespace viewfuzz {
+namespace {
+
+Op passed(const std::string& schema, Args args, std::vector<std::string> keywords = {}) {
+  return {.schema = schema, .args = std::move(args), .pass_through = {{std::move(keywords)}}};
+}
+
+TEST(PassThrough, AFloatOpIsHeldToAFewUnits) {
+  const Result softmax(program_of({{f32, {0, 0, 0, 0}}}, {passed("_softmax", {x0, 0, false})}));
+  EXPECT_TRUE(softmax.may_be(std::nextafter(0.25F, 1)));
+  EXPECT_FALSE(softmax.may_be(0.25001));
+}
+
+TEST(PassThrough, AnIntegerOpIsExact) {
+  EXPECT_TRUE(
+      Result(program_of({{DType::int32, {3, 4}}}, {passed("cumprod", {x0, 0})}), 1).must_be(12));
+}
+
+TEST(PassThrough, ANearTieOrAChanceIsAnything) {
+  const auto first_of = [](Real second) {
+    return Result(program_of({{f32, {1, second}}}, {passed("argsort", {x0})}));
+  };
+  EXPECT_TRUE(first_of(2).must_be(0));
+  EXPECT_TRUE(first_of(1).may_be(1) && first_of(1).may_be(0));
+  EXPECT_FALSE(Result(program_of({{f32, {0.5}}}, {passed("bernoulli", {x0})})).checked());
+}
+
+TEST(PassThrough, AViewStaysAView) {
+  const Program program = program_of({{f32, {1, 2, 3, 4}, Shape{2, 2}}},
+                                     {passed("t", {x0}), {"zero_", {t(0)}}}, {{x0}});
+  EXPECT_TRUE(Result(program, 1).must_be(0));
+}
+
+TEST(PassThrough, AFileCanNameNeitherCodeNorAFile) {
+  const auto why = [](const Op& op) { return why_invalid(program_of({{f32, {1}}}, {op})); };
+  EXPECT_HAS(why(passed("from_file", {std::string("/etc/passwd")})),
+             "no ATen op that can be passed");
+  EXPECT_HAS(why(passed("neg(x); exit", {x0})), "no ATen op that can be passed");
+  EXPECT_HAS(why(passed("neg", {x0}, {"a=exit(),b"})), "cannot take the keyword");
+  EXPECT_HAS(why(passed("nonesuch", {x0})), "LibTorch has no op");
+  Program program = program_of({{f32, {1}}}, {{"neg", {x0}}});
+  program.compile.settings["inductor.cpp.cxx"] = R"("reboot")";
+  EXPECT_HAS(why_invalid(program), "must start with inductor.");
+}
+
+TEST(PassThrough, FormatTwoStillOpensWhole) {
+  const std::string text = read_file(source_root() / "tests/fixtures/program_v2.json");
+  const Program program = program_from_json(text);
+  EXPECT_EQ(to_json(program) + '\n', text);
+  EXPECT_EQ(why_invalid(program), "no error");
+  EXPECT_HAS(render_module(program, "inductor"),
+             R"(torch.ops.aten.gelu.default(x, approximate="tanh"))");
+  EXPECT_HAS(render_module(program, "inductor"), R"("dynamo", {"specialize_float": True})");
+}
+
+}  // namespace
+}  // namespace viewfuzz

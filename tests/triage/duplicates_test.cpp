@@ -1,0 +1,147 @@
+#include "triage/duplicates.h"
+
+#include <gtest/gtest.h>
+
+#include "ir/python.h"
+#include "tests/support/fake_target.h"
+#include "tests/support/programs.h"
+#include "triage/excerpt.h"
+#include "triage/triage.h"
+
+namespace viewfuzz {
+namespace {
+
+const Data kFour{DType::int32, {5, 6, 7, 8}};
+const Program kFlipAndRoll = program_of(
+    {kFour},
+    {{"mul.Tensor", {x0, 3}}, {"flip", {t(0), Shape{0}}}, {"roll", {t(1), Shape{1}, Shape{0}}}});
+const Pattern kFlipPattern = pattern_of("result high | inductor | flip").value();
+
+FakeTarget::Fault wrong_when(const std::function<bool(const Program&)>& strikes,
+                             const std::string& under = "inductor") {
+  return [=](const Program& program, const std::string& backend, Side& compiled) {
+    if (backend != under || !strikes(program)) return;
+    for (SeenTensor& output : compiled.calls[0].outputs) output.data.at(0) ^= 1U;
+  };
+}
+
+bool is_the_flip_bug(const std::function<bool(const Program&)>& strikes, int* compiles = nullptr) {
+  FakeTarget target(wrong_when(strikes));
+  Judge judge(target);
+  const bool explained = is_explained_by(kFlipPattern, judge, kFlipAndRoll, "result high");
+  if (compiles != nullptr) *compiles = target.runs;
+  return explained;
+}
+
+TEST(Duplicates, AHitOnAKnownBugIsRecognisedInTwoCompiles) {
+  int compiles = 0;
+  EXPECT_TRUE(is_the_flip_bug([](const Program& p) { return uses_op(p, "flip"); }, &compiles));
+  EXPECT_EQ(compiles, 2);
+}
+
+TEST(Duplicates, MerelyHavingThePatternsOpsIsNotEnough) {
+  EXPECT_FALSE(is_the_flip_bug([](const Program& p) { return uses_op(p, "roll"); }));
+}
+
+TEST(Duplicates, ASecondBugBesideTheKnownOneIsNotHidden) {
+  EXPECT_FALSE(
+      is_the_flip_bug([](const Program& p) { return uses_op(p, "flip") || uses_op(p, "roll"); }));
+}
+
+TEST(Duplicates, NorIsOneThatTheRespellingOnlyDisturbs) {
+  EXPECT_FALSE(
+      is_the_flip_bug([](const Program& p) { return uses_op(p, "flip") && uses_op(p, "roll"); }));
+}
+
+TEST(Duplicates, OnlyHitsWithThePatternsSymptomAndTraitsAreTried) {
+  EXPECT_TRUE(could_be(kFlipPattern, "result high", features_of(kFlipAndRoll)));
+  EXPECT_FALSE(could_be(kFlipPattern, "alias high", features_of(kFlipAndRoll)));
+  EXPECT_FALSE(could_be(kFlipPattern, "result high", {"roll"}));
+  EXPECT_FALSE(pattern_of("compile_error medium | KeyError: T | utils.py:_type_of"));
+}
+
+TEST(Duplicates, TheErrorOfAnOpThatTheCompilerRanDoesNotTellItsBug) {
+  const auto from = [](const std::string& frame) {
+    return is_telling(fate_oracle({Fate::raised, {}, {"", "RuntimeError", "odd stride", {frame}}}));
+  };
+  EXPECT_TRUE(from("torch/_inductor/lowering.py:loader"));
+  EXPECT_FALSE(from("torch/_subclasses/fake_tensor.py:_dispatch_impl"));
+}
+
+Triage triaged(Target& target, const Program& program) {
+  Judge judge(target);
+  return triage(judge, {program},
+                symptom_of(judge.verdict(program, target.environment().backend).failures.at(0)),
+                {});
+}
+
+TEST(Origin, AnErrorDownstreamOfAWrongOpIsFiledAsThatOps) {
+  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
+    if (backend != "inductor" || !uses_op(program, "flip")) return;
+    compiled.calls[0].outputs[0].data.at(0) ^= 1U;
+    if (uses_op(program, "roll")) raise_in(compiled, "RuntimeError", "roll dislikes its operand");
+  });
+  const Triage result = triaged(target, kFlipAndRoll);
+  EXPECT_EQ(title_of(result.program, result.failure), "flip(): wrong values");
+}
+
+TEST(Origin, InAUsersBackendOneFaultyOpDoesNotStandInForAnother) {
+  FakeTarget two(
+      wrong_when([](const Program& p) { return uses_op(p, "flip") || uses_op(p, "add"); },
+                 "mine:backend"),
+      "mine:backend");
+  FakeTarget all(wrong_when([](const Program& /*p*/) { return true; }, "mine:backend"),
+                 "mine:backend");
+  const Program flip = program_of({kFour}, {{"flip", {x0, Shape{0}}}});
+  EXPECT_TRUE(uses_op(triaged(two, flip).program, "flip"));
+  EXPECT_TRUE(uses_op(triaged(all, flip).program, "add"));
+}
+
+TEST(Blame, NamesThePassAndShowsWhatDiffers) {
+  FakeTarget target(wrong_when([](const Program& p) { return uses_op(p, "flip"); }));
+  target.steps = {"pass a", "pass b", "pass c", "pass d", "lowering rev"};
+  target.culprit = "pass c";
+  const Exhibit exhibit = triaged(target, kFlipAndRoll).exhibit;
+  EXPECT_EQ(exhibit.culprit, "pass c");
+  EXPECT_EQ(exhibit.workaround, "");
+  EXPECT_EQ(exhibit.backends.front(), std::pair(std::string("eager"), std::string("agrees")));
+  ASSERT_EQ(exhibit.elements.size(), 2U);
+  EXPECT_EQ(std::tuple(exhibit.elements[0].wrong, exhibit.elements[1].wrong,
+                       exhibit.elements[0].baseline),
+            std::tuple(true, false, "2.0"));
+  EXPECT_EQ(exhibit.eager_memory.size(), 2U);
+  EXPECT_HAS(exhibit.code, "def call");
+}
+
+TEST(Blame, ASwitchThatMakesTheBugVanishIsTheWorkaround) {
+  FakeTarget target(wrong_when([](const Program& p) {
+    return uses_op(p, "flip") && !p.compile.switches.contains("no-buffer-reuse");
+  }));
+  const Exhibit exhibit = triaged(target, kFlipAndRoll).exhibit;
+  EXPECT_EQ(exhibit.culprit, "buffer reuse");
+  EXPECT_EQ(exhibit.workaround, R"(torch.compile(..., options={"allow_buffer_reuse": False}))");
+}
+
+TEST(Judge, AnswersEachQuestionOnce) {
+  FakeTarget target(wrong_when([](const Program& /*p*/) { return true; }));
+  Judge judge(target);
+  for (const char* backend : {"inductor", "eager", "inductor"})
+    judge.verdict(kFlipAndRoll, backend);
+  EXPECT_EQ(std::pair(target.runs, judge.compiles()), std::pair(2, std::int64_t{2}));
+}
+
+TEST(Excerpt, ItsOpsSeeTheDataAndAliasingThatTheyDid) {
+  const Program program = program_of({kFour}, {{"mul.Tensor", {x0, 2}},
+                                               {"slice.Tensor", {t(0), 0, 2, None{}, 1}},
+                                               {"neg_", {t(1)}},
+                                               {"sum.dim_IntList", {t(0), Shape{0}}},
+                                               {"abs", {t(3)}}});
+  const Program part = excerpt(program, 2, 4);
+  EXPECT_EQ(render_function(part),
+            "def program(x, y):  # x: int32[2] at offset 2; y: int32[4] in the storage of x\n    "
+            "x.neg_()\n    return y.sum(0)\n");
+  EXPECT_HAS(render_calls(part), "[10, 12, 14, 16]");
+}
+
+}  // namespace
+}  // namespace viewfuzz
