@@ -34,7 +34,7 @@ TEST(ProgramJson, EveryProgramInTheCorpusIsValid) {
   int count = 0;
   for (const auto& entry :
        std::filesystem::recursive_directory_iterator(source_root() / "corpus")) {
-    if (entry.is_directory()) continue;
+    if (entry.is_directory() || entry.path().filename() == "known_bugs.json") continue;
     EXPECT_EQ(error_of([&] { expect(program_from_json(read_file(entry.path()))); }), "no error")
         << entry.path();
     ++count;
@@ -50,7 +50,7 @@ TEST(ProgramJson, NamesTheCauseOfEachMistake) {
     return error_of([&] { program_from_json(text); });
   };
   EXPECT_HAS(error_with("{", ""), "not JSON");
-  EXPECT_HAS(error_with(R"("format":1)", R"("format":2)"), "Upgrade viewfuzz");
+  EXPECT_HAS(error_with(R"("format":1)", R"("format":99)"), "Upgrade viewfuzz");
   EXPECT_HAS(error_with("add.Tensor", "frobnicate"), "unknown op \"aten::frobnicate\"");
   EXPECT_HAS(error_with(R"("x0",1)", R"("x0",1,2)"), "takes 2 arguments, not 3");
   EXPECT_HAS(error_with(R"("x0",1)", R"("t0",1)"), "ops[0] uses t0, which is not defined");

@@ -17,7 +17,7 @@ Op passed(const std::string& schema, Args args, std::vector<std::string> keyword
 
 TEST(PassThrough, AFloatOpIsHeldToAFewUnits) {
   const Result softmax(program_of({{f32, {0, 0, 0, 0}}}, {passed("_softmax", {x0, 0, false})}));
-  EXPECT_TRUE(softmax.may_be(std::nextafter(0.25F, 1)));
+  EXPECT_TRUE(softmax.may_be(std::nextafter(0.25F, 1.0F)));
   EXPECT_FALSE(softmax.may_be(0.25001));
 }
 

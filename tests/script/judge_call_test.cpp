@@ -61,7 +61,7 @@ TEST(Capture, TakesTheTablesSpellingAndPassesTheRestThrough) {
 
 TEST(ScriptCall, WithACaptureOneUnitIsWrongAndNoSampleIsTaken) {
   ScriptCall call = call_with({kTriple});
-  spoil(call, std::nextafter(6.0F, 7));
+  spoil(call, std::nextafter(6.0F, 7.0F));
   EXPECT_EQ(judged_with(call, {}).failures.at(0).detail,
             "output['y'] at [1]: eager 6.0, compiled 6.0000005");
 }

@@ -1,6 +1,7 @@
 // Ops that are passed through have no rule. Their envelope is measured: the op runs again in
 // float64, and on operands that are pushed to the ends of their envelopes.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "ir/error.h"
@@ -46,6 +47,8 @@ std::vector<Real> numbers_of(const aten::Tensor& tensor) {
 bool goes_up(std::uint64_t index, int pair) {
   std::uint64_t mixed = (index * kProbePairs + pair + 1) * 0x9e3779b97f4a7c15;
   mixed = (mixed ^ (mixed >> 31U)) * 0xbf58476d1ce4e5b9;
+  // Any two numbers go opposite ways in one of the further pairs.
+  if (pair >= kProbePairs) return (index >> static_cast<unsigned>(pair - kProbePairs)) % 2 == 0;
   return pair == 0 || (mixed >> 40U) % 2 == 0;
 }
 
@@ -132,7 +135,9 @@ Probes run_probes(const Op& op, const aten::Lookup& tensors,
   const aten::Tags tags = aten::tags_of(op);
   Probes probes{.blind = tags.random && !named_any(op, {"attention"})};
   bool floats = false;
+  std::size_t numbers = 0;
   for (const auto& [ref, elements] : operands) {
+    numbers += elements.size() * parts_in(elements.dtype());
     floats = floats || is_inexact(elements.dtype());
     for (std::size_t i = 0; i < elements.size() * parts_in(elements.dtype()); ++i) {
       const std::size_t parts = parts_in(elements.dtype());
@@ -160,7 +165,10 @@ Probes run_probes(const Op& op, const aten::Lookup& tensors,
   const auto as_is = [](const Elements& elements, std::size_t i, std::size_t part,
                         std::uint64_t /*count*/) { return elements.concrete(i, part); };
   const std::size_t size = prober.run(false, as_is).size();
-  for (int probe = 0; floats && probe < 2 * kProbePairs; ++probe) {
+  // A tie may be between any two numbers, and these ops show how it fell.
+  const bool ranks = named_any(op, {"sort", "topk", "median", "mode", "kthvalue", "max", "min", "bucketize", "unique"});
+  const int pairs = kProbePairs + (ranks ? static_cast<int>(std::bit_width(numbers)) : 0);
+  for (int probe = 0; floats && probe < 2 * pairs; ++probe) {
     probes.results.push_back(prober.run(
         false, [&](const Elements& elements, std::size_t i, std::size_t part, std::uint64_t count) {
           return pushed(elements, i, part, goes_up(count, probe / 2) == (probe % 2 == 0));
