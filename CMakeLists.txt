@@ -44,7 +44,7 @@ add_layer(src/triage viewfuzz_reference viewfuzz_target viewfuzz_oracles
           nlohmann_json::nlohmann_json)
 add_layer(src/script viewfuzz_triage)
 add_layer(src/store viewfuzz_ir SQLite::SQLite3 nlohmann_json::nlohmann_json)
-add_layer(src/campaign viewfuzz_generators viewfuzz_triage viewfuzz_store)
+add_layer(src/campaign viewfuzz_generators viewfuzz_triage viewfuzz_store LibFuzzer)
 add_layer(reports viewfuzz_ir viewfuzz_store nlohmann_json::nlohmann_json)
 add_layer(src/cli viewfuzz_campaign viewfuzz_script viewfuzz_reports Boost::program_options nlohmann_json::nlohmann_json)
 
@@ -57,6 +57,8 @@ embed_files(viewfuzz_triage repro_sources ${PROJECT_SOURCE_DIR}/src/triage/repro
 file(GLOB page_files CONFIGURE_DEPENDS reports/page/*)
 embed_files(viewfuzz_reports page_sources ${page_files})
 embed_files(viewfuzz_triage corpus_files ${PROJECT_SOURCE_DIR}/corpus/known_bugs.json)
+file(GLOB seed_files CONFIGURE_DEPENDS corpus/seeds/*.json)
+embed_files(viewfuzz_campaign seed_files ${seed_files})
 target_compile_definitions(viewfuzz_cli PUBLIC VIEWFUZZ_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(src/cli/command.cpp PROPERTIES COMPILE_DEFINITIONS
                             VIEWFUZZ_BUILD_PYTHON="${VIEWFUZZ_BUILD_PYTHON}")

@@ -1,5 +1,5 @@
-# Boost.Program_options, SQLite and nlohmann/json. They are found by their files alone, so a folder
-# with just include/ and lib/ in CMAKE_PREFIX_PATH will do on a machine without the packages.
+# Boost.Program_options, SQLite, nlohmann/json and libFuzzer. They are found by their files alone, so
+# a folder with just include/ and lib/ in CMAKE_PREFIX_PATH will do on a machine without the packages.
 find_package(SQLite3 3.35 REQUIRED)
 
 find_path(BOOST_INCLUDE boost/program_options.hpp REQUIRED)
@@ -11,3 +11,10 @@ target_link_libraries(Boost::program_options INTERFACE ${BOOST_PROGRAM_OPTIONS})
 find_path(JSON_INCLUDE nlohmann/json.hpp REQUIRED)
 add_library(nlohmann_json::nlohmann_json INTERFACE IMPORTED)
 target_include_directories(nlohmann_json::nlohmann_json INTERFACE ${JSON_INCLUDE})
+
+# It comes with clang's runtime, and links with any compiler.
+file(GLOB clang_runtimes /usr/lib/llvm-*/lib/clang/*/lib/* /usr/lib*/clang/*/lib/*)
+find_library(LIBFUZZER NAMES libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a
+             libclang_rt.fuzzer_no_main.a PATHS ${clang_runtimes} REQUIRED)
+add_library(LibFuzzer INTERFACE IMPORTED)
+target_link_libraries(LibFuzzer INTERFACE ${LIBFUZZER})

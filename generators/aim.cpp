@@ -12,6 +12,16 @@ bool Aim::allows(DType dtype) const {
   return dtypes.allows(name_of(dtype)) && can_use(target, dtype);
 }
 
+std::string Aim::name() const {
+  std::string text(profile.name);
+  for (const auto& [flag, names] :
+       {std::pair{"ops", &ops.only}, std::pair{"skip-ops", &ops.without},
+        std::pair{"dtypes", &dtypes.only}, std::pair{"skip-dtypes", &dtypes.without}}) {
+    if (!names->empty()) text += cat(' ', flag, '=', join(*names, ","));
+  }
+  return text;
+}
+
 Environment Aim::assumed_target(const std::string& device) {
   Environment target{.device = device};
   target.lacks = is_cuda(target) ? std::set<std::string>{"integer_matmul", "byte_unpack"}

@@ -28,6 +28,9 @@ struct Aim {
   bool allows(const OpInfo& op) const;
   bool allows(DType dtype) const;
 
+  // Equal for aims that may share a corpus: "default", or "bitcast ops=view,add_".
+  std::string name() const;
+
   // A recent torch on this device, for generating without a worker to ask.
   static Environment assumed_target(const std::string& device);
 };

@@ -69,8 +69,7 @@ std::optional<Operand> Builder::choose(const Appeal& appeal) {
 }
 
 bool Builder::wants_new_input(double probability) {
-  return values_.empty() ||
-         (program_.calls.front().inputs.size() < kUsualInputs && chance(probability));
+  return values_.empty() || (own_inputs() < kUsualInputs && chance(probability));
 }
 
 // Sizes only grow, so indices stay in range. Equal sizes stay equal, so broadcasting still works.
@@ -121,6 +120,34 @@ Operand Builder::add_small_input(DType dtype, const Shape& shape) {
       dtype, shape, [](const Layout& /*x*/) { return true; }, small_numbers(dtype));
 }
 
+Operand Builder::add_random_input(DType dtype, const Shape& shape) {
+  return add_input(dtype, shape, [](const Layout& /*x*/) { return true; });
+}
+
+std::vector<Operand> Builder::adopt_inputs(const Call& first, const Call& second) {
+  const std::array sources{&first, &second};
+  std::array<std::size_t, kCalls> offsets{};
+  for (std::size_t c = 0; c < kCalls; ++c) {
+    std::vector<Buffer>& buffers = program_.calls[c].buffers;
+    offsets.at(c) = buffers.size();
+    buffers.insert(buffers.end(), sources.at(c)->buffers.begin(), sources.at(c)->buffers.end());
+  }
+  std::vector<Operand> adopted;
+  for (std::size_t i = 0; i < first.inputs.size(); ++i, ++adopted_) {
+    for (std::size_t c = 0; c < kCalls; ++c) {
+      Input& input = program_.calls[c].inputs.emplace_back(sources.at(c)->inputs.at(i));
+      input.buffer += offsets.at(c);
+      input.requires_grad = false;
+    }
+    adopted.push_back(finish_input());
+  }
+  return adopted;
+}
+
+std::optional<Operand> Builder::existing(const OperandFilter& fits) {
+  return choose([&](const Value& v) { return fits(v.operand) ? 1 : 0; });
+}
+
 // The same tensor, passed twice.
 std::optional<Operand> Builder::repeat_input(DType dtype, const Shape& shape) {
   const std::vector<Input>& inputs = program_.calls.front().inputs;
@@ -137,7 +164,7 @@ std::optional<Operand> Builder::repeat_input(DType dtype, const Shape& shape) {
 Operand Builder::add_input(DType dtype, const Shape& shape, const OperandFilter& fits,
                            const Fill& fill) {
   const std::int64_t buffers = std::ssize(program_.calls.front().buffers);
-  if (!aim_.allows(dtype) || program_.calls.front().inputs.size() >= kMostInputs) throw NoFit{};
+  if (!aim_.allows(dtype) || own_inputs() >= kMostInputs) throw NoFit{};
   const bool odd = !plan_.plain_inputs;
   if (const auto again = odd ? repeat_input(dtype, shape) : std::nullopt) {
     if (!fits(*again)) throw NoFit{};
@@ -171,14 +198,14 @@ Operand Builder::add_input(DType dtype, const Shape& shape, const OperandFilter&
 }
 
 Operand Builder::exactly(DType dtype, const Shape& shape) {
-  const auto existing = choose(
+  const auto found = choose(
       [&](const Value& v) { return v.operand.dtype == dtype && v.operand.shape == shape ? 1 : 0; });
-  return existing && chance(0.7) ? *existing : add_small_input(dtype, shape);
+  return found && chance(0.7) ? *found : add_small_input(dtype, shape);
 }
 
 Operand Builder::integers(DType dtype, const Shape& shape, std::int64_t low, std::int64_t high,
                           bool distinct) {
-  if (!aim_.allows(dtype) || program_.calls.front().inputs.size() >= kMostInputs) throw NoFit{};
+  if (!aim_.allows(dtype) || own_inputs() >= kMostInputs) throw NoFit{};
   for (std::size_t c = 0; c < kCalls; ++c) {
     const Shape own = shape_in_call(c, shape);
     const Shape order =
@@ -195,13 +222,13 @@ Operand Builder::integers(DType dtype, const Shape& shape, std::int64_t low, std
 }
 
 Operand Builder::tensor(DTypeFilter allowed, const OperandFilter& fits) {
-  const auto existing =
+  const auto found =
       choose([&](const Value& v) { return allowed(v.operand.dtype) && fits(v.operand) ? 1 : 0; });
-  if (!wants_new_input(existing ? 0.06 : 0.5)) {
-    if (!existing) throw NoFit{};
-    return *existing;
+  if (!wants_new_input(found ? 0.06 : 0.5)) {
+    if (!found) throw NoFit{};
+    return *found;
   }
-  for (int attempt = 0; attempt < 12; ++attempt) {
+  for (int round = 0; round < 12; ++round) {
     const DType chosen = dtype(allowed);
     const bool like_another = !values_.empty() && chance(0.3);
     const Shape shape = like_another  ? values_[between(0, std::ssize(values_) - 1)].operand.shape
@@ -213,14 +240,14 @@ Operand Builder::tensor(DTypeFilter allowed, const OperandFilter& fits) {
 }
 
 Operand Builder::partner(const Operand& like, DTypeFilter allowed) {
-  const auto existing = choose([&](const Value& v) {
+  const auto found = choose([&](const Value& v) {
     if (!allowed(v.operand.dtype) || !broadcasts_to(v.operand.shape, like.shape)) return 0.0;
     return (v.operand.dtype == like.dtype ? 1 : 0.4) * (Ref{v.operand} == Ref{like} ? 0.1 : 1);
   });
-  const bool only_itself = existing && Ref{*existing} == Ref{like};
-  if (!wants_new_input(!existing ? 1 : only_itself ? 0.8 : 0.2)) {
-    if (!existing) throw NoFit{};
-    return *existing;
+  const bool only_itself = found && Ref{*found} == Ref{like};
+  if (!wants_new_input(!found ? 1 : only_itself ? 0.8 : 0.2)) {
+    if (!found) throw NoFit{};
+    return *found;
   }
   Shape shape = like.shape;
   if (chance(0.3)) {
@@ -228,16 +255,15 @@ Operand Builder::partner(const Operand& like, DTypeFilter allowed) {
     for (std::int64_t& size : shape) size = chance(0.4) ? 1 : size;
     if (chance(0.15)) shape.clear();
   }
-  return add_input(allowed(like.dtype) && chance(0.7) ? like.dtype : dtype(allowed), shape,
-                   [](const Layout& /*x*/) { return true; });
+  return add_random_input(allowed(like.dtype) && chance(0.7) ? like.dtype : dtype(allowed), shape);
 }
 
 Operand Builder::destination(DTypeFilter allowed) {
-  const auto existing = choose([&](const Value& v) {
+  const auto found = choose([&](const Value& v) {
     if (!allowed(v.operand.dtype) || overlaps_itself(v.operand)) return 0;
     return v.is_view ? 4 : is_input(v.operand) ? 2 : 1;
   });
-  return existing ? *existing : tensor(allowed);
+  return found ? *found : tensor(allowed);
 }
 
 double Builder::checked_fraction(Ref ref) {
@@ -272,7 +298,7 @@ bool Builder::run_everywhere(Op& op, bool may_be_unchecked) {
         (step.best_effort && !keep_best_effort))
       return false;
     if (numel(interpreter.describe(result).layout.shape) >
-        (plan_.large ? kMostLargeElements : kMostElements))
+        (plan_.large || plan_.may_be_large ? kMostLargeElements : kMostElements))
       return false;
   }
   if (!suits(op, result)) return false;
@@ -291,6 +317,20 @@ bool Builder::run_everywhere(Op& op, bool may_be_unchecked) {
 }
 
 bool Builder::try_append(const std::function<Op(Draw&)>& propose, bool may_be_unchecked) {
+  return attempt(
+      [&](Draw& draw) {
+        Op op = propose(draw);
+        if (!aim_.allows(op_info(op))) throw NoFit{};
+        op.pick =
+            between(0, std::max<std::int64_t>(interpreters_.front().count_results(op), 1) - 1);
+        return op;
+      },
+      may_be_unchecked);
+}
+
+bool Builder::try_repeat(const std::function<Op(Draw&)>& propose) { return attempt(propose, true); }
+
+bool Builder::attempt(const std::function<Op(Draw&)>& propose, bool may_be_unchecked) {
   const std::size_t inputs = program_.calls.front().inputs.size();
   std::vector<std::size_t> buffers;
   for (const Call& call : program_.calls) buffers.push_back(call.buffers.size());
@@ -298,9 +338,7 @@ bool Builder::try_append(const std::function<Op(Draw&)>& propose, bool may_be_un
   for (Interpreter& interpreter : interpreters_) interpreter.checkpoint();
   try {
     Op op = propose(*this);
-    if (!aim_.allows(op_info(op))) throw NoFit{};
-    op.pick = between(0, std::max<std::int64_t>(interpreters_.front().count_results(op), 1) - 1);
-    if (run_everywhere(op, may_be_unchecked)) return true;
+    if (aim_.allows(op_info(op)) && run_everywhere(op, may_be_unchecked)) return true;
   } catch (const NoFit&) {
     // Rejected below, like any other unsuitable op.
   } catch (const InvalidProgram&) {

@@ -17,6 +17,7 @@ class Builder final : public Draw {
     Compile compile;  // unless its shapes are fixed, the second call has other sizes
     bool large = false;
     bool plain_inputs = false;  // none overlaps another, or has a lazy bit
+    bool may_be_large = false;  // results may be as large as with large inputs
   };
 
   Builder(Random& random, const Aim& aim, Plan plan);
@@ -24,6 +25,18 @@ class Builder final : public Draw {
   // Appends the proposed op if it is valid, defined and keeps its result checkable. Otherwise
   // nothing changes, and inputs that the proposal asked for are gone again.
   bool try_append(const std::function<Op(Draw&)>& propose, bool may_be_unchecked = false);
+
+  // The same for an op that stood in another program, and so keeps the result that it picked.
+  bool try_repeat(const std::function<Op(Draw&)>& propose);
+
+  // Takes on all inputs of another program's two calls, without their gradients.
+  std::vector<Operand> adopt_inputs(const Call& first, const Call& second);
+
+  // A new input with any placement and data.
+  Operand add_random_input(DType dtype, const Shape& shape);
+
+  // An existing value that fits, if there is one.
+  std::optional<Operand> existing(const OperandFilter& fits);
 
   // A new dense input, whose buffer `make` gives for each call. Only its first size ever changes.
   using MakeBuffer = std::function<Buffer(const Shape&)>;
@@ -63,6 +76,8 @@ class Builder final : public Draw {
 
   using Appeal = std::function<double(const Value&)>;
 
+  bool attempt(const std::function<Op(Draw&)>& propose, bool may_be_unchecked);
+  std::size_t own_inputs() const { return program_.calls.front().inputs.size() - adopted_; }
   std::optional<Operand> choose(const Appeal& appeal);
   bool wants_new_input(double probability);
   Operand add_input(DType dtype, const Shape& shape, const OperandFilter& fits,
@@ -80,6 +95,7 @@ class Builder final : public Draw {
   Plan plan_;
   std::vector<Interpreter> interpreters_;  // one for each call
   Program program_;
+  std::size_t adopted_ = 0;    // inputs, which count against no limit
   std::vector<Value> values_;  // oldest first; in-place ops add none
   std::map<std::int64_t, std::int64_t>
       later_sizes_;  // what a size of the first call is in the second

@@ -12,10 +12,6 @@ namespace {
 constexpr int kAttempts = 4;
 constexpr double kLeastCheckedShare = 0.8;
 
-bool is_mostly_checked(const Expectation& expectation) {
-  return output_coverage(expectation).fraction() >= kLeastCheckedShare;
-}
-
 // A gradient of zeros would pass most faults by.
 bool has_telling_gradient(const Expectation& expectation) {
   Coverage coverage;
@@ -89,6 +85,10 @@ Arg another(Random& random, const Arg& arg) {
 }
 
 }  // namespace
+
+bool is_mostly_checked(const Expectation& expectation) {
+  return output_coverage(expectation).fraction() >= kLeastCheckedShare;
+}
 
 std::optional<Program> with_backward(Random& random, const Program& program) {
   const auto change = [&](Program& changed) {

@@ -5,8 +5,11 @@
 
 #include "generators/random.h"
 #include "ir/program.h"
+#include "reference/expectation.h"
 
 namespace viewfuzz {
+
+bool is_mostly_checked(const Expectation& expectation);
 
 // Some inputs require grad.
 std::optional<Program> with_backward(Random& random, const Program& program);

@@ -21,6 +21,7 @@ struct Verdict {
   std::string reason;  // why the program could not be judged
   Coverage outputs;
   Coverage float_arithmetic;
+  Features features;  // as the observation has them
 };
 
 inline bool is_judged(const Verdict& verdict) {

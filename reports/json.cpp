@@ -36,6 +36,14 @@ Json finding_json(const Finding& finding, const FindingBody& body) {
   return json;
 }
 
+Json coverage_json(const FeatureCounts& counts) {
+  Json json{{"decisions", counts[kDecisionKind]}};
+  for (std::size_t part = 0; part < kCompilerParts.size(); ++part)
+    json[std::string(kCompilerParts.at(part))] = {{"lines", counts.at(part)},
+                                                  {"branches", counts.at(kFirstBranchKind + part)}};
+  return json;
+}
+
 Json campaign_json(const CampaignTotals& totals, const std::vector<Finding>& new_findings) {
   Json json{{"programs", totals.programs},
             {"ops", totals.ops},

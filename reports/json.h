@@ -10,6 +10,7 @@ namespace viewfuzz {
 using Json = nlohmann::ordered_json;
 
 Json environment_json(const Environment& environment);
+Json coverage_json(const FeatureCounts& counts);
 Json finding_json(const Finding& finding);
 Json finding_json(const Finding& finding, const FindingBody& body);
 Json campaign_json(const CampaignTotals& totals, const std::vector<Finding>& new_findings);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iomanip>
+#include <numeric>
 
 #include "ir/python.h"
 
@@ -104,6 +105,15 @@ std::string progress_line(double seconds, const CampaignTotals& totals, std::siz
              one_decimal(static_cast<double>(totals.programs) / std::max(seconds, 1.0)), "/s  ",
              totals.count("inconclusive"), " inconclusive  ", count_of(totals.hits, "hit"), "  ",
              count_of(static_cast<std::int64_t>(findings), "new finding"));
+}
+
+std::string coverage_line(const FeatureCounts& counts) {
+  const std::int64_t branches = std::accumulate(counts.begin() + kFirstBranchKind,
+                                                counts.begin() + kDecisionKind, std::int64_t{0});
+  if (branches + counts[kDecisionKind] == 0) return "";
+  return cat("The database's campaigns have seen this torch make ",
+             count_of(counts[kDecisionKind], "distinct decision"),
+             branches > 0 ? cat(" and take ", branches, " branches") : "", ".\n");
 }
 
 std::string campaign_summary(double seconds, const CampaignTotals& totals) {

@@ -28,4 +28,7 @@ std::string progress_line(double seconds, const CampaignTotals& totals, std::siz
 // What was judged, what was not, and why.
 std::string campaign_summary(double seconds, const CampaignTotals& totals);
 
+// Empty if nothing was covered.
+std::string coverage_line(const FeatureCounts& counts);
+
 }  // namespace viewfuzz

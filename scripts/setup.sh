@@ -50,7 +50,7 @@ install_environment() (
 # Exports VIEWFUZZ_PYTHON: the user's own, or an environment of ours with torch.
 set_up() {
   install_packages g++ cmake ninja-build ccache libboost-program-options-dev libsqlite3-dev \
-    nlohmann-json3-dev libgtest-dev
+    nlohmann-json3-dev libgtest-dev libclang-rt-dev
   if [[ -z ${VIEWFUZZ_PYTHON:-} ]]; then
     install_packages python3-venv python3-dev
     [[ -d $cache/torch-$torch_version ]] ||

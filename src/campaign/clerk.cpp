@@ -97,7 +97,7 @@ void Clerk::screen(const Hit& hit, const HitBody& body) {
       guesses.begin(), guesses.end(),
       [&](const KnownPattern* a, const KnownPattern* b) { return promise(a) > promise(b); });
   guesses.resize(std::min(guesses.size(), kMostGuesses));
-  Judge judge(target_);
+  Judge judge(target_, settings_.shortcuts);
   const auto right = std::find_if(guesses.begin(), guesses.end(), [&](const KnownPattern* known) {
     return is_explained_by(known->pattern, judge, body.slice, hit.symptom);
   });
@@ -106,7 +106,7 @@ void Clerk::screen(const Hit& hit, const HitBody& body) {
 }
 
 void Clerk::reduce(const Hit& hit, const HitBody& body) {
-  Judge judge(target_);
+  Judge judge(target_, settings_.shortcuts);
   Triage result = triage(
       judge, {body.slice, body.program}, hit.symptom,
       {.reduce = settings_.reduce,

@@ -1,7 +1,8 @@
 #include "campaign/lane.h"
 
 #include "campaign/clerk.h"
-#include "generators/generator.h"
+#include "campaign/search.h"
+#include "ir/abilities.h"
 #include "ir/op_table.h"
 #include "triage/edit.h"
 #include "triage/judge.h"
@@ -12,6 +13,9 @@ namespace {
 
 // The end of a timed run is kept for hits that are already waiting.
 constexpr std::chrono::seconds kClosing{30};
+
+// The C++ compiler builds the kernels of this many programs at once.
+constexpr std::int64_t kBatch = 12;
 
 // Each op with the dtype that it gives, once.
 std::vector<Tested> tested_by(const Program& program) {
@@ -32,8 +36,7 @@ std::optional<double> fraction_of(const Coverage& coverage) {
 
 // A campaign with the user's own backend is about that backend. What fails just the same without it
 // is Dynamo's doing, and a campaign with a built-in backend will report it.
-Verdict judge_for_campaign(Target& target, const Program& program) {
-  Verdict verdict = judge(target, program);
+Verdict without_dynamos_faults(Target& target, const Program& program, Verdict verdict) {
   if (verdict.outcome == Outcome::diverge && has_own_backend(target.environment()) &&
       !verdict.failures.front().uncompiled &&
       find_symptom(judge(target, program, "eager"), symptom_of(verdict.failures.front()))) {
@@ -50,21 +53,22 @@ class Lane {
         campaign_(campaign),
         store_(store),
         target_(target),
-        clerk_(settings, campaign, lane, store, target) {}
+        clerk_(settings, campaign, lane, store, target),
+        search_(settings, campaign, store, target.environment()) {}
 
   void run() {
-    aim_.target = target_.environment();
     const Clock::time_point start = Clock::now();
     Seconds triaging{0};
     bool programs_left = true;
     while (!stop_requested()) {
       const Clock::time_point now = Clock::now();
       const LaneTime time{Seconds(now - start).count(), triaging.count(),
-                          now > settings_.deadline - kClosing, !programs_left};
-      if (clerk_.work_once(time)) {
+                          now > settings_.deadline - kClosing, !programs_left,
+                          settings_.triage_share};
+      if (time.share > 0 && clerk_.work_once(time)) {
         triaging += Clock::now() - now;
       } else if (programs_left) {
-        programs_left = fuzz_one();
+        programs_left = fuzz_a_batch();
       } else {
         return;
       }
@@ -73,19 +77,55 @@ class Lane {
   }
 
  private:
-  bool fuzz_one() {
-    const std::optional<std::int64_t> index =
-        store_.take_program_index(campaign_, settings_.programs);
-    if (!index) return false;
-    const Program program = generate_program(settings_.seed, *index, aim_);
-    if (is_ruled_out(settings_.known_bugs, program, aim_.target)) {
-      store_.count_avoided(campaign_);
-      return true;
+  std::int64_t batch_size() const {
+    const Environment& environment = target_.environment();
+    const bool builds_cpp = environment.backend == "inductor" && !is_cuda(environment);
+    return settings_.shortcuts && builds_cpp
+               ? std::clamp<std::int64_t>(settings_.programs / settings_.jobs, 1, kBatch)
+               : 1;
+  }
+
+  // Returns false once the programs are used up.
+  bool fuzz_a_batch() {
+    std::vector<Candidate> candidates;
+    std::vector<Program> programs;
+    std::optional<std::int64_t> index;
+    while (std::ssize(programs) < batch_size() &&
+           (index = store_.take_program_index(campaign_, settings_.programs))) {
+      if (programs.empty()) search_.catch_up(*index);
+      Candidate candidate = search_.next(*index);
+      if (is_ruled_out(settings_.known_bugs, candidate.program, target_.environment())) {
+        store_.count_avoided(campaign_);
+        if (stop_requested()) throw Interrupted{};
+      } else {
+        programs.push_back(candidates.emplace_back(std::move(candidate)).program);
+      }
     }
-    const Verdict verdict = judge_for_campaign(target_, program);
+    Route route = target_.environment().backend;
+    route.shortcuts = settings_.shortcuts;
+    route.may_skip_dynamo = settings_.shortcuts && route.backend == "inductor";
+    route.feedback = true;
+    std::vector<Verdict> verdicts = judge_all(target_, programs, route);
+    for (std::size_t i = 0; i < programs.size(); ++i) {
+      search_.learn(candidates[i], verdicts[i]);
+      if (route.may_skip_dynamo && is_new_error(verdicts[i]) && suits_export(programs[i]))
+        verdicts[i] = Judge(target_, true).verdict(programs[i], route.backend);
+      record(candidates[i].index, programs[i],
+             without_dynamos_faults(target_, programs[i], std::move(verdicts[i])));
+    }
+    return index.has_value();
+  }
+
+  // Without Dynamo, the same fault may raise elsewhere and in other words.
+  bool is_new_error(const Verdict& verdict) const {
+    return !verdict.failures.empty() && verdict.failures.front().kind == Kind::compile_error &&
+           !store_.finding_with(symptom_of(verdict.failures.front()));
+  }
+
+  void record(std::int64_t index, const Program& program, const Verdict& verdict) {
     if (!is_judged(verdict)) {
-      store_.count_unjudged(campaign_, name_of(verdict.outcome), scrub(verdict.reason), *index);
-      return true;
+      store_.count_unjudged(campaign_, name_of(verdict.outcome), scrub(verdict.reason), index);
+      return;
     }
     if (verdict.outcome == Outcome::diverge) {
       const Failure& failure = verdict.failures.front();
@@ -93,11 +133,10 @@ class Lane {
       store_.add_hit(campaign_,
                      {0, std::string(name_of(failure.severity)), symptom_of(failure),
                       features_of(slice), std::ssize(slice.ops)},
-                     {*index, program, slice});
+                     {index, program, slice});
     }
     store_.count_judged(campaign_, std::ssize(program.ops), fraction_of(verdict.outputs),
                         fraction_of(verdict.float_arithmetic), tested_by(program));
-    return true;
   }
 
   const CampaignSettings& settings_;
@@ -106,7 +145,7 @@ class Lane {
   Store& store_;
   Target& target_;
   Clerk clerk_;
-  Aim aim_ = settings_.aim;
+  Search search_;
 };
 
 }  // namespace

@@ -6,9 +6,9 @@
 namespace viewfuzz {
 namespace {
 
-constexpr double kShareForScreening = 0.6;  // and for audits
-constexpr double kShareForNovel = 0.55;
-constexpr double kShareForFamiliar = 0.3;
+// Of the time for triage. Screening and audits may use all of it.
+constexpr double kShareForNovel = 0.9;
+constexpr double kShareForFamiliar = 0.5;
 constexpr double kUsualSeconds = 20;  // to reduce one hit
 
 // How many hits the findings that this one resembles already have.
@@ -27,9 +27,10 @@ std::int64_t familiarity(const Hit& hit, const std::vector<Finding>& findings) {
 bool is_affordable(const Hit& hit, bool novel, LaneTime time) {
   if (novel && time.draining) return true;
   if (novel && hit.severity != "low")
-    return time.closing || time.triaging <= kShareForNovel * time.elapsed;
+    return time.closing || time.triaging <= kShareForNovel * time.share * time.elapsed;
   // Charged in advance, so that these never use up the start of a short run.
-  return !time.closing && time.triaging + kUsualSeconds <= kShareForFamiliar * time.elapsed;
+  return !time.closing &&
+         time.triaging + kUsualSeconds <= kShareForFamiliar * time.share * time.elapsed;
 }
 
 }  // namespace
@@ -52,7 +53,7 @@ std::optional<std::size_t> choose_hit(const std::vector<Hit>& waiting,
     const bool is_error = hit.symptom.starts_with("compile_error");
     if (hit.claimed) continue;
     const bool has_time =
-        time.draining || time.closing || time.triaging <= kShareForScreening * time.elapsed;
+        time.draining || time.closing || time.triaging <= time.share * time.elapsed;
     if (has_time && (hit.audit != 0 ? !time.closing : is_screenable(hit))) return i;
     if (hit.audit != 0 || (is_error && rivals > 0)) continue;
     const std::int64_t familiar = familiarity(hit, findings) + rivals / 2;

@@ -9,11 +9,14 @@
 
 namespace viewfuzz {
 
+inline constexpr double kUsualTriageShare = 0.6;
+
 struct LaneTime {
   double elapsed = 0;     // seconds
   double triaging = 0;    // of those
   bool closing = false;   // the deadline is too near for a new program to become a finding
   bool draining = false;  // the campaign's programs are used up
+  double share = kUsualTriageShare;  // of the time, that triage may take
 };
 
 // `is_screenable` tells whether a hit might be filed in a few compiles, without being reduced.

@@ -15,6 +15,7 @@
 #include "campaign/clerk.h"
 #include "campaign/lane.h"
 #include "campaign/preflight.h"
+#include "campaign/search.h"
 
 #include "ir/error.h"
 #include "target/files.h"
@@ -171,6 +172,8 @@ Id run_campaign(CampaignSettings settings, const CampaignEvents& events) {
   const Id campaign = [&] {
     Store store(settings.database, Store::Mode::create);
     apply_to_old_findings(settings.known_bugs, store);
+    if (settings.feedback) store.minimize_corpus();
+    if (settings.feedback && settings.shipped_seeds) add_shipped_seeds(store);
     return store.begin_campaign(settings.environment, settings.seed, settings.aim.profile.name,
                                 settings.jobs);
   }();

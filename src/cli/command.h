@@ -35,6 +35,7 @@ CliCommand doctor_command();
 CliCommand mark_command();
 CliCommand replay_command();
 CliCommand bisect_command();
+CliCommand corpus_command();
 
 Flags json_flag();
 

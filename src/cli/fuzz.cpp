@@ -19,6 +19,11 @@ CampaignSettings settings_of(const Arguments& arguments) {
   CampaignSettings settings{database_path(arguments), wanted_environment(arguments),
                             timeout_of(arguments), seed_of(arguments), aim_of(arguments)};
   settings.reduce = !arguments.has("no-reduce");
+  settings.feedback = !arguments.has("no-feedback");
+  settings.shortcuts = !arguments.has("no-shortcuts");
+  settings.shipped_seeds = !arguments.has("from-scratch");
+  if (const std::optional<std::int64_t> percent = arguments.integer("triage-share", 0, 100))
+    settings.triage_share = static_cast<double>(*percent) / 100;
   settings.programs = arguments.integer("programs", 1).value_or(settings.programs);
   settings.jobs = static_cast<int>(std::min<std::int64_t>(jobs_of(arguments), settings.programs));
   settings.known_bugs = known_bugs_of(arguments);
@@ -69,10 +74,12 @@ int run_fuzz(const Arguments& arguments) {
   if (arguments.has("json")) {
     Json json = campaign_json(totals, found);
     json["known_findings"] = known.size();
+    json["coverage"] = coverage_json(store.coverage(campaign));
     std::cout << document(json);
   } else {
     print_results(arguments, store, found, known);
-    std::cout << campaign_summary(progress.seconds(), totals);
+    std::cout << campaign_summary(progress.seconds(), totals)
+              << coverage_line(store.coverage(campaign));
   }
   if (std::any_of(found.begin(), found.end(), is_alarming)) return kExitFound;
   // A run that checked nothing must not look like a clean one.
@@ -97,8 +104,12 @@ CliCommand fuzz_command() {
         {"programs", "N", "stop after this many programs, once their hits are reduced"},
 
         {"no-reduce", "", "store findings without minimizing them"},
-        {"no-feedback", "", "let the seed alone decide the programs (always so in this version)"},
-        {"from-scratch", "", "use none of the known bugs that viewfuzz ships with"}},
+        {"triage-share", "PERCENT",
+         "how much of its time a lane may spend on hits (default: 60); with 0 they wait for a "
+         "later run"},
+        {"no-feedback", "", "let the seed alone decide the programs, and leave the corpus alone"},
+        {"no-shortcuts", "", "screen with plain torch.compile, as findings are always confirmed"},
+        {"from-scratch", "", "use none of the programs and known bugs that viewfuzz ships with"}},
        jobs_flag(),
        known_flag(),
        generator_flags(),

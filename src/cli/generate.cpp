@@ -38,10 +38,7 @@ int run_generate(const Arguments& arguments) {
   const std::int64_t first = arguments.integer("first", 0, std::int64_t{1} << 62).value_or(0);
   const std::int64_t count = arguments.integer("programs", 1, std::int64_t{1} << 32).value_or(1);
   const std::filesystem::path folder = arguments.text("output", "");
-  if (std::error_code error;
-      !folder.empty() && !std::filesystem::create_directories(folder, error) && error) {
-    throw UserError(cat("cannot make the folder `", folder.string(), "`: ", error.message()));
-  }
+  if (!folder.empty()) make_folder(folder);
 
   // One program is a program file as it stands, and several are a list of them.
   const bool as_list = as_json && (count > 1 || !folder.empty());
@@ -54,11 +51,15 @@ int run_generate(const Arguments& arguments) {
       std::cout << (as_json ? Json(path).dump(-1, ' ', false, Json::error_handler_t::replace)
                             : path + '\n');
     } else if (as_json) {
-      std::cout << to_json(program);
+      std::cout << (arguments.has("module") ? Json{{"ops", program.ops.size()},
+                                                   {"source", render_module(program, "inductor")}}
+                                                  .dump()
+                                            : to_json(program));
     } else {
       std::cout << (index == first ? "" : "\n") << "# seed " << seed << ", program " << index
                 << '\n'
-                << render_listing(program);
+                << (arguments.has("module") ? render_module(program, "inductor")
+                                            : render_listing(program));
     }
   }
   if (as_json) std::cout << (as_list ? "\n]\n" : "\n");
@@ -76,6 +77,7 @@ CliCommand generate_command() {
             {"first", "N", "the index of the first one (default: 0)"},
             {"output,o", "FOLDER", "write each to a program file there"},
             {"device", "DEVICE", "make programs for cpu (the default) or cuda"},
+            {"module", "", "print the whole Python that a worker runs, with the inputs"},
             {"list-ops", "", "list the ops that programs can use instead"}},
            generator_flags(),
            json_flag()},

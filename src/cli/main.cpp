@@ -49,10 +49,10 @@ int run_command(const CliCommand& command, const std::vector<std::string>& words
 }
 
 int dispatch(const std::vector<std::string>& words) {
-  const std::vector<CliCommand> commands{fuzz_command(),   list_command(),     show_command(),
-                                         repro_command(),  report_command(),   mark_command(),
-                                         check_command(),  minimize_command(), replay_command(),
-                                         bisect_command(), generate_command(), doctor_command()};
+  const std::vector<CliCommand> commands{
+      fuzz_command(),     list_command(),   show_command(),     repro_command(),  report_command(),
+      mark_command(),     check_command(),  minimize_command(), replay_command(), bisect_command(),
+      generate_command(), corpus_command(), doctor_command()};
   if (words.empty()) {
     std::cerr << overview(commands);
     return kExitError;

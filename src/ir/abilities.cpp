@@ -12,7 +12,8 @@ bool has_settings(const Environment& environment, const Switch& entry) {
                      [&](const auto& setting) { return can_do(environment, setting.first); });
 }
 
-// A package has no guards, and export sees neither aliasing nor lazy bits in its inputs.
+}  // namespace
+
 bool suits_export(const Program& program) {
   const Call& first = program.calls.front();
   const auto is_like_first = [&](const Call& call) { return call.inputs == first.inputs; };
@@ -28,8 +29,6 @@ bool suits_export(const Program& program) {
          std::none_of(program.ops.begin(), program.ops.end(), changes_metadata) &&
          std::all_of(program.calls.begin(), program.calls.end(), is_like_first);
 }
-
-}  // namespace
 
 bool can_do(const Environment& environment, std::string_view ability) {
   return !environment.lacks.contains(std::string(ability));

@@ -25,4 +25,7 @@ Program as_compiled(Program program, const Environment& environment, const std::
 std::optional<std::string> obstacle(const Environment& environment, const std::string& backend,
                                     const Program& program);
 
+// A package has no guards, and export sees neither aliasing nor lazy bits in its inputs.
+bool suits_export(const Program& program);
+
 }  // namespace viewfuzz

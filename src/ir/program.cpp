@@ -148,6 +148,11 @@ bool has_graph_break(const Program& program) {
                      [](const Op& op) { return op.graph_break; });
 }
 
+bool has_prelude(const Program& program) {
+  return std::any_of(program.ops.begin(), program.ops.end(),
+                     [](const Op& op) { return !op_info(op).prelude.empty(); });
+}
+
 bool has_pass_through(const Program& program) {
   return std::any_of(program.ops.begin(), program.ops.end(),
                      [](const Op& op) { return op.pass_through; });

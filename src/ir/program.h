@@ -159,6 +159,7 @@ bool any_input(const Program& program, bool Input::*flag);
 
 bool has_graph_break(const Program& program);
 bool has_pass_through(const Program& program);
+bool has_prelude(const Program& program);  // an op that Python has to define first
 
 // The program with every twin argument in place, if it has any.
 std::optional<Program> twin_of(const Program& program);

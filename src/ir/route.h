@@ -19,6 +19,14 @@ struct Route {
   // Steps that torch's compiler bisector is to leave out, as Observation::steps names them.
   std::set<std::string> disabled;
 
+  // The worker may leave out work that is not under test, and build the kernels of several programs
+  // together. What is seen that way only screens.
+  bool shortcuts = false;
+
+  // So may it hand most programs that need no guards straight to AOTAutograd and Inductor.
+  bool may_skip_dynamo = false;
+
+  bool feedback = false;     // report features
   bool explains = false;     // report the generated code and the compiler's steps
   bool plant_fault = false;  // float outputs are made one unit in the last place too high
 };

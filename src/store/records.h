@@ -8,6 +8,7 @@
 
 #include "ir/environment.h"
 #include "ir/exhibit.h"
+#include "ir/feature.h"
 #include "ir/program.h"
 
 namespace viewfuzz {
@@ -128,6 +129,20 @@ struct Campaign {
   std::string finished_at;  // empty if it is running, or was killed
   Environment environment;
   CampaignTotals totals;
+};
+
+// A program that is worth mutating, and what it made the compiler do in one environment.
+struct CorpusEntry {
+  Id id = 0;
+  std::string json;
+  Features features;
+};
+
+// The entries for one aim.
+struct CorpusPart {
+  std::string aim;
+  std::int64_t entries = 0;
+  std::int64_t bytes = 0;
 };
 
 // How many judged programs had an op that gives a dtype.

@@ -134,6 +134,29 @@ CREATE TABLE tested (
   programs    INTEGER NOT NULL,
   PRIMARY KEY (campaign_id, op, dtype)
 ) WITHOUT ROWID;
+)sql",
+                                 R"sql(
+CREATE TABLE coverage (
+  environment_id INTEGER NOT NULL REFERENCES environments,
+  feature        INTEGER NOT NULL,
+  PRIMARY KEY (environment_id, feature)
+) WITHOUT ROWID;
+
+CREATE TABLE corpus (
+  id   INTEGER PRIMARY KEY,
+  aim  TEXT NOT NULL,
+  hash TEXT NOT NULL,
+  json TEXT NOT NULL,
+  UNIQUE (aim, hash)
+);
+
+CREATE TABLE corpus_features (
+  id             INTEGER PRIMARY KEY AUTOINCREMENT,
+  entry_id       INTEGER NOT NULL REFERENCES corpus ON DELETE CASCADE,
+  environment_id INTEGER NOT NULL REFERENCES environments,
+  features       TEXT,
+  UNIQUE (entry_id, environment_id)
+);
 )sql"};
 
 // Checks that we can use the database, and returns its version.

@@ -89,6 +89,32 @@ class Store {
 
   void add_trial(Id finding, const Trial& trial);
 
+  // The corpus and the coverage, in corpus.cpp. Features hold for the campaign's environment.
+
+  // Returns how many of them no lane had seen there before.
+  std::int64_t add_coverage(Id campaign, const Features& features);
+  FeatureCounts coverage(Id campaign) const;
+
+  // A program that is there already stays as it is.
+  Id add_to_corpus(const std::string& aim, const Program& program);
+  void add_tried_entry(Id campaign, const std::string& aim, const Program& program,
+                       const Features& features);
+
+  // An entry that has not run in the environment, and that no other lane has claimed.
+  std::optional<CorpusEntry> claim_untried_entry(Id campaign, const std::string& aim);
+  void save_features(Id campaign, Id entry, const Features& features);
+
+  // Entries with features, in the order in which they got them. Here an id is a place in that
+  // order.
+  std::vector<CorpusEntry> corpus_after(Id campaign, const std::string& aim, Id last) const;
+
+  std::vector<CorpusPart> corpus_parts() const;
+  std::vector<CorpusEntry> corpus(const std::string& aim) const;  // without features
+
+  // Drops the entries whose features, where each last ran, smaller entries have too. Those that
+  // have never run stay.
+  void minimize_corpus();
+
  private:
   Id add_program(const Program& program);
 

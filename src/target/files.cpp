@@ -33,6 +33,11 @@ void write_file(const std::filesystem::path& path, std::string_view contents) {
   if (!out) throw UserError(cat("cannot write `", path.string(), "`: ", std::strerror(errno)));
 }
 
+void make_folder(const std::filesystem::path& path) {
+  if (std::error_code error; !std::filesystem::create_directories(path, error) && error)
+    throw UserError(cat("cannot make the folder `", path.string(), "`: ", error.message()));
+}
+
 void replace_file(const std::filesystem::path& path, std::string_view text) {
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;

@@ -11,6 +11,9 @@ namespace viewfuzz {
 std::string read_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view contents);
 
+// With its parents, unless it is there. Throws UserError.
+void make_folder(const std::filesystem::path& path);
+
 // The file gets all of the text or stays as it was. It keeps its mode, and a link to it stays one.
 void replace_file(const std::filesystem::path& path, std::string_view text);
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/feature.h"
 #include "ir/layout.h"
 #include "ir/text.h"
 
@@ -60,6 +61,9 @@ struct Observation {
   // out, in order: "pass remove_noop_ops", "lowering flip", "decomposition aten.roll.default".
   std::string code;
   std::vector<std::string> steps;
+
+  // If the route asks for them: all decisions, and the code that the worker had not reached before.
+  Features features;
 };
 
 }  // namespace viewfuzz

@@ -1,5 +1,8 @@
 #include "target/protocol.h"
 
+#include <algorithm>
+
+#include "ir/abilities.h"
 #include "ir/error.h"
 #include "ir/python.h"
 #include "ir/switches.h"
@@ -9,6 +12,14 @@ namespace viewfuzz {
 namespace {
 
 using Json = nlohmann::json;
+
+// Of the programs that could do without it.
+constexpr std::uint64_t kDynamoKeepsOneIn = 5;
+
+bool needs_dynamo(const Program& program) {
+  return !suits_export(program) || program.compile != Compile{} || has_prelude(program) ||
+         any_input(program, &Input::quantized);
+}
 
 SeenTensor read_tensor(const Json& json, bool with_data) {
   SeenTensor tensor{json.at("dtype"), read_layout(json), json.at("address"),
@@ -61,12 +72,18 @@ Environment parse_environment(const std::string& line, const Environment& wanted
   });
 }
 
-std::string run_request(const Program& program, const Route& route) {
-  return Json{{"source", render_module(program, route)},
-              {"backend", route.backend},
-              {"plant_fault", route.plant_fault},
-              {"explains", route.explains},
-              {"disabled", route.disabled}}
+std::string run_request(std::span<const Program* const> programs, const Route& route) {
+  std::vector<std::string> sources;
+  std::vector<bool> skips_dynamo;
+  for (const Program* program : programs) {
+    sources.push_back(render_module(*program, route));
+    skips_dynamo.push_back(route.may_skip_dynamo && !needs_dynamo(*program) &&
+                           stable_hash(sources.back()) % kDynamoKeepsOneIn != 0);
+  }
+  return Json{{"sources", sources},           {"skips_dynamo", skips_dynamo},
+              {"shortcuts", route.shortcuts}, {"feedback", route.feedback},
+              {"backend", route.backend},     {"plant_fault", route.plant_fault},
+              {"explains", route.explains},   {"disabled", route.disabled}}
       .dump();
 }
 
@@ -106,7 +123,20 @@ Reply read_reply(const Json& json, bool with_data) {
 }
 
 Reply parse_reply(const std::string& line) {
-  return parse_message(line, [](const Json& json) { return read_reply(json); });
+  static constexpr std::array<std::string_view, 5> steps{"begins", "eager", "builds", "compiled",
+                                                         "ends"};
+  return parse_message(line, [](const Json& json) {
+    Reply reply = read_reply(json);
+    const auto* step = std::find(steps.begin(), steps.end(), json.value("step", "ends"));
+    reply.features = json.value("features", Features{});
+    const auto is_unknown = [](Feature feature) { return kind_of(feature) > kDecisionKind; };
+    if (step == steps.end() ||
+        std::any_of(reply.features.begin(), reply.features.end(), is_unknown))
+      throw ProtocolError("the worker's reply has an unknown step or feature");
+    reply.step = static_cast<Reply::Step>(step - steps.begin());
+    reply.program = json.value("program", reply.program);
+    return reply;
+  });
 }
 
 }  // namespace viewfuzz

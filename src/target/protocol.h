@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 
 #include "ir/environment.h"
@@ -21,14 +22,25 @@ std::string greeting(const Environment& wanted, const std::filesystem::path& cac
 // Throws UserError if the worker says that it cannot work.
 Environment parse_environment(const std::string& line, const Environment& wanted);
 
-std::string run_request(const Program& program, const Route& route);
+std::string run_request(std::span<const Program* const> programs, const Route& route);
 
+// The worker tells of each step of a request.
 struct Reply {
+  enum class Step : std::uint8_t {
+    begins,    // work on a side of `program`
+    eager,     // that side's result
+    builds,    // work for all programs
+    compiled,  // that side's result
+    ends,
+  };
   Side side;
   int graphs = 0;
   int cache_hits = 0;
   std::string code;
   std::vector<std::string> steps;
+  Features features;
+  Step step = Step::ends;
+  std::size_t program = 0;
 };
 
 Reply parse_reply(const std::string& line);

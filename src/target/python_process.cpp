@@ -27,6 +27,15 @@ constexpr const char* kBootstrap =
 const std::map<std::string, std::string> kOneThread{{"TORCHINDUCTOR_COMPILE_THREADS", "1"},
                                                     {"OMP_NUM_THREADS", "1"}};
 
+// sympy's cache is too small for Inductor, and Triton's compiler grows and trims the heap all the
+// time.
+std::map<std::string, std::string> worker_variables() {
+  std::map<std::string, std::string> variables{{"SYMPY_CACHE_SIZE", "10000"},
+                                               {"MALLOC_TOP_PAD_", "33554432"}};
+  variables.insert(kOneThread.begin(), kOneThread.end());
+  return variables;
+}
+
 std::atomic<int> processes_made = 0;
 
 }  // namespace
@@ -51,8 +60,10 @@ Process& PythonProcess::process() {
 
   std::unique_ptr<Process> process;
   try {
-    process = std::make_unique<Process>(Command{
-        {environment_.python, "-c", kBootstrap, folder_, module_}, kOneThread, folder_ / "log"});
+    process =
+        std::make_unique<Process>(Command{{environment_.python, "-c", kBootstrap, folder_, module_},
+                                          worker_variables(),
+                                          folder_ / "log"});
   } catch (const UserError& error) {
     throw UserError(cat(error.what(), ". Pass --python with a Python that has torch."));
   }

@@ -25,6 +25,7 @@ class PythonProcess {
   const Environment& environment();
   Process& process();
 
+  bool is_running() const { return process_ != nullptr; }
   void stop() { process_.reset(); }
   void clear_log() const;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "ir/environment.h"
 #include "ir/program.h"
@@ -29,6 +30,13 @@ class Target {
   virtual double timeout() const = 0;
 
   virtual Observation run(const Program& program, const Route& route) = 0;
+
+  // The same for several programs, which may be cheaper on a route with shortcuts.
+  virtual std::vector<Observation> run_all(std::span<const Program> programs, const Route& route) {
+    std::vector<Observation> observations;
+    for (const Program& program : programs) observations.push_back(run(program, route));
+    return observations;
+  }
 
   // Runs a Python script in a fresh process, as a user would.
   virtual ScriptResult run_script(const std::string& script) = 0;

@@ -1,44 +1,94 @@
 #include "target/worker.h"
 
+#include <algorithm>
+
 #include "target/files.h"
 
 namespace viewfuzz {
 namespace {
 
 // Inductor keeps every module that it has generated, so memory grows until the process ends.
-constexpr int kRunsPerProcess = 1500;
+constexpr std::size_t kRunsPerProcess = 1500;
+
+// Others would be disturbed by a program that defines ops anew, or makes Dynamo forget.
+bool needs_own_request(const Program& program) {
+  return program.compile.disk_cache || has_prelude(program);
+}
 
 }  // namespace
 
-Reply Worker::receive() {
-  const std::optional<std::string> line = python_.process().read_line(after(timeout_));
-  return line ? parse_reply(*line) : Reply{python_.side_after_silence()};
+std::vector<std::optional<Observation>> Worker::request(std::span<const Program* const> programs,
+                                                        const Route& route) {
+  if (runs_ >= kRunsPerProcess) python_.stop();
+  runs_ = (python_.is_running() ? runs_ : 0) + programs.size();
+  Process& process = python_.process();
+  python_.clear_log();
+  process.send_line(run_request(programs, route));
+
+  std::vector<std::optional<Side>> eager(programs.size());
+  std::vector<std::optional<Observation>> finished(programs.size());
+  for (Reply last{.step = Reply::Step::begins}; last.step != Reply::Step::ends;) {
+    const std::optional<std::string> line = process.read_line(after(timeout_));
+    if (line) {
+      last = parse_reply(*line);
+    } else if (last.step == Reply::Step::builds) {
+      python_.stop();
+      break;
+    } else {
+      last = {.side = python_.side_after_silence(),
+              .step = eager[last.program] ? Reply::Step::compiled : Reply::Step::eager,
+              .program = last.program};
+    }
+    const std::size_t index = last.program;
+    if (index >= programs.size() || (last.step == Reply::Step::compiled && !eager[index]))
+      throw ProtocolError("the worker's replies are out of order");
+    if (last.step == Reply::Step::eager) {
+      eager[index] = last.side;
+      if (last.side.fate != Fate::returned) finished[index] = {last.side};
+    } else if (last.step == Reply::Step::compiled && !finished[index]) {
+      finished[index] = {*eager[index], last.side,  backend_ran(last, *programs[index], route),
+                         last.code,     last.steps, last.features};
+    }
+    if (last.side.fate != Fate::returned && last.side.fate != Fate::raised) {
+      python_.stop();
+      break;
+    }
+  }
+  return finished;
+}
+
+std::vector<Observation> Worker::run_all(std::span<const Program> programs, const Route& route) {
+  std::vector<std::optional<Observation>> results(programs.size());
+  bool together = route.shortcuts;
+  for (std::size_t first = 0; first < programs.size();) {
+    std::vector<const Program*> group{&programs[first]};
+    for (std::size_t i = first + 1;
+         together && !needs_own_request(programs[first]) && i < programs.size(); ++i) {
+      if (!results[i] && !needs_own_request(programs[i])) group.push_back(&programs[i]);
+    }
+    try {
+      std::vector<std::optional<Observation>> finished = request(group, route);
+      const bool is_stuck = std::none_of(finished.begin(), finished.end(),
+                                         [](const auto& one) { return one.has_value(); });
+      if (is_stuck && !together) throw ProtocolError("the worker did not answer for a program");
+      together = together && !is_stuck;
+      for (std::size_t i = 0; i < group.size(); ++i)
+        results[group[i] - programs.data()] = std::move(finished[i]);
+    } catch (...) {
+      // A reply that is still on its way would be taken for the next program's.
+      python_.stop();
+      throw;
+    }
+    while (first < programs.size() && results[first]) ++first;
+  }
+  std::vector<Observation> observations;
+  observations.reserve(results.size());
+  for (std::optional<Observation>& result : results) observations.push_back(std::move(*result));
+  return observations;
 }
 
 Observation Worker::run(const Program& program, const Route& route) {
-  if (++runs_ % kRunsPerProcess == 0) python_.stop();
-  Observation observation;
-  try {
-    Process& process = python_.process();
-    python_.clear_log();
-    process.send_line(run_request(program, route));
-    observation.eager = receive().side;
-    if (observation.eager.fate == Fate::returned) {
-      Reply reply = receive();
-      observation.backend_ran = backend_ran(reply, program, route);
-      observation.compiled = std::move(reply.side);
-      observation.code = std::move(reply.code);
-      observation.steps = std::move(reply.steps);
-    }
-  } catch (...) {
-    // A reply that is still on its way would be taken for the next program's.
-    python_.stop();
-    throw;
-  }
-  for (const Side* side : {&observation.eager, &observation.compiled}) {
-    if (side->fate != Fate::returned && side->fate != Fate::raised) python_.stop();
-  }
-  return observation;
+  return std::move(run_all({&program, 1}, route).front());
 }
 
 ScriptResult Worker::run_script(const std::string& script) {

@@ -15,14 +15,17 @@ class Worker final : public Target {
   const Environment& environment() override { return python_.environment(); }
   double timeout() const override { return timeout_.count(); }
   Observation run(const Program& program, const Route& route) override;
+  std::vector<Observation> run_all(std::span<const Program> programs, const Route& route) override;
   ScriptResult run_script(const std::string& script) override;
 
  private:
-  Reply receive();
+  // Empty for a program that was not finished because another ended the process.
+  std::vector<std::optional<Observation>> request(std::span<const Program* const> programs,
+                                                  const Route& route);
 
   PythonProcess python_;
   Seconds timeout_;
-  int runs_ = 0;
+  std::size_t runs_ = 0;
 };
 
 }  // namespace viewfuzz

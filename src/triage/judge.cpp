@@ -23,6 +23,13 @@ void take_dequantized(Program& program, const Side& plain) {
   }
 }
 
+Verdict verdict_with_features(const Program& program, const Expectation& strict,
+                              const Observation& observation, const std::string& backend) {
+  Verdict verdict = reach_verdict(program, strict, observation, backend);
+  verdict.features = observation.features;
+  return verdict;
+}
+
 Verdict judge_once(Target& target, Program program, const Route& route) {
   const std::string& backend = route.backend;
   program = as_compiled(std::move(program), target.environment(), backend);
@@ -34,7 +41,7 @@ Verdict judge_once(Target& target, Program program, const Route& route) {
     take_dequantized(program, observation.eager);
     strict = expect(program);
   }
-  return reach_verdict(program, strict, observation, backend);
+  return verdict_with_features(program, strict, observation, backend);
 }
 
 void add_sanitizers_view(Target& target, const Program& program, Verdict& verdict) {
@@ -72,6 +79,31 @@ Verdict judge(Target& target, const Program& program, const Route& route) {
   }
 }
 
+std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& programs,
+                               const Route& route) {
+  const Environment& environment = target.environment();
+  std::vector<Verdict> verdicts;
+  if (programs.size() > 1 && !environment.sanitize && environment.subclass.empty()) {
+    try {
+      std::vector<Program> compiled;
+      std::vector<Expectation> strict;
+      for (const Program& program : programs)
+        strict.push_back(
+            expect(compiled.emplace_back(as_compiled(program, environment, route.backend))));
+      const std::vector<Observation> seen = target.run_all(compiled, route);
+      for (std::size_t i = 0; i < programs.size(); ++i)
+        verdicts.push_back(verdict_with_features(compiled[i], strict[i], seen[i], route.backend));
+    } catch (const InvalidProgram&) {
+      // Each is judged alone below, which tells whose fault it was.
+    } catch (const ProtocolError&) {
+      // Likewise.
+    }
+  }
+  while (verdicts.size() < programs.size())
+    verdicts.push_back(judge(target, programs[verdicts.size()], route));
+  return verdicts;
+}
+
 const Verdict& Judge::verdict(Target& seat, const Program& program, const Route& route) {
   const std::uint64_t key =
       stable_hash(cat(to_json(program), route.backend, '|', join(route.eager_ops, ","), '|',
@@ -79,7 +111,9 @@ const Verdict& Judge::verdict(Target& seat, const Program& program, const Route&
   std::unique_lock lock(mutex_);
   if (const auto found = verdicts_.find(key); found != verdicts_.end()) return found->second;
   lock.unlock();
-  Verdict fresh = judge(seat, program, route);
+  Route taken = route;
+  taken.shortcuts = shortcuts_;
+  Verdict fresh = judge(seat, program, taken);
   lock.lock();
   if (fresh.outcome != Outcome::invalid) ++compiles_;
   return verdicts_.emplace(key, std::move(fresh)).first->second;

@@ -17,11 +17,16 @@ inline Verdict judge(Target& target, const Program& program) {
   return judge(target, program, target.environment().backend);
 }
 
+// The same for several valid programs, which the target may run together.
+std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& programs,
+                               const Route& route);
+
 // Triage asks many questions about one failure. This answers each only once, and counts the
 // compiles.
 class Judge {
  public:
-  explicit Judge(Target& target) : target_(target) {}
+  // With `shortcuts` its verdicts only screen; see Route.
+  explicit Judge(Target& target, bool shortcuts = false) : target_(target), shortcuts_(shortcuts) {}
 
   Target& target() const { return target_; }
   std::int64_t compiles() const { return compiles_; }
@@ -44,6 +49,7 @@ class Judge {
   const Verdict& verdict(Target& seat, const Program& program, const Route& route);
 
   Target& target_;
+  bool shortcuts_;
   std::mutex mutex_;
   std::map<std::uint64_t, Verdict> verdicts_;
   std::int64_t compiles_ = 0;

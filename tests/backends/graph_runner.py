@@ -4,7 +4,7 @@ import torch
 
 
 def op_name(target):
-    return target if isinstance(target, str) else target.__name__
+    return target if isinstance(target, str) else target.__name__.removesuffix(".default")
 
 
 def backend_from(make_step):

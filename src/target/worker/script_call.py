@@ -1,4 +1,4 @@
-"""Runs one compiled call of a script in every way that viewfuzz needs, and tells it what happened."""
+"""Runs one compiled call of a script in every way that viewfuzz needs, and reports to it."""
 
 from __future__ import annotations
 
@@ -224,7 +224,7 @@ def report_call(
     args: Any,
     kwargs: Any,
 ) -> None:
-    """Leaves all that the call can reach as it was. `cold` has the devices yet to be compiled for."""
+    """Leaves all that the call can reach as it was. `cold` has the devices not yet warmed up."""
     channel.send({"event": "eager"})
     for tracked in (True, False):
         call = ScriptCall(eager, args, kwargs, tracked)

@@ -129,7 +129,7 @@ def answer(
             "type": "SyntaxError",
             "message": getattr(error, "msg", str(error)),
         }
-        error_record = {**what, "frames": [], "traceback": ""}
+        error_record: dict[str, Any] = {**what, "frames": [], "traceback": ""}
         channel.send(
             {"event": "failed", "line": getattr(error, "lineno", 0) or 0, "error": error_record}
         )

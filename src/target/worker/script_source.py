@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 # What a call to torch.cuda.NAME() becomes on CPU.
-CUDA_CALLS = {
+CUDA_CALLS: dict[str, bool | int | str | None] = {
     "is_available": True,
     "is_bf16_supported": True,
     "device_count": 1,
@@ -64,7 +64,8 @@ def environment_settings(tree: ast.Module) -> ast.Module:
 
 
 def undefined_names(tree: ast.AST) -> set[str]:
-    used, defined = set(), set(dir(builtins))
+    used: set[str] = set()
+    defined = set(dir(builtins))
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             (used if isinstance(node.ctx, ast.Load) else defined).add(node.id)
@@ -141,7 +142,7 @@ def swapped(statement: ast.stmt, old: ast.AST, new: ast.AST) -> ast.stmt:
 
 
 def shorter_versions(tree: ast.Module, lines: list[int]) -> list[str]:
-    """The script as it is, and then with less in it. `lines` are those whose expressions may change."""
+    """The script as it is, and then with less in it. Expressions may change on `lines` alone."""
     whole, undefined = ast.unparse(tree), undefined_names(tree)
     versions = {whole: None}
     for _ in edits(tree, set(lines)):

@@ -93,7 +93,7 @@ def as_one_op(
         or torch._C._is_any_autocast_enabled()
     ):
         return None
-    packet = getattr(aten, name, None)
+    packet: Any = getattr(aten, name, None)
     names = packet.overloads() if hasattr(packet, "overloads") else []
     for overload in (
         getattr(packet, key) for key in sorted(names, key=lambda key: key != "Tensor")
@@ -271,7 +271,7 @@ class Trace:
                     op, {**dict(zip((p.name for p in op._schema.arguments), args)), **kwargs}
                 )
                 entry["collides"] = collides(op, args)
-                self.collides = self.collides or entry["collides"]
+                self.collides = self.collides or bool(entry["collides"])
                 self.baked = self.baked or rounds_factors(op, args)
         known = (
             {x.untyped_storage()._cdata for x in filter(has_memory, self.inputs)}

@@ -1,0 +1,65 @@
+#include "generators/mix.h"
+
+#include "generators/no_ops.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr int kAttemptsPerOp = 12;
+
+Op propose(Draw& draw, Random& random, const Mix& mix, std::size_t family,
+           const std::vector<Op>& earlier) {
+  if (family == static_cast<std::size_t>(Family::copy)) {
+    if (random.chance(0.4)) return propose_no_op(draw);
+    // The same expression twice invites the compiler to merge the two.
+    if (!earlier.empty() && random.chance(0.35))
+      return earlier[random.between(0, std::ssize(earlier) - 1)];
+  }
+  const std::size_t index = random.weighted(mix.ops[family]);
+  if (index == op_table().size()) throw NoFit{};
+  return {op_table()[index].schema, op_table()[index].propose(draw)};
+}
+
+}  // namespace
+
+Mix random_mix(Random& random, const Aim& aim, bool backward) {
+  Mix mix;
+  const bool with_complex = random.chance(aim.profile.shares.complex);
+  const bool with_storage_only = random.chance(aim.profile.shares.storage_only);
+  for (const DTypeInfo& entry : all_dtypes()) {
+    double weight = random.chance(0.35) ? 1 : 0.03;
+    if (is_bool(entry.dtype)) weight /= 2;
+    if (entry.dtype == DType::float32) weight += with_complex ? 1 : 0.3;
+    if (is_complex(entry.dtype)) weight = with_complex ? weight + 0.7 : 0;
+    if (is_storage_only(entry.dtype) && !with_storage_only) weight = 0;
+    if (backward && is_integral(entry.dtype)) weight /= 10;
+    mix.dtypes.push_back(aim.allows(entry.dtype) ? weight : 0);
+  }
+  for (std::size_t family = 0; family < kFamilies; ++family) {
+    mix.families[family] = aim.profile.families[family] * random.one_of({0.2, 1.0, 1.0, 2.0});
+    mix.ops[family].resize(op_table().size());
+  }
+  if (!with_complex) mix.families[static_cast<std::size_t>(Family::complex)] = 0;
+  if (backward) mix.families[static_cast<std::size_t>(Family::bitcast)] /= 5;
+  for (std::size_t i = 0; i < op_table().size(); ++i) {
+    const OpInfo& entry = op_table()[i];
+    const double weight = entry.weight * (random.chance(0.5) ? 1 : 0.05);
+    mix.ops[static_cast<std::size_t>(entry.family)][i] = aim.allows(entry) ? weight : 0;
+  }
+  return mix;
+}
+
+void append_random_ops(Builder& builder, Random& random, const Mix& mix, std::int64_t count) {
+  for (; count > 0; --count) {
+    // Staying with a family keeps those that are often rejected from becoming rare.
+    std::size_t family = 0;
+    for (int attempt = 0; attempt < kAttemptsPerOp; ++attempt) {
+      if (attempt % 4 == 0) family = random.weighted(mix.families);
+      if (builder.try_append(
+              [&](Draw& draw) { return propose(draw, random, mix, family, builder.ops()); }))
+        break;
+    }
+  }
+}
+
+}  // namespace viewfuzz

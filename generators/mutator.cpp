@@ -1,0 +1,147 @@
+#include "generators/mutator.h"
+
+#include <algorithm>
+
+#include "generators/mix.h"
+#include "generators/replay.h"
+#include "generators/variations.h"
+#include "generators/ways.h"
+#include "ir/abilities.h"
+#include "ir/error.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr int kAttemptsPerChild = 4;
+constexpr std::int64_t kMostOps = 18;
+constexpr std::size_t kMostSwitches = 4;
+
+// Much of the compiler is reached only by several ways at once, which chance seldom gives.
+constexpr double kKeepAWay = 0.8;
+constexpr double kBoost = 3;
+
+enum class Edit : std::uint8_t { none, insert, replace, drop, rewire };
+
+// The parents' ways to compile, and some more. The dear modes are not handed down.
+struct Inheritance {
+  Compile compile;
+  bool backward = false;
+
+  Inheritance(Random& random, const Aim& aim, std::initializer_list<const Program*> parents) {
+    const Shares& shares = aim.profile.shares;
+    const auto has = [&](double share, const auto& is_in) {
+      const bool is_inherited =
+          std::any_of(parents.begin(), parents.end(), is_in) && random.chance(kKeepAWay);
+      return share > 0 && aim.target.backend != "aoti" && (is_inherited || random.chance(share));
+    };
+    backward = has(shares.backward,
+                   [](const Program* one) { return any_input(*one, &Input::requires_grad); });
+    if (has(shares.dynamic,
+            [](const Program* one) { return one->compile.shapes != Shapes::fixed; }))
+      compile.shapes = random.chance(0.8) ? Shapes::dynamic : Shapes::automatic;
+    compile.disk_cache = random.chance(shares.disk_cache) && !backward &&
+                         aim.target.backend == "inductor" && can_do(aim.target, "disk_cache");
+    for (const Program* parent : parents) {
+      for (const std::string& name : parent->compile.switches) {
+        const Switch& entry = switch_named(name);
+        if (shares.switches > 0 && !entry.is_mode && can_use(aim.target, entry) &&
+            compile.switches.size() < kMostSwitches && random.chance(kKeepAWay))
+          compile.switches.insert(name);
+      }
+    }
+    if (random.chance(kBoost * shares.switches)) add_random_switch(random, aim, compile);
+  }
+};
+
+using Write = std::function<void(Builder&, const Mix&)>;
+
+std::optional<Program> child_of(Random& random, const Aim& aim,
+                                std::initializer_list<const Program*> parents, const Write& write) {
+  const Inheritance ways(random, aim, parents);
+  const Program& parent = **parents.begin();
+  for (int attempt = 0; attempt < kAttemptsPerChild; ++attempt) {
+    const Mix mix = random_mix(random, aim, ways.backward);
+    Builder builder(random, aim,
+                    {mix.dtypes, ways.compile, false, aim.target.backend == "aoti", true});
+    try {
+      write(builder, mix);
+      std::optional<Program> child = builder.finish();
+      if (child->ops.size() < 2 || child->outputs.empty() ||
+          (child->ops == parent.ops && child->calls == parent.calls) ||
+          !is_mostly_checked(expect(*child)))
+        continue;
+      if (ways.backward) child = with_backward(random, *child);
+      if (!child) continue;
+      add_ways_to_compile(random, aim, *child);
+      if (!obstacle(aim.target, aim.target.backend, *child)) return child;
+    } catch (const InvalidProgram&) {
+      // The next attempt may be luckier.
+    } catch (const NoFit&) {
+      // Likewise.
+    }
+  }
+  return std::nullopt;
+}
+
+void edit_inputs(Random& random, Builder& builder, Replay& replay, const Call& call) {
+  if (call.inputs.empty()) return;
+  const auto index = static_cast<std::size_t>(random.between(0, std::ssize(call.inputs) - 1));
+  const Layout& layout = call.inputs[index].layout;
+  const double draw = random.fraction();
+  if (draw < 0.25) {
+    replay.retype(layout.dtype, builder.dtype([](DType /*dtype*/) { return true; }));
+  } else if (draw < 0.5 && !layout.shape.empty()) {
+    replay.resize(layout.shape[random.between(0, std::ssize(layout.shape) - 1)],
+                  random.one_of({0, 1, 1, 1, 2, 3, 8, 16, 17, 32, 33, 64, 130, 1100}));
+  } else if (draw < 0.7) {
+    replay.redraw_input(index);
+  }
+}
+
+}  // namespace
+
+std::optional<Program> mutate(Random& random, const Aim& aim, const Program& parent) {
+  return child_of(random, aim, {&parent}, [&](Builder& builder, const Mix& mix) {
+    Replay replay(builder, random, parent);
+    replay.keep_inputs();
+    edit_inputs(random, builder, replay, parent.calls.front());
+    const std::int64_t count = std::ssize(parent.ops);
+    std::vector<Edit> edits(count, Edit::none);
+    for (int left = random.one_of({1, 2, 3, 4}); left > 0; --left)
+      edits[random.between(0, count - 1)] = random.one_of(
+          {Edit::insert, Edit::insert, Edit::replace, Edit::replace, Edit::drop, Edit::rewire});
+
+    for (std::int64_t i = 0; i < count && std::ssize(builder.ops()) < kMostOps; ++i) {
+      if (edits[i] != Edit::drop && edits[i] != Edit::replace)
+        replay.append(i, edits[i] == Edit::rewire);
+      if (edits[i] != Edit::insert && edits[i] != Edit::replace) continue;
+      const std::size_t before = builder.ops().size();
+      append_random_ops(builder, random, mix, random.one_of({1, 1, 2}));
+      // What is put in is spliced into the chain where it fits.
+      if (builder.ops().size() == before || writes(builder.ops().back())) continue;
+      const Ref last = op_ref(builder.ops().size() - 1);
+      if (builder.layout(last).shape == replay.layout(op_ref(i)).shape) replay.redirect(i, last);
+    }
+    if (std::ssize(builder.ops()) < kMostOps)
+      append_random_ops(builder, random, mix, random.between(0, 2));
+  });
+}
+
+std::optional<Program> cross_over(Random& random, const Aim& aim, const Program& first,
+                                  const Program& second) {
+  return child_of(random, aim, {&first, &second}, [&](Builder& builder, const Mix& /*mix*/) {
+    Replay head(builder, random, first);
+    head.keep_inputs();
+    const std::int64_t end = random.between(1, std::min(std::ssize(first.ops), kMostOps / 2));
+    for (std::int64_t i = 0; i < end; ++i) head.append(i);
+
+    Replay tail(builder, random, second);
+    tail.keep_inputs();
+    const std::int64_t count = std::ssize(second.ops);
+    const std::int64_t start = random.between(0, count / 2);
+    for (std::int64_t i = start; i < count && std::ssize(builder.ops()) < kMostOps; ++i)
+      tail.append(i, i == start);
+  });
+}
+
+}  // namespace viewfuzz

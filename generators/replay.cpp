@@ -1,0 +1,107 @@
+#include "generators/replay.h"
+
+#include <algorithm>
+
+namespace viewfuzz {
+namespace {
+
+// The first may take any value of the right rank, the second one of the right shape, and the last
+// takes new inputs.
+constexpr int kStandInAttempts = 3;
+
+template <typename Key>
+Key mapped(const std::map<Key, Key>& map, Key key) {
+  const auto found = map.find(key);
+  return found == map.end() ? key : found->second;
+}
+
+}  // namespace
+
+Replay::Replay(Builder& builder, Random& random, const Program& source)
+    : builder_(builder), random_(random), source_(source) {
+  Interpreter state;
+  state.load(source.calls.front());
+  for (std::size_t i = 0; i < source.calls.front().inputs.size(); ++i)
+    layouts_[input_ref(i)] = source.calls.front().inputs[i].layout;
+  for (std::size_t i = 0; i < source.ops.size(); ++i) {
+    state.run(source.ops[i]);
+    layouts_[op_ref(i)] = state.describe(op_ref(i)).layout;
+  }
+}
+
+void Replay::keep_inputs() {
+  const Call& first = source_.calls.front();
+  const Call& second = source_.calls[std::min<std::size_t>(1, source_.calls.size() - 1)];
+  const bool may_differ = builder_.is_dynamic() || first.inputs == second.inputs;
+  const std::vector<Operand> inputs = builder_.adopt_inputs(first, may_differ ? second : first);
+  for (std::size_t i = 0; i < inputs.size(); ++i) names_[input_ref(i)] = inputs[i];
+}
+
+void Replay::retype(DType from, DType to) {
+  dtypes_[from] = to;
+  std::erase_if(names_, [&](const auto& name) { return layout(name.first).dtype == from; });
+}
+
+void Replay::resize(std::int64_t from, std::int64_t to) {
+  sizes_[from] = to;
+  std::erase_if(names_, [&](const auto& name) {
+    return std::ranges::count(layout(name.first).shape, from) > 0;
+  });
+}
+
+Ref Replay::stand_in(Ref missing, int attempt) {
+  const DType dtype = mapped(dtypes_, layout(missing).dtype);
+  Shape shape = layout(missing).shape;
+  for (std::int64_t& size : shape) size = mapped(sizes_, size);
+  const auto fits = [&](const Layout& other) {
+    return attempt == 0 ? other.shape.size() == shape.size() : other.shape == shape;
+  };
+  const bool is_redrawn = is_input(missing) && !names_.contains(missing);
+  if (!is_redrawn && attempt + 1 < kStandInAttempts) {
+    if (const std::optional<Operand> value = builder_.existing(fits)) return *value;
+  }
+  // An index or a divisor is seldom valid by chance.
+  return attempt > 0 && is_integer(dtype) ? builder_.integers(dtype, shape, attempt % 2, 1, false)
+                                          : builder_.add_random_input(dtype, shape);
+}
+
+void Replay::edit(Arg& arg) const {
+  if (auto* dtype = std::get_if<DType>(&arg)) *dtype = mapped(dtypes_, *dtype);
+  if (auto* shape = std::get_if<Shape>(&arg)) {
+    for (std::int64_t& size : *shape) size = size > 1 ? mapped(sizes_, size) : size;
+  }
+}
+
+bool Replay::append(std::size_t op, bool rewires) {
+  for (int attempt = 0; attempt < kStandInAttempts; ++attempt) {
+    std::map<Ref, Ref> stand_ins;
+    const bool stays = builder_.try_repeat([&](Draw& /*draw*/) {
+      Op copy = source_.ops[op];
+      copy.graph_break = false;
+      copy.twin.reset();
+      if (attempt + 1 < kStandInAttempts)
+        std::ranges::for_each(copy.args, [&](Arg& arg) { edit(arg); });
+      const std::vector<Ref*> operands = uses(copy);
+      const Ref* rewired = rewires && !operands.empty()
+                               ? operands[random_.between(0, std::ssize(operands) - 1)]
+                               : nullptr;
+      for (Ref* use : operands) {
+        if (use == rewired) {
+          *use = stand_in(*use, attempt);
+          continue;
+        }
+        if (!names_.contains(*use) && !stand_ins.contains(*use))
+          stand_ins[*use] = stand_in(*use, attempt);
+        *use = names_.contains(*use) ? names_[*use] : stand_ins[*use];
+      }
+      return copy;
+    });
+    if (!stays) continue;
+    names_.merge(stand_ins);
+    names_[op_ref(op)] = op_ref(builder_.ops().size() - 1);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,44 @@
+// Builds another program's ops again, one at a time and with edits, so that what comes of them is
+// as valid as a generated program.
+#pragma once
+
+#include "generators/builder.h"
+
+namespace viewfuzz {
+
+class Replay {
+ public:
+  // `source` must be valid, and outlive this.
+  Replay(Builder& builder, Random& random, const Program& source);
+
+  // The source's inputs are used as they are. Otherwise each is drawn anew when it is first needed.
+  void keep_inputs();
+  void redraw_input(std::size_t index) { names_.erase(input_ref(index)); }
+
+  // For values that are drawn anew.
+  void retype(DType from, DType to);
+  void resize(std::int64_t from, std::int64_t to);
+
+  // Later uses of an op's result go to this value.
+  void redirect(std::size_t op, Ref to) { names_[op_ref(op)] = to; }
+
+  // Appends the op if it can be. An operand that is missing, or picked when `rewires`, is replaced
+  // by a value that the builder has, or else by a new input.
+  bool append(std::size_t op, bool rewires = false);
+
+  const Layout& layout(Ref ref) const { return layouts_.at(ref); }
+
+ private:
+  Ref stand_in(Ref missing, int attempt);
+  void edit(Arg& arg) const;
+
+  Builder& builder_;
+  Random& random_;
+  const Program& source_;
+  std::map<Ref, Layout> layouts_;  // in the source's first call
+  std::map<Ref, Ref> names_;       // from the source's values to the builder's
+  std::map<DType, DType> dtypes_;
+  std::map<std::int64_t, std::int64_t> sizes_;
+};
+
+}  // namespace viewfuzz

@@ -1,0 +1,53 @@
+"""Measures viewfuzz against its peers and against itself; docs/performance.md has the method."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from .parts import PARTS
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    add = parser.add_argument
+    add("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
+    add("-o", "--output", required=True, type=Path, help="a new folder, for results.json and logs")
+    add("--python", default=os.environ.get("VIEWFUZZ_PYTHON", "python3"), help="the torch to test")
+    add("--device", default="cpu", choices=["cpu", "cuda"])
+    add("--nnsmith", metavar="PYTHON", help="the same torch, with NNSmith installed")
+    add("--newer", metavar="PYTHON", help="a later torch, to tell which findings were fixed")
+    add("--seeds", nargs="+", type=int, default=[1, 2, 3])
+    add("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    add("--cpu-seconds", type=float, default=60, help="for each lane in throughput and scaling")
+    add("--feedback-seconds", type=float, default=600, help="CPU time for each run in feedback")
+    add("--fixed-seconds", type=float, default=3600, help="CPU time for each fuzzer in fixed")
+    add("--time", default="8m", help="of the campaign")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}. Choose from: {', '.join(PARTS)}")
+    if options.output.exists():
+        parser.error(f"{options.output} exists. Each run needs new databases, so name a new folder")
+    options.output = options.output.resolve()
+    return options
+
+
+def main() -> None:
+    options = parse_options()
+    options.output.mkdir(parents=True)
+    results = {"device": options.device}
+    for name in options.parts or PARTS:
+        print(f"==> {name}", file=sys.stderr)
+        try:
+            figures = results[name] = PARTS[name](options)
+        except (RuntimeError, OSError) as error:
+            sys.exit(f"error: {error}")
+        shown = {key: value for key, value in figures.items() if key != "curves"}
+        print(json.dumps({name: shown}), flush=True)
+        (options.output / "results.json").write_text(json.dumps(results) + "\n")
+
+
+main()

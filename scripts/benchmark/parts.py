@@ -1,0 +1,191 @@
+"""The benchmark's measurements. Each returns its figures, ready for JSON."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+from argparse import Namespace
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from statistics import mean
+from typing import Any
+
+from .runs import VIEWFUZZ, Campaign, peer_rate, run_campaign, run_peer
+
+Figures = dict[str, Any]
+
+SEARCH_ONLY = ["--triage-share", "0"]
+FORWARD = ["--profile", "forward", "--no-feedback", *SEARCH_ONLY]
+
+
+def fuzz(
+    options: Namespace,
+    name: str,
+    seed: int,
+    lanes: int,
+    flags: list[str],
+    cpu_seconds: float,
+    from_start: bool = False,
+) -> Campaign:
+    target = ["--python", options.python, "--device", options.device]
+    flags = [*target, "--seed", str(seed), "--jobs", str(lanes), *flags]
+    return run_campaign(options.output / f"{name}-{seed}.db", flags, cpu_seconds, from_start)
+
+
+def for_each_seed(
+    options: Namespace, jobs: dict[str, Callable[[int], Any]]
+) -> dict[str, list[Any]]:
+    """The jobs take turns, so that they meet the same load."""
+    with ThreadPoolExecutor(options.jobs) as pool:
+        rounds = [
+            {name: pool.submit(job, seed) for name, job in jobs.items()} for seed in options.seeds
+        ]
+    return {name: [futures[name].result() for futures in rounds] for name in jobs}
+
+
+def peer_flags(options: Namespace, seed: int, cpu_seconds: float) -> list[str]:
+    return ["--device", options.device, "--seed", str(seed), "--cpu-seconds", str(cpu_seconds)]
+
+
+def throughput(options: Namespace) -> Figures:
+    """Ops judged for each CPU-second, on forward programs with static shapes."""
+    seconds = options.cpu_seconds
+
+    def ours(name: str, flags: list[str], seed: int) -> float:
+        return fuzz(options, name, seed, 1, FORWARD + flags, seconds).rate("ops", "cpu_seconds")
+
+    def plain_loop(seed: int) -> float:
+        programs = options.output / f"programs-{seed}.json"
+        generate = ["generate", "--profile", "forward", "--module", "--json", "--seed", str(seed)]
+        count = ["--programs", str(int(6 * seconds)), "--device", options.device]
+        programs.write_bytes(subprocess.check_output([VIEWFUZZ, *generate, *count]))
+        flags = [str(programs), *peer_flags(options, seed, seconds)]
+        return peer_rate(run_peer(options.python, "plain_loop", flags, options.output))
+
+    def nnsmith(seed: int) -> float:
+        flags = peer_flags(options, seed, seconds)
+        return peer_rate(run_peer(options.nnsmith, "nnsmith_loop", flags, options.output))
+
+    peers = {"plain loop": plain_loop, **({"NNSmith": nnsmith} if options.nnsmith else {})}
+    rates = for_each_seed(
+        options,
+        {
+            "viewfuzz": partial(ours, "throughput", []),
+            **peers,
+            "viewfuzz, aot_eager": partial(ours, "aot-eager", ["--backend", "aot_eager"]),
+        },
+    )
+    ratios = {name: mean(rates["viewfuzz"]) / mean(rates[name]) for name in peers}
+    return {"ops_per_cpu_second": rates, "times_as_many_as": ratios}
+
+
+def scaling(options: Namespace) -> Figures:
+    """Ops judged for each second by one lane on an idle machine, and by a lane on every core."""
+    one, many = (
+        fuzz(
+            options, f"lanes-{lanes}", options.seeds[0], lanes, FORWARD, options.cpu_seconds * lanes
+        )
+        for lanes in (1, options.jobs)
+    )
+    rates = one.rate("ops", "seconds"), many.rate("ops", "seconds")
+    return {"lanes": options.jobs, "ops_per_second": rates, "ratio": rates[1] / rates[0]}
+
+
+def feedback(options: Namespace) -> Figures:
+    """Branches of Inductor and AOTAutograd, and distinct bugs, at equal CPU time."""
+
+    def arm(name: str, flags: list[str], seed: int) -> Campaign:
+        return fuzz(options, name, seed, 1, flags, options.feedback_seconds)
+
+    arms = for_each_seed(
+        options,
+        {
+            "feedback": partial(arm, "feedback", []),
+            "no feedback": partial(arm, "no-feedback", ["--no-feedback"]),
+        },
+    )
+    branches = {name: [run.samples[-1].branches for run in runs] for name, runs in arms.items()}
+    return {
+        "branches": branches,
+        "ratio": mean(branches["feedback"]) / mean(branches["no feedback"]),
+        "findings": {
+            name: [run.result["new_findings"] for run in runs] for name, runs in arms.items()
+        },
+        "curves": {
+            name: [[(round(one.cpu_seconds), one.branches) for one in run.samples] for run in runs]
+            for name, runs in arms.items()
+        },
+    }
+
+
+def resources(campaign: Campaign) -> Figures:
+    end = campaign.samples[-1].seconds
+    start = campaign.samples[0].seconds
+
+    def largest(first: float, last: float) -> float:
+        span = [
+            size
+            for at, size in campaign.lane_megabytes
+            if first <= (at - start) / (end - start) <= last
+        ]
+        return max(span, default=0)
+
+    return {
+        "own_share_of_cpu": campaign.rate("own_seconds", "cpu_seconds"),
+        "lane_megabytes_by_tenth": [round(largest(i / 10, (i + 1) / 10)) for i in range(10)],
+        **{key: value for key, value in campaign.result.items() if not isinstance(value, list)},
+    }
+
+
+def campaign(options: Namespace) -> Figures:
+    """A whole campaign on every core: its memory, and viewfuzz's own share of the CPU."""
+    flags = ["--time", options.time]
+    return resources(fuzz(options, "campaign", options.seeds[0], options.jobs, flags, float("inf")))
+
+
+def fixed(options: Namespace) -> Figures:
+    """Bugs that upstream has confirmed by fixing them: findings that pass on a newer torch."""
+    if not options.newer:
+        return {"skipped": "it needs --newer"}
+    seed, seconds = options.seeds[0], options.fixed_seconds
+    run = fuzz(options, "fixed", seed, options.jobs, [], seconds, from_start=True)
+    database = options.output / f"fixed-{seed}.db"
+    replay = [VIEWFUZZ, "replay", "--json", "--db", str(database), "--python", options.newer]
+    findings = json.loads(subprocess.run(replay, capture_output=True, check=False).stdout)
+    figures = {
+        "viewfuzz": resources(run),
+        "fixed": [finding["title"] for finding in findings if finding["status"] == "fixed"],
+    }
+    if options.nnsmith:
+        figures["NNSmith"] = nnsmith_fixed(options)
+    return figures
+
+
+def nnsmith_fixed(options: Namespace) -> Figures:
+    cases = options.output / "nnsmith-cases"
+    cases.mkdir()
+    lines: list[Figures] = []
+    seed, left = options.seeds[0], options.fixed_seconds
+    while left > 0:
+        flags = [*peer_flags(options, seed, left), "--keep", str(cases)]
+        more = run_peer(options.nnsmith, "nnsmith_loop", flags, options.output)
+        lines += more
+        seed, left = seed + 1, left - more[-1]["cpu_seconds"]
+    flags = ["--device", options.device, "--replay", str(cases)]
+    before, after = (
+        run_peer(python, "nnsmith_loop", flags, options.output)
+        for python in (options.python, options.newer)
+    )
+    return {
+        "programs": len(lines),
+        "failures": len(before),
+        "fixed": [
+            old["failure"]
+            for old, new in zip(before, after)
+            if old["failure"] and not new["failure"]
+        ],
+    }
+
+
+PARTS = {part.__name__: part for part in (throughput, scaling, feedback, campaign, fixed)}

@@ -1,0 +1,124 @@
+#include "campaign/search.h"
+
+#include <algorithm>
+
+#include "campaign/engine.h"
+#include "generators/generator.h"
+#include "generators/mutator.h"
+#include "ir/abilities.h"
+#include "ir/json.h"
+#include "triage/signature.h"
+
+namespace viewfuzz {
+
+std::map<std::string, std::string> seed_files();
+
+namespace {
+
+constexpr double kMutatedShare = 0.5;
+constexpr double kEntriesForFullShare = 100;
+constexpr std::int64_t kUntriedOneIn = 3;
+
+// A program is passed over in proportion to its risk, but never for certain.
+constexpr double kAversion = 2.5;
+constexpr double kMostAversion = 0.9;
+constexpr int kMostDraws = 4;
+
+// Keeps these streams of random numbers apart from those of generated programs.
+constexpr std::uint64_t kStreamBits = 48;
+
+}  // namespace
+
+void add_shipped_seeds(Store& store) {
+  for (const auto& [name, json] : seed_files())
+    store.add_to_corpus(Aim{}.name(), program_from_json(json));
+}
+
+Search::Search(const CampaignSettings& settings, Id campaign, Store& store,
+               const Environment& target)
+    : campaign_(campaign),
+      store_(store),
+      seed_(settings.seed),
+      aim_(settings.aim),
+      // No edit to a program with quantized weights is safe.
+      is_guided_(settings.feedback && target.subclass.empty()) {
+  aim_.target = target;
+}
+
+void Search::catch_up(std::int64_t index) {
+  if (!is_guided_) return;
+  // Each lane starts at another index, and so picks other entries.
+  engine::start(seed_ + static_cast<std::uint64_t>(index));
+  for (const CorpusEntry& entry : store_.corpus_after(campaign_, aim_.name(), caught_up_to_)) {
+    ++entries_;
+    engine::add(entry.json, entry.features);
+    caught_up_to_ = entry.id;
+  }
+  steering_.watch(store_.findings());
+}
+
+std::optional<Candidate> Search::untried_entry(std::int64_t index) {
+  while (has_untried_) {
+    const std::optional<CorpusEntry> entry = store_.claim_untried_entry(campaign_, aim_.name());
+    has_untried_ = entry.has_value();
+    if (!entry) break;
+    Program program = program_from_json(entry->json);
+    if (!obstacle(aim_.target, aim_.target.backend,
+                  as_compiled(program, aim_.target, aim_.target.backend)))
+      return Candidate{index, std::move(program), entry->id};
+  }
+  return std::nullopt;
+}
+
+Program Search::draw(Random& random, std::int64_t index, int attempt) {
+  std::optional<Program> child;
+  if (random.chance(kMutatedShare *
+                    std::min(1.0, static_cast<double>(entries_) / kEntriesForFullShare))) {
+    engine::pick([&](std::string_view first, std::string_view second) {
+      if (first.empty()) return;
+      child = second.empty()
+                  ? mutate(random, aim_, program_from_json(first))
+                  : cross_over(random, aim_, program_from_json(first), program_from_json(second));
+    });
+  }
+  return child ? std::move(*child)
+               : generate_program(seed_,
+                                  static_cast<std::uint64_t>(index) +
+                                      (static_cast<std::uint64_t>(attempt) << kStreamBits),
+                                  aim_);
+}
+
+Candidate Search::next(std::int64_t index) {
+  if (!is_guided_) return {index, generate_program(seed_, index, aim_)};
+  if (index % kUntriedOneIn == kUntriedOneIn - 1) {
+    if (std::optional<Candidate> entry = untried_entry(index)) return std::move(*entry);
+  }
+  Random random(seed_,
+                static_cast<std::uint64_t>(index) + (std::uint64_t{kMostDraws} << kStreamBits));
+  for (int attempt = 0;; ++attempt) {
+    Program program = draw(random, index, attempt);
+    if (attempt + 1 == kMostDraws ||
+        !random.chance(std::min(kAversion * steering_.risk(features_of(program)), kMostAversion)))
+      return {index, std::move(program)};
+  }
+}
+
+void Search::learn(const Candidate& candidate, const Verdict& verdict) {
+  Features unseen;
+  std::ranges::copy_if(verdict.features, std::back_inserter(unseen),
+                       [&](Feature feature) { return seen_.insert(feature).second; });
+  const bool is_novel = store_.add_coverage(campaign_, unseen) > 0;
+  if (!is_guided_) return;
+  if (is_judged(verdict))
+    steering_.learn(features_of(candidate.program),
+                    verdict.failures.empty() ? "" : symptom_of(verdict.failures.front()));
+  // The children of a program that fails would mostly fail in the same way.
+  const bool is_fit = verdict.outcome == Outcome::agree;
+  if (candidate.entry != 0) {
+    store_.save_features(campaign_, candidate.entry, is_fit ? verdict.features : Features{});
+  } else if (is_novel && is_fit) {
+    store_.add_tried_entry(campaign_, aim_.name(), candidate.program, verdict.features);
+  }
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,115 @@
+"""Runs the programs of one request, eagerly and compiled."""
+
+from __future__ import annotations
+
+import contextlib
+import linecache
+import sys
+import types
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch._dynamo.utils import counters
+
+from . import routes
+from .environment import load_backend, load_subclass
+from .explain import explaining
+from .feedback import Feedback
+from .kernel_builds import KernelBuilds
+from .observe import observe
+from .planted import plant_fault
+from .shortcuts import taking_shortcuts, without_dynamo
+from .support import dequantize
+
+Message = dict[str, Any]
+
+
+def load_module(source: str, index: int) -> Any:
+    # Dynamo imports a function's module by name to guard its globals, so it must be a real one.
+    module = types.ModuleType(f"viewfuzz_program{index}")
+    sys.modules[module.__name__] = module
+    vars(module).update(
+        torch=torch,
+        dequantize=dequantize,
+        through_aoti=routes.through_aoti,
+        through_disk_cache=routes.through_disk_cache,
+        under_config=routes.under_config,
+    )
+    # Triton reads a kernel's source through linecache, and Dynamo tells functions apart by file.
+    name = f"<program{index}>.py"
+    linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
+    exec(compile(source, name, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+class Runner:
+    def __init__(self, device: str, subclass: str, send: Callable[[Message], None]) -> None:
+        self.device, self.subclass, self.send = device, subclass, send
+        self.builds = KernelBuilds()
+        self.feedback: Feedback | None = None
+
+    def tell(self, step: str, index: int = 0, side: Message | None = None) -> None:
+        self.send({"step": step, "program": index, "calls": [], **(side or {})})
+
+    def run(self, request: Message) -> None:
+        if request["feedback"] and not self.feedback:
+            self.feedback = Feedback()
+        # Without the reset, Dynamo would reach its recompile limit and quietly run eager.
+        torch._dynamo.reset()
+        with taking_shortcuts() if request["shortcuts"] else contextlib.nullcontext():
+            begun = [self.begin(request, index) for index in range(len(request["sources"]))]
+            if waiting := [finish for finish in begun if finish]:
+                self.tell("builds")
+                self.builds.build()
+                for finish in waiting:
+                    finish()
+        self.tell("ends")
+
+    def begin(self, request: Message, index: int) -> Callable[[], object] | None:
+        """Returns what is left to do once the program's kernels are built, if anything is."""
+        # Each step is told of first, so that a crash or a hang is blamed on the right one.
+        self.tell("begins", index)
+        module = load_module(request["sources"][index], index)
+        module.DEVICE = self.device
+        quantize = load_subclass(self.subclass)
+        module.quantize = lambda tensor: dequantize(quantize(tensor))
+        calls = module.make_calls(self.device)
+        eager = observe(module.program, calls, self.device, with_initial=bool(self.subclass))
+        self.tell("eager", index, eager)
+        if "error" in eager:
+            return None
+
+        name = request["backend"]
+        module.BACKEND = plant_fault(name) if request["plant_fault"] else load_backend(name)
+        module.quantize = quantize
+        function = (
+            without_dynamo(module.program, len(eager["calls"][0]["outputs"]))
+            if request["skips_dynamo"][index]
+            else module.compiled(module.program)
+        )
+        totals: Message = {"graphs": 0, "cache_hits": 0, "features": []}
+
+        def attempt(may_wait: bool) -> bool:
+            self.tell("begins", index)
+            counters.clear()
+            with contextlib.ExitStack() as contexts:
+                if request["shortcuts"]:
+                    contexts.enter_context(self.builds.collecting(may_wait))
+                looks_inside = request["explains"] or request["disabled"]
+                report = (
+                    contexts.enter_context(explaining(request["disabled"])) if looks_inside else {}
+                )
+                side = observe(function, module.make_calls(self.device), self.device)
+            totals["graphs"] += counters["stats"]["unique_graphs"]
+            totals["cache_hits"] += counters["inductor"]["fxgraph_cache_hit"]
+            totals["cache_hits"] += counters["aot_autograd"]["autograd_cache_hit"]
+            totals["features"] += self.feedback.take() if self.feedback else []
+            if may_wait and self.builds.ran_dry:
+                return False
+            self.tell(
+                "compiled", index, {**side, **totals, **(report if request["explains"] else {})}
+            )
+            return True
+
+        return None if attempt(len(request["sources"]) > 1) else lambda: attempt(False)
