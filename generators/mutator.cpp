@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "generators/mix.h"
-#include "generators/replay.h"
+#include "generators/rebuilder.h"
 #include "generators/variations.h"
 #include "generators/ways.h"
 #include "ir/abilities.h"
@@ -83,18 +83,18 @@ std::optional<Program> child_of(Random& random, const Aim& aim,
   return std::nullopt;
 }
 
-void edit_inputs(Random& random, Builder& builder, Replay& replay, const Call& call) {
+void edit_inputs(Random& random, Builder& builder, Rebuilder& rebuilder, const Call& call) {
   if (call.inputs.empty()) return;
   const auto index = static_cast<std::size_t>(random.between(0, std::ssize(call.inputs) - 1));
   const Layout& layout = call.inputs[index].layout;
   const double draw = random.fraction();
   if (draw < 0.25) {
-    replay.retype(layout.dtype, builder.dtype([](DType /*dtype*/) { return true; }));
+    rebuilder.retype(layout.dtype, builder.dtype([](DType /*dtype*/) { return true; }));
   } else if (draw < 0.5 && !layout.shape.empty()) {
-    replay.resize(layout.shape[random.between(0, std::ssize(layout.shape) - 1)],
-                  random.one_of({0, 1, 1, 1, 2, 3, 8, 16, 17, 32, 33, 64, 130, 1100}));
+    rebuilder.resize(layout.shape[random.between(0, std::ssize(layout.shape) - 1)],
+                     random.one_of({0, 1, 1, 1, 2, 3, 8, 16, 17, 32, 33, 64, 130, 1100}));
   } else if (draw < 0.7) {
-    replay.redraw_input(index);
+    rebuilder.redraw_input(index);
   }
 }
 
@@ -102,9 +102,9 @@ void edit_inputs(Random& random, Builder& builder, Replay& replay, const Call& c
 
 std::optional<Program> mutate(Random& random, const Aim& aim, const Program& parent) {
   return child_of(random, aim, {&parent}, [&](Builder& builder, const Mix& mix) {
-    Replay replay(builder, random, parent);
-    replay.keep_inputs();
-    edit_inputs(random, builder, replay, parent.calls.front());
+    Rebuilder rebuilder(builder, random, parent);
+    rebuilder.keep_inputs();
+    edit_inputs(random, builder, rebuilder, parent.calls.front());
     const std::int64_t count = std::ssize(parent.ops);
     std::vector<Edit> edits(count, Edit::none);
     for (int left = random.one_of({1, 2, 3, 4}); left > 0; --left)
@@ -113,14 +113,15 @@ std::optional<Program> mutate(Random& random, const Aim& aim, const Program& par
 
     for (std::int64_t i = 0; i < count && std::ssize(builder.ops()) < kMostOps; ++i) {
       if (edits[i] != Edit::drop && edits[i] != Edit::replace)
-        replay.append(i, edits[i] == Edit::rewire);
+        rebuilder.append(i, edits[i] == Edit::rewire);
       if (edits[i] != Edit::insert && edits[i] != Edit::replace) continue;
       const std::size_t before = builder.ops().size();
       append_random_ops(builder, random, mix, random.one_of({1, 1, 2}));
       // What is put in is spliced into the chain where it fits.
       if (builder.ops().size() == before || writes(builder.ops().back())) continue;
       const Ref last = op_ref(builder.ops().size() - 1);
-      if (builder.layout(last).shape == replay.layout(op_ref(i)).shape) replay.redirect(i, last);
+      if (builder.layout(last).shape == rebuilder.layout(op_ref(i)).shape)
+        rebuilder.redirect(i, last);
     }
     if (std::ssize(builder.ops()) < kMostOps)
       append_random_ops(builder, random, mix, random.between(0, 2));
@@ -130,12 +131,12 @@ std::optional<Program> mutate(Random& random, const Aim& aim, const Program& par
 std::optional<Program> cross_over(Random& random, const Aim& aim, const Program& first,
                                   const Program& second) {
   return child_of(random, aim, {&first, &second}, [&](Builder& builder, const Mix& /*mix*/) {
-    Replay head(builder, random, first);
+    Rebuilder head(builder, random, first);
     head.keep_inputs();
     const std::int64_t end = random.between(1, std::min(std::ssize(first.ops), kMostOps / 2));
     for (std::int64_t i = 0; i < end; ++i) head.append(i);
 
-    Replay tail(builder, random, second);
+    Rebuilder tail(builder, random, second);
     tail.keep_inputs();
     const std::int64_t count = std::ssize(second.ops);
     const std::int64_t start = random.between(0, count / 2);

@@ -19,3 +19,7 @@ foreach(suite unit live)
   add_dependencies(${suite}_tests viewfuzz)
   gtest_discover_tests(${suite}_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 120 PROPERTIES LABELS ${suite} TIMEOUT 900)
 endforeach()
+
+# scripts/fuzz-parsers builds this with clang. It is listed here so that clang-tidy sees it.
+add_library(parser_harnesses OBJECT EXCLUDE_FROM_ALL fuzz/parsers.cpp)
+target_link_libraries(parser_harnesses PRIVATE nlohmann_json::nlohmann_json)

@@ -1,6 +1,7 @@
 #include "triage/triage.h"
 
 #include "ir/abilities.h"
+#include "ir/op_table.h"
 #include "triage/blame.h"
 #include "triage/duplicates.h"
 #include "triage/exhibit.h"
@@ -66,9 +67,12 @@ class Investigation {
   bool is_worth_sanitizing() const {
     const Environment& environment = target_.environment();
     const Kind kind = state_.failure.kind;
-    const bool may_stray = kind == Kind::value || kind == Kind::mutation || kind == Kind::grad ||
-                           kind == Kind::crash || kind == Kind::memory;
-    return may_stray && is_inductor(state_.stage) && is_cuda(environment) &&
+    // Kernels of pointwise ops alone have no addresses to get wrong.
+    const std::vector<Op>& ops = state_.program.ops;
+    const bool moves_data = std::any_of(ops.begin(), ops.end(), [](const Op& op) { return op_info(op).rule.kind != Rule::Kind::pointwise; });
+    const bool may_stray = kind == Kind::crash || kind == Kind::memory ||
+        (moves_data && (kind == Kind::value || kind == Kind::mutation || kind == Kind::grad));
+return may_stray && is_inductor(state_.stage) && is_cuda(environment) &&
            can_do(environment, "sanitizer") && !environment.sanitize &&
            after(kSanitizingTime) < options_.polish_until;
   }

@@ -1,4 +1,4 @@
-#include "generators/replay.h"
+#include "generators/rebuilder.h"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ Key mapped(const std::map<Key, Key>& map, Key key) {
 
 }  // namespace
 
-Replay::Replay(Builder& builder, Random& random, const Program& source)
+Rebuilder::Rebuilder(Builder& builder, Random& random, const Program& source)
     : builder_(builder), random_(random), source_(source) {
   Interpreter state;
   state.load(source.calls.front());
@@ -29,7 +29,7 @@ Replay::Replay(Builder& builder, Random& random, const Program& source)
   }
 }
 
-void Replay::keep_inputs() {
+void Rebuilder::keep_inputs() {
   const Call& first = source_.calls.front();
   const Call& second = source_.calls[std::min<std::size_t>(1, source_.calls.size() - 1)];
   const bool may_differ = builder_.is_dynamic() || first.inputs == second.inputs;
@@ -37,19 +37,19 @@ void Replay::keep_inputs() {
   for (std::size_t i = 0; i < inputs.size(); ++i) names_[input_ref(i)] = inputs[i];
 }
 
-void Replay::retype(DType from, DType to) {
+void Rebuilder::retype(DType from, DType to) {
   dtypes_[from] = to;
   std::erase_if(names_, [&](const auto& name) { return layout(name.first).dtype == from; });
 }
 
-void Replay::resize(std::int64_t from, std::int64_t to) {
+void Rebuilder::resize(std::int64_t from, std::int64_t to) {
   sizes_[from] = to;
   std::erase_if(names_, [&](const auto& name) {
     return std::ranges::count(layout(name.first).shape, from) > 0;
   });
 }
 
-Ref Replay::stand_in(Ref missing, int attempt) {
+Ref Rebuilder::stand_in(Ref missing, int attempt) {
   const DType dtype = mapped(dtypes_, layout(missing).dtype);
   Shape shape = layout(missing).shape;
   for (std::int64_t& size : shape) size = mapped(sizes_, size);
@@ -65,14 +65,14 @@ Ref Replay::stand_in(Ref missing, int attempt) {
                                           : builder_.add_random_input(dtype, shape);
 }
 
-void Replay::edit(Arg& arg) const {
+void Rebuilder::edit(Arg& arg) const {
   if (auto* dtype = std::get_if<DType>(&arg)) *dtype = mapped(dtypes_, *dtype);
   if (auto* shape = std::get_if<Shape>(&arg)) {
     for (std::int64_t& size : *shape) size = size > 1 ? mapped(sizes_, size) : size;
   }
 }
 
-bool Replay::append(std::size_t op, bool rewires) {
+bool Rebuilder::append(std::size_t op, bool rewires) {
   for (int attempt = 0; attempt < kStandInAttempts; ++attempt) {
     std::map<Ref, Ref> stand_ins;
     const bool stays = builder_.try_repeat([&](Draw& /*draw*/) {

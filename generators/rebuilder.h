@@ -6,10 +6,10 @@
 
 namespace viewfuzz {
 
-class Replay {
+class Rebuilder {
  public:
   // `source` must be valid, and outlive this.
-  Replay(Builder& builder, Random& random, const Program& source);
+  Rebuilder(Builder& builder, Random& random, const Program& source);
 
   // The source's inputs are used as they are. Otherwise each is drawn anew when it is first needed.
   void keep_inputs();

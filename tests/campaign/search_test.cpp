@@ -1,0 +1,91 @@
+#include "campaign/search.h"
+
+#include <gtest/gtest.h>
+
+#include "campaign/engine.h"
+#include "generators/generator.h"
+#include "target/files.h"
+#include "triage/signature.h"
+
+namespace viewfuzz {
+namespace {
+
+// libFuzzer starts once in a process, so each of these gets a process of its own.
+template <typename Body>
+void in_new_process(const Body& body) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT((body(), _exit(testing::Test::HasFailure() ? 1 : 0)), testing::ExitedWithCode(0),
+              "^$");
+}
+
+TEST(Engine, PicksAmongTheSmallestInputsThatHaveEachFeature) {
+  in_new_process([] {
+    engine::start(1);
+    engine::add("a long one", {1});
+    engine::add("short", {1});
+    engine::add("another", {1, 2});
+    engine::add("nothing new in this", {1, 2});
+    std::set<std::string> picked;
+    int crossovers = 0;
+    for (int i = 0; i < 300; ++i) {
+      engine::pick([&](std::string_view first, std::string_view second) {
+        picked.emplace(first);
+        crossovers += second.empty() ? 0 : 1;
+      });
+    }
+    picked.erase("");
+    EXPECT_EQ(picked, (std::set<std::string>{"another", "short"}));
+    EXPECT_TRUE(crossovers > 15 && crossovers < 150) << crossovers;
+    EXPECT_THROW(engine::pick([](auto /*first*/, auto /*second*/) { throw Interrupted{}; }),
+                 Interrupted);
+  });
+}
+
+// The share of programs that the seed alone would not have given, for a compiler whose features are
+// ops.
+double share_mutated(Store& store, bool feedback, std::int64_t programs) {
+  const Environment target = Aim::assumed_target("cpu");
+  Search search({.seed = 1, .feedback = feedback}, store.begin_campaign(target, 1, "default", 1),
+                store, target);
+  double mutated = 0;
+  for (std::int64_t index = 0; index < programs; ++index) {
+    search.catch_up(index);
+    const Candidate candidate = search.next(index);
+    mutated += candidate.program == generate_program(1, index) ? 0 : 1;
+    Verdict verdict;
+    for (const Op& op : candidate.program.ops)
+      verdict.features.push_back(static_cast<std::uint32_t>(stable_hash(op.schema)));
+    search.learn(candidate, verdict);
+  }
+  return mutated / static_cast<double>(programs);
+}
+
+TEST(Search, MutatesWhatReachedSomethingNewUnlessFeedbackIsOff) {
+  in_new_process([] {
+    const ScratchFolder folder;
+    Store store(folder.path() / "test.db", Store::Mode::create);
+    EXPECT_GT(share_mutated(store, true, 120), 0.1);
+    const std::int64_t entries = store.corpus_parts().at(0).entries;
+    EXPECT_TRUE(entries > 30 && entries < 100) << entries;
+    EXPECT_EQ(share_mutated(store, false, 30), 0);
+    EXPECT_EQ(store.corpus_parts().at(0).entries, entries);
+  });
+}
+
+TEST(Steering, FearsTraitsThatMostlyLeadToAFindingAndNotThoseThatSeldomDo) {
+  Steering steering;
+  for (int i = 0; i < 40; ++i) {
+    if (i == 20) {
+      steering.watch({{.id = 1, .symptom = "result high", .traits = {"unfold", "write"}},
+                      {.id = 2, .symptom = "alias high", .traits = {"copy"}}});
+    }
+    steering.learn({"unfold", "write", "sum"}, "result high");
+    steering.learn({"copy"}, i % 20 == 0 ? "alias high" : "");
+  }
+  EXPECT_GT(steering.risk({"cat", "unfold", "write"}), 0.9);
+  EXPECT_EQ(steering.risk({"unfold"}), 0);
+  EXPECT_LT(steering.risk({"copy"}), 0.05);
+}
+
+}  // namespace
+}  // namespace viewfuzz

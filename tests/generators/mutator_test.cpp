@@ -1,0 +1,78 @@
+#include "generators/mutator.h"
+
+#include <gtest/gtest.h>
+
+#include "generators/generator.h"
+#include "generators/rebuilder.h"
+#include "ir/abilities.h"
+#include "ir/json.h"
+#include "ir/python.h"
+#include "tests/support/programs.h"
+#include "triage/signature.h"
+
+namespace viewfuzz {
+namespace {
+
+// A line of descent, with a crossover at every third step.
+std::vector<std::pair<Program, Program>> parents_and_children(const Aim& aim, int steps) {
+  std::vector<std::pair<Program, Program>> pairs;
+  Random random(1, 0);
+  Program parent;
+  for (int step = 0; step < steps; ++step) {
+    if (step % 10 == 0) parent = generate_program(1, step, aim);
+    const std::optional<Program> child =
+        step % 3 == 2 ? cross_over(random, aim, parent, generate_program(2, step, aim))
+                      : mutate(random, aim, parent);
+    if (child) pairs.emplace_back(std::exchange(parent, *child), *child);
+  }
+  return pairs;
+}
+
+TEST(Mutator, ChildrenAreValidCheckedAndLikeTheirParents) {
+  const auto pairs = parents_and_children({}, 200);
+  EXPECT_GT(pairs.size(), 170U);
+  double inherited = 0;
+  for (const auto& [parent, child] : pairs) {
+    const Program stored = program_from_json(to_json(child));
+    EXPECT_GE(output_coverage(expect(stored)).fraction(), 0.8) << render_listing(child);
+    EXPECT_NE(child, parent);
+    EXPECT_LE(child.ops.size(), 22U);
+    std::set<std::string> schemas;
+    for (const Op& op : parent.ops) schemas.insert(op.schema);
+    for (const Op& op : child.ops)
+      inherited += schemas.contains(op.schema) ? 1.0 / static_cast<double>(child.ops.size()) : 0;
+  }
+  EXPECT_GT(inherited / static_cast<double>(pairs.size()), 0.5);
+}
+
+TEST(Mutator, KeepsToTheProfileTheFiltersAndTheBackend) {
+  const Aim aim{profile_named("forward"),
+                {.without = {"flip", "view"}},
+                {.only = {"float32", "int64", "bool"}}};
+  for (const auto& [parent, child] : parents_and_children(aim, 60)) {
+    EXPECT_TRUE(child.compile == Compile{} && !any_input(child, &Input::requires_grad));
+    for (const Op& op : child.ops) EXPECT_TRUE(aim.allows(op_info(op))) << op.schema;
+    for (const Input& input : child.calls[0].inputs) EXPECT_TRUE(aim.allows(input.layout.dtype));
+  }
+  Aim exported;
+  exported.target.backend = "aoti";
+  for (const auto& [parent, child] : parents_and_children(exported, 30))
+    EXPECT_TRUE(suits_export(child));
+}
+
+TEST(Rebuilder, CarriesADtypeAndASizeThroughTheProgram) {
+  const Program source =
+      program_of({{DType::float32, {1, 2, 3}}}, {{"neg", {x0}}, {"expand", {t(0), Shape{2, 3}}}});
+  const Aim aim;
+  Random random(1, 0);
+  Builder builder(random, aim, {.plain_inputs = true});
+  Rebuilder rebuilder(builder, random, source);
+  rebuilder.keep_inputs();
+  rebuilder.retype(DType::float32, DType::float64);
+  rebuilder.resize(3, 17);
+  ASSERT_TRUE(rebuilder.append(0) && rebuilder.append(1));
+  EXPECT_EQ(describe(builder.layout(t(1)).dtype, builder.layout(t(1)).shape), "float64[2, 17]");
+}
+
+}  // namespace
+}  // namespace viewfuzz

@@ -1,0 +1,76 @@
+// Batches of programs, through a real worker.
+#include "cli/command.h"
+
+#include "target/worker.h"
+#include "tests/support/cli.h"
+#include "triage/judge.h"
+
+namespace viewfuzz {
+namespace {
+
+Route quick(const std::string& backend) {
+  Route route = backend;
+  route.shortcuts = route.feedback = true;
+  route.may_skip_dynamo = backend == "inductor";
+  return route;
+}
+
+std::string outcomes(const std::vector<Verdict>& verdicts) {
+  return join(verdicts, " ", [](const Verdict& verdict) {
+    return verdict.failures.empty() ? name_of(verdict.outcome)
+                                    : name_of(verdict.failures.front().kind);
+  });
+}
+
+class LiveWorker : public testing::Test {
+ protected:
+  static Environment on_cpu(const std::string& backend) {
+    return {wanted_environment({{}, {}}).python, "cpu", backend, source_root() / "tests/backends"};
+  }
+
+  static Program of_four(const std::vector<Op>& ops, DType dtype = DType::float32) {
+    return program_of({{dtype, {1, 2, 3, 4}}}, ops);
+  }
+
+  ScratchFolder scratch;
+};
+
+// If a later torch mends one of these bugs, it needs another.
+TEST_F(LiveWorker, EachProgramOfABatchGetsItsOwnVerdictAndFeatures) {
+  Program trained = of_four({{"mul.Tensor", {x0, x0}}});
+  trained.calls[0].inputs[0].requires_grad = true;
+  const std::vector<Program> programs{
+      of_four({{"neg", {x0}}}), of_four({{"unfold", {x0, 0, 1, 2}}, {"mul_.Tensor", {t(0), 2}}}),
+      program_of({{DType::float16, std::vector<Real>(12, 1)}}, {{"sum", {x0, DType::boolean}}}),
+      trained, of_four({{"flip", {x0, Shape{0}}}}, DType::int32)};
+  Worker worker(on_cpu("inductor"), Seconds(300), scratch.path());
+  const std::vector<Verdict> verdicts = judge_all(worker, programs, quick("inductor"));
+  // The third has a kernel that does not build, where Inductor vectorises.
+  EXPECT_EQ(outcomes(verdicts),
+            cat("agree mutation ", outcomes({judge(worker, programs[2])}), " agree agree"));
+
+  // Code is reported when it is first reached, and decisions every time.
+  const Features again = judge(worker, programs[0], quick("inductor")).features;
+  const auto decisions = [](Features features) {
+    std::erase_if(features, [](Feature feature) { return kind_of(feature) != kDecisionKind; });
+    return features;
+  };
+  EXPECT_FALSE(decisions(again).empty());
+  EXPECT_EQ(decisions(again), decisions(verdicts[0].features));
+  EXPECT_NE(decisions(again), decisions(verdicts[4].features));
+  if (release_of(worker.environment().python_version) >= release_of("3.12")) {
+    EXPECT_GT(verdicts[0].features.size(), 10 * again.size());
+  }
+}
+
+TEST_F(LiveWorker, ACrashCostsTheRestOfABatchNothing) {
+  Worker worker(on_cpu("faulty:crashes"), Seconds(300), scratch.path());
+  const Program harmless = of_four({{"abs", {x0}}});
+  EXPECT_EQ(
+      outcomes(judge_all(worker, {harmless, of_four({{"cat", {std::vector{x0, x0}, 0}}}), harmless},
+                         quick("faulty:crashes"))),
+      "agree crash agree");
+}
+
+}  // namespace
+}  // namespace viewfuzz
