@@ -38,7 +38,7 @@ Builder::Builder(Random& random, const Aim& aim, Plan plan)
       plan_(std::move(plan)),
       program_{.calls = std::vector<Call>(kCalls), .compile = plan_.compile} {
   for (std::size_t c = 0; c < kCalls; ++c)
-    interpreters_.emplace_back(Strictness::strict, plan_.compile);
+    interpreters_.emplace_back(Strictness::strict, plan_.compile).limit_results(kMostLargeElements);
 }
 
 bool Builder::can(std::string_view ability) const { return can_do(aim_.target, ability); }

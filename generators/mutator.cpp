@@ -14,6 +14,7 @@ namespace {
 
 constexpr int kAttemptsPerChild = 4;
 constexpr std::int64_t kMostOps = 18;
+constexpr std::int64_t kLargeElements = 10000;
 constexpr std::size_t kMostSwitches = 4;
 
 // Much of the compiler is reached only by several ways at once, which chance seldom gives.
@@ -53,6 +54,12 @@ struct Inheritance {
   }
 };
 
+bool has_large_input(const Program& program) {
+  const std::vector<Input>& inputs = program.calls.front().inputs;
+  return std::any_of(inputs.begin(), inputs.end(),
+                     [](const Input& input) { return numel(input.layout.shape) > kLargeElements; });
+}
+
 using Write = std::function<void(Builder&, const Mix&)>;
 
 std::optional<Program> child_of(Random& random, const Aim& aim,
@@ -61,8 +68,9 @@ std::optional<Program> child_of(Random& random, const Aim& aim,
   const Program& parent = **parents.begin();
   for (int attempt = 0; attempt < kAttemptsPerChild; ++attempt) {
     const Mix mix = random_mix(random, aim, ways.backward);
-    Builder builder(random, aim,
-                    {mix.dtypes, ways.compile, false, aim.target.backend == "aoti", true});
+    Builder builder(
+        random, aim,
+        {mix.dtypes, ways.compile, false, aim.target.backend == "aoti", has_large_input(parent)});
     try {
       write(builder, mix);
       std::optional<Program> child = builder.finish();

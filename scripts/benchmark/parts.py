@@ -93,10 +93,27 @@ def scaling(options: Namespace) -> Figures:
 
 
 def feedback(options: Namespace) -> Figures:
-    """Branches of Inductor and AOTAutograd, and distinct bugs, at equal CPU time."""
+    """Branches of Inductor and AOTAutograd at equal CPU time, and then the bugs among the hits."""
 
     def arm(name: str, flags: list[str], seed: int) -> Campaign:
-        return fuzz(options, name, seed, 1, flags, options.feedback_seconds)
+        run = fuzz(options, name, seed, 1, flags + SEARCH_ONLY, options.feedback_seconds)
+        if options.triage:
+            # A campaign of one program works off the hits that wait.
+            command = [
+                VIEWFUZZ,
+                "fuzz",
+                "--from-scratch",
+                "--json",
+                "--programs",
+                "1",
+                "--seed",
+                "0",
+            ]
+            target = ["--python", options.python, "--device", options.device]
+            database = ["--db", str(options.output / f"{name}-{seed}.db")]
+            done = subprocess.run(command + target + database, capture_output=True, check=False)
+            run.result["findings"] = json.loads(done.stdout)["findings"]
+        return run
 
     arms = for_each_seed(
         options,
@@ -110,7 +127,9 @@ def feedback(options: Namespace) -> Figures:
         "branches": branches,
         "ratio": mean(branches["feedback"]) / mean(branches["no feedback"]),
         "findings": {
-            name: [run.result["new_findings"] for run in runs] for name, runs in arms.items()
+            name: [len(run.result["findings"]) for run in runs]
+            for name, runs in arms.items()
+            if options.triage
         },
         "curves": {
             name: [[(round(one.cpu_seconds), one.branches) for one in run.samples] for run in runs]

@@ -11,6 +11,7 @@ import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import linear_regression
 from typing import Any
 
 from .processes import process_tree
@@ -41,11 +42,10 @@ class Campaign:
     result: dict[str, Any]  # of `fuzz --json`
 
     def rate(self, amount: str, per: str) -> float:
-        """Without start-up, and the first quarter of the run, in which caches fill."""
-        first, last = self.samples[len(self.samples) // 4], self.samples[-1]
-        return float(getattr(last, amount) - getattr(first, amount)) / float(
-            getattr(last, per) - getattr(first, per)
-        )
+        """A slope, without start-up and the first quarter of the run, in which caches fill."""
+        samples = self.samples[len(self.samples) // 4 :]
+        xs, ys = ([getattr(one, name) for one in samples] for name in (per, amount))
+        return linear_regression(xs, ys).slope
 
 
 def progress(database: Path) -> tuple[int, int]:

@@ -18,6 +18,11 @@ namespace {
 constexpr double kMutatedShare = 0.5;
 constexpr double kEntriesForFullShare = 100;
 constexpr std::int64_t kUntriedOneIn = 3;
+constexpr double kPortfolioShare = 0.6;  // of the fresh programs
+constexpr double kMostAutotuned = 0.1;
+
+// Every other program makes some new decision, so a single one sets nothing apart.
+constexpr std::int64_t kDecisionsToEnter = 4;
 
 // A program is passed over in proportion to its risk, but never for certain.
 constexpr double kAversion = 2.5;
@@ -70,7 +75,7 @@ std::optional<Candidate> Search::untried_entry(std::int64_t index) {
   return std::nullopt;
 }
 
-Program Search::draw(Random& random, std::int64_t index, int attempt) {
+Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
   std::optional<Program> child;
   if (random.chance(kMutatedShare *
                     std::min(1.0, static_cast<double>(entries_) / kEntriesForFullShare))) {
@@ -81,11 +86,20 @@ Program Search::draw(Random& random, std::int64_t index, int attempt) {
                   : cross_over(random, aim_, program_from_json(first), program_from_json(second));
     });
   }
-  return child ? std::move(*child)
-               : generate_program(seed_,
-                                  static_cast<std::uint64_t>(index) +
-                                      (static_cast<std::uint64_t>(attempt) << kStreamBits),
-                                  aim_);
+  if (child) return {index, std::move(*child)};
+  Aim aim = aim_;
+  std::optional<std::size_t> profile;
+  // A profile or a filter that the user chose stays as it is.
+  if (aim_.name() == Aim{}.name() && aim_.target.backend != "aoti" &&
+      random.chance(kPortfolioShare)) {
+    profile = portfolio_.choose(random);
+    aim.profile = profiles()[*profile];
+    // Templates take as long as dozens of other programs.
+    aim.profile.shares.max_autotune = std::min(aim.profile.shares.max_autotune, kMostAutotuned);
+  }
+  const std::uint64_t stream =
+      static_cast<std::uint64_t>(index) + (static_cast<std::uint64_t>(attempt) << kStreamBits);
+  return {index, generate_program(seed_, stream, aim), 0, profile};
 }
 
 Candidate Search::next(std::int64_t index) {
@@ -96,19 +110,26 @@ Candidate Search::next(std::int64_t index) {
   Random random(seed_,
                 static_cast<std::uint64_t>(index) + (std::uint64_t{kMostDraws} << kStreamBits));
   for (int attempt = 0;; ++attempt) {
-    Program program = draw(random, index, attempt);
+    Candidate candidate = draw(random, index, attempt);
     if (attempt + 1 == kMostDraws ||
-        !random.chance(std::min(kAversion * steering_.risk(features_of(program)), kMostAversion)))
-      return {index, std::move(program)};
+        !random.chance(
+            std::min(kAversion * steering_.risk(features_of(candidate.program)), kMostAversion)))
+      return candidate;
   }
 }
 
 void Search::learn(const Candidate& candidate, const Verdict& verdict) {
-  Features unseen;
-  std::ranges::copy_if(verdict.features, std::back_inserter(unseen),
-                       [&](Feature feature) { return seen_.insert(feature).second; });
-  const bool is_novel = store_.add_coverage(campaign_, unseen) > 0;
+  Features code;
+  Features decisions;
+  for (const Feature feature : verdict.features) {
+    if (seen_.insert(feature).second)
+      (kind_of(feature) == kDecisionKind ? decisions : code).push_back(feature);
+  }
+  const std::int64_t new_code = store_.add_coverage(campaign_, code);
+  const std::int64_t new_decisions = store_.add_coverage(campaign_, decisions);
   if (!is_guided_) return;
+  const bool is_novel = new_code > 0 || new_decisions >= kDecisionsToEnter;
+  if (candidate.profile) portfolio_.learn(*candidate.profile, new_code);
   if (is_judged(verdict))
     steering_.learn(features_of(candidate.program),
                     verdict.failures.empty() ? "" : symptom_of(verdict.failures.front()));

@@ -3,6 +3,7 @@
 
 #include <unordered_set>
 
+#include "campaign/portfolio.h"
 #include "campaign/settings.h"
 #include "campaign/steering.h"
 #include "generators/random.h"
@@ -15,6 +16,7 @@ struct Candidate {
   std::int64_t index = 0;
   Program program;
   Id entry = 0;  // in the corpus, if it is there and has not run in this environment
+  std::optional<std::size_t> profile;  // if the portfolio chose it
 };
 
 // Puts the programs that are compiled into the binary into the default corpus.
@@ -32,7 +34,7 @@ class Search {
 
  private:
   std::optional<Candidate> untried_entry(std::int64_t index);
-  Program draw(Random& random, std::int64_t index, int attempt);
+  Candidate draw(Random& random, std::int64_t index, int attempt);
 
   Id campaign_;
   Store& store_;
@@ -44,6 +46,7 @@ class Search {
   std::int64_t entries_ = 0;
   std::unordered_set<Feature> seen_;
   Steering steering_;
+  Portfolio portfolio_;
 };
 
 }  // namespace viewfuzz

@@ -31,7 +31,9 @@ std::string verdict_text(const JudgedScript& judged) {
   const Verdict& verdict = judged.verdict;
   std::string text(verdict_name(verdict));
   if (!verdict.reason.empty()) text += ": " + verdict.reason;
-  if (verdict.outcome == Outcome::agree)
+  if (verdict.outcome == Outcome::agree && verdict.outputs.total == 0)
+    text += " (it returns no elements, so only its arguments are checked)";
+  if (verdict.outcome == Outcome::agree && verdict.outputs.total > 0)
     text += cat(" (", verdict.outputs.checked, " of ", verdict.outputs.total,
                 " output elements checked",
                 verdict.outputs.bounded > verdict.outputs.checked

@@ -172,6 +172,8 @@ Interpreter::Value Interpreter::call(const Op& op, Step& step) {
                              ", so it cannot pick ", op.pick));
   }
   const aten::Tensor& tensor = tensors[op.pick];
+  if (numel(tensor.layout.shape) > most_elements_)
+    throw InvalidProgram(cat(op.schema, " gives more than ", most_elements_, " elements"));
   if (reshapes) refresh_layouts();
 
   const bool is_view = first != nullptr && tensor.storage_id == first->tensor.storage_id;

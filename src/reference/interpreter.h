@@ -30,6 +30,9 @@ class Interpreter {
  public:
   explicit Interpreter(Strictness strictness = Strictness::strict, const Compile& compile = {});
 
+  // A larger result makes an op invalid, before any time is spent on its envelope.
+  void limit_results(std::int64_t elements) { most_elements_ = elements; }
+
   // Takes on the buffers and inputs of `call` that it does not have yet.
   void load(const Call& call);
 
@@ -111,6 +114,7 @@ class Interpreter {
 
   Strictness strictness_;
   bool casts_round_;
+  std::int64_t most_elements_ = kMaxElements;
   Shadow shadow_;
   Tape tape_;
   std::vector<Value> leaves_;

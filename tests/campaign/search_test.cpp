@@ -72,6 +72,19 @@ TEST(Search, MutatesWhatReachedSomethingNewUnlessFeedbackIsOff) {
   });
 }
 
+TEST(Portfolio, FavoursTheProfileThatKeepsReachingNewCodeAndGivesUpNone) {
+  Portfolio portfolio;
+  Random random(1, 0);
+  std::vector<int> chosen(profiles().size());
+  for (int i = 0; i < 5000; ++i) {
+    const std::size_t profile = portfolio.choose(random);
+    portfolio.learn(profile, profile == 3 ? 9 : 0);
+    chosen.at(profile) += i < 1000 ? 0 : 1;
+  }
+  EXPECT_GT(chosen[3], 3000);
+  EXPECT_EQ(std::count(chosen.begin(), chosen.end(), 0), 0);
+}
+
 TEST(Steering, FearsTraitsThatMostlyLeadToAFindingAndNotThoseThatSeldomDo) {
   Steering steering;
   for (int i = 0; i < 40; ++i) {

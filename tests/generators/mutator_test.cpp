@@ -74,5 +74,16 @@ TEST(Rebuilder, CarriesADtypeAndASizeThroughTheProgram) {
   EXPECT_EQ(describe(builder.layout(t(1)).dtype, builder.layout(t(1)).shape), "float64[2, 17]");
 }
 
+TEST(Rebuilder, ASizeThatStandsInEveryDimDoesNotGrowHuge) {
+  const Program source =
+      program_of({{DType::float32, std::vector<Real>(8), Shape{2, 2, 2}}}, {{"neg", {x0}}});
+  const Aim aim;
+  Random random(1, 0);
+  Builder builder(random, aim, {});
+  Rebuilder rebuilder(builder, random, source);
+  rebuilder.resize(2, 1100);
+  EXPECT_FALSE(rebuilder.append(0));
+}
+
 }  // namespace
 }  // namespace viewfuzz

@@ -127,6 +127,22 @@ TEST(Reducer, NarrowsALongProgramInAFewTries) {
   EXPECT_LE(tries, 12);
 }
 
+TEST(Reducer, ShrinksSizesThatStandInArguments) {
+  const auto keeps = [](const char* name) {
+    return [=](const Program& candidate) { return uses_op(candidate, name); };
+  };
+  const auto row = [](std::size_t size) {
+    return Data{DType::float32, std::vector<Real>(size, 1)};
+  };
+  EXPECT_HAS(render_function(reduced(
+                 program_of({row(33), row(25)}, {{"slice_scatter", {x0, x1, 0, None{}, 25, 1}}}),
+                 keeps("slice_scatter"))),
+             "x: float32[2]; y: float32[2]");
+  EXPECT_HAS(render_function(reduced(program_of({}, {{"full", {Shape{130, 3}, 1, DType::int8}}}),
+                                     keeps("full"))),
+             "torch.full((2, 2)");
+}
+
 TEST(Reducer, MakesAConstantPlain) {
   const Program result =
       reduced(program_of({kGrid}, {{"mul.Tensor", {x0, 37}}}), [](const Program& candidate) {

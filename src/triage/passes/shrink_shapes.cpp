@@ -71,6 +71,7 @@ Program with_size(const Program& program, std::int64_t from, std::int64_t to, bo
       const std::string& name = aten::parameter_name(op, i);
       if (sizes != nullptr && (name == "size" || name.ends_with("shape")))
         std::replace(sizes->begin(), sizes->end(), from, to);
+      if ((name == "end" || name == "length") && op.args[i] == Arg{from}) op.args[i] = to;
     }
   }
   return out;
@@ -104,6 +105,11 @@ Candidates shrink_shapes(const Program& program) {
       most_dims = std::max(most_dims, rank(input.layout));
       sizes.insert(input.layout.shape.begin(), input.layout.shape.end());
     }
+  }
+  // A constant has sizes that no input need have.
+  for (const Op& op : program.ops) {
+    const auto* shape = op.args.empty() ? nullptr : std::get_if<Shape>(&op.args.front());
+    if (shape != nullptr) sizes.insert(shape->begin(), shape->end());
   }
   Candidates candidates;
   for (std::int64_t dim = 0; most_dims > 1 && dim < most_dims; ++dim) {
