@@ -1,6 +1,7 @@
 #include "generators/builder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/abilities.h"
 #include "ir/error.h"
@@ -222,6 +223,10 @@ Operand Builder::integers(DType dtype, const Shape& shape, std::int64_t low, std
 }
 
 Operand Builder::tensor(DTypeFilter allowed, const OperandFilter& fits) {
+  if (const std::optional<Operand> x = std::exchange(focus_, std::nullopt)) {
+    if (!allowed(x->dtype) || !fits(*x)) throw NoFit{};
+    return *x;
+  }
   const auto found =
       choose([&](const Value& v) { return allowed(v.operand.dtype) && fits(v.operand) ? 1 : 0; });
   if (!wants_new_input(found ? 0.06 : 0.5)) {
@@ -259,6 +264,7 @@ Operand Builder::partner(const Operand& like, DTypeFilter allowed) {
 }
 
 Operand Builder::destination(DTypeFilter allowed) {
+  if (focus_) return tensor(allowed);
   const auto found = choose([&](const Value& v) {
     if (!allowed(v.operand.dtype) || overlaps_itself(v.operand)) return 0;
     return v.is_view ? 4 : is_input(v.operand) ? 2 : 1;
@@ -338,12 +344,14 @@ bool Builder::attempt(const std::function<Op(Draw&)>& propose, bool may_be_unche
   for (Interpreter& interpreter : interpreters_) interpreter.checkpoint();
   try {
     Op op = propose(*this);
+    focus_.reset();
     if (aim_.allows(op_info(op)) && run_everywhere(op, may_be_unchecked)) return true;
   } catch (const NoFit&) {
     // Rejected below, like any other unsuitable op.
   } catch (const InvalidProgram&) {
     // Likewise.
   }
+  focus_.reset();
   for (Interpreter& interpreter : interpreters_) interpreter.rewind();
   for (std::size_t c = 0; c < kCalls; ++c) {
     program_.calls[c].buffers.resize(buffers[c]);

@@ -35,6 +35,9 @@ class Builder final : public Draw {
   // A new input with any placement and data.
   Operand add_random_input(DType dtype, const Shape& shape);
 
+  // The next op's first tensor is this one, or else there is no fit.
+  void focus_on(const Operand& x) { focus_ = x; }
+
   // An existing value that fits, if there is one.
   std::optional<Operand> existing(const OperandFilter& fits);
 
@@ -95,6 +98,7 @@ class Builder final : public Draw {
   Plan plan_;
   std::vector<Interpreter> interpreters_;  // one for each call
   Program program_;
+  std::optional<Operand> focus_;
   std::size_t adopted_ = 0;    // inputs, which count against no limit
   std::vector<Value> values_;  // oldest first; in-place ops add none
   std::map<std::int64_t, std::int64_t>

@@ -2,15 +2,18 @@
 
 #include <cmath>
 
+#include "generators/no_ops.h"
+
 namespace viewfuzz {
 namespace {
 
 constexpr double kBend = 0.04;
+constexpr int kAttemptsAtAFamily = 8;
 
 }  // namespace
 
 std::span<const Motif> motifs() {
-  static constexpr std::array<Motif, 9> all{{
+  static constexpr std::array<Motif, 13> all{{
       {"packed weight", 1.5, false, packed_weight},
       {"rowwise", 0.8, false, rowwise},
       {"int8 matmul", 1, false, int8_matmul},
@@ -20,6 +23,10 @@ std::span<const Motif> motifs() {
       {"rotary", 3, true, rotary},
       {"cache update", 1.2, false, cache_update},
       {"padded buffer", 0.3, true, padded_buffer},
+      {"late write", 3, false, late_write},
+      {"self-assignment", 1, false, self_assignment},
+      {"sibling views", 1, false, sibling_views},
+      {"loss", 1.5, true, loss},
   }};
   return all;
 }
@@ -51,6 +58,25 @@ Operand Fragment::op(const std::string& schema, Args args) {
   // Motifs count on the shapes that they made.
   if (now.shape != result->shape) throw NoFit{};
   return random.chance(kBend) ? bent(now) : now;
+}
+
+Operand Fragment::any_op(Family family, const Operand& x) {
+  std::vector<double> weights;
+  for (const OpInfo& entry : op_table())
+    weights.push_back(entry.family == family ? entry.weight : 0);
+  const auto propose = [&](Draw& from) {
+    draw.focus_on(x);
+    if (family == Family::copy && random.chance(0.5)) return propose_no_op(from);
+    const OpInfo& entry = op_table().at(random.weighted(weights));
+    return Op{entry.schema, entry.propose(from)};
+  };
+  for (int attempt = 0; attempt < kAttemptsAtAFamily; ++attempt) {
+    if (!draw.try_append(propose)) continue;
+    const Op& op = draw.ops().back();
+    const Ref result = writes(op) ? operands(op).front() : op_ref(draw.ops().size() - 1);
+    return {result, draw.layout(result)};
+  }
+  throw NoFit{};
 }
 
 Operand Fragment::empty(DType dtype, const Shape& shape, const Shape& strides) {

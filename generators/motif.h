@@ -1,5 +1,5 @@
-// Motifs: fragments of real quantization and attention code, with random parameters, that are
-// spliced into random programs. Each is a function under motifs/.
+// Motifs: fragments of real code, and orders of reads and writes that chance seldom gives. They
+// have random parameters, and are spliced into random programs. Each is a function under motifs/.
 #pragma once
 
 #include "generators/builder.h"
@@ -16,6 +16,9 @@ class Fragment {
   // Appends an op. Now and then the motif is bent here: a random op follows, or the result is
   // passed through something that keeps its shape.
   Operand op(const std::string& schema, Args args);
+
+  // Appends any op of a family that takes `x` as its first tensor. Of the copies, half are no-ops.
+  Operand any_op(Family family, const Operand& x);
 
   // Fresh memory with these strides, or dense.
   Operand empty(DType dtype, const Shape& shape, const Shape& strides = {});
@@ -67,6 +70,10 @@ void float8_matmul(Fragment& f);
 void rotary(Fragment& f);
 void cache_update(Fragment& f);
 void padded_buffer(Fragment& f);
+void late_write(Fragment& f);
+void self_assignment(Fragment& f);
+void sibling_views(Fragment& f);
+void loss(Fragment& f);
 
 // The three ways to unpack rows that end in a float32 scale and offset.
 enum class Unpacking : std::uint8_t { op, bitcast, shifts };

@@ -27,7 +27,7 @@ std::span<const Profile> profiles() {
       {"alias",
        {1.0, 1.0, 4.0, 3.5, 1.5, 2.5, 1.5, 0.1},
        {.complex = 0.15, .sequence = 0.25},
-       {"cache update", "padded buffer"}},
+       {"cache update", "padded buffer", "late write", "self-assignment", "sibling views"}},
       {"arithmetic",
        {0.3, 0.5, 1.0, 0.7, 8.0, 0.2, 0.4, 0.6},
        plain({.complex = 0.1, .motif = 0.05})},

@@ -46,6 +46,7 @@ const KnownBug* apply_known_bugs(const KnownBugs& bugs, Finding& finding, const 
 }
 
 bool Clerk::work_once(LaneTime time) {
+  time.yield = findings_ / reductions_;
   const std::optional<Hit> hit = store_.claim_hit(
       campaign_, lane_, [&](const std::vector<Hit>& waiting) -> std::optional<std::size_t> {
         if (waiting.empty()) return std::nullopt;
@@ -118,6 +119,8 @@ void Clerk::reduce(const Hit& hit, const HitBody& body) {
              if (backend == target_.environment().backend && symptom_of(failure) == hit.symptom)
                store_.save_progress(hit.id, smaller);
            }});
+  if (hit.audit == 0) ++reductions_;
+  if (result.result == Triage::Result::confirmed) ++findings_;
   if (result.result == Triage::Result::unconfirmed) {
     store_.mark_unconfirmed(hit.id);
   } else if (result.result == Triage::Result::duplicate) {

@@ -45,6 +45,8 @@ class Clerk {
   std::int64_t lane_;
   Store& store_;
   Target& target_;
+  double reductions_ = 2;  // as if one of two had made a finding
+  double findings_ = 1;
   std::vector<KnownPattern> patterns_;  // oldest first
 };
 

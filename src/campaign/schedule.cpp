@@ -6,9 +6,9 @@
 namespace viewfuzz {
 namespace {
 
-// Of the time for triage. Screening and audits may use all of it.
-constexpr double kShareForNovel = 0.9;
-constexpr double kShareForFamiliar = 0.5;
+// Of the time for triage, hits that resemble a finding get as much as reducing has been worth.
+constexpr double kLeastShareForFamiliar = 0.25;
+constexpr double kSharePerYield = 1.6;
 constexpr double kUsualSeconds = 20;  // to reduce one hit
 
 // How many hits the findings that this one resembles already have.
@@ -27,10 +27,10 @@ std::int64_t familiarity(const Hit& hit, const std::vector<Finding>& findings) {
 bool is_affordable(const Hit& hit, bool novel, LaneTime time) {
   if (novel && time.draining) return true;
   if (novel && hit.severity != "low")
-    return time.closing || time.triaging <= kShareForNovel * time.share * time.elapsed;
+    return time.closing || time.triaging <= time.share * time.elapsed;
   // Charged in advance, so that these never use up the start of a short run.
-  return !time.closing &&
-         time.triaging + kUsualSeconds <= kShareForFamiliar * time.share * time.elapsed;
+  const double part = std::clamp(kSharePerYield * time.yield, kLeastShareForFamiliar, 1.0);
+  return !time.closing && time.triaging + kUsualSeconds <= part * time.share * time.elapsed;
 }
 
 }  // namespace

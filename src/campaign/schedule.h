@@ -17,6 +17,7 @@ struct LaneTime {
   bool closing = false;   // the deadline is too near for a new program to become a finding
   bool draining = false;  // the campaign's programs are used up
   double share = kUsualTriageShare;  // of the time, that triage may take
+  double yield = 0.5;                // the share of reductions that have made a finding
 };
 
 // `is_screenable` tells whether a hit might be filed in a few compiles, without being reduced.

@@ -26,6 +26,9 @@ struct Route {
   // So may it hand most programs that need no guards straight to AOTAutograd and Inductor.
   bool may_skip_dynamo = false;
 
+  // With shortcuts, C++ kernels are neither built nor run, so only an error means anything.
+  bool is_dry = false;
+
   bool feedback = false;     // report features
   bool explains = false;     // report the generated code and the compiler's steps
   bool plant_fault = false;  // float outputs are made one unit in the last place too high

@@ -80,10 +80,15 @@ std::string run_request(std::span<const Program* const> programs, const Route& r
     skips_dynamo.push_back(route.may_skip_dynamo && !needs_dynamo(*program) &&
                            stable_hash(sources.back()) % kDynamoKeepsOneIn != 0);
   }
-  return Json{{"sources", sources},           {"skips_dynamo", skips_dynamo},
-              {"shortcuts", route.shortcuts}, {"feedback", route.feedback},
-              {"backend", route.backend},     {"plant_fault", route.plant_fault},
-              {"explains", route.explains},   {"disabled", route.disabled}}
+  return Json{{"sources", sources},
+              {"skips_dynamo", skips_dynamo},
+              {"shortcuts", route.shortcuts},
+              {"is_dry", route.is_dry},
+              {"feedback", route.feedback},
+              {"backend", route.backend},
+              {"plant_fault", route.plant_fault},
+              {"explains", route.explains},
+              {"disabled", route.disabled}}
       .dump();
 }
 

@@ -106,8 +106,8 @@ std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& progr
 
 const Verdict& Judge::verdict(Target& seat, const Program& program, const Route& route) {
   const std::uint64_t key =
-      stable_hash(cat(to_json(program), route.backend, '|', join(route.eager_ops, ","), '|',
-                      join(route.disabled, ",")));
+      stable_hash(cat(to_json(program), route.backend, shortcuts_ && route.is_dry, '|',
+                      join(route.eager_ops, ","), '|', join(route.disabled, ",")));
   std::unique_lock lock(mutex_);
   if (const auto found = verdicts_.find(key); found != verdicts_.end()) return found->second;
   lock.unlock();

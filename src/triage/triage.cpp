@@ -69,10 +69,13 @@ class Investigation {
     const Kind kind = state_.failure.kind;
     // Kernels of pointwise ops alone have no addresses to get wrong.
     const std::vector<Op>& ops = state_.program.ops;
-    const bool moves_data = std::any_of(ops.begin(), ops.end(), [](const Op& op) { return op_info(op).rule.kind != Rule::Kind::pointwise; });
-    const bool may_stray = kind == Kind::crash || kind == Kind::memory ||
+    const bool moves_data = std::any_of(ops.begin(), ops.end(), [](const Op& op) {
+      return op_info(op).rule.kind != Rule::Kind::pointwise;
+    });
+    const bool may_stray =
+        kind == Kind::crash || kind == Kind::memory ||
         (moves_data && (kind == Kind::value || kind == Kind::mutation || kind == Kind::grad));
-return may_stray && is_inductor(state_.stage) && is_cuda(environment) &&
+    return may_stray && is_inductor(state_.stage) && is_cuda(environment) &&
            can_do(environment, "sanitizer") && !environment.sanitize &&
            after(kSanitizingTime) < options_.polish_until;
   }
@@ -87,14 +90,14 @@ return may_stray && is_inductor(state_.stage) && is_cuda(environment) &&
   }
 
   // Keeps the program and its failure if it shows the symptom.
-  bool fails(const Program& program, const std::string& backend) {
-    std::optional<Failure> failure = judge_.shows(program, backend, symptom_);
+  bool fails(const Program& program, const Route& route) {
+    std::optional<Failure> failure = judge_.shows(program, route, symptom_);
     // What torch owes must not slide into what it does not.
     const bool is_owed = !state_.program.ops.empty() && !state_.failure.best_effort;
     if (!failure || (is_owed && failure->best_effort)) return false;
     state_.program = program;
     state_.failure = std::move(*failure);
-    options_.on_progress(state_.program, state_.failure, backend);
+    options_.on_progress(state_.program, state_.failure, route.backend);
     return true;
   }
 
@@ -154,16 +157,25 @@ return may_stray && is_inductor(state_.stage) && is_cuda(environment) &&
     return struck.size() > 1;
   }
 
+  // Most errors come before any kernel runs, and then no candidate need wait for the C++ compiler.
+  Route cheapest_route(const std::string& backend) {
+    Route dry = backend;
+    dry.is_dry = backend == "inductor" && state_.failure.kind == Kind::compile_error &&
+                 !is_cuda(target_.environment());
+    return dry.is_dry && judge_.shows(state_.program, dry, symptom_) ? dry : backend;
+  }
+
   // Returns false for a duplicate.
   bool reduce(const std::string& backend) {
     if (!options_.reduce) return is_new();
     const auto run = [&](std::span<const Pass> passes, Clock::time_point deadline) {
+      const Route route = cheapest_route(backend);
       Reducer(
           state_.program,
           [&](const Program& candidate) {
-            return may_stand_in(candidate, backend) && fails(candidate, backend);
+            return may_stand_in(candidate, backend) && fails(candidate, route);
           },
-          target_.width(), [&](std::span<const Program> next) { judge_.prepare(next, backend); })
+          target_.width(), [&](std::span<const Program> next) { judge_.prepare(next, route); })
           .run(passes, deadline);
     };
     run(narrowing_passes(), deadline_);

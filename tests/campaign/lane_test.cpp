@@ -76,7 +76,9 @@ TEST(Schedule, PrefersAHitThatResemblesNoFinding) {
   EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000}), 1U);
   waiting[1].claimed = true;
   EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000}), 0U);
-  EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000, .triaging = 400}), std::nullopt);
+  EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000, .triaging = 400, .yield = 0.1}),
+            std::nullopt);
+  EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000, .triaging = 400, .yield = 0.6}), 0U);
 }
 
 TEST(Schedule, LeavesMostOfAShortRunToWhatMatters) {

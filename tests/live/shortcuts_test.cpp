@@ -49,6 +49,10 @@ TEST_F(LiveWorker, EachProgramOfABatchGetsItsOwnVerdictAndFeatures) {
   EXPECT_EQ(outcomes(verdicts),
             cat("agree mutation ", outcomes({judge(worker, programs[2])}), " agree agree"));
 
+  Route dry = quick("inductor");
+  dry.is_dry = true;
+  EXPECT_EQ(judge(worker, of_four({{"abs", {x0}}}), dry).outcome, Outcome::inconclusive);
+
   // Code is reported when it is first reached, and decisions every time.
   const Features again = judge(worker, programs[0], quick("inductor")).features;
   const auto decisions = [](Features features) {

@@ -90,6 +90,9 @@ class KernelBuilds:
         with mock.patch.object(codecache.CppPythonBindingsCodeCache, "load_pybinding", self.load):
             yield
 
+    def forget_waiting(self) -> None:
+        self.kernels = {source: k for source, k in self.kernels.items() if not k.is_waiting}
+
     def build(self) -> None:
         kernels = [kernel for kernel in self.kernels.values() if kernel.is_waiting]
         for kernel in kernels:

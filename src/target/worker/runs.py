@@ -106,10 +106,17 @@ class Runner:
             totals["cache_hits"] += counters["aot_autograd"]["autograd_cache_hit"]
             totals["features"] += self.feedback.take() if self.feedback else []
             if may_wait and self.builds.ran_dry:
-                return False
+                if not request["is_dry"]:
+                    return False
+                self.builds.forget_waiting()
+                side["calls"], totals["graphs"] = [], 0
             self.tell(
                 "compiled", index, {**side, **totals, **(report if request["explains"] else {})}
             )
             return True
 
-        return None if attempt(len(request["sources"]) > 1) else lambda: attempt(False)
+        return (
+            None
+            if attempt(request["is_dry"] or len(request["sources"]) > 1)
+            else lambda: attempt(False)
+        )
