@@ -15,8 +15,9 @@ std::map<std::string, std::string> seed_files();
 
 namespace {
 
+// While the corpus is small, fresh programs reach more new code than mutants, and more bugs.
 constexpr double kMutatedShare = 0.5;
-constexpr double kEntriesForFullShare = 100;
+constexpr double kEntriesForFullShare = 1000;
 constexpr std::int64_t kUntriedOneIn = 3;
 constexpr double kPortfolioShare = 0.6;  // of the fresh programs
 constexpr double kMostAutotuned = 0.1;

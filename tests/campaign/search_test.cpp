@@ -5,7 +5,7 @@
 #include "campaign/engine.h"
 #include "generators/generator.h"
 #include "target/files.h"
-#include "triage/signature.h"
+#include "tests/support/programs.h"
 
 namespace viewfuzz {
 namespace {
@@ -41,7 +41,7 @@ TEST(Engine, PicksAmongTheSmallestInputsThatHaveEachFeature) {
   });
 }
 
-// The share of programs that the seed alone would not have given, for a compiler whose features are
+// The share of mutants, for a compiler whose features are
 // ops.
 double share_mutated(Store& store, bool feedback, std::int64_t programs) {
   const Environment target = Aim::assumed_target("cpu");
@@ -51,7 +51,7 @@ double share_mutated(Store& store, bool feedback, std::int64_t programs) {
   for (std::int64_t index = 0; index < programs; ++index) {
     search.catch_up(index);
     const Candidate candidate = search.next(index);
-    mutated += candidate.program == generate_program(1, index) ? 0 : 1;
+    mutated += candidate.profile || candidate.program == generate_program(1, index) ? 0 : 1;
     Verdict verdict;
     for (const Op& op : candidate.program.ops)
       verdict.features.push_back(static_cast<std::uint32_t>(stable_hash(op.schema)));
@@ -60,15 +60,22 @@ double share_mutated(Store& store, bool feedback, std::int64_t programs) {
   return mutated / static_cast<double>(programs);
 }
 
-TEST(Search, MutatesWhatReachedSomethingNewUnlessFeedbackIsOff) {
+TEST(Search, KeepsWhatReachedSomethingNewAndMutatesMoreAsThatGrows) {
   in_new_process([] {
     const ScratchFolder folder;
     Store store(folder.path() / "test.db", Store::Mode::create);
-    EXPECT_GT(share_mutated(store, true, 120), 0.1);
+    EXPECT_EQ(share_mutated(store, false, 20), 0);
+    EXPECT_TRUE(store.corpus_parts().empty());
+    EXPECT_LT(share_mutated(store, true, 80), 0.1);
     const std::int64_t entries = store.corpus_parts().at(0).entries;
-    EXPECT_TRUE(entries > 30 && entries < 100) << entries;
-    EXPECT_EQ(share_mutated(store, false, 30), 0);
-    EXPECT_EQ(store.corpus_parts().at(0).entries, entries);
+    EXPECT_TRUE(entries > 10 && entries < 60) << entries;
+
+    for (int i = 0; i < 1000; ++i) {
+      store.add_tried_entry(
+          1, "default",
+          program_of({{DType::float32, {1, 2}}}, {{"neg", {x0}}, {"add.Tensor", {t(0), i}}}), {i});
+    }
+    EXPECT_GT(share_mutated(store, true, 80), 0.3);
   });
 }
 
