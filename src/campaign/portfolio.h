@@ -1,4 +1,4 @@
-// Shares out fresh programs among the profiles, in favour of those that lately reached new code.
+// Shares out fresh programs among the profiles, in favour of those that lately found something.
 #pragma once
 
 #include <vector>
@@ -13,7 +13,7 @@ class Portfolio {
   // An index into profiles().
   std::size_t choose(Random& random) const;
 
-  // A program of that profile reached this many lines and branches that none had before.
+  // What a program of that profile was worth, in lines and branches that none had reached before.
   void learn(std::size_t profile, std::int64_t novelties);
 
  private:

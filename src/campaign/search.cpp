@@ -19,8 +19,11 @@ namespace {
 constexpr double kMutatedShare = 0.5;
 constexpr double kEntriesForFullShare = 1000;
 constexpr std::int64_t kUntriedOneIn = 3;
-constexpr double kPortfolioShare = 0.6;  // of the fresh programs
+constexpr double kPortfolioShare = 0.35;  // of the fresh programs
 constexpr double kMostAutotuned = 0.1;
+
+// In lines and branches. By code alone, the profiles with the fewest bugs would win.
+constexpr std::int64_t kWorthOfAHit = 50;
 
 // Every other program makes some new decision, so a single one sets nothing apart.
 constexpr std::int64_t kDecisionsToEnter = 4;
@@ -130,10 +133,12 @@ void Search::learn(const Candidate& candidate, const Verdict& verdict) {
   const std::int64_t new_decisions = store_.add_coverage(campaign_, decisions);
   if (!is_guided_) return;
   const bool is_novel = new_code > 0 || new_decisions >= kDecisionsToEnter;
-  if (candidate.profile) portfolio_.learn(*candidate.profile, new_code);
-  if (is_judged(verdict))
-    steering_.learn(features_of(candidate.program),
-                    verdict.failures.empty() ? "" : symptom_of(verdict.failures.front()));
+  const std::string symptom = verdict.failures.empty() ? "" : symptom_of(verdict.failures.front());
+  const bool may_be_new = !symptom.empty() && verdict.failures.front().severity != Severity::low &&
+                          !store_.finding_with(symptom);
+  if (candidate.profile)
+    portfolio_.learn(*candidate.profile, new_code + (may_be_new ? kWorthOfAHit : 0));
+  if (is_judged(verdict)) steering_.learn(features_of(candidate.program), symptom);
   // The children of a program that fails would mostly fail in the same way.
   const bool is_fit = verdict.outcome == Outcome::agree;
   if (candidate.entry != 0) {
