@@ -81,7 +81,8 @@ TEST(Generator, ReachesEveryOpDtypeAndKindOfInput) {
                                   "size 0",      "size 1",      "size 7", "size 65",  "large",
                                   "other sizes", "graph break", "twin",   "backward", "conj"};
   for (const Switch& entry : switches()) {
- if (!entry.is_mode || entry.disables.empty()) wanted.emplace_back(entry.name); }
+    if (!entry.is_mode || entry.disables.empty()) wanted.emplace_back(entry.name);
+  }
   for (const OpInfo& op : op_table()) wanted.push_back(op.schema);
   for (const DTypeInfo& dtype : all_dtypes()) wanted.emplace_back(dtype.name);
   for (const std::string& feature : wanted) EXPECT_TRUE(seen.contains(feature)) << feature;

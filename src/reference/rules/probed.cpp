@@ -166,7 +166,8 @@ Probes run_probes(const Op& op, const aten::Lookup& tensors,
                         std::uint64_t /*count*/) { return elements.concrete(i, part); };
   const std::size_t size = prober.run(false, as_is).size();
   // A tie may be between any two numbers, and these ops show how it fell.
-  const bool ranks = named_any(op, {"sort", "topk", "median", "mode", "kthvalue", "max", "min", "bucketize", "unique"});
+  const bool ranks = named_any(
+      op, {"sort", "topk", "median", "mode", "kthvalue", "max", "min", "bucketize", "unique"});
   const int pairs = kProbePairs + (ranks ? static_cast<int>(std::bit_width(numbers)) : 0);
   for (int probe = 0; floats && probe < 2 * pairs; ++probe) {
     probes.results.push_back(prober.run(

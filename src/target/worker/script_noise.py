@@ -12,11 +12,13 @@ from .script_state import has_memory
 from .script_trace import rounds_factors
 
 # These move or choose numbers, and round none.
-EXACT_NAMES = """abs amax amin cat ceil clamp clamp_max clamp_min clone complex conj_physical constant_pad_nd
-    embedding flip floor gather index index_copy index_put index_select lift_fresh masked_fill max
-    maximum min minimum neg new_ones new_zeros ones ones_like relu repeat roll round scatter
-    select_scatter sign slice_scatter sort squeeze stack t topk transpose tril triu trunc unsqueeze
-    _unsafe_view where zero zeros zeros_like"""
+EXACT_NAMES = """
+    abs amax amin cat ceil clamp clamp_max clamp_min clone complex conj_physical constant_pad_nd
+    embedding flip floor gather index index_copy index_put index_select lift_fresh masked_fill
+    max maximum min minimum neg new_ones new_zeros ones ones_like relu repeat roll round scatter
+    select_scatter sign slice_scatter sort squeeze stack t topk transpose tril triu trunc
+    unsqueeze _unsafe_view where zero zeros zeros_like
+"""
 EXACT = set(EXACT_NAMES.split())
 
 # These are rounded correctly, so there is nothing to push where float64 gives the same.
