@@ -87,6 +87,7 @@ std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& progr
     try {
       std::vector<Program> compiled;
       std::vector<Expectation> strict;
+      strict.reserve(programs.size());
       for (const Program& program : programs)
         strict.push_back(
             expect(compiled.emplace_back(as_compiled(program, environment, route.backend))));

@@ -128,8 +128,13 @@ std::string scrub(std::string_view message) {
   static const std::regex sizes(R"(([(\[])N([)\]]))");
   // An assertion that dumps its variables, as in "n=copy_, inputs={a, b}".
   static const std::regex dump(R"(([\w\]])=[\w{].*)");
+  // A symbolic size is a number too, or a bug would seem to need the dynamic shapes it was met
+  // with.
+  static const std::regex symbolic(R"(\b(\d+\*)?s\d+(\*s\d+)*\b)");
+  const std::string fixed =
+      std::regex_replace(one_line(message, 4 * kLongestMessage), symbolic, "1");
   const std::string text =
-      std::regex_replace(std::regex_replace(scrub_numbers(message), dump, "$1="), dtype, "T");
+      std::regex_replace(std::regex_replace(scrub_numbers(fixed), dump, "$1="), dtype, "T");
   return one_line(std::regex_replace(std::regex_replace(text, counter, "N"), sizes, "$1$2"),
                   kLongestMessage);
 }

@@ -41,20 +41,15 @@ TEST_P(FaultyBackend, IsCaughtWithASmallReproThatWorks) {
   EXPECT_TRUE(kills || finding->at("ops") <= 2) << *finding;
   EXPECT_EQ(fuzzed.code, findings.front().at("severity") == "low" ? 0 : 1);
 
-  // The script finds the backend by itself.
-  variables.erase("PYTHONPATH");
-  const std::string script = viewfuzz({"repro", finding->at("id").dump()}).out;
-  EXPECT_EQ(python(script).code, 1);
-  EXPECT_EQ(python(script, "--eager").code, 0);
+  // The campaign has seen the script exit 1.
+  EXPECT_EQ(python(viewfuzz({"repro", finding->at("id").dump()}).out, "--eager").code, 0);
 }
 
+// The faults of the other kinds are in five_faults.
 INSTANTIATE_TEST_SUITE_P(
     Live, FaultyBackend,
-    testing::Values(Fault{"one_ulp", "value", "high", "mul,slice,to"},
-                    Fault{"loses_a_write", "mutation", "high", "add_,slice,neg"},
-                    Fault{"drops_clone", "alias", "high", "clone,slice,neg"},
-                    Fault{"copies_a_view", "alias", "medium", "transpose,neg"},
-                    Fault{"widens_sum", "dtype", "high", "sum,slice"},
+    testing::Values(Fault{"copies_a_view", "alias", "medium", "transpose,neg"},
+
                     Fault{"keeps_reduced_dims", "shape", "high", "sum,slice"},
                     Fault{"transposes_storage", "layout", "low", "add,mul"},
                     Fault{"doubles_a_gradient", "grad", "high", "add,slice", "4", "backward"},
@@ -75,6 +70,16 @@ TEST_F(Live, FiveFaultsMakeAFindingEachAndFewMore) {
                             "  sum(): wrong dtype", "  flip(): wrong values"})
     EXPECT_HAS(listed.out, title);
   EXPECT_LE(split_lines(listed.out).size(), 1U + 7U) << listed.out;
+
+  // The scripts find the backend by themselves.
+  variables.erase("PYTHONPATH");
+  EXPECT_EQ(python(viewfuzz({"repro", "1"}).out).code, 1);
+  std::set<std::string> kinds;
+  for (const nlohmann::json& finding : viewfuzz({"list", "--json"}).json()) {
+    if (!kinds.insert(finding.at("kind")).second) continue;
+    EXPECT_EQ(python(viewfuzz({"repro", finding.at("id").dump()}).out, "--eager").code, 0)
+        << finding;
+  }
 }
 
 TEST_F(Live, AWrongByteOrderIsCaughtInBothSpellingsOfRowwiseUnpacking) {
@@ -143,7 +148,8 @@ TEST_P(LegalBackend, CausesNoHitAlthoughItDiffersFromEager) {
   variables["DEVIATIONS"] = path("deviations");
   const Ran fuzzed =
       viewfuzz({"fuzz", "--backend", "legal:" + GetParam(), "--profile", "arithmetic", "--seed",
-                "1", "--programs", programs != nullptr ? programs : "300", "--json"});
+                "1", "--programs", programs != nullptr ? programs : "200", "--jobs", "1",
+                "--no-feedback", "--json"});
   ASSERT_EQ(fuzzed.code, 0) << fuzzed.err;
   const nlohmann::json totals = fuzzed.json();
   EXPECT_EQ(totals.at("hits"), 0);

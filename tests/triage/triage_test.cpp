@@ -136,5 +136,10 @@ TEST(Repro, KeepsAnErrorMessageAsText) {
   EXPECT_HAS(script, R"("Odd\"Error")");
 }
 
+TEST(Scrub, TakesASymbolicSizeForANumber) {
+  EXPECT_EQ(scrub("got stride [s24, 1]"), scrub("got stride [2, 1]"));
+  EXPECT_EQ(scrub("but got 2*s27*s77"), scrub("but got 8"));
+}
+
 }  // namespace
 }  // namespace viewfuzz
