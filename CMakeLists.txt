@@ -13,7 +13,12 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 # Most of a file's compile time goes to the standard headers, so files are compiled in batches. Names
 # in unnamed namespaces must therefore be unique within a folder.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile files in batches")
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+if(cores GREATER 4)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+else()
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)  # a whole folder
+endif()
 option(VIEWFUZZ_TESTS "Build the tests" ON)
 
 include(cmake/LibTorch.cmake)

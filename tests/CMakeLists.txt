@@ -17,8 +17,22 @@ foreach(suite unit live)
   target_compile_options(${suite}_tests PRIVATE -O0)
   target_link_libraries(${suite}_tests PRIVATE test_support)
   add_dependencies(${suite}_tests viewfuzz)
-  gtest_discover_tests(${suite}_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 120 PROPERTIES LABELS ${suite} TIMEOUT 900)
 endforeach()
+
+# Live tests that start Python many times each.
+string(JOIN ":" long_tests
+       "*/copies_a_view" "*/keeps_reduced_dims" "*/transposes_storage" "*/doubles_a_gradient"
+       "*/writes_before_an_input" "*/crashes" "*/hangs" "*/fused_multiply_add" "*/reordered_sums"
+       "Live.FiveFaults*" "Live.WhatNoCapture*" "Live.MinimizeFindsTheRealBug*"
+       "Live.ReplayAndBisect*" "Live.ASliceThatRepacks*")
+
+function(add_suite target label filter)
+  gtest_discover_tests(${target} TEST_FILTER ${filter} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 120
+                       PROPERTIES LABELS ${label} TIMEOUT 900)
+endfunction()
+add_suite(unit_tests unit "*")
+add_suite(live_tests live "-${long_tests}")
+add_suite(live_tests long "${long_tests}")
 
 # scripts/fuzz-parsers builds this with clang. It is listed here so that clang-tidy sees it.
 add_library(parser_harnesses OBJECT EXCLUDE_FROM_ALL fuzz/parsers.cpp)

@@ -225,6 +225,13 @@ Traits traits_of(const Program& program, const Failure& failure) {
     const auto copies = [](const Op& op) { return base_name(op.schema) == "copy_"; };
     if (std::any_of(program.ops.begin(), program.ops.end(), copies)) traits.insert("copy");
     if (failure.kind == Kind::alias && !failure.shared) traits.erase("copy");
+    // When views of one temporary come apart, it is also chance which op made the temporary.
+    if (failure.kind == Kind::alias && !failure.shared &&
+        failure.other.role == Subject::Role::output) {
+      Traits telling = ways_of(program);
+      telling.insert({"bitcast", "complex", "dropout"});
+      std::erase_if(traits, [&](const std::string& trait) { return !telling.contains(trait); });
+    }
   } else if (writes_to_shared_inputs(program)) {
     // A write to inputs that share a storage takes a path of its own through the compiler.
     return {"shared inputs"};

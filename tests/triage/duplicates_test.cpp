@@ -11,9 +11,9 @@
 namespace viewfuzz {
 namespace {
 
-const Data kFour{DType::int32, {5, 6, 7, 8}};
+const Data kQuartet{DType::int32, {5, 6, 7, 8}};
 const Program kFlipAndRoll = program_of(
-    {kFour},
+    {kQuartet},
     {{"mul.Tensor", {x0, 3}}, {"flip", {t(0), Shape{0}}}, {"roll", {t(1), Shape{1}, Shape{0}}}});
 const Pattern kFlipPattern = pattern_of("result high | inductor | flip").value();
 
@@ -92,7 +92,7 @@ TEST(Origin, InAUsersBackendOneFaultyOpDoesNotStandInForAnother) {
       "mine:backend");
   FakeTarget all(wrong_when([](const Program& /*p*/) { return true; }, "mine:backend"),
                  "mine:backend");
-  const Program flip = program_of({kFour}, {{"flip", {x0, Shape{0}}}});
+  const Program flip = program_of({kQuartet}, {{"flip", {x0, Shape{0}}}});
   EXPECT_TRUE(uses_op(triaged(two, flip).program, "flip"));
   EXPECT_TRUE(uses_op(triaged(all, flip).program, "add"));
 }
@@ -131,11 +131,11 @@ TEST(Judge, AnswersEachQuestionOnce) {
 }
 
 TEST(Excerpt, ItsOpsSeeTheDataAndAliasingThatTheyDid) {
-  const Program program = program_of({kFour}, {{"mul.Tensor", {x0, 2}},
-                                               {"slice.Tensor", {t(0), 0, 2, None{}, 1}},
-                                               {"neg_", {t(1)}},
-                                               {"sum.dim_IntList", {t(0), Shape{0}}},
-                                               {"abs", {t(3)}}});
+  const Program program = program_of({kQuartet}, {{"mul.Tensor", {x0, 2}},
+                                                  {"slice.Tensor", {t(0), 0, 2, None{}, 1}},
+                                                  {"neg_", {t(1)}},
+                                                  {"sum.dim_IntList", {t(0), Shape{0}}},
+                                                  {"abs", {t(3)}}});
   const Program part = excerpt(program, 2, 4);
   EXPECT_EQ(render_function(part),
             "def program(x, y):  # x: int32[2] at offset 2; y: int32[4] in the storage of x\n    "

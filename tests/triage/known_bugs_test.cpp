@@ -7,9 +7,9 @@
 namespace viewfuzz {
 namespace {
 
-const Data kFive{DType::float32, {1, 2, 3, 4, 5}};
+const Data kQuintet{DType::float32, {1, 2, 3, 4, 5}};
 const Program kUnfoldWrite =
-    program_of({kFive}, {{"unfold", {x0, 0, 2, 2}}, {"add_.Tensor", {t(0), 1}}});
+    program_of({kQuintet}, {{"unfold", {x0, 0, 2, 2}}, {"add_.Tensor", {t(0), 1}}});
 const Environment kTorch{.device = "cpu", .torch = "2.10.0+cpu"};
 
 KnownBugs bugs_of(const std::string& fields) {
@@ -47,7 +47,7 @@ TEST(KnownBugs, ABugIsKnownOnlyInTheReleasesThatHaveIt) {
 TEST(KnownBugs, NotGeneratingIsASeparateChoiceAndNeedsTheOpsToMeet) {
   const std::string match = R"("matches": [{"ops": ["unfold", "write"]}])";
   const Program apart =
-      program_of({kFive, kFive}, {{"add_.Tensor", {x1, 1}}, {"unfold", {x0, 0, 2, 2}}});
+      program_of({kQuintet, kQuintet}, {{"add_.Tensor", {x1, 1}}, {"unfold", {x0, 0, 2, 2}}});
   EXPECT_FALSE(is_ruled_out(bugs_of(match), kUnfoldWrite, kTorch));
   EXPECT_TRUE(is_ruled_out(bugs_of(R"("generate": false, )" + match), kUnfoldWrite, kTorch));
   EXPECT_FALSE(is_ruled_out(bugs_of(R"("generate": false, )" + match), apart, kTorch));

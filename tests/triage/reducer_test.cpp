@@ -19,10 +19,10 @@ Program reduced(const Program& program, const Reducer::Predicate& still_fails) {
   return reducer.best();
 }
 
-const Data kGrid{DType::int16, {9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 1, 2}, Shape{2, 6}};
+const Data kReducedGrid{DType::int16, {9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 1, 2}, Shape{2, 6}};
 
 TEST(Reducer, LeavesOnlyTheOpThatMattersOnAPlainInput) {
-  const Program program = program_of({kGrid, kGrid},
+  const Program program = program_of({kReducedGrid, kReducedGrid},
                                      {{"mul.Tensor", {x0, x1}},
                                       {"neg_", {x1}},
                                       {"flip", {t(0), Shape{1}}},
@@ -36,8 +36,9 @@ TEST(Reducer, LeavesOnlyTheOpThatMattersOnAPlainInput) {
 }
 
 TEST(Reducer, ReplacesAnIncidentalWriteByThePlainest) {
-  const Program program = program_of(
-      {kGrid}, {{"unfold", {x0, 1, 2, 2}}, {"bitwise_xor_.Tensor", {t(0), 5}}}, std::vector<Ref>{});
+  const Program program =
+      program_of({kReducedGrid}, {{"unfold", {x0, 1, 2, 2}}, {"bitwise_xor_.Tensor", {t(0), 5}}},
+                 std::vector<Ref>{});
   const Program result = reduced(program, [](const Program& candidate) {
     return uses_op(candidate, "unfold") && writes(candidate.ops.back());
   });
@@ -46,14 +47,14 @@ TEST(Reducer, ReplacesAnIncidentalWriteByThePlainest) {
 
 TEST(Reducer, MakesAnInPlaceOpFunctionalIfTheWriteDoesNotMatter) {
   const Program result =
-      reduced(program_of({kGrid}, {{"neg_", {x0}}}, std::vector<Ref>{}),
+      reduced(program_of({kReducedGrid}, {{"neg_", {x0}}}, std::vector<Ref>{}),
               [](const Program& candidate) { return role_of(candidate.ops.back()) == "neg"; });
   EXPECT_HAS(render_function(result), "return -x");
 }
 
 TEST(Reducer, KeepsTheElementThatMattersWhereverItIs) {
   const Program result =
-      reduced(program_of({kGrid}, {{"neg", {x0}}}), [](const Program& candidate) {
+      reduced(program_of({kReducedGrid}, {{"neg", {x0}}}), [](const Program& candidate) {
         const std::vector<Bound> bounds = expect(candidate).front().outputs.at(0).bounds;
         return std::any_of(bounds.begin(), bounds.end(),
                            [](const Bound& bound) { return bound.range.lo == 0; });
@@ -89,7 +90,7 @@ TEST(Reducer, KeepsOnlyTheWayOfCompilingThatMatters) {
 }
 
 TEST(Reducer, KeepsBothCallsIfTheSecondOnesAliasingMatters) {
-  Program program = program_of({kGrid, kGrid}, {{"mul.Tensor", {x0, x1}}});
+  Program program = program_of({kReducedGrid, kReducedGrid}, {{"mul.Tensor", {x0, x1}}});
   program.calls.resize(3, program.calls[0]);
   program.calls[2].inputs[1].buffer = 0;
   const Program result = reduced(pruned(program), [](const Program& candidate) {
@@ -119,7 +120,7 @@ TEST(Reducer, NarrowsALongProgramInAFewTries) {
     ops.push_back(ops.size() == 130 ? Op{"flip", {t(129), Shape{0}}}
                                     : Op{"neg", {t(ops.size() - 1)}});
   int tries = 0;
-  Reducer reducer(program_of({kGrid}, ops), [&](const Program& candidate) {
+  Reducer reducer(program_of({kReducedGrid}, ops), [&](const Program& candidate) {
     return ++tries > 0 && uses_op(candidate, "flip");
   });
   reducer.run(narrowing_passes());
@@ -145,7 +146,7 @@ TEST(Reducer, ShrinksSizesThatStandInArguments) {
 
 TEST(Reducer, MakesAConstantPlain) {
   const Program result =
-      reduced(program_of({kGrid}, {{"mul.Tensor", {x0, 37}}}), [](const Program& candidate) {
+      reduced(program_of({kReducedGrid}, {{"mul.Tensor", {x0, 37}}}), [](const Program& candidate) {
         return uses_op(candidate, "mul") && candidate.ops[0].args[1] != Arg{1};
       });
   EXPECT_HAS(render_function(result), "x * 2");
@@ -159,11 +160,11 @@ TEST(Reducer, StopsAtItsDeadline) {
 }
 
 TEST(Slice, KeepsTheWritesThatAnOutputCanSee) {
-  const Program program = program_of({kGrid, kGrid}, {{"select.int", {x0, 0, 1}},
-                                                      {"neg_", {t(0)}},
-                                                      {"neg_", {x1}},
-                                                      {"abs", {x0}},
-                                                      {"zero_", {x0}}});
+  const Program program = program_of({kReducedGrid, kReducedGrid}, {{"select.int", {x0, 0, 1}},
+                                                                    {"neg_", {t(0)}},
+                                                                    {"neg_", {x1}},
+                                                                    {"abs", {x0}},
+                                                                    {"zero_", {x0}}});
   EXPECT_EQ(render_function(slice_for(program, {t(3)}, {})),
             "def program(x):  # x: int16[2, 6]\n    x[1].neg_()\n    return x.abs()\n");
 }

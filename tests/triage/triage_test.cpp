@@ -136,6 +136,17 @@ TEST(Repro, KeepsAnErrorMessageAsText) {
   EXPECT_HAS(script, R"("Odd\"Error")");
 }
 
+TEST(Signature, ViewsThatComeApartAreOneBugWhateverMadeTheirBase) {
+  const auto signature = [](const Op& base, const Op& view) {
+    return signature_of(program_of({{DType::float32, {1, 2}}}, {base, view}),
+                        {.kind = Kind::alias, .other = {Subject::Role::output}}, "inductor");
+  };
+  const Op slice{"unsqueeze", {t(0), 0}};
+  EXPECT_EQ(signature({"neg", {x0}}, slice), signature({"cumsum", {x0, 0}}, slice));
+  EXPECT_NE(signature({"neg", {x0}}, slice),
+            signature({"neg", {x0}}, {"view.dtype", {t(0), DType::int32}}));
+}
+
 TEST(Scrub, TakesASymbolicSizeForANumber) {
   EXPECT_EQ(scrub("got stride [s24, 1]"), scrub("got stride [2, 1]"));
   EXPECT_EQ(scrub("but got 2*s27*s77"), scrub("but got 8"));
