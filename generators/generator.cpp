@@ -48,8 +48,7 @@ Wish random_wish(Random& random, const Aim& aim) {
   wish.large = random.chance(shares.large) && wish.motif == nullptr;
   if (random.chance(shares.dynamic) && !exported)
     wish.compile.shapes = random.chance(0.7) ? Shapes::dynamic : Shapes::automatic;
-  wish.compile.disk_cache = random.chance(shares.disk_cache) && !wish.backward &&
-                            aim.target.backend == "inductor" && can_do(aim.target, "disk_cache");
+  wish.compile.disk_cache = draws_disk_cache(random, aim, wish.backward);
   for (int count = random.chance(shares.switches) ? random.one_of({1, 1, 2}) : 0; count > 0;
        --count)
     add_random_switch(random, aim, wish.compile);

@@ -10,6 +10,13 @@ namespace {
 constexpr double kBend = 0.04;
 constexpr int kAttemptsAtAFamily = 8;
 
+// What the last op gave, which for a write is its destination.
+Operand last_result(const Builder& builder) {
+  const Op& op = builder.ops().back();
+  const Ref result = writes(op) ? operands(op).front() : op_ref(builder.ops().size() - 1);
+  return {result, builder.layout(result)};
+}
+
 }  // namespace
 
 std::span<const Motif> motifs() {
@@ -33,8 +40,7 @@ std::span<const Motif> motifs() {
 
 std::optional<Operand> Fragment::append(const Op& op, bool may_be_unchecked) {
   if (!draw.try_append([&](Draw& /*draw*/) { return op; }, may_be_unchecked)) return std::nullopt;
-  const Ref result = writes(op) ? operands(op).front() : op_ref(draw.ops().size() - 1);
-  return Operand{result, draw.layout(result)};
+  return last_result(draw);
 }
 
 Operand Fragment::bent(const Operand& x) {
@@ -71,10 +77,7 @@ Operand Fragment::any_op(Family family, const Operand& x) {
     return Op{entry.schema, entry.propose(from)};
   };
   for (int attempt = 0; attempt < kAttemptsAtAFamily; ++attempt) {
-    if (!draw.try_append(propose)) continue;
-    const Op& op = draw.ops().back();
-    const Ref result = writes(op) ? operands(op).front() : op_ref(draw.ops().size() - 1);
-    return {result, draw.layout(result)};
+    if (draw.try_append(propose)) return last_result(draw);
   }
   throw NoFit{};
 }

@@ -40,8 +40,7 @@ struct Inheritance {
     if (has(shares.dynamic,
             [](const Program* one) { return one->compile.shapes != Shapes::fixed; }))
       compile.shapes = random.chance(0.8) ? Shapes::dynamic : Shapes::automatic;
-    compile.disk_cache = random.chance(shares.disk_cache) && !backward &&
-                         aim.target.backend == "inductor" && can_do(aim.target, "disk_cache");
+    compile.disk_cache = draws_disk_cache(random, aim, backward);
     for (const Program* parent : parents) {
       for (const std::string& name : parent->compile.switches) {
         const Switch& entry = switch_named(name);
@@ -97,7 +96,7 @@ void edit_inputs(Random& random, Builder& builder, Rebuilder& rebuilder, const C
   const Layout& layout = call.inputs[index].layout;
   const double draw = random.fraction();
   if (draw < 0.25) {
-    rebuilder.retype(layout.dtype, builder.dtype([](DType /*dtype*/) { return true; }));
+    rebuilder.retype(layout.dtype, builder.dtype(is_any));
   } else if (draw < 0.5 && !layout.shape.empty()) {
     rebuilder.resize(layout.shape[random.between(0, std::ssize(layout.shape) - 1)],
                      random.one_of({0, 1, 1, 1, 2, 3, 8, 16, 17, 32, 33, 64, 130, 1100}));

@@ -20,6 +20,11 @@ void add_random_switch(Random& random, const Aim& aim, Compile& compile) {
     compile.switches.emplace(switches()[index].name);
 }
 
+bool draws_disk_cache(Random& random, const Aim& aim, bool backward) {
+  return random.chance(aim.profile.shares.disk_cache) && !backward &&
+         aim.target.backend == "inductor" && can_do(aim.target, "disk_cache");
+}
+
 void add_ways_to_compile(Random& random, const Aim& aim, Program& program) {
   const Shares& shares = aim.profile.shares;
   const auto wants = [&](std::string_view mode, double share) {

@@ -19,6 +19,10 @@ SEARCH_ONLY = ["--triage-share", "0"]
 FORWARD = ["--profile", "forward", "--no-feedback", *SEARCH_ONLY]
 
 
+def target_flags(options: Namespace) -> list[str]:
+    return ["--python", options.python, "--device", options.device]
+
+
 def fuzz(
     options: Namespace,
     name: str,
@@ -28,8 +32,7 @@ def fuzz(
     cpu_seconds: float,
     from_start: bool = False,
 ) -> Campaign:
-    target = ["--python", options.python, "--device", options.device]
-    flags = [*target, "--seed", str(seed), "--jobs", str(lanes), *flags]
+    flags = [*target_flags(options), "--seed", str(seed), "--jobs", str(lanes), *flags]
     return run_campaign(options.output / f"{name}-{seed}.db", flags, cpu_seconds, from_start)
 
 
@@ -109,9 +112,10 @@ def feedback(options: Namespace) -> Figures:
                 "--seed",
                 "0",
             ]
-            target = ["--python", options.python, "--device", options.device]
             database = ["--db", str(options.output / f"{name}-{seed}.db")]
-            done = subprocess.run(command + target + database, capture_output=True, check=False)
+            done = subprocess.run(
+                command + target_flags(options) + database, capture_output=True, check=False
+            )
             run.result["findings"] = json.loads(done.stdout)["findings"]
         return run
 

@@ -134,10 +134,12 @@ void Search::learn(const Candidate& candidate, const Verdict& verdict) {
   if (!is_guided_) return;
   const bool is_novel = new_code > 0 || new_decisions >= kDecisionsToEnter;
   const std::string symptom = verdict.failures.empty() ? "" : symptom_of(verdict.failures.front());
-  const bool may_be_new = !symptom.empty() && verdict.failures.front().severity != Severity::low &&
-                          !store_.finding_with(symptom);
-  if (candidate.profile)
+  if (candidate.profile) {
+    const bool may_be_new = !symptom.empty() &&
+                            verdict.failures.front().severity != Severity::low &&
+                            !store_.finding_with(symptom);
     portfolio_.learn(*candidate.profile, new_code + (may_be_new ? kWorthOfAHit : 0));
+  }
   if (is_judged(verdict)) steering_.learn(features_of(candidate.program), symptom);
   // The children of a program that fails would mostly fail in the same way.
   const bool is_fit = verdict.outcome == Outcome::agree;
