@@ -27,6 +27,20 @@ TEST_F(Live, ScriptsInEveryStyleGetTheirVerdict) {
   EXPECT_HAS(ran.err, "self.age[4] after the call: eager 1.0, compiled 0.0");
 }
 
+TEST_F(Live, ABackwardPassNeverAbortsTheForkThatAScriptRunsIn) {
+  write_file(path("backward.py"),
+             "import torch\n"
+             "x = torch.ones(3, requires_grad=True)\n"
+             "x.sum().backward()\n"
+             "torch.compile(torch.neg, backend='eager')(x.detach())\n");
+  std::vector<std::string> words{"check", "--json", "--device", "cpu", "--backend", "aot_eager"};
+  words.insert(words.end(), 40, "backward.py");
+  const Ran ran = viewfuzz(words);
+  ASSERT_EQ(ran.json().size(), 40U) << ran.err;
+  for (const nlohmann::json& result : ran.json())
+    EXPECT_EQ(result.at("verdict"), "agree") << result;
+}
+
 TEST_F(Live, InductorsRoundingInAModelIsNoDivergence) {
   const Ran ran = viewfuzz({"check", "--timeout", "5m", script_named("agree/reads_values.py")});
   EXPECT_HAS(ran.out, ": agree");

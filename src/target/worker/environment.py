@@ -7,6 +7,7 @@ import importlib
 import os
 import platform
 import sys
+import tempfile
 from collections.abc import Callable
 from typing import Any
 
@@ -102,6 +103,7 @@ def triton_version() -> str:
 
 
 def use_cache_folder(folder: str) -> None:
+    os.makedirs(folder, exist_ok=True)
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = folder
     os.environ["TRITON_CACHE_DIR"] = os.path.join(folder, "triton")
     # Old releases remember the first folder that they were given.
@@ -113,10 +115,15 @@ def configure(settings: dict[str, Any]) -> None:
     """All of the set-up that leaves CUDA alone."""
     adapt_to_conda()
     torch.set_num_threads(1)
+    # A fork makes torch rebuild its thread pool at the next use. Autograd's threads would race to.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
     importlib.import_module("torch._dynamo").config.suppress_errors = False
     set_graph_caches(False)
     poison_allocations()
     use_cache_folder(settings["cache"])
+    # A compiler that is killed leaves its files behind. Python keeps the folder that it has found.
+    tempfile.gettempdir()
+    os.environ["TMPDIR"] = settings["cache"]
     # Last, so that no file there shadows one of torch's imports.
     sys.path += [os.getcwd(), *filter(None, [settings["backend_path"]])]
 
