@@ -25,6 +25,10 @@ struct Aim {
   Filter dtypes;
   Environment target = assumed_target("cpu");
 
+  // What a search would like one program to have. Neither is part of the name.
+  const OpInfo* featured_op = nullptr;
+  std::string_view featured_switch;
+
   bool allows(const OpInfo& op) const;
   bool allows(DType dtype) const;
 

@@ -14,7 +14,7 @@ constexpr std::size_t kCalls = 2;
 constexpr std::size_t kUsualInputs = 4;
 constexpr std::size_t kMostInputs = 9;
 constexpr std::size_t kMostOutputs = 5;
-constexpr std::int64_t kMostElements = 2500;
+
 constexpr std::int64_t kMostLargeElements = 60000;
 
 // An op whose result is mostly unchecked hides every bug behind it.
@@ -210,7 +210,7 @@ Operand Builder::integers(DType dtype, const Shape& shape, std::int64_t low, std
   for (std::size_t c = 0; c < kCalls; ++c) {
     const Shape own = shape_in_call(c, shape);
     const Shape order =
-        permutation(distinct ? std::min<std::int64_t>(high - low + 1, kMostElements) : 0);
+        permutation(distinct ? std::min<std::int64_t>(high - low + 1, kMostUsualElements) : 0);
     Call& call = program_.calls[c];
     call.inputs.push_back({call.buffers.size(), contiguous_layout(dtype, own)});
     call.buffers.push_back(
@@ -304,7 +304,7 @@ bool Builder::run_everywhere(Op& op, bool may_be_unchecked) {
         (step.best_effort && !keep_best_effort))
       return false;
     if (numel(interpreter.describe(result).layout.shape) >
-        (plan_.large || plan_.may_be_large ? kMostLargeElements : kMostElements))
+        (plan_.large || plan_.may_be_large ? kMostLargeElements : kMostUsualElements))
       return false;
   }
   if (!suits(op, result)) return false;

@@ -52,6 +52,7 @@ Wish random_wish(Random& random, const Aim& aim) {
   for (int count = random.chance(shares.switches) ? random.one_of({1, 1, 2}) : 0; count > 0;
        --count)
     add_random_switch(random, aim, wish.compile);
+  if (!aim.featured_switch.empty()) wish.compile.switches.emplace(aim.featured_switch);
   return wish;
 }
 

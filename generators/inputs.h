@@ -10,6 +10,9 @@
 
 namespace viewfuzz {
 
+// No tensor has more, unless its program is meant to be large.
+inline constexpr std::int64_t kMostUsualElements = 2500;
+
 // Mostly small. Sizes include 0, 1, odd lengths and lengths past a vector block.
 Shape random_shape(Random& random);
 

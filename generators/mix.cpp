@@ -1,5 +1,7 @@
 #include "generators/mix.h"
 
+#include <numeric>
+
 #include "generators/no_ops.h"
 
 namespace viewfuzz {
@@ -45,6 +47,14 @@ Mix random_mix(Random& random, const Aim& aim, bool backward) {
     const OpInfo& entry = op_table()[i];
     const double weight = entry.weight * (random.chance(0.5) ? 1 : 0.05);
     mix.ops[static_cast<std::size_t>(entry.family)][i] = aim.allows(entry) ? weight : 0;
+  }
+  if (const OpInfo* featured = aim.featured_op) {
+    // It becomes half of its family, and that family a quarter of all ops.
+    const auto family = static_cast<std::size_t>(featured->family);
+    std::vector<double>& weights = mix.ops[family];
+    weights[featured - op_table().data()] += std::accumulate(weights.begin(), weights.end(), 0.0);
+    mix.families[family] = std::max(
+        mix.families[family], std::accumulate(mix.families.begin(), mix.families.end(), 0.0) / 3);
   }
   return mix;
 }

@@ -20,7 +20,7 @@ Operand last_result(const Builder& builder) {
 }  // namespace
 
 std::span<const Motif> motifs() {
-  static constexpr std::array<Motif, 13> all{{
+  static constexpr std::array<Motif, 14> all{{
       {"packed weight", 1.5, false, packed_weight},
       {"rowwise", 0.8, false, rowwise},
       {"int8 matmul", 1, false, int8_matmul},
@@ -34,6 +34,7 @@ std::span<const Motif> motifs() {
       {"self-assignment", 1, false, self_assignment},
       {"sibling views", 1, false, sibling_views},
       {"loss", 1.5, true, loss},
+      {"corners", 7, false, corners},
   }};
   return all;
 }
@@ -66,20 +67,41 @@ Operand Fragment::op(const std::string& schema, Args args) {
   return random.chance(kBend) ? bent(now) : now;
 }
 
+Operand Fragment::op_on(const Operand& x, const std::function<Op(Draw&)>& propose,
+                        bool may_be_unchecked) {
+  const auto focused = [&](Draw& from) {
+    draw.focus_on({x, draw.layout(x)});
+    return propose(from);
+  };
+  for (int attempt = 0; attempt < kAttemptsAtAFamily; ++attempt) {
+    if (draw.try_append(focused, may_be_unchecked)) return last_result(draw);
+  }
+  throw NoFit{};
+}
+
 Operand Fragment::any_op(Family family, const Operand& x) {
   std::vector<double> weights;
   for (const OpInfo& entry : op_table())
     weights.push_back(entry.family == family ? entry.weight : 0);
   const auto propose = [&](Draw& from) {
-    draw.focus_on(x);
     if (family == Family::copy && random.chance(0.5)) return propose_no_op(from);
     const OpInfo& entry = op_table().at(random.weighted(weights));
     return Op{entry.schema, entry.propose(from)};
   };
-  for (int attempt = 0; attempt < kAttemptsAtAFamily; ++attempt) {
-    if (draw.try_append(propose)) return last_result(draw);
-  }
-  throw NoFit{};
+  return op_on(x, propose, false);
+}
+
+Operand Fragment::rare_op(const Operand& x) {
+  std::vector<double> weights;
+  // Ops that are defined in Python are slow to compile.
+  for (const OpInfo& entry : op_table())
+    weights.push_back(entry.weight > 0 && entry.prelude.empty() ? 1 : 0);
+  const auto propose = [&](Draw& from) {
+    const OpInfo& entry = op_table().at(random.weighted(weights));
+    return Op{entry.schema, entry.propose(from)};
+  };
+  // Wide bounds still catch a result that is far off.
+  return op_on(x, propose, random.chance(0.1));
 }
 
 Operand Fragment::empty(DType dtype, const Shape& shape, const Shape& strides) {

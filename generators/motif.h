@@ -20,6 +20,9 @@ class Fragment {
   // Appends any op of a family that takes `x` as its first tensor. Of the copies, half are no-ops.
   Operand any_op(Family family, const Operand& x);
 
+  // The same for all families, with each op as likely as any other.
+  Operand rare_op(const Operand& x);
+
   // Fresh memory with these strides, or dense.
   Operand empty(DType dtype, const Shape& shape, const Shape& strides = {});
 
@@ -48,6 +51,7 @@ class Fragment {
  private:
   std::optional<Operand> append(const Op& op, bool may_be_unchecked = false);
   Operand bent(const Operand& x);
+  Operand op_on(const Operand& x, const std::function<Op(Draw&)>& propose, bool may_be_unchecked);
 
   std::function<void()> interlude_;
 };
@@ -74,6 +78,7 @@ void late_write(Fragment& f);
 void self_assignment(Fragment& f);
 void sibling_views(Fragment& f);
 void loss(Fragment& f);
+void corners(Fragment& f);
 
 // The three ways to unpack rows that end in a float32 scale and offset.
 enum class Unpacking : std::uint8_t { op, bitcast, shifts };

@@ -9,8 +9,6 @@ namespace {
 // takes new inputs.
 constexpr int kStandInAttempts = 3;
 
-constexpr std::int64_t kMostResizedElements = 2500;
-
 template <typename Key>
 Key mapped(const std::map<Key, Key>& map, Key key) {
   const auto found = map.find(key);
@@ -56,7 +54,7 @@ Ref Rebuilder::stand_in(Ref missing, int attempt) {
   Shape shape = layout(missing).shape;
   for (std::int64_t& size : shape) size = mapped(sizes_, size);
   // A size may stand in several dims, and then the elements multiply.
-  if (numel(shape) > std::max(numel(layout(missing).shape), kMostResizedElements)) throw NoFit{};
+  if (numel(shape) > std::max(numel(layout(missing).shape), kMostUsualElements)) throw NoFit{};
   const auto fits = [&](const Layout& other) {
     return attempt == 0 ? other.shape.size() == shape.size() : other.shape == shape;
   };

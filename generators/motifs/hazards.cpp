@@ -50,7 +50,7 @@ void late_write(Fragment& f) {
 void self_assignment(Fragment& f) {
   Shape shape = f.random.chance(0.1) ? Shape{f.random.between(60, 90), 5} : random_shape(f.random);
   shape.push_back(shape.empty() ? 3 : shape.back());
-  if (numel(shape) > 2500) shape = {8, 8};
+  if (numel(shape) > kMostUsualElements) shape = {8, 8};
   const Operand x = f.draw.add_random_input(f.draw.dtype(is_real_number), shape);
   if (f.random.chance(0.4)) f.any_op(Family::write, x);
   const std::int64_t dim = f.draw.dim(x);

@@ -102,16 +102,7 @@ def feedback(options: Namespace) -> Figures:
         run = fuzz(options, name, seed, 1, flags + SEARCH_ONLY, options.feedback_seconds)
         if options.triage:
             # A campaign of one program works off the hits that wait.
-            command = [
-                VIEWFUZZ,
-                "fuzz",
-                "--from-scratch",
-                "--json",
-                "--programs",
-                "1",
-                "--seed",
-                "0",
-            ]
+            command = [VIEWFUZZ, "fuzz", "--from-scratch", "--json", "--programs=1", "--seed=0"]
             database = ["--db", str(options.output / f"{name}-{seed}.db")]
             done = subprocess.run(
                 command + target_flags(options) + database, capture_output=True, check=False
@@ -130,6 +121,12 @@ def feedback(options: Namespace) -> Figures:
     return {
         "branches": branches,
         "ratio": mean(branches["feedback"]) / mean(branches["no feedback"]),
+        "branches_of_first_batch": [run.samples[0].branches for run in arms["no feedback"]],
+        "decisions": {
+            name: [run.result["coverage"]["decisions"] for run in runs]
+            for name, runs in arms.items()
+        },
+        "programs": {name: [run.result["programs"] for run in runs] for name, runs in arms.items()},
         "findings": {
             name: [len(run.result["findings"]) for run in runs]
             for name, runs in arms.items()
@@ -176,16 +173,16 @@ def fixed(options: Namespace) -> Figures:
     database = options.output / f"fixed-{seed}.db"
     replay = [VIEWFUZZ, "replay", "--json", "--db", str(database), "--python", options.newer]
     findings = json.loads(subprocess.run(replay, capture_output=True, check=False).stdout)
-    figures = {
+    return {
         "viewfuzz": resources(run),
         "fixed": [finding["title"] for finding in findings if finding["status"] == "fixed"],
     }
-    if options.nnsmith:
-        figures["NNSmith"] = nnsmith_fixed(options)
-    return figures
 
 
 def nnsmith_fixed(options: Namespace) -> Figures:
+    """The same for NNSmith: its failures, and those of them that pass on a newer torch."""
+    if not options.newer or not options.nnsmith:
+        return {"skipped": "it needs --newer and --nnsmith"}
     cases = options.output / "nnsmith-cases"
     cases.mkdir()
     lines: list[Figures] = []
@@ -211,4 +208,6 @@ def nnsmith_fixed(options: Namespace) -> Figures:
     }
 
 
-PARTS = {part.__name__: part for part in (throughput, scaling, feedback, campaign, fixed)}
+PARTS = {
+    part.__name__: part for part in (throughput, scaling, feedback, campaign, fixed, nnsmith_fixed)
+}

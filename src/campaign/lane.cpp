@@ -2,8 +2,8 @@
 
 #include "campaign/clerk.h"
 #include "campaign/search.h"
-#include "ir/abilities.h"
 #include "ir/op_table.h"
+#include "target/protocol.h"
 #include "triage/edit.h"
 #include "triage/judge.h"
 #include "triage/signature.h"
@@ -108,7 +108,7 @@ class Lane {
     std::vector<Verdict> verdicts = judge_all(target_, programs, route);
     for (std::size_t i = 0; i < programs.size(); ++i) {
       search_.learn(candidates[i], verdicts[i]);
-      if (route.may_skip_dynamo && is_new_error(verdicts[i]) && suits_export(programs[i]))
+      if (is_new_error(verdicts[i]) && skips_dynamo(programs[i], route))
         verdicts[i] = Judge(target_, true).verdict(programs[i], route.backend);
       record(candidates[i].index, programs[i],
              without_dynamos_faults(target_, programs[i], std::move(verdicts[i])));

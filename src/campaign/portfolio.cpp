@@ -6,18 +6,27 @@
 namespace viewfuzz {
 namespace {
 
+constexpr double kHope = 20;  // every choice is thought promising until it has been tried
 constexpr double kForgetting = 0.15;
-constexpr double kLeastYield = 0.05;  // so that no profile is given up
+constexpr double kLeastYield = 0.05;  // so that no choice is given up
 
 }  // namespace
 
-std::size_t Portfolio::choose(Random& random) const { return random.weighted(yields_); }
+Portfolio::Portfolio(const std::vector<bool>& is_open) : trials_(is_open.size()) {
+  for (const bool open : is_open) yields_.push_back(open ? kHope : 0);
+}
 
-void Portfolio::learn(std::size_t profile, std::int64_t novelties) {
+std::optional<std::size_t> Portfolio::choose(Random& random) const {
+  const std::size_t choice = random.weighted(yields_);
+  return choice < yields_.size() ? std::optional(choice) : std::nullopt;
+}
+
+void Portfolio::learn(std::size_t choice, std::int64_t novelties) {
   // By the root, since one program that opens a whole module says little of the next.
-  double& yield = yields_.at(profile);
-  yield = std::max(kLeastYield,
-                   yield + kForgetting * (std::sqrt(static_cast<double>(novelties)) - yield));
+  const double worth = std::sqrt(static_cast<double>(novelties));
+  double& yield = yields_.at(choice);
+  yield += std::max(kForgetting, 1 / ++trials_[choice]) * (worth - yield);
+  yield = std::max(yield, kLeastYield);
 }
 
 }  // namespace viewfuzz

@@ -1,25 +1,28 @@
-// Shares out fresh programs among the profiles, in favour of those that lately found something.
+// Shares out programs among choices, such as profiles or ops, in favour of those that lately found
+// something.
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "generators/profile.h"
 #include "generators/random.h"
 
 namespace viewfuzz {
 
 class Portfolio {
  public:
-  // An index into profiles().
-  std::size_t choose(Random& random) const;
+  // `is_open` says of each choice whether it may be made.
+  explicit Portfolio(const std::vector<bool>& is_open);
 
-  // What a program of that profile was worth, in lines and branches that none had reached before.
-  void learn(std::size_t profile, std::int64_t novelties);
+  // Empty if no choice is open.
+  std::optional<std::size_t> choose(Random& random) const;
+
+  // What a program with that choice was worth, in features that none had had before.
+  void learn(std::size_t choice, std::int64_t novelties);
 
  private:
-  // Every profile is thought promising until it has been tried.
-  std::vector<double> yields_ = std::vector<double>(profiles().size(), kHope);
-  static constexpr double kHope = 10;
+  std::vector<double> yields_;
+  std::vector<double> trials_;
 };
 
 }  // namespace viewfuzz

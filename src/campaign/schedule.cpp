@@ -29,7 +29,8 @@ bool is_affordable(const Hit& hit, bool novel, LaneTime time) {
   if (novel && hit.severity != "low")
     return time.closing || time.triaging <= time.share * time.elapsed;
   // Charged in advance, so that these never use up the start of a short run.
-  const double part = std::clamp(kSharePerYield * time.yield, kLeastShareForFamiliar, 1.0);
+  const double part =
+      novel ? 1 : std::clamp(kSharePerYield * time.yield, kLeastShareForFamiliar, 1.0);
   return !time.closing && time.triaging + kUsualSeconds <= part * time.share * time.elapsed;
 }
 

@@ -19,10 +19,13 @@ namespace {
 constexpr double kMutatedShare = 0.5;
 constexpr double kEntriesForFullShare = 1000;
 constexpr std::int64_t kUntriedOneIn = 3;
-constexpr double kPortfolioShare = 0.35;  // of the fresh programs
+// Of the fresh programs, these shares get a profile, an op and a switch from a portfolio.
+constexpr double kProfileShare = 0.25;
+constexpr double kOpShare = 0.5;
+constexpr double kSwitchShare = 0.15;
 constexpr double kMostAutotuned = 0.1;
 
-// In lines and branches. By code alone, the profiles with the fewest bugs would win.
+// In features. By code alone, the choices with the fewest bugs would win.
 constexpr std::int64_t kWorthOfAHit = 50;
 
 // Every other program makes some new decision, so a single one sets nothing apart.
@@ -35,6 +38,13 @@ constexpr int kMostDraws = 4;
 
 // Keeps these streams of random numbers apart from those of generated programs.
 constexpr std::uint64_t kStreamBits = 48;
+
+template <typename Choices, typename IsOpen>
+Portfolio portfolio_of(const Choices& choices, const IsOpen& is_open) {
+  std::vector<bool> open;
+  for (const auto& choice : choices) open.push_back(is_open(choice));
+  return Portfolio(open);
+}
 
 }  // namespace
 
@@ -50,7 +60,20 @@ Search::Search(const CampaignSettings& settings, Id campaign, Store& store,
       seed_(settings.seed),
       aim_(settings.aim),
       // No edit to a program with quantized weights is safe.
-      is_guided_(settings.feedback && target.subclass.empty()) {
+      is_guided_(settings.feedback && target.subclass.empty()),
+      // A profile or a filter that the user chose stays as it is.
+      profiles_(portfolio_of(profiles(),
+                             [&](const Profile& /*profile*/) {
+                               return aim_.name() == Aim{}.name() && target.backend != "aoti";
+                             })),
+      ops_(portfolio_of(op_table(),
+                        [&](const OpInfo& op) {
+                          return op.weight > 0 && aim_.allows(op) && can_do(target, op.needs) &&
+                                 aim_.profile.families.at(static_cast<std::size_t>(op.family)) > 0;
+                        })),
+      switches_(portfolio_of(switches(), [&](const Switch& entry) {
+        return aim_.profile.shares.switches > 0 && !entry.is_mode && can_use(target, entry);
+      })) {
   aim_.target = target;
 }
 
@@ -91,19 +114,25 @@ Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
     });
   }
   if (child) return {index, std::move(*child)};
+  Candidate fresh{index};
+  const auto bet = [&](Portfolio& portfolio, double share) {
+    const auto choice = random.chance(share) ? portfolio.choose(random) : std::nullopt;
+    if (choice) fresh.bets.emplace_back(&portfolio, *choice);
+    return choice;
+  };
   Aim aim = aim_;
-  std::optional<std::size_t> profile;
-  // A profile or a filter that the user chose stays as it is.
-  if (aim_.name() == Aim{}.name() && aim_.target.backend != "aoti" &&
-      random.chance(kPortfolioShare)) {
-    profile = portfolio_.choose(random);
+  if (const std::optional<std::size_t> profile = bet(profiles_, kProfileShare)) {
     aim.profile = profiles()[*profile];
     // Templates take as long as dozens of other programs.
     aim.profile.shares.max_autotune = std::min(aim.profile.shares.max_autotune, kMostAutotuned);
   }
+  if (const std::optional<std::size_t> op = bet(ops_, kOpShare)) aim.featured_op = &op_table()[*op];
+  if (const std::optional<std::size_t> entry = bet(switches_, kSwitchShare))
+    aim.featured_switch = switches()[*entry].name;
   const std::uint64_t stream =
       static_cast<std::uint64_t>(index) + (static_cast<std::uint64_t>(attempt) << kStreamBits);
-  return {index, generate_program(seed_, stream, aim), 0, profile};
+  fresh.program = generate_program(seed_, stream, aim);
+  return fresh;
 }
 
 Candidate Search::next(std::int64_t index) {
@@ -134,12 +163,10 @@ void Search::learn(const Candidate& candidate, const Verdict& verdict) {
   if (!is_guided_) return;
   const bool is_novel = new_code > 0 || new_decisions >= kDecisionsToEnter;
   const std::string symptom = verdict.failures.empty() ? "" : symptom_of(verdict.failures.front());
-  if (candidate.profile) {
-    const bool may_be_new = !symptom.empty() &&
-                            verdict.failures.front().severity != Severity::low &&
-                            !store_.finding_with(symptom);
-    portfolio_.learn(*candidate.profile, new_code + (may_be_new ? kWorthOfAHit : 0));
-  }
+  const bool may_be_new = !symptom.empty() && verdict.failures.front().severity != Severity::low &&
+                          !store_.finding_with(symptom);
+  for (const auto& [portfolio, choice] : candidate.bets)
+    portfolio->learn(choice, new_code + new_decisions + (may_be_new ? kWorthOfAHit : 0));
   if (is_judged(verdict)) steering_.learn(features_of(candidate.program), symptom);
   // The children of a program that fails would mostly fail in the same way.
   const bool is_fit = verdict.outcome == Outcome::agree;

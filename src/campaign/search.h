@@ -16,7 +16,7 @@ struct Candidate {
   std::int64_t index = 0;
   Program program;
   Id entry = 0;  // in the corpus, if it is there and has not run in this environment
-  std::optional<std::size_t> profile;  // if the portfolio chose it
+  std::vector<std::pair<Portfolio*, std::size_t>> bets;  // the choices that portfolios made for it
 };
 
 // Puts the programs that are compiled into the binary into the default corpus.
@@ -46,7 +46,9 @@ class Search {
   std::int64_t entries_ = 0;
   std::unordered_set<Feature> seen_;
   Steering steering_;
-  Portfolio portfolio_;
+  Portfolio profiles_;
+  Portfolio ops_;
+  Portfolio switches_;
 };
 
 }  // namespace viewfuzz

@@ -31,6 +31,19 @@ std::span<const Switch> switches() {
        "unrolled reductions"},
       {"pointwise-cat", {{"force_pointwise_cat", "True"}}},
       {"memory-planning", {{"memory_planning", "True"}}},
+      // These two make small programs meet what only large ones would.
+      {"short-kernels", {{"realize_opcount_threshold", "1"}, {"realize_reads_threshold", "0"}}},
+      {"padded-strides",
+       {{"comprehensive_padding", "True"},
+        {"disable_padding_cpu", "False"},
+        {"padding_stride_threshold", "0"},
+        {"padding_alignment_bytes", "32"}}},
+      {"expand-to-fuse", {{"expand_dimension_for_pointwise_nodes", "True"}}},
+      {"split-cat-passes",
+       {{"pre_grad_fusion_options",
+         R"({"normalization_pass": {}, "remove_split_with_size_one_pass": {}, )"
+         R"("merge_getitem_cat_pass": {}, "merge_splits_pass": {}, "mutate_cat_pass": {}, )"
+         R"("split_cat_pass": {}, "unbind_stack_pass": {}})"}}, "", false, "", "named_passes"},
       {"reorder-loops", {{"loop_ordering_after_fusion", "True"}}, "cuda"},
       {"combo-kernels", {{"combo_kernels", "True"}}, "cuda"},
       {"block-pointers",
@@ -42,6 +55,7 @@ std::span<const Switch> switches() {
        false,
        "persistent reductions"},
       {"scalar-cpp", {{"cpp.simdlen", "1"}}, "cpu", false, "vectorised C++"},
+      {"threaded-cpp", {{"cpp.threads", "3"}, {"cpp.min_chunk_size", "1"}}, "cpu"},
       {"no-tiling-heuristics", {{"cpp.enable_tiling_heuristics", "False"}}, "cpu"},
       {"no-epilogue-fusion", {{"epilogue_fusion", "False"}}, "cuda", true, "epilogue fusion"},
       {"no-constant-folding",

@@ -17,6 +17,7 @@ struct Switch {
   std::string_view device;    // the only one that it matters on, if any
   bool is_mode = false;       // never picked at random; asked for by name
   std::string_view disables;  // the part of Inductor to blame if this switch makes a bug vanish
+  std::string_view needs;     // an ability that it takes, besides the keys
 };
 
 inline constexpr std::string_view kMaxAutotune = "max-autotune";

@@ -72,16 +72,20 @@ Environment parse_environment(const std::string& line, const Environment& wanted
   });
 }
 
+bool skips_dynamo(const Program& program, const Route& route) {
+  return route.may_skip_dynamo && !needs_dynamo(program) &&
+         stable_hash(render_function(program)) % kDynamoKeepsOneIn != 0;
+}
+
 std::string run_request(std::span<const Program* const> programs, const Route& route) {
   std::vector<std::string> sources;
-  std::vector<bool> skips_dynamo;
+  std::vector<bool> skips;
   for (const Program* program : programs) {
     sources.push_back(render_module(*program, route));
-    skips_dynamo.push_back(route.may_skip_dynamo && !needs_dynamo(*program) &&
-                           stable_hash(sources.back()) % kDynamoKeepsOneIn != 0);
+    skips.push_back(skips_dynamo(*program, route));
   }
   return Json{{"sources", sources},
-              {"skips_dynamo", skips_dynamo},
+              {"skips_dynamo", skips},
               {"shortcuts", route.shortcuts},
               {"is_dry", route.is_dry},
               {"feedback", route.feedback},

@@ -22,6 +22,9 @@ std::string greeting(const Environment& wanted, const std::filesystem::path& cac
 // Throws UserError if the worker says that it cannot work.
 Environment parse_environment(const std::string& line, const Environment& wanted);
 
+// Whether the worker hands the program straight to AOTAutograd and Inductor.
+bool skips_dynamo(const Program& program, const Route& route);
+
 std::string run_request(std::span<const Program* const> programs, const Route& route);
 
 // The worker tells of each step of a request.

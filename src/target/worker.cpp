@@ -40,16 +40,18 @@ std::vector<std::optional<Observation>> Worker::request(std::span<const Program*
               .program = last.program};
     }
     const std::size_t index = last.program;
+    const Fate fate = last.side.fate;
     if (index >= programs.size() || (last.step == Reply::Step::compiled && !eager[index]))
       throw ProtocolError("the worker's replies are out of order");
     if (last.step == Reply::Step::eager) {
-      eager[index] = last.side;
-      if (last.side.fate != Fate::returned) finished[index] = {last.side};
+      eager[index] = std::move(last.side);
+      if (fate != Fate::returned) finished[index] = {*eager[index]};
     } else if (last.step == Reply::Step::compiled && !finished[index]) {
-      finished[index] = {*eager[index], last.side,  backend_ran(last, *programs[index], route),
-                         last.code,     last.steps, last.features};
+      const bool ran = backend_ran(last, *programs[index], route);
+      finished[index] = {std::move(*eager[index]), std::move(last.side),  ran,
+                         std::move(last.code),     std::move(last.steps), std::move(last.features)};
     }
-    if (last.side.fate != Fate::returned && last.side.fate != Fate::raised) {
+    if (fate != Fate::returned && fate != Fate::raised) {
       python_.stop();
       break;
     }

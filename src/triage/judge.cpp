@@ -23,25 +23,38 @@ void take_dequantized(Program& program, const Side& plain) {
   }
 }
 
-Verdict verdict_with_features(const Program& program, const Expectation& strict,
-                              const Observation& observation, const std::string& backend) {
-  Verdict verdict = reach_verdict(program, strict, observation, backend);
-  verdict.features = observation.features;
-  return verdict;
+// One verdict for each program, from one request to the target.
+std::vector<Verdict> judge_together(Target& target, std::span<const Program> programs,
+                                    const Route& route) {
+  std::vector<Verdict> verdicts(programs.size());
+  std::vector<std::size_t> places;
+  std::vector<Program> runnable;
+  std::vector<Expectation> strict;
+  for (std::size_t i = 0; i < programs.size(); ++i) {
+    Program program = as_compiled(programs[i], target.environment(), route.backend);
+    Expectation expected = expect(program);
+    if (const auto reason = obstacle(target.environment(), route.backend, program)) {
+      verdicts[i] = {Outcome::inconclusive, {}, *reason};
+      continue;
+    }
+    places.push_back(i);
+    runnable.push_back(std::move(program));
+    strict.push_back(std::move(expected));
+  }
+  std::vector<Observation> seen = target.run_all(runnable, route);
+  for (std::size_t i = 0; i < runnable.size(); ++i) {
+    if (any_input(runnable[i], &Input::quantized)) {
+      take_dequantized(runnable[i], seen[i].eager);
+      strict[i] = expect(runnable[i]);
+    }
+    verdicts[places[i]] = reach_verdict(runnable[i], strict[i], seen[i], route.backend);
+    verdicts[places[i]].features = std::move(seen[i].features);
+  }
+  return verdicts;
 }
 
-Verdict judge_once(Target& target, Program program, const Route& route) {
-  const std::string& backend = route.backend;
-  program = as_compiled(std::move(program), target.environment(), backend);
-  Expectation strict = expect(program);
-  if (const auto reason = obstacle(target.environment(), backend, program))
-    return {Outcome::inconclusive, {}, *reason};
-  const Observation observation = target.run(program, route);
-  if (any_input(program, &Input::quantized)) {
-    take_dequantized(program, observation.eager);
-    strict = expect(program);
-  }
-  return verdict_with_features(program, strict, observation, backend);
+Verdict judge_once(Target& target, const Program& program, const Route& route) {
+  return std::move(judge_together(target, {&program, 1}, route).front());
 }
 
 void add_sanitizers_view(Target& target, const Program& program, Verdict& verdict) {
@@ -82,26 +95,18 @@ Verdict judge(Target& target, const Program& program, const Route& route) {
 std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& programs,
                                const Route& route) {
   const Environment& environment = target.environment();
-  std::vector<Verdict> verdicts;
   if (programs.size() > 1 && !environment.sanitize && environment.subclass.empty()) {
     try {
-      std::vector<Program> compiled;
-      std::vector<Expectation> strict;
-      strict.reserve(programs.size());
-      for (const Program& program : programs)
-        strict.push_back(
-            expect(compiled.emplace_back(as_compiled(program, environment, route.backend))));
-      const std::vector<Observation> seen = target.run_all(compiled, route);
-      for (std::size_t i = 0; i < programs.size(); ++i)
-        verdicts.push_back(verdict_with_features(compiled[i], strict[i], seen[i], route.backend));
+      return judge_together(target, programs, route);
     } catch (const InvalidProgram&) {
       // Each is judged alone below, which tells whose fault it was.
     } catch (const ProtocolError&) {
       // Likewise.
     }
   }
-  while (verdicts.size() < programs.size())
-    verdicts.push_back(judge(target, programs[verdicts.size()], route));
+  std::vector<Verdict> verdicts;
+  verdicts.reserve(programs.size());
+  for (const Program& program : programs) verdicts.push_back(judge(target, program, route));
   return verdicts;
 }
 

@@ -41,8 +41,7 @@ TEST(Engine, PicksAmongTheSmallestInputsThatHaveEachFeature) {
   });
 }
 
-// The share of mutants, for a compiler whose features are
-// ops.
+// The share of mutants, for a compiler whose features are ops.
 double share_mutated(Store& store, bool feedback, std::int64_t programs) {
   const Environment target = Aim::assumed_target("cpu");
   Search search({.seed = 1, .feedback = feedback}, store.begin_campaign(target, 1, "default", 1),
@@ -51,7 +50,7 @@ double share_mutated(Store& store, bool feedback, std::int64_t programs) {
   for (std::int64_t index = 0; index < programs; ++index) {
     search.catch_up(index);
     const Candidate candidate = search.next(index);
-    mutated += candidate.profile || candidate.program == generate_program(1, index) ? 0 : 1;
+    mutated += !candidate.bets.empty() || candidate.program == generate_program(1, index) ? 0 : 1;
     Verdict verdict;
     for (const Op& op : candidate.program.ops)
       verdict.features.push_back(static_cast<std::uint32_t>(stable_hash(op.schema)));
@@ -79,17 +78,20 @@ TEST(Search, KeepsWhatReachedSomethingNewAndMutatesMoreAsThatGrows) {
   });
 }
 
-TEST(Portfolio, FavoursTheProfileThatKeepsReachingNewCodeAndGivesUpNone) {
-  Portfolio portfolio;
+TEST(Portfolio, FavoursTheChoiceThatKeepsReachingNewCodeAndGivesUpNoneThatIsOpen) {
+  std::vector<bool> is_open(12, true);
+  is_open.back() = false;
+  Portfolio portfolio(is_open);
   Random random(1, 0);
-  std::vector<int> chosen(profiles().size());
+  std::vector<int> chosen(is_open.size());
   for (int i = 0; i < 5000; ++i) {
-    const std::size_t profile = portfolio.choose(random);
-    portfolio.learn(profile, profile == 3 ? 9 : 0);
-    chosen.at(profile) += i < 1000 ? 0 : 1;
+    const std::size_t choice = portfolio.choose(random).value();
+    portfolio.learn(choice, choice == 3 ? 9 : 0);
+    chosen.at(choice) += i < 1000 ? 0 : 1;
   }
   EXPECT_GT(chosen[3], 3000);
-  EXPECT_EQ(std::count(chosen.begin(), chosen.end(), 0), 0);
+  EXPECT_EQ(std::find(chosen.begin(), chosen.end(), 0), chosen.end() - 1);
+  EXPECT_EQ(Portfolio({false}).choose(random), std::nullopt);
 }
 
 TEST(Steering, FearsTraitsThatMostlyLeadToAFindingAndNotThoseThatSeldomDo) {

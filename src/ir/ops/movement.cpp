@@ -29,11 +29,12 @@ Args propose_join(Draw& draw, bool stack) {
   std::vector<Ref> parts{first};
   for (int more = draw.one_of({1, 1, 2}); more > 0; --more) {
     // cat skips an empty vector, whatever the rank of the others.
-    const Ref part =
-        !stack && draw.chance(0.04) ? draw.exactly(first.dtype, {0}) : draw.tensor(is_any, fits);
+    const Ref part = !stack && draw.chance(numel(first.shape) == 0 ? 0.5 : 0.04)
+                         ? draw.exactly(first.dtype, {0})
+                         : draw.tensor(is_any, fits);
     parts.insert(parts.begin() + draw.between(0, std::ssize(parts)), part);
   }
-  return {parts, !stack && draw.chance(0.25) ? dim - rank(first) : dim};
+  return {parts, !stack && draw.chance(0.4) ? dim - rank(first) : dim};
 }
 
 }  // namespace

@@ -48,6 +48,30 @@ Args propose_pieces(Draw& draw) {
   return {x, draw.between(1, std::clamp<std::int64_t>(size, 1, 4)), dim};
 }
 
+// Only an empty dim can be split into pieces of size 0.
+Args propose_split(Draw& draw) {
+  const auto [x, dim, size] = draw_axis(draw);
+  return {x, size == 0 ? draw.between(0, 1) : std::max<std::int64_t>(1, size / draw.between(1, 3)),
+          dim};
+}
+
+// The `_copy` twin of a view, which a compiler decomposes on its own.
+OpInfo copying_twin(const OpInfo& view) {
+  const std::string_view name = base_name(view.schema);
+  const std::size_t arguments = name == "slice"    ? 5
+                                : name == "select" ? 3
+                                                   : std::ranges::count(view.python, '{');
+  std::string python = cat("torch.", name, "_copy({0}");
+  for (std::size_t i = 1; i < arguments; ++i)
+    python += cat(", {", i, name == "permute" || name == "expand" ? ",}" : "}");
+  return {.schema = std::string(view.schema).insert(view.schema.find(name) + name.size(), "_copy"),
+          .python = python + ')',
+          .role = "view_copy",
+          .family = Family::copy,
+          .weight = 0.08,
+          .propose = view.propose};
+}
+
 }  // namespace
 
 Args propose_slice(Draw& draw, const Operand& x) {
@@ -111,11 +135,7 @@ std::vector<OpInfo> view_ops() {
       {.schema = "aten::split.Tensor",
        .python = "{0}.split({1}, {2})[{pick}]",
        .role = "split",
-       .propose =
-           [](Draw& draw) {
-             const auto [x, dim, size] = draw_axis(draw);
-             return Args{x, std::max<std::int64_t>(1, size / draw.between(1, 3)), dim};
-           }},
+       .propose = propose_split},
       {.schema = "aten::chunk",
        .python = "{0}.chunk({1}, {2})[{pick}]",
        .role = "split",
@@ -212,7 +232,26 @@ std::vector<OpInfo> view_ops() {
                          draw.between(1, 4)};
            }},
   };
-  for (OpInfo& op : ops) op.family = Family::view;
+  std::vector<OpInfo> twins;
+  for (OpInfo& op : ops) {
+    op.family = Family::view;
+    for (const std::string_view name : {"slice", "select", "narrow", "transpose", "permute",
+                                        "unsqueeze", "expand", "diagonal", "unfold"}) {
+      if (base_name(op.schema) == name) twins.push_back(copying_twin(op));
+    }
+  }
+  ops.insert(ops.end(), twins.begin(), twins.end());
+  // Its pieces are views that torch does not track, so only a copy of one has defined behaviour.
+  ops.push_back({.schema = "python::unsafe_split",
+                 .python = "torch.unsafe_split({0}, {1}, {2})[0].clone()",
+                 .role = "view_copy",
+                 .family = Family::copy,
+                 .weight = 0.08,
+                 .define =
+                     [](Definition& d, const Args& args) {
+                       return d.op("aten::clone", {d.op("aten::split.Tensor", args)});
+                     },
+                 .propose = propose_split});
   return ops;
 }
 

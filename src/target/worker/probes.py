@@ -56,6 +56,9 @@ def missing_abilities(device: torch.device, settings: list[str], quantize: Any) 
         "triton": lambda: cuda and importlib.import_module("triton"),
         "sanitizer": lambda: cuda and has_sanitizer(),
         "disk_cache": has_private_disk_cache,
+        "named_passes": lambda: importlib.import_module(
+            "torch._inductor.fx_passes.split_cat"
+        ).PRE_GRAD_PATTERNS["unbind_stack_pass"],
         "subclass_views": lambda: isinstance(quantize(ones(torch.bfloat16, 128)), torch.Tensor),
         "subclass_float16": lambda: quantize(ones(torch.float16, 128)).dequantize(),
     }
