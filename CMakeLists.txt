@@ -70,6 +70,7 @@ set_source_files_properties(src/cli/command.cpp PROPERTIES COMPILE_DEFINITIONS
 
 add_executable(viewfuzz src/cli/main.cpp)
 target_link_libraries(viewfuzz PRIVATE viewfuzz_cli)
+include(cmake/Install.cmake)
 
 if(VIEWFUZZ_TESTS)
   enable_testing()

@@ -3,7 +3,9 @@
 # Only the CPU library is linked. torch's own CMake package would also demand the CUDA Toolkit that
 # a wheel was built with.
 set(VIEWFUZZ_PYTHON "$ENV{VIEWFUZZ_PYTHON}" CACHE STRING "A Python with torch 2.10 or later")
-if(NOT VIEWFUZZ_PYTHON)
+if(SKBUILD)
+  set(VIEWFUZZ_PYTHON ${Python_EXECUTABLE})  # pip's, which has the pinned torch
+elseif(NOT VIEWFUZZ_PYTHON)
   find_program(python_on_path python3 REQUIRED NO_CACHE)
   set(VIEWFUZZ_PYTHON ${python_on_path})
 endif()

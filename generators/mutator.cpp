@@ -74,11 +74,10 @@ std::optional<Program> child_of(Random& random, const Aim& aim,
       write(builder, mix);
       std::optional<Program> child = builder.finish();
       if (child->ops.size() < 2 || child->outputs.empty() ||
-          (child->ops == parent.ops && child->calls == parent.calls) ||
-          !is_mostly_checked(expect(*child)))
+          (child->ops == parent.ops && child->calls == parent.calls))
         continue;
       if (ways.backward) child = with_backward(random, *child);
-      if (!child) continue;
+      if (!child || !is_mostly_checked(expect(*child))) continue;
       add_ways_to_compile(random, aim, *child);
       if (!obstacle(aim.target, aim.target.backend, *child)) return child;
     } catch (const InvalidProgram&) {

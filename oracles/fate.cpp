@@ -30,6 +30,13 @@ constexpr std::array<std::string_view, 7> kShortages{
     "Killed signal terminated program",
 };
 
+// The words with which CUDA says that the GPU or its driver is gone.
+constexpr std::array<std::string_view, 7> kLosses{
+    "uncorrectable ECC error",    "uncorrectable NVLink error", "no CUDA-capable device",
+    "No CUDA GPUs are available", "busy or unavailable",        "driver shutting down",
+    "CUDA error: unknown error",
+};
+
 bool mentions_any(const Raised& error, std::span<const std::string_view> phrases) {
   return std::any_of(phrases.begin(), phrases.end(), [&](std::string_view phrase) {
     return error.message.find(phrase) != std::string::npos;
@@ -41,6 +48,8 @@ bool mentions_any(const Raised& error, std::span<const std::string_view> phrases
 bool is_shortage(const Raised& error) {
   return error.type == "MemoryError" || mentions_any(error, kShortages);
 }
+
+bool is_lost_gpu(const Raised& error) { return mentions_any(error, kLosses); }
 
 bool is_refusal(const Raised& error) {
   // Without fullgraph=True, Dynamo would break the graph at either of these.

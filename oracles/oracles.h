@@ -54,6 +54,7 @@ bool is_unsupported(const Raised& error, const std::string& backend);
 
 // Whether an exception says that the machine ran out of memory, disk or descriptors.
 bool is_shortage(const Raised& error);
+bool is_lost_gpu(const Raised& error);
 
 // The one line of an exception that says what went wrong.
 std::string headline(const Raised& error);

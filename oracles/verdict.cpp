@@ -16,6 +16,10 @@ Verdict unjudged(Outcome outcome, std::string_view reason) {
   return {outcome, {}, std::string(reason)};
 }
 
+Verdict disturbed(std::string reason) {
+  return {.outcome = Outcome::inconclusive, .reason = std::move(reason), .is_disturbed = true};
+}
+
 }  // namespace
 
 std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Observation& seen,
@@ -23,10 +27,11 @@ std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Obse
   const Side& eager = seen.eager;
   const Side& compiled = seen.compiled;
   if (eager.fate == Fate::killed || compiled.fate == Fate::killed)
-    return unjudged(Outcome::inconclusive, kKilled);
+    return disturbed(std::string(kKilled));
   for (const Side* side : {&eager, &compiled}) {
     if (is_shortage(side->error))
-      return unjudged(Outcome::inconclusive, "the machine ran short: " + headline(side->error));
+      return disturbed("the machine ran short: " + headline(side->error));
+    if (is_lost_gpu(side->error)) return disturbed("the GPU was lost: " + headline(side->error));
   }
   if (eager.fate == Fate::hung)
     return unjudged(Outcome::inconclusive, "eager does not finish in time");

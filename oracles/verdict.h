@@ -21,7 +21,8 @@ struct Verdict {
   std::string reason;  // why the program could not be judged
   Coverage outputs;
   Coverage float_arithmetic;
-  Features features;  // as the observation has them
+  Features features;          // as the observation has them
+  bool is_disturbed = false;  // the reason lies with the machine, so another run may do better
 };
 
 inline bool is_judged(const Verdict& verdict) {

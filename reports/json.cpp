@@ -58,6 +58,7 @@ Json campaign_json(const CampaignTotals& totals, const std::vector<Finding>& new
             {"hits", totals.hits},
             {"hits_waiting", totals.waiting},
             {"hits_unconfirmed", totals.unconfirmed},
+            {"hits_dropped", totals.dropped},
             {"duplicates", totals.duplicates},
             {"duplicate_compiles", totals.duplicate_compiles},
             {"audited", totals.audited},

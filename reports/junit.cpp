@@ -7,14 +7,20 @@
 namespace viewfuzz {
 namespace {
 
-bool is_skipped(const Finding& finding) {
-  return !is_alarming(finding) && finding.status != "fixed";
+bool is_failed(const Finding& finding, bool only_news) {
+  return is_alarming(finding) && (!only_news || is_news(finding));
+}
+
+bool is_skipped(const Finding& finding, bool only_news) {
+  return !is_failed(finding, only_news) && finding.status != "fixed";
 }
 
 std::string skip_reason(const Finding& finding) {
-  const bool marked = finding.status == "known" || finding.status == "ignored";
-  return cat(marked ? finding.status : "low severity", finding.link.empty() ? "" : ": ",
-             finding.link, finding.note.empty() ? "" : cat(" (", finding.note, ')'));
+  return cat(!is_open(finding)      ? finding.status
+             : is_alarming(finding) ? "reported before"
+                                    : "low severity",
+             finding.link.empty() ? "" : ": ", finding.link,
+             finding.note.empty() ? "" : cat(" (", finding.note, ')'));
 }
 
 std::string case_text(const Finding& finding, const FindingBody& body) {
@@ -27,14 +33,14 @@ std::string case_text(const Finding& finding, const FindingBody& body) {
 }
 
 // CI systems follow a case by its name, so the name holds nothing that changes, like the status.
-std::string test_case(const Finding& finding, const FindingBody& body) {
+std::string test_case(const Finding& finding, const FindingBody& body, bool only_news) {
   const std::string text = xml_text(case_text(finding, body));
   std::string xml =
       cat("    <testcase classname=\"viewfuzz.", xml_attribute(finding.kind), "\" name=\"#",
           finding.id, ' ', xml_attribute(finding.title), "\" time=\"0\">\n");
-  if (is_skipped(finding))
+  if (is_skipped(finding, only_news))
     xml += cat("      <skipped message=\"", xml_attribute(skip_reason(finding)), "\"/>\n");
-  xml += is_alarming(finding)
+  xml += is_failed(finding, only_news)
              ? cat("      <failure type=\"", xml_attribute(finding.kind), "\" message=\"",
                    xml_attribute(finding.detail), "\">", text, "</failure>\n")
              : cat("      <system-out>", text, "</system-out>\n");
@@ -49,16 +55,14 @@ std::string clean_case(const std::vector<Campaign>& campaigns) {
              count_of(std::ssize(campaigns), "campaign"), "</system-out>\n    </testcase>\n");
 }
 
-}  // namespace
-
-std::string junit_report(const Report& report) {
+std::string test_suite(const Report& report, bool only_news) {
   std::string cases = report.entries.empty() ? clean_case(report.campaigns) : "";
   int failures = 0;
   int skipped = 0;
   for (const auto& [finding, body] : report.entries) {
-    cases += test_case(finding, body);
-    failures += is_alarming(finding) ? 1 : 0;
-    skipped += is_skipped(finding) ? 1 : 0;
+    cases += test_case(finding, body, only_news);
+    failures += is_failed(finding, only_news) ? 1 : 0;
+    skipped += is_skipped(finding, only_news) ? 1 : 0;
   }
   const std::string counts =
       cat(R"(name="viewfuzz" tests=")", std::max<std::size_t>(report.entries.size(), 1),
@@ -66,5 +70,11 @@ std::string junit_report(const Report& report) {
   return cat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites ", counts, ">\n  <testsuite ",
              counts, " skipped=\"", skipped, "\">\n", cases, "  </testsuite>\n</testsuites>\n");
 }
+
+}  // namespace
+
+std::string junit_report(const Report& report) { return test_suite(report, false); }
+
+std::string nightly_junit_report(const Report& report) { return test_suite(report, true); }
 
 }  // namespace viewfuzz

@@ -9,4 +9,7 @@ namespace viewfuzz {
 // findings there is one passing case, since many CI systems take an empty suite for an error.
 std::string junit_report(const Report& report);
 
+// The same, but a finding that `nightly` has told of before is skipped.
+std::string nightly_junit_report(const Report& report);
+
 }  // namespace viewfuzz

@@ -22,6 +22,8 @@ struct Report {
   // These two come from the program that writes the report, not from the store.
   std::string version;
   std::vector<std::string> ops;  // all that could have been tested
+
+  std::string problem;  // what cut tonight's run short, if anything did
 };
 
 // With `only`, the report holds that one finding. Throws UserError if there is no such finding.

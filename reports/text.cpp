@@ -18,6 +18,17 @@ std::string clock_time(double seconds) {
              ':', two_digits(whole % 60));
 }
 
+std::vector<std::vector<std::string>> history(const std::vector<Mark>& marks) {
+  std::vector<std::vector<std::string>> rows;
+  rows.reserve(marks.size());
+  for (const Mark& mark : marks) {
+    rows.push_back({mark.at, cat("by a ", mark.author),
+                    cat(mark.status, mark.link.empty() ? "" : "  ", one_line(mark.link),
+                        mark.note.empty() ? "" : "  ", one_line(mark.note, 2000))});
+  }
+  return rows;
+}
+
 std::string one_decimal(double value) { return cat(std::fixed, std::setprecision(1), value); }
 
 }  // namespace
@@ -85,6 +96,7 @@ std::string finding_page(const Finding& finding, const FindingBody& body) {
   for (const Trial& trial : body.trials)
     text += cat("With ", environment_line(trial.environment), ": ", trial.outcome, ".\n");
   if (!finding.note.empty()) text += cat("Note: ", one_line(finding.note, 2000), '\n');
+  if (body.marks.size() > 1) text += "History:\n" + indent(table(history(body.marks)), "    ");
   if (!body.exhibit.code.empty())
     text += cat("`show ", finding.id, " --code` prints the code that Inductor generated.\n");
   return text;
@@ -126,10 +138,13 @@ std::string campaign_summary(double seconds, const CampaignTotals& totals) {
           one_decimal(100 * totals.float_checked_fraction), "% of those from float arithmetic.\n");
   if (totals.hits > 0) {
     text +=
-        cat(count_of(totals.hits, "hit"), ": ", totals.hits - totals.waiting - totals.unconfirmed,
+        cat(count_of(totals.hits, "hit"), ": ",
+            totals.hits - totals.waiting - totals.unconfirmed - totals.dropped,
             " filed under findings, ", totals.unconfirmed, " not confirmed, ", totals.waiting,
             " not yet reduced", totals.waiting > 0 ? " (the next run takes them up).\n" : ".\n");
   }
+  if (totals.dropped > 0)
+    text += cat("Too many were waiting, so ", totals.dropped, " of the commonest were dropped.\n");
   if (totals.duplicates > 0) {
     text += cat(count_of(totals.duplicates, "duplicate"), " took ",
                 one_decimal(static_cast<double>(totals.duplicate_compiles) /

@@ -26,7 +26,7 @@ def parse_options() -> argparse.Namespace:
     add("--feedback-seconds", type=float, default=600, help="CPU time for each run in feedback")
     add("--no-triage", dest="triage", action="store_false", help="feedback counts branches alone")
     add("--fixed-seconds", type=float, default=3600, help="CPU time for each fuzzer in fixed")
-    add("--time", default="8m", help="of the campaign")
+    add("--time", default="8m", help="of each run in campaign and shards")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}. Choose from: {', '.join(PARTS)}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import subprocess
+import time
 from argparse import Namespace
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ from functools import partial
 from statistics import mean
 from typing import Any
 
+from .history import history
 from .runs import VIEWFUZZ, Campaign, peer_rate, run_campaign, run_peer
 
 Figures = dict[str, Any]
@@ -93,6 +95,42 @@ def scaling(options: Namespace) -> Figures:
     )
     rates = one.rate("ops", "seconds"), many.rate("ops", "seconds")
     return {"lanes": options.jobs, "ops_per_second": rates, "ratio": rates[1] / rates[0]}
+
+
+def shards(options: Namespace) -> Figures:
+    """Ops judged for each second, start-up included, by one campaign and by shards plus `merge`."""
+
+    def rate(count: int) -> float:
+        start = time.monotonic()
+        databases = [options.output / f"shard-{number}-of-{count}.db" for number in range(count)]
+        command = [VIEWFUZZ, "fuzz", "--from-scratch", "--json", "--time", options.time]
+        command += [*target_flags(options), "--jobs", str(options.jobs // count)]
+
+        def ops_of(number: int) -> int:
+            flags = ["--seed", str(options.seeds[0] + number), "--db", str(databases[number])]
+            done = subprocess.run(command + flags, capture_output=True, text=True, check=False)
+            if done.returncode > 1:
+                raise RuntimeError(f"a shard failed:\n{done.stderr[-2000:]}")
+            return int(json.loads(done.stdout)["ops"])
+
+        with ThreadPoolExecutor(count) as pool:
+            ops = sum(pool.map(ops_of, range(count)))
+        if count > 1:
+            merge = [
+                VIEWFUZZ,
+                "merge",
+                *map(str, databases),
+                "--db",
+                str(options.output / "merged.db"),
+            ]
+            subprocess.run(merge, check=True, stdout=subprocess.DEVNULL)
+        return ops / (time.monotonic() - start)
+
+    if options.jobs % 2 != 0:
+        return {"skipped": "it needs an even number of --jobs"}
+    count = 4 if options.jobs % 4 == 0 else 2
+    single, sharded = rate(1), rate(count)
+    return {"shards": count, "ops_per_second": [single, sharded], "ratio": sharded / single}
 
 
 def feedback(options: Namespace) -> Figures:
@@ -209,5 +247,6 @@ def nnsmith_fixed(options: Namespace) -> Figures:
 
 
 PARTS = {
-    part.__name__: part for part in (throughput, scaling, feedback, campaign, fixed, nnsmith_fixed)
+    part.__name__: part
+    for part in (throughput, scaling, shards, feedback, campaign, fixed, nnsmith_fixed, history)
 }

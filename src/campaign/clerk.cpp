@@ -48,12 +48,14 @@ const KnownBug* apply_known_bugs(const KnownBugs& bugs, Finding& finding, const 
 bool Clerk::work_once(LaneTime time) {
   time.yield = findings_ / reductions_;
   const std::optional<Hit> hit = store_.claim_hit(
-      campaign_, lane_, [&](const std::vector<Hit>& waiting) -> std::optional<std::size_t> {
+      campaign_, lane_,
+      [&](const std::vector<Hit>& waiting) -> std::optional<std::size_t> {
         if (waiting.empty()) return std::nullopt;
         refresh_patterns();
         return choose_hit(waiting, store_.findings(), time,
                           [&](const Hit& one) { return !untried_patterns(one).empty(); });
-      });
+      },
+      settings_.shard);
   if (!hit) return false;
   const std::optional<HitBody> body = store_.hit_body(hit->id);
   if (!body) return true;

@@ -58,6 +58,7 @@ Search::Search(const CampaignSettings& settings, Id campaign, Store& store,
     : campaign_(campaign),
       store_(store),
       seed_(settings.seed),
+      shard_(settings.shard),
       aim_(settings.aim),
       // No edit to a program with quantized weights is safe.
       is_guided_(settings.feedback && target.subclass.empty()),
@@ -91,7 +92,8 @@ void Search::catch_up(std::int64_t index) {
 
 std::optional<Candidate> Search::untried_entry(std::int64_t index) {
   while (has_untried_) {
-    const std::optional<CorpusEntry> entry = store_.claim_untried_entry(campaign_, aim_.name());
+    const std::optional<CorpusEntry> entry =
+        store_.claim_untried_entry(campaign_, aim_.name(), shard_);
     has_untried_ = entry.has_value();
     if (!entry) break;
     Program program = program_from_json(entry->json);

@@ -39,6 +39,7 @@ class Search {
   Id campaign_;
   Store& store_;
   std::uint64_t seed_;
+  Shard shard_;
   Aim aim_;
   bool is_guided_;
   bool has_untried_ = true;

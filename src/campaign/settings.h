@@ -27,6 +27,7 @@ struct CampaignSettings {
   std::int64_t programs = std::numeric_limits<std::int64_t>::max();
   Clock::time_point deadline = Clock::time_point::max();
   KnownBugs known_bugs;
+  Shard shard;
 };
 
 }  // namespace viewfuzz

@@ -14,8 +14,13 @@ struct CampaignEvents {
   std::function<void(const std::string&)> warning;
 };
 
-// Runs a campaign to its end, or until a signal asks it to stop, and returns its id. Throws
-// UserError for an environment or a database that cannot be used.
-Id run_campaign(CampaignSettings settings, const CampaignEvents& events);
+struct CampaignEnd {
+  Id campaign = 0;      // 0 if starting up took all of the time
+  std::string problem;  // what cut it short, like a full disk; empty if nothing did
+};
+
+// Runs a campaign to its end, or until a signal asks it to stop. Throws UserError for an
+// environment or a database that cannot be used.
+CampaignEnd run_campaign(CampaignSettings settings, const CampaignEvents& events);
 
 }  // namespace viewfuzz

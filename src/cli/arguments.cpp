@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include <algorithm>
 #include <boost/program_options.hpp>
 #include <charconv>
 
@@ -27,6 +28,21 @@ po::options_description options_for(const Flags& flags) {
   return options;
 }
 
+// Swapping two neighbours counts as one edit.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::vector<std::size_t>> d(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  for (std::size_t i = 0; i <= a.size(); ++i) {
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      d[i][j] = i == 0 || j == 0 ? i + j
+                                 : std::min({d[i - 1][j] + 1, d[i][j - 1] + 1,
+                                             d[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        d[i][j] = std::min(d[i][j], d[i - 2][j - 2] + 1);
+    }
+  }
+  return d.back().back();
+}
+
 }  // namespace
 
 Arguments::Arguments(const std::vector<std::string>& words, const Flags& flags) {
@@ -44,6 +60,13 @@ Arguments::Arguments(const std::vector<std::string>& words, const Flags& flags) 
         values_[option.string_key].push_back(value);
       }
     }
+  } catch (const po::unknown_option& error) {
+    std::vector<std::string> names;
+    for (const Flag& flag : flags) names.push_back("--" + flag.long_name());
+    const std::string word = error.get_option_name();
+    throw UserError(cat(one_line(error.what()), '.',
+                        suggestion(word.substr(0, word.find('=')), names),
+                        " --help lists the flags."));
   } catch (const po::error& error) {
     throw UserError(cat(error.what(), ". --help lists the flags."));
   }
@@ -83,6 +106,35 @@ std::optional<Seconds> Arguments::duration(const std::string& flag) const {
 }
 
 std::string describe_flags(const Flags& flags) { return cat(options_for(flags)); }
+
+std::vector<std::pair<std::string, std::string>> parse_ini(const std::string& text) {
+  std::istringstream lines(text);
+  std::vector<std::pair<std::string, std::string>> entries;
+  try {
+    const po::options_description none;
+    for (const po::option& option : po::parse_config_file(lines, none, true).options)
+      entries.emplace_back(option.string_key, option.value.at(0));
+  } catch (const po::error& error) {
+    throw UserError(
+        cat(one_line(error.what()), ". A line is `flag = value`, `[command]` or a # comment."));
+  }
+  return entries;
+}
+
+std::string suggestion(std::string_view word, const std::vector<std::string>& names) {
+  constexpr std::size_t longest = 40;
+  constexpr std::size_t short_word = 7;
+  constexpr std::size_t least_prefix = 4;
+  if (word.size() > longest) return "";
+  const auto distance = [&](const std::string& name) {
+    const bool is_abbreviation = word.size() >= least_prefix && name.starts_with(word);
+    return is_abbreviation ? 1 : edit_distance(word, name);
+  };
+  const auto best = std::ranges::min_element(names, {}, distance);
+  const bool is_close =
+      best != names.end() && distance(*best) <= (word.size() < short_word ? 1 : 2);
+  return is_close ? cat(" Did you mean ", *best, '?') : "";
+}
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   std::int64_t value = 0;

@@ -1,24 +1,47 @@
 #include "cli/command.h"
 
 #include <sched.h>
+#include <unistd.h>
 
+#include <iostream>
 #include <random>
 #include <regex>
 
 #include "generators/generator.h"
 #include "ir/error.h"
-
 #include "target/files.h"
 
 namespace viewfuzz {
 namespace {
 
+// `cmake --install` and the wheel put share/viewfuzz beside bin/.
+bool is_installed() {
+  std::error_code ignored;
+  const std::filesystem::path binary = std::filesystem::read_symlink("/proc/self/exe", ignored);
+  return std::filesystem::exists(binary.parent_path().parent_path() / "share/viewfuzz", ignored);
+}
+
+std::string active_python() {
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path == nullptr ? "" : path);
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::string python = std::filesystem::path(folder) / "python3";
+    if (access(python.c_str(), X_OK) != 0) continue;
+    std::cerr << "Using the torch of the active python3, " << python
+              << ". --python names another.\n";
+    return python;
+  }
+  return "python3";
+}
+
 std::string default_python() {
   const char* chosen = std::getenv("VIEWFUZZ_PYTHON");
   if (chosen != nullptr && *chosen != 0) return chosen;
   std::error_code ignored;
-  return std::filesystem::exists(VIEWFUZZ_BUILD_PYTHON, ignored) ? VIEWFUZZ_BUILD_PYTHON
-                                                                 : "python3";
+  if (!is_installed() && std::filesystem::exists(VIEWFUZZ_BUILD_PYTHON, ignored))
+    return VIEWFUZZ_BUILD_PYTHON;
+  static const std::string active = active_python();
+  return active;
 }
 
 std::set<std::string> names_in(const Arguments& arguments, const std::string& flag,
@@ -36,6 +59,24 @@ std::set<std::string> names_in(const Arguments& arguments, const std::string& fl
 }
 
 }  // namespace
+
+Flags CliCommand::all_flags() const {
+  Flags all;
+  for (const Flags& group : flags) all.insert(all.end(), group.begin(), group.end());
+  if (!all.empty())
+    all.push_back({"config", "FILE", "take flags from `flag = value` lines in this file"});
+  all.push_back({"help,h", "", "show this help"});
+  return all;
+}
+
+const std::vector<CliCommand>& cli_commands() {
+  static const std::vector<CliCommand> all{
+      fuzz_command(),     nightly_command(), list_command(),   show_command(),
+      repro_command(),    report_command(),  mark_command(),   check_command(),
+      minimize_command(), replay_command(),  bisect_command(), merge_command(),
+      generate_command(), corpus_command(),  doctor_command(), completion_command()};
+  return all;
+}
 
 Flags json_flag() { return {{"json", "", "print one JSON document"}}; }
 
@@ -59,14 +100,19 @@ Id finding_operand(const Arguments& arguments, std::size_t index) {
 Flags target_flags() {
   return {
       {"python", "EXE",
-       "the Python whose torch is tested (default: $VIEWFUZZ_PYTHON, or the one that viewfuzz was "
-       "built with)"},
-      {"device", "DEVICE", "cuda, cuda:N or cpu (default: cuda if there is one)"},
-      {"backend", "NAME",
-       "inductor (the default), aot_eager, aoti, or your own as MODULE:FUNCTION"},
-      {"subclass", "NAME",
+       "the Python whose torch is tested (default: $VIEWFUZZ_PYTHON, or else the active python3; "
+       "in a "
+       "build folder, the one that viewfuzz was built with)"},
+      {"device", "DEVICE", "cuda, cuda:N or cpu (default: cuda if there is one)", {"cuda", "cpu"}},
+      {"backend",
+       "NAME",
+       "inductor (the default), aot_eager, aoti, or your own as MODULE:FUNCTION",
+       {"inductor", "aot_eager", "aoti"}},
+      {"subclass",
+       "NAME",
        "test quantized weights: torchao-int4, torchao-int8, torchao-float8, hqq-int4, or your own "
-       "as MODULE:FUNCTION"},
+       "as MODULE:FUNCTION",
+       {"torchao-int4", "torchao-int8", "torchao-float8", "hqq-int4"}},
       {"sanitize", "", "also run every program under compute-sanitizer, which is very slow"},
       {"timeout", "TIME", "how long one compile may take (default: 60s)"},
   };
@@ -77,7 +123,8 @@ Environment wanted_environment(const Arguments& arguments, Environment defaults)
   static const std::regex backend(R"(inductor|aot_eager|aoti|\w+(\.\w+)*:\w+)");
   static const std::regex subclass(R"(|torchao-(int4|int8|float8)|hqq-int4|\w+(\.\w+)*:\w+)");
   std::error_code ignored;
-  if (!std::filesystem::exists(defaults.python, ignored)) defaults.python = default_python();
+  if (!arguments.has("python") && !std::filesystem::exists(defaults.python, ignored))
+    defaults.python = default_python();
   Environment wanted{arguments.text("python", defaults.python),
                      arguments.text("device", defaults.device),
                      arguments.text("backend", defaults.backend), defaults.backend_path};
@@ -107,11 +154,11 @@ Seconds timeout_of(const Arguments& arguments) {
 }
 
 Flags generator_flags() {
+  std::vector<std::string> names;
+  for (const Profile& profile : profiles()) names.emplace_back(profile.name);
   return {
       {"seed", "N", "the same seed gives the same programs (default: random)"},
-      {"profile", "NAME",
-       "what to aim at: " +
-           join(profiles(), ", ", [](const Profile& profile) { return profile.name; })},
+      {"profile", "NAME", "what to aim at: " + join(names, ", "), names},
       {"ops", "NAMES", "use only these ops, as in view,add_,sum; `generate --list-ops` names them"},
       {"skip-ops", "NAMES", "leave these ops out"},
       {"dtypes", "NAMES", "use only these dtypes, as in float16,uint8"},
@@ -172,6 +219,13 @@ KnownBugs known_bugs_of(const Arguments& arguments) {
   }
   if (!arguments.has("from-scratch")) add(shipped_known_bugs());
   return bugs;
+}
+
+Report whole_report(const Store& store, std::optional<Id> only) {
+  Report report = read_report(store, only);
+  report.version = VIEWFUZZ_VERSION;
+  for (const OpInfo& op : op_table()) report.ops.emplace_back(op_name(op));
+  return report;
 }
 
 std::string shell_word(const std::string& text) {

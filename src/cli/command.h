@@ -3,6 +3,7 @@
 
 #include "cli/arguments.h"
 #include "generators/aim.h"
+#include "reports/report.h"
 #include "store/store.h"
 #include "triage/known_bugs.h"
 
@@ -21,7 +22,12 @@ struct CliCommand {
   std::vector<Flags> flags;
   int (*run)(const Arguments&) = nullptr;
   std::string more;  // for the command's own help
+
+  // With those that every command has.
+  Flags all_flags() const;
 };
+
+const std::vector<CliCommand>& cli_commands();
 
 CliCommand fuzz_command();
 CliCommand check_command();
@@ -36,6 +42,9 @@ CliCommand mark_command();
 CliCommand replay_command();
 CliCommand bisect_command();
 CliCommand corpus_command();
+CliCommand merge_command();
+CliCommand nightly_command();
+CliCommand completion_command();
 
 Flags json_flag();
 
@@ -66,6 +75,9 @@ int jobs_of(const Arguments& arguments);
 // The user's --known files, and then viewfuzz's own list unless --from-scratch is given.
 Flags known_flag();
 KnownBugs known_bugs_of(const Arguments& arguments);
+
+// read_report(), with the fields that come from this binary.
+Report whole_report(const Store& store, std::optional<Id> only = std::nullopt);
 
 // A word that a POSIX shell reads back as this text.
 std::string shell_word(const std::string& text);

@@ -5,8 +5,8 @@
 #include "ir/abilities.h"
 #include "reference/aten.h"
 #include "reports/json.h"
-#include "target/files.h"
 #include "target/gpus.h"
+#include "target/scratch.h"
 #include "target/worker.h"
 
 namespace viewfuzz {

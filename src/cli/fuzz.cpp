@@ -1,36 +1,13 @@
-
-
 #include <algorithm>
 #include <iostream>
 
-#include "campaign/supervisor.h"
-#include "cli/command.h"
-#include "cli/progress.h"
-#include "ir/error.h"
+#include "cli/campaigns.h"
+
 #include "reports/json.h"
 #include "reports/text.h"
 
 namespace viewfuzz {
 namespace {
-
-constexpr Seconds kDefaultTime{600};
-
-CampaignSettings settings_of(const Arguments& arguments) {
-  CampaignSettings settings{database_path(arguments), wanted_environment(arguments),
-                            timeout_of(arguments), seed_of(arguments), aim_of(arguments)};
-  settings.reduce = !arguments.has("no-reduce");
-  settings.feedback = !arguments.has("no-feedback");
-  settings.shortcuts = !arguments.has("no-shortcuts");
-  settings.shipped_seeds = !arguments.has("from-scratch");
-  if (const std::optional<std::int64_t> percent = arguments.integer("triage-share", 0, 100))
-    settings.triage_share = static_cast<double>(*percent) / 100;
-  settings.programs = arguments.integer("programs", 1).value_or(settings.programs);
-  settings.jobs = static_cast<int>(std::min<std::int64_t>(jobs_of(arguments), settings.programs));
-  settings.known_bugs = known_bugs_of(arguments);
-  if (arguments.has("time") || !arguments.has("programs"))
-    settings.deadline = after(arguments.duration("time").value_or(kDefaultTime));
-  return settings;
-}
 
 void print_results(const Arguments& arguments, const Store& store,
                    const std::vector<Finding>& found, const std::vector<Finding>& known) {
@@ -50,22 +27,9 @@ void print_results(const Arguments& arguments, const Store& store,
   std::cout << '\n';
 }
 
-int run_fuzz(const Arguments& arguments) {
-  const CampaignSettings settings = settings_of(arguments);
-  catch_stop_signals();
-  Progress progress;
-  progress.say(cat("Checking that torch.compile works in ", settings.environment.python, " ..."));
-  const Id campaign = run_campaign(
-      settings, {.started =
-                     [&](const Environment& environment, int lanes) {
-                       progress.say(cat("Fuzzing ", environment_line(environment), " in ",
-                                        count_of(lanes, "lane"), ", seed ", settings.seed, '.'));
-                     },
-                 .tick = [&](const Store& store, Id id) { progress.update(store, id); },
-                 .warning = [&](const std::string& text) { progress.say("warning: " + text); }});
-  progress.clear();
-
-  const Store store(settings.database, Store::Mode::existing);
+// Returns whether it found something that asks for attention.
+bool print_campaign(const Arguments& arguments, Id campaign, double seconds) {
+  const Store store(database_path(arguments), Store::Mode::checked_before);
   const CampaignTotals totals = store.totals(campaign);
   std::vector<Finding> found;
   std::vector<Finding> known;
@@ -78,45 +42,36 @@ int run_fuzz(const Arguments& arguments) {
     std::cout << document(json);
   } else {
     print_results(arguments, store, found, known);
-    std::cout << campaign_summary(progress.seconds(), totals)
-              << coverage_line(store.coverage(campaign));
+    std::cout << campaign_summary(seconds, totals) << coverage_line(store.coverage(campaign));
   }
-  if (std::any_of(found.begin(), found.end(), is_alarming)) return kExitFound;
-  // A run that checked nothing must not look like a clean one.
-  if (totals.ops == 0 && !stop_requested()) {
-    throw UserError(totals.programs == 0 ? "no program was judged: starting up took all of --time."
-                                         : "no program could be judged.");
+  return std::any_of(found.begin(), found.end(), is_alarming);
+}
+
+int run_fuzz(const Arguments& arguments) {
+  const CampaignSettings settings = settings_of(arguments);
+  catch_stop_signals();
+  Progress progress;
+  const CampaignEnd end = run_with_progress(settings, progress);
+  if (!end.problem.empty()) progress.say("viewfuzz: " + end.problem);
+  if (end.campaign == 0 && arguments.has("json")) {
+    Json json = campaign_json({.seed = settings.seed}, {});
+    json.update({{"known_findings", 0}, {"coverage", coverage_json({})}});
+    std::cout << document(json);
   }
-  return kExitClean;
+  if (end.campaign != 0 && print_campaign(arguments, end.campaign, progress.seconds()))
+    return kExitFound;
+  return end.problem.empty() ? kExitClean : kExitError;
 }
 
 }  // namespace
 
 CliCommand fuzz_command() {
-  return {
-      "fuzz",
-      "",
-      "Generate programs, and store a minimized repro for each bug.",
-      "viewfuzz fuzz --time 10m --profile bitcast",
-      {{{"time", "TIME",
-         "stop after this long, start-up included: 90s, 10m, 8h (default: 10m, unless --programs "
-         "is given)"},
-        {"programs", "N", "stop after this many programs, once their hits are reduced"},
-
-        {"no-reduce", "", "store findings without minimizing them"},
-        {"triage-share", "PERCENT",
-         "how much of its time a lane may spend on hits (default: 60); with 0 they wait for a "
-         "later run"},
-        {"no-feedback", "", "let the seed alone decide the programs, and leave the corpus alone"},
-        {"no-shortcuts", "", "screen with plain torch.compile, as findings are always confirmed"},
-        {"from-scratch", "", "use none of the programs and known bugs that viewfuzz ships with"}},
-       jobs_flag(),
-       known_flag(),
-       generator_flags(),
-       target_flags(),
-       database_flag(),
-       json_flag()},
-      run_fuzz};
+  return {"fuzz",
+          "",
+          "Generate programs, and store a minimized repro for each bug.",
+          "viewfuzz fuzz --time 10m --profile bitcast",
+          campaign_flags(),
+          run_fuzz};
 }
 
 }  // namespace viewfuzz

@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cli/command.h"
+#include "cli/config.h"
 #include "ir/error.h"
 
 namespace viewfuzz {
@@ -23,10 +24,8 @@ std::string overview(const std::vector<CliCommand>& commands) {
 }
 
 int run_command(const CliCommand& command, const std::vector<std::string>& words) {
-  Flags flags;
-  for (const Flags& group : command.flags) flags.insert(flags.end(), group.begin(), group.end());
-  flags.push_back({"help,h", "", "show this help"});
-  const Arguments arguments(words, flags);
+  const Flags flags = command.all_flags();
+  Arguments arguments(words, flags);
   const std::string usage = cat("viewfuzz ", command.name, command.operands.empty() ? "" : " ",
                                 command.operands, " [flags]");
   if (arguments.has("help")) {
@@ -45,14 +44,16 @@ int run_command(const CliCommand& command, const std::vector<std::string>& words
   if (operands.size() > needed && form.find("...") == std::string::npos) {
     throw UserError(cat("unexpected \"", one_line(operands[needed]), "\". Usage: ", usage));
   }
+  // A later file wins over an earlier one, and the command line over all.
+  const std::vector<std::string> files = arguments.all("config");
+  for (auto file = files.rbegin(); file != files.rend(); ++file)
+    arguments.add_defaults(read_config(*file, command));
   return command.run(arguments);
 }
 
-int dispatch(const std::vector<std::string>& words) {
-  const std::vector<CliCommand> commands{
-      fuzz_command(),     list_command(),   show_command(),     repro_command(),  report_command(),
-      mark_command(),     check_command(),  minimize_command(), replay_command(), bisect_command(),
-      generate_command(), corpus_command(), doctor_command()};
+int dispatch(std::vector<std::string> words) {
+  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
+  const std::vector<CliCommand>& commands = cli_commands();
   if (words.empty()) {
     std::cerr << overview(commands);
     return kExitError;
@@ -65,12 +66,13 @@ int dispatch(const std::vector<std::string>& words) {
     std::cout << "viewfuzz " VIEWFUZZ_VERSION "\n";
     return kExitClean;
   }
+  std::vector<std::string> names;
   for (const CliCommand& command : commands) {
     if (command.name == words[0]) return run_command(command, {words.begin() + 1, words.end()});
+    names.push_back(command.name);
   }
-  throw UserError(cat("there is no command \"", one_line(words[0]), "\". Choose from: ",
-                      join(commands, ", ", [](const CliCommand& command) { return command.name; }),
-                      '.'));
+  throw UserError(cat("there is no command \"", one_line(words[0]), "\".",
+                      suggestion(words[0], names), " Choose from: ", join(names, ", "), '.'));
 }
 
 }  // namespace
@@ -85,6 +87,8 @@ int main(int argc, char** argv) {
     std::cerr << "viewfuzz: interrupted\n";
   } catch (const viewfuzz::UserError& error) {
     std::cerr << "viewfuzz: " << error.what() << '\n';
+  } catch (const std::bad_alloc&) {
+    std::cerr << "viewfuzz: out of memory\n";
   } catch (const std::exception& error) {
     std::cerr << "viewfuzz: internal error: " << error.what() << '\n';
   }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "reports/text.h"
@@ -9,7 +10,10 @@
 namespace viewfuzz {
 namespace {
 
-constexpr Seconds kLogEvery{30};
+// A log gets its lines further apart as the run goes on.
+constexpr Seconds kLogOften{30};
+constexpr Seconds kLogSeldom{300};
+constexpr double kLinesAtFirst = 10;
 
 }  // namespace
 
@@ -25,7 +29,8 @@ void Progress::update(const Store& store, Id campaign) {
   if (terminal_) {
     std::cerr << '\r' + line + "\033[K";
     line_shown_ = true;
-  } else if (Clock::now() - last_logged_ >= kLogEvery) {
+  } else if (Clock::now() - last_logged_ >=
+             std::clamp(Seconds(seconds() / kLinesAtFirst), kLogOften, kLogSeldom)) {
     say(line);
     last_logged_ = Clock::now();
   }

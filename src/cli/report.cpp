@@ -5,12 +5,13 @@
 
 #include "cli/command.h"
 #include "ir/error.h"
-#include "ir/op_table.h"
+
 #include "reports/draft.h"
 #include "reports/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/markdown.h"
+#include "reports/summary.h"
 #include "target/files.h"
 
 namespace viewfuzz {
@@ -27,17 +28,19 @@ ReportFormat report_format(const Arguments& arguments, const std::filesystem::pa
   const std::vector<ReportFormat> formats{{"html", {".html", ".htm"}, html_report},
                                           {"md", {".md", ".markdown"}, markdown_report},
                                           {"junit", {".xml"}, junit_report},
-                                          {"json", {".json"}, json_report}};
+                                          {"json", {".json"}, json_report},
+                                          {"summary", {}, summary_report}};
   const bool by_name = arguments.has("format") || output.empty();
   const std::string name = arguments.text("format", "md");
   for (const ReportFormat& format : formats) {
     if (by_name ? format.name == name : format.extensions.contains(output.extension()))
       return format;
   }
-  throw UserError(by_name
-                      ? cat("--format needs html, md, junit or json, not \"", one_line(name), "\".")
-                      : cat("the name `", output.string(),
-                            "` does not tell the format. Pass --format html, md, junit or json."));
+  throw UserError(
+      by_name
+          ? cat("--format needs html, md, junit, json or summary, not \"", one_line(name), "\".")
+          : cat("the name `", output.string(),
+                "` does not tell the format. Pass --format html, md, junit or json."));
 }
 
 std::filesystem::path report_path(const Arguments& arguments) {
@@ -71,9 +74,7 @@ int run_report(const Arguments& arguments) {
   const ReportFormat format = report_format(arguments, output);
   const std::optional<Id> only = reported_finding(arguments);
 
-  Report report = read_report(Store(database_path(arguments), Store::Mode::existing), only);
-  report.version = VIEWFUZZ_VERSION;
-  for (const OpInfo& op : op_table()) report.ops.emplace_back(op_name(op));
+  const Report report = whole_report(Store(database_path(arguments), Store::Mode::existing), only);
   const std::string text = only && format.name == "md"
                                ? issue_draft(report.entries[0].finding, report.entries[0].body)
                                : format.render(report);
@@ -94,8 +95,11 @@ CliCommand report_command() {
           "",
           "Write the findings as a web page, issue drafts, JUnit XML or JSON.",
           "viewfuzz report --db night.db -o report.html",
-          {{{"format", "NAME",
-             "html, md, junit or json (default: by the file's extension; md without -o)"},
+          {{{"format",
+             "NAME",
+             "html, md, junit, json, or summary for the news since the last `nightly` (default: by "
+             "the file's extension; md without -o)",
+             {"html", "md", "junit", "json", "summary"}},
             {"output,o", "FILE", "the file to write (default: standard output)"},
             {"finding", "ID", "only this finding; in Markdown, only its draft"}},
            database_flag()},

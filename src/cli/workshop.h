@@ -5,6 +5,7 @@
 #include "script/judge_script.h"
 #include "target/files.h"
 #include "target/pool.h"
+#include "target/scratch.h"
 
 namespace viewfuzz {
 

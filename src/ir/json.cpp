@@ -6,6 +6,7 @@
 
 #include "ir/error.h"
 #include "ir/json_node.h"
+#include "ir/limits.h"
 #include "ir/number.h"
 
 namespace viewfuzz {
@@ -213,7 +214,8 @@ Compile read_compile(const Node& node) {
   return compile;
 }
 
-Buffer read_buffer(const Node& node) {
+// `bytes` counts the data of all buffers so far, since a few words can stand for megabytes.
+Buffer read_buffer(const Node& node, std::int64_t& bytes) {
   node.allow_keys({"dtype", "values", "hex", "elements"});
   Buffer buffer{read_dtype(node["dtype"]), {}};
   const DType part = part_of(buffer.dtype);
@@ -238,15 +240,16 @@ Buffer read_buffer(const Node& node) {
   }
   const std::int64_t elements = read_int_or(node, "elements", numel(buffer));
   if (elements > kMaxElements) node.fail(cat("has more than ", kMaxElements, " elements"));
+  check_input_bytes(bytes += std::max<std::int64_t>(elements, 0) * size_of(buffer.dtype));
   if (!node->contains("elements")) return buffer;
   if (numel(buffer) == 0 || elements < numel(buffer))
     node["elements"].fail("repeats the data, which must be neither empty nor longer");
   return repeated(buffer, elements);
 }
 
-Call read_call(const Node& node) {
+Call read_call(const Node& node, std::int64_t& bytes) {
   node.allow_keys({"buffers", "inputs"});
-  Call call{node["buffers"].list(read_buffer), {}};
+  Call call{node["buffers"].list([&](const Node& item) { return read_buffer(item, bytes); }), {}};
   call.inputs = node["inputs"].list([&](const Node& item) {
     item.allow_keys({"buffer", "dtype", "shape", "strides", "offset", "conj", "neg",
                      "requires_grad", "quantized"});
@@ -303,8 +306,9 @@ Program program_from_json(std::string_view text) {
                              format > kProgramFormat ? ". Upgrade viewfuzz" : ""));
   }
   root.allow_keys({"format", "comment", "ops", "outputs", "calls", "compile"});
+  std::int64_t bytes = 0;
   Program program{root["ops"].list(read_op), root["outputs"].list(read_ref),
-                  root["calls"].list(read_call)};
+                  root["calls"].list([&](const Node& item) { return read_call(item, bytes); })};
   if (root->contains("compile")) program.compile = read_compile(root["compile"]);
   check_structure(program);
   return program;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/error.h"
+#include "ir/limits.h"
 #include "ir/op_table.h"
 #include "ir/switches.h"
 
@@ -172,6 +173,7 @@ std::optional<Program> twin_of(const Program& program) {
 void check_structure(const Program& program) {
   if (program.calls.empty()) throw InvalidProgram("the program has no calls");
   if (program.ops.empty()) throw InvalidProgram("the program has no ops");
+  check_size(program);
   const std::size_t inputs = program.calls.front().inputs.size();
   for (std::size_t c = 0; c < program.calls.size(); ++c) {
     const Call& call = program.calls[c];

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/error.h"
+#include "ir/limits.h"
 #include "ir/switches.h"
 
 namespace viewfuzz {
@@ -138,6 +139,11 @@ Step Interpreter::run(const Op& op) {
 }
 
 Interpreter::Value Interpreter::allocate(const aten::Tensor& tensor) {
+  // A program that is being generated has much tighter limits, and takes ops back.
+  if (!checkpoint_ && (allocated_ += std::ssize(tensor.storage)) > kMaxResultBytes) {
+    throw InvalidProgram(cat("the program's results take more than the limit of ",
+                             kMaxResultBytes / kMebibyte, " MiB"));
+  }
   storages_.push_back(
       {tensor, {std::vector<Cell>(tensor.storage.size())}, is_bool(tensor.layout.dtype)});
   return {tensor, storages_.size() - 1, {tensor.layout.dtype},

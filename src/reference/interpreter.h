@@ -115,6 +115,7 @@ class Interpreter {
   Strictness strictness_;
   bool casts_round_;
   std::int64_t most_elements_ = kMaxElements;
+  std::int64_t allocated_ = 0;  // bytes
   Shadow shadow_;
   Tape tape_;
   std::vector<Value> leaves_;

@@ -2,13 +2,6 @@
 #include "store/store.h"
 
 namespace viewfuzz {
-namespace {
-
-constexpr std::string_view kEnvironmentColumns =
-    "python, device, backend, backend_path, python_version, torch, triton, device_name, "
-    "vector_isa, conda, subclass";
-
-}  // namespace
 
 Id Store::add_environment(const Environment& environment) {
   return database_.run(cat("INSERT INTO environments (", kEnvironmentColumns,
@@ -24,8 +17,8 @@ Id Store::begin_campaign(const Environment& environment, std::int64_t seed,
                          std::string_view profile, int jobs) {
   Transaction transaction(database_);
   const Id campaign = database_.run(
-      "INSERT INTO campaigns (environment_id, seed, profile, jobs) VALUES (?, ?, ?, ?) RETURNING "
-      "id",
+      "INSERT INTO campaigns (environment_id, seed, profile, jobs, uid, active_at) "
+      "VALUES (?, ?, ?, ?, hex(randomblob(16)), CURRENT_TIMESTAMP) RETURNING id",
       add_environment(environment), seed, profile, jobs);
   transaction.commit();
   return campaign;
@@ -35,6 +28,10 @@ void Store::end_campaign(Id campaign, double cpu_seconds) {
   database_.run(
       "UPDATE campaigns SET finished_at = CURRENT_TIMESTAMP, cpu_seconds = ? WHERE id = ?",
       cpu_seconds, campaign);
+}
+
+void Store::keep_alive(Id campaign) {
+  database_.run("UPDATE campaigns SET active_at = CURRENT_TIMESTAMP WHERE id = ?", campaign);
 }
 
 bool Store::wants_collect_env(Id campaign) const {
@@ -102,18 +99,17 @@ void Store::count_unjudged(Id campaign, std::string_view outcome, std::string_vi
 
 CampaignTotals Store::totals(Id campaign) const {
   Statement row = database_.query(
-      "SELECT seed, programs, ops, checked_sum / checked_count, float_sum / float_count, "
-      "  cpu_seconds, counts.*, avoided FROM campaigns, "
-      "  (SELECT count(*), total(state = 'waiting'), total(state = 'unconfirmed'), "
-      "     total(filed_by != 'first'), total(compiles * (filed_by != 'first')), "
-      "     total(audit != 'due'), total(audit = 'misfiled') FROM hits WHERE campaign_id = ?1) "
-      "counts "
-      "WHERE id = ?1",
+      R"sql(
+      SELECT seed, programs, ops, checked_sum / checked_count, float_sum / float_count, cpu_seconds,
+        sum(hits), sum(hits * (state = 'waiting')), sum(hits * (state = 'unconfirmed')),
+        sum(duplicates), sum(duplicate_compiles), sum(audited), sum(misfiled), avoided,
+        sum(hits * (state = 'dropped'))
+      FROM campaigns LEFT JOIN tallies ON campaign_id = id WHERE id = ?)sql",
       campaign);
   row.step();
   CampaignTotals totals{row.integer(), row.integer(), row.integer(), row.real(),    row.real(),
                         row.real(),    row.integer(), row.integer(), row.integer(), row.integer(),
-                        row.integer(), row.integer(), row.integer(), row.integer()};
+                        row.integer(), row.integer(), row.integer(), row.integer(), row.integer()};
   Statement reasons = database_.query(
       "SELECT outcome, reason, programs, first_program FROM unjudged WHERE campaign_id = ? ORDER "
       "BY programs DESC, reason",
@@ -126,7 +122,8 @@ CampaignTotals Store::totals(Id campaign) const {
 
 std::vector<Campaign> Store::campaigns() const {
   Statement rows = database_.query(
-      "SELECT id, profile, started_at, finished_at, environment_id FROM campaigns ORDER BY id");
+      "SELECT id, profile, started_at, finished_at, environment_id FROM campaigns "
+      "ORDER BY started_at, id");
   std::vector<Campaign> all;
   while (rows.step()) {
     all.push_back(

@@ -60,13 +60,15 @@ void Store::add_tried_entry(Id campaign, const std::string& aim, const Program& 
   transaction.commit();
 }
 
-std::optional<CorpusEntry> Store::claim_untried_entry(Id campaign, const std::string& aim) {
+std::optional<CorpusEntry> Store::claim_untried_entry(Id campaign, const std::string& aim,
+                                                      Shard shard) {
   Transaction transaction(database_);
-  Statement row = database_.query(cat("SELECT id, json FROM corpus WHERE aim = ?2 AND NOT EXISTS "
-                                      "(SELECT 1 FROM corpus_features "
-                                      "WHERE entry_id = corpus.id AND environment_id = ",
-                                      kEnvironmentOfCampaign, ") ORDER BY id DESC LIMIT 1"),
-                                  campaign, aim);
+  Statement row = database_.query(
+      cat("SELECT id, json FROM corpus WHERE aim = ?2 AND id % ?3 = ?4 AND NOT EXISTS "
+          "(SELECT 1 FROM corpus_features "
+          "WHERE entry_id = corpus.id AND environment_id = ",
+          kEnvironmentOfCampaign, ") ORDER BY id DESC LIMIT 1"),
+      campaign, aim, shard.count, shard.index);
   std::optional<CorpusEntry> entry;
   while (row.step()) entry = {row.integer(), row.text()};
   if (entry)

@@ -7,16 +7,23 @@
 namespace viewfuzz {
 namespace {
 
-constexpr std::string_view kSelectFindings =
-    "SELECT id, kind, severity, stage, title, detail, symptom, traits, ops, "
-    "(SELECT count(*) FROM hits WHERE finding_id = findings.id), status, link, note, found_at, "
-    "campaign_id FROM findings ";
+constexpr std::string_view kHitsOfFinding =
+    "(SELECT sum(hits) FROM tallies WHERE tallies.finding_id = findings.id)";
+
+std::string select_findings(std::string_view rest) {
+  return cat("SELECT id, kind, severity, stage, title, detail, symptom, traits, ops, ",
+             kHitsOfFinding,
+             ", status, link, note, found_at, campaign_id, (SELECT status FROM marks "
+             "WHERE finding_id = findings.id AND author = 'report' ORDER BY at DESC, status) "
+             "FROM findings ",
+             rest);
+}
 
 Finding read_finding(Statement& row) {
-  return {row.integer(), row.text(),    row.text(),   row.text(),
-          row.text(),    row.text(),    row.text(),   parse_traits(row.text()),
-          row.integer(), row.integer(), row.text(),   row.text(),
-          row.text(),    row.text(),    row.integer()};
+  return {row.integer(), row.text(),    row.text(),    row.text(),
+          row.text(),    row.text(),    row.text(),    parse_traits(row.text()),
+          row.integer(), row.integer(), row.text(),    row.text(),
+          row.text(),    row.text(),    row.integer(), row.text()};
 }
 
 void step_to_finding(Statement& row, Id id, const Database& database) {
@@ -34,21 +41,25 @@ void Store::add_finding(Id campaign, Id hit, const std::vector<std::string>& sig
   Id id = owner_of(signatures.back());
   const bool is_first = !finding_with(signatures.back());
   if (is_first) {
-    id = database_.run(
-        "INSERT INTO findings (id, campaign_id, program_id, kind, severity, stage, title, detail, "
-        "symptom, traits, traceback, repro, ops, status, link, note, exhibit) "
-        "VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET status = 'regressed', "
-        "  (campaign_id, program_id, kind, severity, title, detail, symptom, traceback, repro, "
-        "ops, exhibit) = "
-        "  (excluded.campaign_id, excluded.program_id, excluded.kind, excluded.severity, "
-        "excluded.title, excluded.detail, "
-        "   excluded.symptom, excluded.traceback, excluded.repro, excluded.ops, excluded.exhibit) "
-        "RETURNING id",
-        id, campaign, add_program(body.program), finding.kind, finding.severity, finding.stage,
-        finding.title, finding.detail, finding.symptom, join(finding.traits, "\n"), body.traceback,
-        body.repro, std::ssize(body.program.ops), finding.status, finding.link, finding.note,
-        to_json(body.exhibit));
+    const bool has_regressed = id != 0;
+    id = database_.run(R"sql(
+        INSERT INTO findings (id, campaign_id, program_id, kind, severity, stage, title, detail,
+                              symptom, traits, traceback, repro, ops, exhibit)
+        VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET renewed_at = CURRENT_TIMESTAMP,
+          (campaign_id, program_id, kind, severity, title, detail, symptom, traceback, repro, ops, exhibit) =
+          (?2, ?3, ?4, ?5, ?7, ?8, ?9, ?11, ?12, ?13, ?14)
+        RETURNING id)sql",
+                       id, campaign, add_program(body.program), finding.kind, finding.severity,
+                       finding.stage, finding.title, finding.detail, finding.symptom,
+                       join(finding.traits, "\n"), body.traceback, body.repro,
+                       std::ssize(body.program.ops), to_json(body.exhibit));
+    if (has_regressed) {
+      add_mark({.id = id, .status = "regressed"}, Author::run);
+    } else if (finding.status != "new" || !finding.link.empty() || !finding.note.empty()) {
+      add_mark({.id = id, .status = finding.status, .link = finding.link, .note = finding.note},
+               Author::known_bug);
+    }
   }
   file_under(id, hit, is_first ? "first" : "reduction", signatures);
   transaction.commit();
@@ -65,11 +76,9 @@ std::optional<Id> Store::finding_with(const std::string& signature) const {
 }
 
 std::vector<Signature> Store::signatures() const {
-  Statement rows = database_.query(
-      "SELECT signatures.rowid, signature, (SELECT count(*) FROM hits WHERE hits.finding_id = "
-      "findings.id) "
-      "FROM signatures JOIN findings ON findings.id = finding_id WHERE status != 'fixed' ORDER BY "
-      "1");
+  Statement rows = database_.query(cat("SELECT signatures.rowid, signature, ", kHitsOfFinding,
+                                       " FROM signatures JOIN findings ON findings.id = finding_id "
+                                       "WHERE status != 'fixed' ORDER BY 1"));
   std::vector<Signature> all;
   while (rows.step()) all.push_back({rows.integer(), rows.text(), rows.integer()});
   return all;
@@ -77,9 +86,8 @@ std::vector<Signature> Store::signatures() const {
 
 std::vector<Finding> Store::findings(std::optional<Id> campaign) const {
   Statement rows = database_.query(
-      cat(kSelectFindings,
-          "WHERE ?1 IN (0, campaign_id) ORDER BY status NOT IN ('new', 'regressed'), "
-          "severity != 'high', severity != 'medium', id"),
+      select_findings("WHERE ?1 IN (0, campaign_id) ORDER BY status NOT IN ('new', 'regressed'), "
+                      "severity != 'high', severity != 'medium', id"),
       campaign.value_or(0));
   std::vector<Finding> found;
   while (rows.step()) found.push_back(read_finding(rows));
@@ -87,7 +95,7 @@ std::vector<Finding> Store::findings(std::optional<Id> campaign) const {
 }
 
 Finding Store::finding(Id id) const {
-  Statement row = database_.query(cat(kSelectFindings, "WHERE id = ?"), id);
+  Statement row = database_.query(select_findings("WHERE id = ?"), id);
   step_to_finding(row, id, database_);
   return read_finding(row);
 }
@@ -105,12 +113,8 @@ FindingBody Store::finding_body(Id id) const {
   Statement trials = database_.query(
       "SELECT environment_id, outcome FROM trials WHERE finding_id = ? ORDER BY id", id);
   while (trials.step()) body.trials.push_back({environment(trials.integer()), trials.text()});
+  body.marks = marks(id);
   return body;
-}
-
-void Store::mark(const Finding& finding) {
-  database_.run("UPDATE findings SET status = ?, link = ?, note = ? WHERE id = ?", finding.status,
-                finding.link, finding.note, finding.id);
 }
 
 void Store::add_trial(Id finding, const Trial& trial) {

@@ -8,9 +8,6 @@ namespace {
 // A claim lapses, since its lane may have been killed along with the supervisor.
 constexpr std::string_view kClaimed = "coalesce(claimed_at > datetime('now', '-30 minutes'), 0)";
 
-// How many of a finding's hits keep their programs. The rest keep their seed and index.
-constexpr int kSamples = 5;
-
 constexpr std::string_view kNeedsWork = "(state = 'waiting' OR audit = 'due')";
 
 // Hits that are filed without being reduced are picked for an audit by their number.
@@ -18,7 +15,7 @@ constexpr std::string_view kAuditOneIn20 = "audit = iif(id % 20 = 0, 'due', NULL
 
 }  // namespace
 
-void Store::add_hit(Id campaign, const Hit& hit, const HitBody& body) {
+Id Store::add_hit(Id campaign, const Hit& hit, const HitBody& body) {
   Transaction transaction(database_);
   const std::optional<Id> known = finding_with(hit.symptom);
   const Id program = add_program(body.program);
@@ -30,20 +27,27 @@ void Store::add_hit(Id campaign, const Hit& hit, const HitBody& body) {
       campaign, body.program_index, program, slice, hit.severity, hit.symptom,
       join(hit.traits, "\n"), hit.ops);
   if (known) file_under(*known, id, "message", {});
+  trim_queue();
   transaction.commit();
+  return id;
 }
 
-std::optional<Hit> Store::claim_hit(Id campaign, std::int64_t lane, const Chooser& choose) {
+std::optional<Hit> Store::claim_hit(Id campaign, std::int64_t lane, const Chooser& choose,
+                                    Shard shard) {
   // The newest hits are enough to choose from, and keep this quick in a long run.
-  Statement rows = database_.query(
-      cat("SELECT hits.id, severity, symptom, traits, hits.ops, ", kClaimed,
-          ", screened, iif(audit = 'due', finding_id, 0) "
-          "FROM hits JOIN campaigns ON campaigns.id = campaign_id WHERE ",
-          kNeedsWork,
-          " "
-          "AND environment_id = (SELECT environment_id FROM campaigns WHERE id = ?) "
-          "ORDER BY hits.id DESC LIMIT 1000"),
-      campaign);
+  Statement rows =
+      database_.query(cat("SELECT hits.id, severity, symptom, traits, hits.ops, ", kClaimed, R"sql(,
+            screened, iif(audit = 'due', finding_id, 0)
+          FROM hits INDEXED BY hits_to_do CROSS JOIN campaigns ON campaigns.id = campaign_id
+            CROSS JOIN environments theirs ON theirs.id = environment_id
+            CROSS JOIN environments ours ON ours.id = (SELECT environment_id FROM campaigns WHERE id = ?1)
+          WHERE )sql",
+                          kNeedsWork, R"sql( AND (campaign_id = ?1 OR hits.id % ?2 = ?3)
+            AND (theirs.id = ours.id OR state = 'waiting'
+                 AND (theirs.device = 'cpu', theirs.backend, theirs.subclass) =
+                     (ours.device = 'cpu', ours.backend, ours.subclass) AND )sql",
+                          kCampaignIsOver, ") ORDER BY hits.id DESC LIMIT 1000"),
+                      campaign, shard.count, shard.index);
   std::vector<Hit> waiting;
   while (rows.step()) {
     waiting.push_back({rows.integer(), rows.text(), rows.text(), parse_traits(rows.text()),
@@ -76,11 +80,20 @@ void Store::save_progress(Id hit, const Program& slice) {
                 to_json(slice), hit);
 }
 
+std::vector<std::int64_t> Store::lanes_with_claims() const {
+  Statement rows = database_.query(cat(
+      "SELECT DISTINCT claimed_by FROM hits INDEXED BY hits_to_do WHERE claimed_by NOT NULL AND ",
+      kNeedsWork));
+  std::vector<std::int64_t> lanes;
+  while (rows.step()) lanes.push_back(rows.integer());
+  return lanes;
+}
+
 void Store::release_hits(std::int64_t lane) {
-  database_.run(
-      cat("UPDATE hits SET claimed_by = NULL, claimed_at = NULL WHERE claimed_by = ? AND ",
-          kNeedsWork),
-      lane);
+  database_.run(cat("UPDATE hits INDEXED BY hits_to_do SET claimed_by = NULL, claimed_at = NULL "
+                    "WHERE claimed_by = ? AND ",
+                    kNeedsWork),
+                lane);
 }
 
 void Store::mark_unconfirmed(Id hit) {
@@ -125,14 +138,7 @@ void Store::file_under(Id finding, Id hit, std::string_view by,
                       kAuditOneIn20, " WHERE state = 'waiting' AND symptom = ?"),
                   finding, signature);
   }
-  database_.run(
-      "WITH spare AS (SELECT program_id, slice_id FROM hits "
-      "               WHERE finding_id = ? AND program_id > 0 AND coalesce(audit, 'right') = "
-      "'right' "
-      "               ORDER BY program_id LIMIT -1 OFFSET ?) "
-      "DELETE FROM programs WHERE id IN (SELECT program_id FROM spare UNION SELECT slice_id FROM "
-      "spare)",
-      finding, kSamples);
+  trim_samples(finding);
 }
 
 }  // namespace viewfuzz

@@ -33,6 +33,7 @@ struct Finding {
   std::string note;
   std::string found_at;  // UTC, as "2026-01-31 23:59:59"
   Id campaign = 0;       // the one that found it
+  std::string reported;  // the status that `nightly` last told of; empty if it never has
 };
 
 inline bool is_open(const Finding& finding) {
@@ -43,6 +44,33 @@ inline bool is_open(const Finding& finding) {
 inline bool is_alarming(const Finding& finding) {
   return finding.severity != "low" && is_open(finding);
 }
+
+// Whether it has become new, regressed or fixed since `nightly` last told of it.
+inline bool is_news(const Finding& finding) {
+  return finding.status != finding.reported && (is_open(finding) || finding.status == "fixed");
+}
+
+enum class Author : std::uint8_t {
+  person,     // with `mark`
+  run,        // `replay` or a campaign, which saw it pass or fail again
+  known_bug,  // the list of known bugs
+  report,     // `nightly`, which has told of a status and changes none
+};
+
+// A change to a finding. What it left alone is empty.
+struct Mark {
+  std::string at;  // UTC, as a finding's time
+  std::string author;
+  std::string status;
+  std::string link;
+  std::string note;
+};
+
+// One of several campaigns that start from copies of a database, and share out the work left in it.
+struct Shard {
+  std::int64_t index = 0;
+  std::int64_t count = 1;
+};
 
 // A finding's program, run again by `replay` or `bisect`.
 struct Trial {
@@ -61,6 +89,7 @@ struct FindingBody {
   Environment environment;
   std::string collect_env;    // what torch.utils.collect_env printed there, if it was run
   std::vector<Trial> trials;  // the last one in each environment, oldest first
+  std::vector<Mark> marks;    // oldest first
 };
 
 // One generated program that failed.
@@ -113,6 +142,7 @@ struct CampaignTotals {
   std::int64_t audited = 0;
   std::int64_t misfiled = 0;
   std::int64_t avoided = 0;  // programs that a known bug ruled out
+  std::int64_t dropped = 0;  // hits that were given up, since too many were waiting
   std::vector<Unjudged> unjudged;
 
   std::int64_t count(std::string_view outcome) const {

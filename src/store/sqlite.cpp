@@ -9,6 +9,8 @@ namespace viewfuzz {
 namespace {
 
 constexpr int kBusyMilliseconds = 60'000;
+constexpr int kRetryMilliseconds = 20;
+constexpr std::uintmax_t kNextToNoRoom = 1U << 20U;
 
 }  // namespace
 
@@ -33,6 +35,8 @@ void Statement::bind(std::string_view value) {
                                       value.empty() ? "" : value.data(), value.size(),
                                       SQLITE_TRANSIENT, SQLITE_UTF8));
 }
+
+void Statement::bind_null() { database_.check(sqlite3_bind_null(handle_.get(), ++parameter_)); }
 
 bool Statement::step() {
   column_ = 0;
@@ -61,6 +65,32 @@ Database::Database(std::filesystem::path path, bool create)
   handle_.reset(handle);
   check(status);
   sqlite3_busy_timeout(handle, kBusyMilliseconds);
+  std::error_code ignored;
+  if (std::filesystem::exists(path_.string() + "-wal", ignored))
+    sqlite3_db_config(handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+}
+
+void Database::accept() const {
+  sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+}
+
+// SQLite does not wait here for another process that is creating the same file.
+void Database::use_write_ahead_log() const {
+  int status = SQLITE_BUSY;
+  for (int waited = 0; status == SQLITE_BUSY && waited < kBusyMilliseconds;) {
+    status = sqlite3_exec(handle_.get(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
+    if (status == SQLITE_BUSY) waited += sqlite3_sleep(kRetryMilliseconds);
+  }
+  check(status);
+}
+
+void Database::copy_to(const std::filesystem::path& path) const {
+  const Database copy(path, true);
+  sqlite3_backup* backup = sqlite3_backup_init(copy.handle_.get(), "main", handle_.get(), "main");
+  copy.check(backup == nullptr ? SQLITE_ERROR : SQLITE_OK);
+  const int status = sqlite3_backup_step(backup, -1);
+  copy.check(sqlite3_backup_finish(backup));
+  check(status == SQLITE_DONE ? SQLITE_OK : status);
 }
 
 void Database::run_script(const char* sql) const {
@@ -68,8 +98,15 @@ void Database::run_script(const char* sql) const {
 }
 
 void Database::check(int status) const {
-  if (status != SQLITE_OK)
-    throw UserError(cat("the database `", path_.string(), "`: ", sqlite3_errmsg(handle_.get())));
+  if (status == SQLITE_OK) return;
+  // SQLite calls some failures on a full disk mere I/O errors.
+  std::error_code ignored;
+  const std::filesystem::path folder = std::filesystem::absolute(path_, ignored).parent_path();
+  const bool is_full =
+      (status == SQLITE_IOERR || status == SQLITE_CANTOPEN || status == SQLITE_FULL) &&
+      std::filesystem::space(folder, ignored).available < kNextToNoRoom;
+  throw UserError(cat("the database `", path_.string(),
+                      "`: ", is_full ? "its disk is full" : sqlite3_errmsg(handle_.get())));
 }
 
 Transaction::Transaction(const Database& database) : database_(database) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -32,6 +33,12 @@ class Statement {
   void bind(int value) { bind(std::int64_t{value}); }
   void bind(double value);
   void bind(std::string_view value);
+  void bind_null();
+
+  template <typename Value>
+  void bind(const std::optional<Value>& value) {
+    value ? bind(*value) : bind_null();
+  }
 
   const Database& database_;
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
@@ -63,6 +70,14 @@ class Database {
   }
 
   void run_script(const char* sql) const;
+
+  // Until this is called, closing leaves the file as it was, even if a log waits to be applied.
+  void accept() const;
+
+  void use_write_ahead_log() const;
+
+  // Writes a consistent copy to a new file.
+  void copy_to(const std::filesystem::path& path) const;
   const std::filesystem::path& path() const { return path_; }
 
  private:

@@ -10,7 +10,7 @@ namespace {
 const std::filesystem::path& checked_path(const std::filesystem::path& path, Store::Mode mode) {
   std::error_code ignored;
   if (path.empty()) throw UserError("--db needs a file name.");
-  if (mode == Store::Mode::existing && !std::filesystem::exists(path, ignored)) {
+  if (mode != Store::Mode::create && !std::filesystem::exists(path, ignored)) {
     throw UserError(cat("there is no database `", path.string(),
                         "`. Run `viewfuzz fuzz` first, or pass --db."));
   }
@@ -21,7 +21,7 @@ const std::filesystem::path& checked_path(const std::filesystem::path& path, Sto
 
 Store::Store(const std::filesystem::path& path, Mode mode)
     : database_(checked_path(path, mode), mode == Mode::create) {
-  prepare_schema(database_, mode == Mode::create);
+  prepare_schema(database_, mode == Mode::create, mode != Mode::checked_before);
 }
 
 Id Store::add_program(const Program& program) {

@@ -10,7 +10,11 @@ namespace viewfuzz {
 
 class Store {
  public:
-  enum class Mode : std::uint8_t { existing, create };
+  enum class Mode : std::uint8_t {
+    existing,
+    create,
+    checked_before,  // an existing one, without the search for damage, which reads all of it
+  };
 
   // Throws UserError for a file that is missing, damaged, someone else's or too new.
   Store(const std::filesystem::path& path, Mode mode);
@@ -20,6 +24,9 @@ class Store {
   Id begin_campaign(const Environment& environment, std::int64_t seed, std::string_view profile,
                     int jobs);
   void end_campaign(Id campaign, double cpu_seconds);
+
+  // A campaign that has not said this for ten minutes is taken to have been killed.
+  void keep_alive(Id campaign);
 
   // Hands out each program index below the limit once.
   std::optional<std::int64_t> take_program_index(Id campaign, std::int64_t limit);
@@ -42,17 +49,20 @@ class Store {
 
   // Hits, in hits.cpp.
 
-  // A hit whose symptom is a known signature is filed at once. Others wait to be claimed.
-  void add_hit(Id campaign, const Hit& hit, const HitBody& body);
+  // A hit whose symptom is a known signature is filed at once. Others wait to be claimed. Returns
+  // its id.
+  Id add_hit(Id campaign, const Hit& hit, const HitBody& body);
 
-  // Offers `choose` the hits from the campaign's environment that wait or are due for an audit, and
-  // claims the one it names.
+  // Offers `choose` the hits that wait or are due for an audit, and claims the one it names. They
+  // are from the campaign's environment, or were left by one that is over and had another torch.
   using Chooser = std::function<std::optional<std::size_t>(const std::vector<Hit>&)>;
-  std::optional<Hit> claim_hit(Id campaign, std::int64_t lane, const Chooser& choose);
+  std::optional<Hit> claim_hit(Id campaign, std::int64_t lane, const Chooser& choose,
+                               Shard shard = {});
 
   // Empty once the hit needs no more work.
   std::optional<HitBody> hit_body(Id hit) const;
   void save_progress(Id hit, const Program& slice);
+  std::vector<std::int64_t> lanes_with_claims() const;
   void release_hits(std::int64_t lane);
   void mark_unconfirmed(Id hit);
 
@@ -84,10 +94,12 @@ class Store {
   Finding finding(Id id) const;
   FindingBody finding_body(Id id) const;
 
-  // Takes the status, the link and the note.
-  void mark(const Finding& finding);
-
   void add_trial(Id finding, const Trial& trial);
+
+  // Marks, in marks.cpp.
+
+  // Takes the status and, from a person or a known bug, the link and the note.
+  void mark(const Finding& finding, Author author = Author::person);
 
   // The corpus and the coverage, in corpus.cpp. Features hold for the campaign's environment.
 
@@ -101,7 +113,8 @@ class Store {
                        const Features& features);
 
   // An entry that has not run in the environment, and that no other lane has claimed.
-  std::optional<CorpusEntry> claim_untried_entry(Id campaign, const std::string& aim);
+  std::optional<CorpusEntry> claim_untried_entry(Id campaign, const std::string& aim,
+                                                 Shard shard = {});
   void save_features(Id campaign, Id entry, const Features& features);
 
   // Entries with features, in the order in which they got them. Here an id is a place in that
@@ -115,7 +128,29 @@ class Store {
   // have never run stay.
   void minimize_corpus();
 
+  // Keeps the file bounded, in pruning.cpp. No finding, mark or count is lost.
+  void prune();
+
+  // Merging, in merge.cpp.
+
+  // Checks a database, and writes a copy of it in today's format. The source stays as it is.
+  static void copy_for_merge(const std::filesystem::path& source,
+                             const std::filesystem::path& copy);
+
+  // Takes on all that such a copy holds. Neither repeating nor reordering merges changes the
+  // result.
+  void merge(const std::filesystem::path& copy);
+
  private:
+  void add_mark(const Finding& finding, Author author);
+  void settle_marks(Id finding);
+  std::vector<Mark> marks(Id finding) const;
+
+  void trim_samples(Id finding);
+  void trim_queue();
+
+  void merge_findings();
+  void absorb_finding(Id kept, Id other);
   Id add_program(const Program& program);
 
   Id add_environment(const Environment& environment);
@@ -126,6 +161,14 @@ class Store {
 
   Database database_;
 };
+
+// The columns that tell environments apart, and the condition on a row of `campaigns` that has
+// ended.
+inline constexpr std::string_view kEnvironmentColumns =
+    "python, device, backend, backend_path, python_version, torch, triton, device_name, "
+    "vector_isa, conda, subclass";
+inline constexpr std::string_view kCampaignIsOver =
+    "(finished_at IS NOT NULL OR active_at < datetime('now', '-10 minutes'))";
 
 // Traits as they are stored, one to a line.
 Traits parse_traits(std::string_view text);

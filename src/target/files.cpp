@@ -3,28 +3,40 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstring>
 #include <fstream>
-#include <thread>
 
 #include "ir/error.h"
+#include "ir/limits.h"
 #include "ir/text.h"
 
 namespace viewfuzz {
-namespace {
-
-constexpr int kBranchDepth = 2;  // where the caches keep one entry for each kernel
-constexpr std::size_t kBranchesPerThread = 100;
-
-}  // namespace
 
 std::string read_file(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored))
     throw UserError(cat("`", path.string(), "` is a folder"));
-  const std::ifstream in(path, std::ios::binary);
+  std::ifstream in(path, std::ios::binary);
   if (!in) throw UserError(cat("cannot read `", path.string(), "`: ", std::strerror(errno)));
-  return cat(in.rdbuf());
+  const auto require_fit = [&](std::uintmax_t bytes) {
+    if (bytes > kMaxFileBytes)
+      throw UserError(cat('`', path.string(), "` is larger than the limit of ",
+                          kMaxFileBytes / kMebibyte, " MiB"));
+  };
+  // A pipe or a device tells no size. Room that is never written to costs nothing.
+  const bool has_size = std::filesystem::is_regular_file(path, ignored);
+  const std::uintmax_t expected =
+      has_size ? std::filesystem::file_size(path, ignored) : kMaxFileBytes;
+  require_fit(expected);
+  std::string text;
+  text.reserve(expected);
+  std::array<char, 1U << 16U> chunk;
+  while (in.read(chunk.data(), chunk.size()).gcount() > 0) {
+    require_fit(text.size() + in.gcount());
+    text.append(chunk.data(), in.gcount());
+  }
+  return text;
 }
 
 void write_file(const std::filesystem::path& path, std::string_view contents) {
@@ -61,39 +73,19 @@ void replace_file(const std::filesystem::path& path, std::string_view text) {
   require(std::rename(draft.c_str(), target.c_str()) == 0);
 }
 
-ScratchFolder::ScratchFolder() {
-  const char* base = std::getenv("TMPDIR");
-  const std::filesystem::path parent = base != nullptr && *base != 0 ? base : "/tmp";
-  std::string name = std::filesystem::absolute(parent / "viewfuzz-XXXXXX");
-  if (mkdtemp(name.data()) == nullptr) {
-    throw UserError(cat("cannot make a folder in `", parent.string(), "`: ", std::strerror(errno),
-                        ". Set TMPDIR to one that can be written."));
-  }
-  path_ = name;
+std::filesystem::path folder_of(const std::filesystem::path& file) {
+  return file.has_parent_path() ? file.parent_path() : ".";
 }
 
-// A GPU campaign leaves some twenty files for each program, too many for one thread to delete soon.
-ScratchFolder::~ScratchFolder() {
+void require_room(const std::filesystem::path& folder) {
+  constexpr std::uintmax_t least = 32 * kMebibyte;
   std::error_code error;
-  std::vector<std::filesystem::path> branches;
-  for (std::filesystem::recursive_directory_iterator entry(path_, error), end;
-       !error && entry != end; entry.increment(error)) {
-    if (entry.depth() < kBranchDepth) continue;
-    branches.push_back(entry->path());
-    entry.disable_recursion_pending();
-  }
-  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(),
-                                                    branches.size() / kBranchesPerThread);
-  std::vector<std::jthread> removers;
-  for (std::size_t first = 0; first < threads; ++first) {
-    removers.emplace_back([&, first] {
-      std::error_code ignored;
-      for (std::size_t i = first; i < branches.size(); i += threads)
-        std::filesystem::remove_all(branches[i], ignored);
-    });
-  }
-  removers.clear();
-  std::filesystem::remove_all(path_, error);
+  const std::filesystem::space_info space = std::filesystem::space(folder, error);
+  // Some file systems tell no size at all.
+  if (error || space.capacity == 0 || space.available >= least) return;
+  throw UserError(cat("the disk that holds `", folder.string(), "` is full, with ",
+                      space.available / kMebibyte,
+                      " MiB left. Make room, or move TMPDIR and --db."));
 }
 
 }  // namespace viewfuzz

@@ -1,4 +1,4 @@
-// Whole files, and a temporary folder.
+// Whole files.
 #pragma once
 
 #include <filesystem>
@@ -17,18 +17,9 @@ void make_folder(const std::filesystem::path& path);
 // The file gets all of the text or stays as it was. It keeps its mode, and a link to it stays one.
 void replace_file(const std::filesystem::path& path, std::string_view text);
 
-// A new folder under $TMPDIR that is removed with this object.
-class ScratchFolder {
- public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
+std::filesystem::path folder_of(const std::filesystem::path& file);
 
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
+// Throws UserError if the disk that holds this folder is all but full.
+void require_room(const std::filesystem::path& folder);
 
 }  // namespace viewfuzz

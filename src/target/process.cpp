@@ -24,6 +24,7 @@ constexpr int kChannel = 3;
 constexpr int kPollMilliseconds = 100;
 
 std::atomic<int> stop_signal = 0;
+std::atomic<Clock::time_point> stop_time = Clock::time_point::max();
 
 void throw_if_stopped() {
   if (stop_requested()) throw Interrupted{};
@@ -34,9 +35,15 @@ int checked(int result, std::string_view action) {
   return result;
 }
 
+void kill_and_reap(pid_t target, pid_t child) {
+  kill(target, SIGKILL);
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
 // Runs in the child. If the program cannot start, errno goes to `report`.
-[[noreturn]] void become(const Command& command, int log, int channel, int report) {
-  setpgid(0, 0);
+[[noreturn]] void become(const Command& command, pid_t group, int log, int channel, int report) {
+  setpgid(0, group);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   report = fcntl(report, F_DUPFD_CLOEXEC, kChannel + 1);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -61,7 +68,11 @@ void catch_stop_signals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &action, nullptr);
 }
 
-bool stop_requested() { return stop_signal != 0; }
+bool stop_requested() { return stop_signal != 0 || Clock::now() >= stop_time.load(); }
+
+StopTimer::StopTimer(Clock::time_point deadline) { stop_time = deadline; }
+
+StopTimer::~StopTimer() { stop_time = Clock::time_point::max(); }
 
 Descriptor::Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
 
@@ -80,6 +91,27 @@ std::string describe(const Exit& exit) {
   return name != nullptr ? cat("SIG", name) : cat("signal ", exit.signal);
 }
 
+ProcessGroup::ProcessGroup() {
+  std::array<int, 2> ends{};
+  checked(pipe2(ends.data(), O_CLOEXEC), "make a pipe");
+  const Descriptor other_end(ends[0]);
+  lifeline_ = Descriptor(ends[1]);
+  guard_ = checked(fork(), "start a process");
+  if (guard_ == 0) {
+    if (setpgid(0, 0) != 0) _exit(1);
+    dup2(other_end.get(), STDIN_FILENO);
+    fcntl(STDIN_FILENO, F_SETFD, 0);
+    close(STDOUT_FILENO);
+    close(STDERR_FILENO);
+    execl("/bin/sh", "viewfuzz-guard", "-c", "read -r line; kill -s KILL 0", nullptr);
+    _exit(1);
+  }
+  setpgid(guard_, guard_);
+}
+
+// The guard is reaped last, so that its id cannot have been reused.
+ProcessGroup::~ProcessGroup() { kill_and_reap(-guard_, guard_); }
+
 Process::Process(const Command& command) {
   const Descriptor log(
       checked(open(command.log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600),
@@ -93,7 +125,7 @@ Process::Process(const Command& command) {
   {
     const Descriptor child_report(ends[1]);
     pid_ = checked(fork(), "start a process");
-    if (pid_ == 0) become(command, log.get(), child_socket.get(), child_report.get());
+    if (pid_ == 0) become(command, group_.id(), log.get(), child_socket.get(), child_report.get());
   }
   int error = 0;
   if (read(report.get(), &error, sizeof error) > 0) {
@@ -102,12 +134,7 @@ Process::Process(const Command& command) {
   }
 }
 
-Process::~Process() {
-  kill(-pid_, SIGKILL);
-  kill(pid_, SIGKILL);
-  while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
-  }
-}
+Process::~Process() { kill_and_reap(pid_, pid_); }
 
 void Process::send_line(std::string line) {
   line += '\n';
@@ -144,8 +171,7 @@ std::optional<std::string> Process::read_line(Clock::time_point deadline) {
 
 std::optional<Exit> Process::wait(Clock::time_point deadline) {
   while (true) {
-    // The child stays a zombie until the destructor, so that its id cannot be reused before the
-    // group is killed.
+    // The child stays a zombie until the destructor, so that its id cannot be reused.
     siginfo_t status{};
     waitid(P_PID, pid_, &status, WEXITED | WNOHANG | WNOWAIT);
     if (status.si_pid != 0) {

@@ -19,11 +19,20 @@ inline Clock::time_point after(Seconds span) {
   return Clock::now() + std::chrono::duration_cast<Clock::duration>(span);
 }
 
-// Thrown from any wait once SIGINT, SIGTERM or SIGHUP has arrived.
+// Thrown from any wait once a stop is requested: by SIGINT, SIGTERM or SIGHUP, or by a StopTimer.
 struct Interrupted {};
 
 void catch_stop_signals();
 bool stop_requested();
+
+// Requests a stop from the deadline on, for as long as it lives.
+class StopTimer {
+ public:
+  explicit StopTimer(Clock::time_point deadline);
+  StopTimer(const StopTimer&) = delete;
+  StopTimer& operator=(const StopTimer&) = delete;
+  ~StopTimer();
+};
 
 class Descriptor {
  public:
@@ -52,8 +61,22 @@ struct Exit {
 // "SIGSEGV" or "exit code 3".
 std::string describe(const Exit& exit);
 
-// A child in a process group of its own, which is killed with this object. Its descriptor 3 is a
-// socket to us.
+// A process group that is killed with this object, and also if we die without a word.
+class ProcessGroup {
+ public:
+  ProcessGroup();
+  ProcessGroup(const ProcessGroup&) = delete;
+  ProcessGroup& operator=(const ProcessGroup&) = delete;
+  ~ProcessGroup();
+
+  pid_t id() const { return guard_; }
+
+ private:
+  pid_t guard_ = -1;  // its leader, a shell that waits for the lifeline to close
+  Descriptor lifeline_;
+};
+
+// A child in a group of its own, with all that it starts. Its descriptor 3 is a socket to us.
 class Process {
  public:
   // Throws UserError if the program cannot be started.
@@ -73,6 +96,7 @@ class Process {
   std::optional<Exit> wait(Clock::time_point deadline);
 
  private:
+  ProcessGroup group_;
   pid_t pid_ = -1;
   Descriptor socket_;
   std::string received_;

@@ -44,7 +44,7 @@ PythonProcess::PythonProcess(std::string module, Environment wanted,
                              const std::filesystem::path& scratch)
     : module_(std::move(module)),
       environment_(std::move(wanted)),
-      cache_(scratch / "cache"),
+
       folder_(scratch / cat("worker-", getpid(), '-', processes_made++)) {}
 
 const Environment& PythonProcess::environment() {
@@ -54,7 +54,9 @@ const Environment& PythonProcess::environment() {
 
 Process& PythonProcess::process() {
   if (process_) return *process_;
-  std::filesystem::create_directories(folder_ / "viewfuzz_worker");
+  make_folder(folder_ / "viewfuzz_worker");
+  require_room();
+  cache_.emplace(folder_.parent_path(), Clock::now());
   for (const auto& [name, source] : worker_sources())
     write_file(folder_ / "viewfuzz_worker" / name, source);
 
@@ -67,10 +69,13 @@ Process& PythonProcess::process() {
   } catch (const UserError& error) {
     throw UserError(cat(error.what(), ". Pass --python with a Python that has torch."));
   }
-  process->send_line(greeting(environment_, cache_));
+  process->send_line(greeting(environment_, cache_->path()));
   const std::optional<std::string> line = process->read_line(after(kStartLimit));
   if (!line) {
     const std::optional<Exit> exit = process->wait(after(kExitLimit));
+    if (exit && exit->signal == SIGKILL)
+      throw UserError(
+          "a worker was killed while starting, perhaps for lack of memory. Lower --jobs.");
     throw UserError(cat("the worker in `", environment_.python, "` ",
                         exit ? cat("ended with ", describe(*exit)) : "hung",
                         " while starting. Pass --python with a Python that has a working torch.\n",
@@ -83,6 +88,8 @@ Process& PythonProcess::process() {
   described_ = true;
   return *process_;
 }
+
+void PythonProcess::require_room() const { viewfuzz::require_room(folder_.parent_path()); }
 
 void PythonProcess::clear_log() const { std::filesystem::resize_file(folder_ / "log", 0); }
 

@@ -6,6 +6,7 @@
 
 #include "target/process.h"
 #include "target/protocol.h"
+#include "target/scratch.h"
 
 namespace viewfuzz {
 
@@ -29,6 +30,9 @@ class PythonProcess {
   void stop() { process_.reset(); }
   void clear_log() const;
 
+  // Throws UserError if the disk is full, in which case a failure is no news about the compiler.
+  void require_room() const;
+
   // What became of a side whose process ended like this.
   Side side_after(const Exit& exit) const;
 
@@ -43,8 +47,8 @@ class PythonProcess {
 
   std::string module_;
   Environment environment_;
-  std::filesystem::path cache_;
   std::filesystem::path folder_;
+  std::optional<CacheFolder> cache_;
   std::unique_ptr<Process> process_;
   bool described_ = false;
 };

@@ -1,6 +1,7 @@
 #include "target/worker.h"
 
 #include <algorithm>
+#include <csignal>
 
 #include "target/files.h"
 
@@ -41,6 +42,7 @@ std::vector<std::optional<Observation>> Worker::request(std::span<const Program*
     }
     const std::size_t index = last.program;
     const Fate fate = last.side.fate;
+    if (fate != Fate::returned) python_.require_room();
     if (index >= programs.size() || (last.step == Reply::Step::compiled && !eager[index]))
       throw ProtocolError("the worker's replies are out of order");
     if (last.step == Reply::Step::eager) {
@@ -95,7 +97,10 @@ Observation Worker::run(const Program& program, const Route& route) {
 
 ScriptResult Worker::run_script(const std::string& script) {
   const Command command = python_.command_for("repro.py", script);
-  const std::optional<Exit> exit = Process(command).wait(after(kStartLimit + timeout_));
+  const auto run = [&] { return Process(command).wait(after(kStartLimit + timeout_)); };
+  std::optional<Exit> exit = run();
+  if (exit && exit->signal == SIGKILL) exit = run();  // from outside, so no fault of the script
+  python_.require_room();
   return {exit && exit->signal == 0 ? exit->code : -1, read_file(command.log)};
 }
 

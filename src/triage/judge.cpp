@@ -120,6 +120,8 @@ const Verdict& Judge::verdict(Target& seat, const Program& program, const Route&
   Route taken = route;
   taken.shortcuts = shortcuts_;
   Verdict fresh = judge(seat, program, taken);
+  // Triage would take a worker that was killed for a program that passes.
+  if (fresh.is_disturbed) fresh = judge(seat, program, taken);
   lock.lock();
   if (fresh.outcome != Outcome::invalid) ++compiles_;
   return verdicts_.emplace(key, std::move(fresh)).first->second;

@@ -143,9 +143,11 @@ def raised(action: Callable, name: str, words: str) -> list:
 def died(action: Callable, backend: object, device: str, seconds: int) -> list:
     # Runs in a child. With a time limit the bug is a hang, and without one it is a crash.
     finished, failed = 100, 101
+    warm, tell_warm = os.pipe()
     if os.fork() == 0:
         try:
             warm_up(backend, device)
+            os.write(tell_warm, b"!")
             signal.alarm(seconds)
             action()
         except Exception as error:
@@ -154,6 +156,9 @@ def died(action: Callable, backend: object, device: str, seconds: int) -> list:
                 os.abort()
             os._exit(failed)
         os._exit(finished)
+    os.close(tell_warm)
+    if not os.read(warm, 1):
+        raise RuntimeError("even a trivial program fails, so the machine or torch is broken")
     status = os.waitstatus_to_exitcode(os.wait()[1])
     if status == finished:
         return []

@@ -3,8 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "campaign/schedule.h"
-#include "target/files.h"
+#include "target/scratch.h"
 #include "tests/support/fake_target.h"
+#include "tests/support/programs.h"
 
 namespace viewfuzz {
 namespace {
@@ -61,6 +62,26 @@ TEST_F(LaneTest, StoresNothingThatIsNotConfirmed) {
   EXPECT_GT(totals.unconfirmed, 0);
 }
 
+TEST_F(LaneTest, TheMachinesTroublesAreCountedAsSuchAndCostNoFinding) {
+  int runs = 0;
+  FakeTarget target([&](const Program& program, const std::string& backend, Side& compiled) {
+    two_faults(program, backend, compiled);
+    ++runs;
+    if (runs % 6 == 0) compiled = {Fate::killed};
+    if (runs % 12 == 2) raise_in(compiled, "OSError", "[Errno 28] No space left on device");
+    if (runs % 12 == 4)
+      compiled = {Fate::died,
+                  {},
+                  {.type = "RuntimeError", .message = "CUDA error: uncorrectable ECC error"}};
+  });
+  EXPECT_EQ(fuzz(target).size(), 2U);
+  EXPECT_EQ(totals.unconfirmed, 0);
+  const std::string reasons =
+      join(totals.unjudged, "\n", [](const Unjudged& entry) { return entry.reason; });
+  for (const char* reason : {"lack of memory", "ran short", "the GPU was lost"})
+    EXPECT_HAS(reasons, reason);
+}
+
 TEST_F(LaneTest, DoesNotChargeDynamosFailuresToTheUsersBackend) {
   FakeTarget target([](const Program& program, const std::string& /*backend*/,
                        Side& compiled) { two_faults(program, "inductor", compiled); },
@@ -86,6 +107,7 @@ TEST(Schedule, LeavesMostOfAShortRunToWhatMatters) {
   const std::vector<Hit> high{{1, "high", "alias high"}};
   EXPECT_EQ(choose_hit(low, {}, {.elapsed = 5}), std::nullopt);
   EXPECT_EQ(choose_hit(low, {}, {.elapsed = 5, .draining = true}), 0U);
+  EXPECT_EQ(choose_hit(low, {}, {.elapsed = 500, .triaging = 250, .yield = 0.1}), 0U);
   EXPECT_EQ(choose_hit(high, {}, {.elapsed = 5}), 0U);
   EXPECT_EQ(choose_hit(high, {}, {.elapsed = 100, .triaging = 90}), std::nullopt);
   EXPECT_EQ(choose_hit(high, {}, {.elapsed = 100, .triaging = 90, .closing = true}), 0U);

@@ -4,7 +4,7 @@
 
 #include "campaign/engine.h"
 #include "generators/generator.h"
-#include "target/files.h"
+#include "target/scratch.h"
 #include "tests/support/programs.h"
 
 namespace viewfuzz {

@@ -13,7 +13,17 @@ TEST_F(Cli, BadUsageExitsTwoAndNamesTheCause) {
   write_file(path("bug.py"), "");
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
       {{"frobnicate"}, "no command \"frobnicate\""},
-      {{"fuzz", "--tiem", "1s"}, "--tiem"},
+      {{"fuzz", "--tiem", "1s"}, "'--tiem'. Did you mean --time?"},
+      {{"fuzz", "--prof=quant"}, "Did you mean --profile?"},
+      {{"fuzz", "--zebra"}, "'--zebra'. --help"},
+      {{"reprot"}, "Did you mean repro"},
+      {{"fuzz", "--shard", "3/2"}, "K from 1 to N"},
+      {{"fuzz", "--config", "none.ini"}, "cannot read `none.ini`"},
+      {{"nightly", "--time", "soon"}, "a time like 90s"},
+      {{"merge"}, "merge needs DB"},
+      {{"merge", "missing.db"}, "no database `missing.db`"},
+      {{"merge", "notes.txt"}, "not a database"},
+      {{"completion", "csh"}, "bash, zsh or fish"},
       {{"fuzz", "--time", "soon"}, "a time like 90s"},
       {{"fuzz", "--time", "-5s"}, "a time like 90s"},
       {{"fuzz", "--jobs", "0"}, "--jobs needs a whole number"},
@@ -52,6 +62,73 @@ TEST_F(Cli, BadUsageExitsTwoAndNamesTheCause) {
     EXPECT_EQ(ran.out, "");
   }
   EXPECT_FALSE(std::filesystem::exists(path("viewfuzz.db")));
+}
+
+TEST_F(Cli, BashCompletesCommandsFlagsAndValues) {
+  write_file(path("c.sh"), viewfuzz({"completion", "bash"}).out);
+  const auto complete = [&](const std::string& line) {
+    return run({"bash", "-c",
+                R"(. ./c.sh; COMP_WORDS=($0); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _viewfuzz; echo "${COMPREPLY[*]}")",
+                line})
+        .out;
+  };
+  EXPECT_EQ(complete("viewfuzz rep"), "repro report replay\n");
+  EXPECT_EQ(complete("viewfuzz fuzz --ti"), "--time --timeout\n");
+  EXPECT_EQ(complete("viewfuzz list --ti"), "\n");
+  EXPECT_EQ(complete("viewfuzz fuzz --profile q"), "quant\n");
+}
+
+TEST_F(Cli, OnceInstalledItTestsTheActivePythonAndSaysWhich) {
+  const std::filesystem::path build = std::filesystem::path(viewfuzz_binary()).parent_path();
+  ASSERT_EQ(run({"cmake", "--install", build, "--prefix", path("prefix")}).code, 0);
+  make_folder(path("active"));
+  std::filesystem::create_symlink("/bin/false", path("active/python3"));
+  variables["VIEWFUZZ_PYTHON"] = "";
+  variables["PATH"] = cat(path("active"), ':', std::getenv("PATH"));
+  const Ran ran = run({"prefix/bin/viewfuzz", "doctor"});
+  EXPECT_HAS(ran.err, "Using the torch of the active python3, " + path("active/python3"));
+  EXPECT_HAS(ran.err, "ended with exit code 1");
+}
+
+TEST_F(Cli, TimeIsKeptEvenIfTheWorkerNeverStarts) {
+  write_file(path("python"), "#!/bin/sh\nexec sleep 100000\n");
+  std::filesystem::permissions(path("python"), std::filesystem::perms::owner_all);
+  const Ran ran = viewfuzz({"fuzz", "--time", "0.2s", "--python", "./python", "--json"});
+  EXPECT_EQ(std::pair(ran.code, ran.json().at("programs").get<int>()), std::pair(2, 0));
+  EXPECT_HAS(ran.err, "starting up took all of --time");
+}
+
+TEST_F(Cli, InputPastALimitIsRefusedUnderAMemoryCap) {
+  const auto repeat = [](const std::string& item, std::size_t count) {
+    return join(std::vector(count, item), ",");
+  };
+  const auto program = [](const std::string& ops, const std::string& buffers) {
+    return cat(R"({"format": 1, "outputs": ["t0"], "ops": [)", ops, R"(], "calls": [{"buffers": [)",
+               buffers, R"(], "inputs": [{"buffer": 0, "shape": [1]}]}]})");
+  };
+  const std::string neg = R"({"op": "aten::neg", "args": ["x0"]})";
+  const std::string one = R"({"dtype": "float32", "values": [1]})";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {std::string(1000000, '['), "nested more than 16 deep"},
+      {cat('[', repeat("0", 1000001), ']'), "more than 1000000 values"},
+      {cat('{', repeat(R"("\"": 0)", 1001), '}'), "more than 1000 keys"},
+      {program(repeat(neg, 20001), one), "20001 ops, and the limit is 20000"},
+      {program(neg, repeat(R"({"dtype": "float64", "values": [1], "elements": 8000000})", 100)),
+       "limit of 128 MiB"},
+      {program(R"({"op": "aten::repeat", "args": ["x0", [100000, 100000]]})", one),
+       "at most 8388608 elements"}};
+  const auto check = [&] {
+    return run({"sh", "-c", R"(ulimit -v 2000000 && exec "$0" check p.json --python false)",
+                viewfuzz_binary()});
+  };
+  for (const auto& [text, cause] : cases) {
+    write_file(path("p.json"), text);
+    const Ran ran = check();
+    EXPECT_EQ(ran.code, 2);
+    EXPECT_HAS(ran.out + ran.err, cause);
+  }
+  std::filesystem::resize_file(path("p.json"), std::uintmax_t{1} << 33U);
+  EXPECT_HAS(check().out, "larger than the limit of 300 MiB");
 }
 
 TEST_F(Cli, GenerateWritesTheProgramsThatItPrints) {

@@ -36,6 +36,21 @@ TEST(Motifs, MostlyGetToTheirEnd) {
   }
 }
 
+TEST(Motifs, CornersReachNearlyEveryOpWithEmptyAndWithFullTensors) {
+  std::array<std::set<std::string>, 2> reached;
+  Aim aim;
+  aim.profile.shares = {.motif = 1, .backward = 0};
+  aim.profile.motifs = {"corners"};
+  for (int index = 0; index < 500; ++index) {
+    const Program program = generate_program(1, index, aim);
+    const std::vector<Input>& inputs = program.calls.front().inputs;
+    const bool is_empty = !inputs.empty() && numel(inputs.front().layout.shape) == 0;
+    for (const Op& op : program.ops) reached.at(is_empty ? 1 : 0).insert(op.schema);
+  }
+  EXPECT_GT(reached[0].size(), op_table().size() * 8 / 10);
+  EXPECT_GT(reached[1].size(), op_table().size() * 4 / 10);
+}
+
 // torch's kernel may fuse the multiply and the add, or not. So each spelling is held to the bits of
 // the scale and the offset, by rows whose data is 0 or 1, and to its envelope on the rest.
 TEST(Motifs, BothSpellingsOfRowwiseUnpackingAgreeWithTorchsOwnOp) {

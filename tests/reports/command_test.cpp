@@ -30,7 +30,8 @@ TEST_F(ReportCommand, TakesTheFormatFromTheFlagOrElseTheExtension) {
 TEST_F(ReportCommand, BadUsageExitsTwoAndLeavesTheFileAlone) {
   write_file(path("old.md"), "kept");
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
-      {{"report", "-o", "old.md", "--format", "pdf"}, "--format needs html, md, junit or json"},
+      {{"report", "-o", "old.md", "--format", "pdf"},
+       "--format needs html, md, junit, json or summary"},
       {{"report", "-o", "old.md", "--db", "none.db"}, "no database `none.db`"},
       {{"report", "-o", "old.md", "--finding", "9"}, "no finding 9"},
       {{"report", "-o", "old.md", "--finding", "nine"}, "--finding needs a finding's number"},

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "target/files.h"
+#include "target/scratch.h"
 #include "tests/support/paths.h"
 #include "tests/support/programs.h"
 
@@ -61,6 +62,30 @@ TEST_F(StoreTest, AHitHasOneOwnerUntilItIsReleased) {
   store.release_hits(10);
   EXPECT_FALSE(claim(11, store.begin_campaign({.torch = "2.14"}, 8, "default", 1)));
   EXPECT_TRUE(claim(11, store.begin_campaign({.torch = "2.11"}, 8, "default", 1)));
+}
+
+TEST_F(StoreTest, TheNextTorchTakesUpTheHitsThatAnEndedCampaignLeft) {
+  add_hit("s");
+  store.end_campaign(campaign, 1);
+  EXPECT_FALSE(
+      claim(1, store.begin_campaign({.backend = "aoti", .torch = "2.14"}, 8, "default", 1)));
+  EXPECT_TRUE(claim(1, store.begin_campaign({.torch = "2.14"}, 8, "default", 1)));
+  EXPECT_EQ(store.lanes_with_claims(), std::vector<std::int64_t>{1});
+}
+
+TEST_F(StoreTest, ShardsShareOutTheHitsThatTheyInherit) {
+  for (int i = 0; i < 7; ++i) add_hit("s");
+  const Id later = store.begin_campaign({.torch = "2.11"}, 8, "default", 1);
+  std::multiset<Id> offered;
+  for (const std::int64_t index : {0, 1, 2}) {
+    store.claim_hit(later, 1,
+                    [&](const std::vector<Hit>& waiting) {
+                      for (const Hit& hit : waiting) offered.insert(hit.id);
+                      return std::nullopt;
+                    },
+                    {index, 3});
+  }
+  EXPECT_EQ(offered, (std::multiset<Id>{1, 2, 3, 4, 5, 6, 7}));
 }
 
 TEST_F(StoreTest, FilesHitsWithAKnownErrorWhetherTheyComeBeforeOrAfter) {
@@ -139,6 +164,31 @@ TEST_F(StoreTest, RefusesOtherFilesAndLeavesThemAlone) {
   EXPECT_HAS(refusal_of("notes.txt"), "not a database");
   EXPECT_HAS(refusal_of("foreign.db"), "not a viewfuzz database");
   EXPECT_HAS(refusal_of("newer.db"), "format 99");
+}
+
+TEST_F(StoreTest, RefusesADamagedDatabaseOfAnyFormatAndLeavesItAlone) {
+  constexpr std::size_t page = 4096;
+  for (const char* name : {"store_v1.db", "store_v4.db"}) {
+    const std::string whole = read_file(source_root() / "tests/fixtures" / name);
+    write_file(folder.path() / "torn.db",
+               std::string(whole).replace(whole.size() / page / 2 * page, page, page, '\xff'));
+    write_file(folder.path() / "short.db", whole.substr(0, whole.size() / 2));
+    EXPECT_HAS(refusal_of("torn.db"), "is damaged");
+    EXPECT_HAS(refusal_of("short.db"), "malformed");
+  }
+}
+
+TEST_F(StoreTest, FormatFourStillOpensWhole) {
+  std::filesystem::copy_file(source_root() / "tests/fixtures/store_v4.db",
+                             folder.path() / "old.db");
+  const Store old(folder.path() / "old.db", Store::Mode::existing);
+  const Finding finding = old.finding(1);
+  EXPECT_EQ(std::tuple(finding.status, finding.reported, finding.link, finding.note),
+            std::tuple("known", "new", "https://example.org/1", "a note"));
+  EXPECT_EQ(old.finding_body(1).marks.size(), 2U);
+  EXPECT_GT(finding.hits, 0);
+  EXPECT_EQ(old.campaigns().size(), 2U);
+  EXPECT_FALSE(old.tested().empty() || old.corpus_parts().empty());
 }
 
 TEST_F(StoreTest, FormatOneStillOpensWhole) {

@@ -5,6 +5,7 @@
 
 #include "target/files.h"
 #include "target/process.h"
+#include "target/scratch.h"
 
 namespace viewfuzz {
 

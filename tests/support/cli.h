@@ -7,6 +7,7 @@
 
 #include "target/files.h"
 #include "target/process.h"
+#include "target/scratch.h"
 #include "tests/support/paths.h"
 #include "tests/support/programs.h"
 

@@ -1,11 +1,15 @@
 #include "target/process.h"
 
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <thread>
 
 #include "target/files.h"
 #include "target/protocol.h"
+#include "target/scratch.h"
 #include "tests/support/programs.h"
 
 namespace viewfuzz {
@@ -15,6 +19,16 @@ class ProcessTest : public testing::Test {
  protected:
   Command shell(const std::string& script) const {
     return {{"sh", "-c", script}, {{"WORD", "hello"}}, folder.path() / "log"};
+  }
+
+  bool ends(const std::string& pid) const {
+    const auto alive = [&] {
+      std::string state;
+      return error_of([&] { state = read_file(cat("/proc/", pid, "/stat")); }) == "no error" &&
+             !state.empty() && !has(state, ") Z");
+    };
+    while (alive() && Clock::now() < patience) std::this_thread::yield();
+    return !alive();
   }
 
   ScratchFolder folder;
@@ -39,16 +53,42 @@ TEST_F(ProcessTest, TellsADeathFromAHang) {
 }
 
 TEST_F(ProcessTest, TakesItsGrandchildrenWithIt) {
-  const std::string stat =
-      cat("/proc/", Process(shell("sleep 600 & echo $! >&3; wait")).read_line(patience).value(),
-          "/stat");
-  const auto alive = [&] {
-    std::string state;
-    return error_of([&] { state = read_file(stat); }) == "no error" && !state.empty() &&
-           !has(state, ") Z");
-  };
-  while (alive() && Clock::now() < patience) std::this_thread::yield();
-  EXPECT_FALSE(alive());
+  const std::string pid =
+      Process(shell("sleep 600 & echo $! >&3; wait")).read_line(patience).value();
+  EXPECT_TRUE(ends(pid));
+}
+
+TEST_F(ProcessTest, EvenIfWeAreKilled) {
+  if (fork() == 0) {
+    Process child(shell("sleep 600 & echo $! >&3; wait"));
+    write_file(folder.path() / "pid", child.read_line(patience).value());
+    raise(SIGKILL);
+  }
+  wait(nullptr);
+  EXPECT_TRUE(ends(read_file(folder.path() / "pid")));
+}
+
+TEST_F(ProcessTest, AScratchFolderThatAKilledRunLeftGoesWithTheNextAndOneInUseStays) {
+  if (fork() == 0) {
+    const ScratchFolder lost;
+    write_file(folder.path() / "name", lost.path().string());
+    raise(SIGKILL);
+  }
+  wait(nullptr);
+  const ScratchFolder next;
+  EXPECT_FALSE(std::filesystem::exists(read_file(folder.path() / "name")));
+  EXPECT_TRUE(std::filesystem::exists(folder.path()));
+}
+
+TEST_F(ProcessTest, WorkersShareACacheForAWhileAndItGoesOnceTheyHaveAllMovedOn) {
+  const Clock::time_point start = Clock::now();
+  std::optional<CacheFolder> slow(std::in_place, folder.path(), start);
+  const std::filesystem::path first = slow->path();
+  EXPECT_EQ(CacheFolder(folder.path(), start).path(), first);
+  EXPECT_NE(CacheFolder(folder.path(), start + std::chrono::hours(1)).path(), first);
+  EXPECT_TRUE(std::filesystem::exists(first));
+  slow.emplace(folder.path(), start + std::chrono::hours(2));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 
 TEST(Protocol, RefusesAReplyThatContradictsItself) {

@@ -1,0 +1,100 @@
+#include "reports/summary.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "ir/text.h"
+#include "reports/escape.h"
+#include "reports/markdown_table.h"
+#include "reports/text.h"
+
+namespace viewfuzz {
+namespace {
+
+// GitHub drops a job summary of more than a megabyte.
+constexpr std::size_t kMostRows = 200;
+constexpr std::size_t kMostListings = 10;
+constexpr std::int64_t kMostListedOps = 30;
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kSections{
+    {{"new", "New"}, {"regressed", "Regressed"}, {"fixed", "Fixed"}}};
+
+using Entries = std::vector<const Report::Entry*>;
+
+Entries news_with(const Report& report, std::string_view status) {
+  Entries entries;
+  for (const Report::Entry& entry : report.entries) {
+    if (is_news(entry.finding) && entry.finding.status == status) entries.push_back(&entry);
+  }
+  return entries;
+}
+
+std::string news_table(const Entries& entries) {
+  std::vector<std::vector<std::string>> rows{{"finding", "severity", "kind", "stage", "title"}};
+  for (const Report::Entry* entry : std::span(entries).first(std::min(entries.size(), kMostRows))) {
+    const Finding& finding = entry->finding;
+    rows.push_back({cat(finding.id), markdown_text(finding.severity), markdown_text(finding.kind),
+                    markdown_text(finding.stage),
+                    markdown_code(one_line(finding.title)) +
+                        (finding.link.empty() ? "" : ' ' + markdown_link(one_line(finding.link)))});
+  }
+  return markdown_table(rows) +
+         (entries.size() > kMostRows ? "\nThe report has the others.\n" : "");
+}
+
+std::string listings(const Entries& entries) {
+  std::string text;
+  std::size_t shown = 0;
+  for (const Report::Entry* entry : entries) {
+    if (!is_alarming(entry->finding) || entry->finding.ops > kMostListedOps ||
+        ++shown > kMostListings)
+      continue;
+    text += '\n' + markdown_block(finding_summary(entry->finding, entry->body));
+  }
+  return text;
+}
+
+std::string last_campaign(const Campaign& campaign) {
+  const CampaignTotals& totals = campaign.totals;
+  const std::int64_t unjudged =
+      totals.count("invalid") + totals.count("inconclusive") + totals.count("refused");
+  return cat("The last campaign began at ", markdown_code(campaign.started_at), " UTC, and tested ",
+             markdown_code(environment_line(campaign.environment)), " with seed ", totals.seed,
+             ". It judged ", totals.programs - unjudged, " of ",
+             count_of(totals.programs, "program"), ", and left ", totals.waiting, " of its ",
+             count_of(totals.hits, "hit"), " for the next.\n");
+}
+
+}  // namespace
+
+std::string news_line(const Report& report) {
+  std::vector<std::string> parts;
+  for (const auto& [status, heading] : kSections) {
+    if (const std::size_t count = news_with(report, status).size())
+      parts.push_back(cat(count, ' ', status));
+  }
+  return parts.empty() ? "nothing new" : join(parts, ", ");
+}
+
+std::string summary_report(const Report& report) {
+  std::string text = cat("# viewfuzz: ", news_line(report), '\n');
+  if (!report.problem.empty())
+    text += cat("\n**The run was cut short:**\n\n", markdown_block(report.problem));
+  if (!report.campaigns.empty()) text += '\n' + last_campaign(report.campaigns.back());
+  for (const auto& [status, heading] : kSections) {
+    if (const Entries entries = news_with(report, status); !entries.empty())
+      text += cat("\n## ", heading, "\n\n", news_table(entries), listings(entries));
+  }
+  const auto count = [&](const auto& counts) {
+    return std::count_if(report.entries.begin(), report.entries.end(),
+                         [&](const Report::Entry& entry) { return counts(entry.finding); });
+  };
+  return cat(text,
+             "\nNot listed: ", count([](const Finding& f) { return is_open(f) && !is_news(f); }),
+             " reported before and still open, and ",
+             count([](const Finding& f) { return f.status == "known"; }),
+             " known. `viewfuzz repro ID` prints a finding's script.\n");
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,28 @@
+// How large input may be. docs/formats.md lists these.
+#pragma once
+
+#include <cstdint>
+
+namespace viewfuzz {
+
+inline constexpr std::int64_t kMebibyte = std::int64_t{1} << 20;
+
+inline constexpr std::int64_t kMaxFileBytes = 300 * kMebibyte;
+
+inline constexpr std::int64_t kMaxJsonDepth = 16;
+inline constexpr std::int64_t kMaxJsonValues = 1'000'000;
+inline constexpr std::int64_t kMaxJsonKeys = 1000;  // in one object
+
+inline constexpr std::int64_t kMaxOps = 20'000;
+inline constexpr std::int64_t kMaxCalls = 1000;
+inline constexpr std::int64_t kMaxInputs = 10'000;
+inline constexpr std::int64_t kMaxInputBytes = 128 * kMebibyte;   // the buffers of all calls
+inline constexpr std::int64_t kMaxResultBytes = 512 * kMebibyte;  // what one call's ops allocate
+
+struct Program;
+
+// Both throw InvalidProgram for what is past a limit.
+void check_size(const Program& program);
+void check_input_bytes(std::int64_t bytes);
+
+}  // namespace viewfuzz
