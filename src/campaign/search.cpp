@@ -42,6 +42,7 @@ constexpr std::uint64_t kStreamBits = 48;
 template <typename Choices, typename IsOpen>
 Portfolio portfolio_of(const Choices& choices, const IsOpen& is_open) {
   std::vector<bool> open;
+  open.reserve(choices.size());
   for (const auto& choice : choices) open.push_back(is_open(choice));
   return Portfolio(open);
 }

@@ -62,7 +62,9 @@ Arguments::Values values_for(const std::string& text, const CliCommand& command)
       throw UserError(cat(section.empty() ? "no command has the" : section + " has no", " flag \"",
                           one_line(name), "\".", suggestion(name, names)));
     }
-    const std::string value = unquoted(name, written);
+    std::string value = unquoted(name, written);
+    if (flag->value.empty())
+      std::ranges::transform(value, value.begin(), [](unsigned char c) { return std::tolower(c); });
     if (flag->value.empty() && value != "true" && value != "false")
       throw UserError(cat(name, " is true or false, not \"", one_line(value), "\"."));
     if (value.empty()) throw UserError(cat(name, " has no value."));

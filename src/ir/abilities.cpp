@@ -8,7 +8,8 @@ namespace viewfuzz {
 namespace {
 
 bool has_settings(const Environment& environment, const Switch& entry) {
-  return can_do(environment, entry.needs) && std::all_of(entry.settings.begin(), entry.settings.end(),
+  return can_do(environment, entry.needs) &&
+         std::all_of(entry.settings.begin(), entry.settings.end(),
                      [&](const auto& setting) { return can_do(environment, setting.first); });
 }
 

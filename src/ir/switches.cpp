@@ -43,7 +43,11 @@ std::span<const Switch> switches() {
        {{"pre_grad_fusion_options",
          R"({"normalization_pass": {}, "remove_split_with_size_one_pass": {}, )"
          R"("merge_getitem_cat_pass": {}, "merge_splits_pass": {}, "mutate_cat_pass": {}, )"
-         R"("split_cat_pass": {}, "unbind_stack_pass": {}})"}}, "", false, "", "named_passes"},
+         R"("split_cat_pass": {}, "unbind_stack_pass": {}})"}},
+       "",
+       false,
+       "",
+       "named_passes"},
       {"reorder-loops", {{"loop_ordering_after_fusion", "True"}}, "cuda"},
       {"combo-kernels", {{"combo_kernels", "True"}}, "cuda"},
       {"block-pointers",

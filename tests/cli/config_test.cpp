@@ -40,7 +40,7 @@ TEST_F(Config, WhatCouldBeMisreadIsRefused) {
 }
 
 TEST_F(Config, TheCommandLineWins) {
-  write_file(path("c.ini"), "seed = 3\nprograms = 2\njson = true\n");
+  write_file(path("c.ini"), "seed = 3\nprograms = 2\njson = True\n");
   EXPECT_EQ(viewfuzz({"generate", "--config", "c.ini", "--seed", "4"}).json(),
             viewfuzz({"generate", "--json", "--programs", "2", "--seed", "4"}).json());
 }
