@@ -21,7 +21,7 @@ import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from . import shard
 from .binary import binary_path
@@ -209,6 +209,13 @@ def connect(address: str | None) -> Any:
     return ray
 
 
+def reserve_standard_output() -> TextIO:
+    """Ray prints there, as when a node dies. From now on that goes to standard error."""
+    results = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    return results
+
+
 def fuzz_on_cluster(options: argparse.Namespace, flags: list[str]) -> int:
     def statuses() -> list[dict[str, Any]]:
         return list(viewfuzz("list", "--db", options.db)) if options.db.exists() else []
@@ -216,6 +223,7 @@ def fuzz_on_cluster(options: argparse.Namespace, flags: list[str]) -> int:
     if not options.db.resolve().parent.is_dir():
         raise UserError(f"there is no folder for the database `{options.db}`.")
     before = {finding["id"]: finding["status"] for finding in statuses()}
+    results = reserve_standard_output()
     cluster = Cluster(connect(options.address), options, flags)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: cluster.stopping.set())
@@ -228,14 +236,13 @@ def fuzz_on_cluster(options: argparse.Namespace, flags: list[str]) -> int:
         and before.get(finding["id"]) != finding["status"]
     ]
     if options.json:
-        print(
-            json.dumps({**cluster.totals, "new_findings": len(found), "findings": found}, indent=2)
-        )
+        document = {**cluster.totals, "new_findings": len(found), "findings": found}
+        print(json.dumps(document, indent=2), file=results)
     else:
         for finding in found:
-            print("#{id}  {severity}  {kind}  {title}".format(**finding))
+            print("#{id}  {severity}  {kind}  {title}".format(**finding), file=results)
         counts = ", ".join(f"{key.replace('_', ' ')}: {n}" for key, n in cluster.totals.items())
-        print(f"New findings in {options.db}: {len(found)} ({counts})")
+        print(f"New findings in {options.db}: {len(found)} ({counts})", file=results)
     return int(any(finding["severity"] != "low" for finding in found))
 
 
