@@ -35,8 +35,8 @@ const std::vector<OpInfo>& op_table() {
     std::vector<OpInfo> all;
     for (const auto part :
          {view_ops, reinterpreting_ops, movement_ops, pointwise_ops, library_function_ops,
-          reduction_ops, strided_ops, constant_ops, division_ops, indexing_ops, assignment_ops,
-          product_ops, quantized_ops, extension_ops}) {
+          reduction_ops, strided_ops, constant_ops, division_ops, indexing_ops, subscript_ops,
+          assignment_ops, product_ops, quantized_ops, extension_ops}) {
       for (OpInfo& entry : part()) all.push_back(std::move(entry));
     }
     return all;

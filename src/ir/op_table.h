@@ -144,6 +144,7 @@ std::vector<OpInfo> strided_ops();
 std::vector<OpInfo> constant_ops();
 std::vector<OpInfo> division_ops();
 std::vector<OpInfo> indexing_ops();
+std::vector<OpInfo> subscript_ops();
 std::vector<OpInfo> assignment_ops();
 std::vector<OpInfo> product_ops();
 std::vector<OpInfo> quantized_ops();
@@ -157,6 +158,9 @@ Args propose_two_dims(Draw& draw);
 // tensor.
 Args propose_subscript(Draw& draw, const Axis& axis, bool distinct);
 Operand index_argument(Definition& d, const Arg& arg);
+
+// For a write that is defined in steps, and so would hide that it reads what it overwrites.
+void require_apart(Definition& d, const Operand& destination, std::span<const Arg> sources);
 
 // Throws InvalidProgram unless the argument is a list of integers.
 const Shape& list_argument(const Arg& arg);

@@ -18,7 +18,6 @@
 #include <unordered_map>
 
 #include "ir/error.h"
-#include "ir/limits.h"
 
 namespace viewfuzz::aten {
 namespace {
@@ -163,28 +162,8 @@ c10::IValue box(const Op& op, std::size_t position, const Lookup& lookup) {
   return parameter_kind(op, position) == c10::TypeKind::TensorType ? as_tensor(value) : value;
 }
 
-// An op's result is known to be too large only once it is there. This refuses it before.
-class BoundedAllocator final : public c10::Allocator {
- public:
-  BoundedAllocator() { c10::SetCPUAllocator(this, 1); }
-
-  c10::DataPtr allocate(std::size_t bytes) override {
-    TORCH_CHECK(bytes <= 2 * kMaxInputBytes, "it needs ", bytes / kMebibyte,
-                " MiB at once, and a tensor may have at most ", kMaxElements, " elements");
-    return usual_->allocate(bytes);
-  }
-  c10::DeleterFnPtr raw_deleter() const override { return usual_->raw_deleter(); }
-  void copy_data(void* to, const void* from, std::size_t bytes) const override {
-    usual_->copy_data(to, from, bytes);
-  }
-
- private:
-  c10::Allocator* usual_ = c10::GetCPUAllocator();
-};
-
 template <typename Action>
 auto translating_errors(std::string_view what, Action action) {
-  static BoundedAllocator bounded;
   static IgnoreWarnings quiet;
   const c10::WarningUtils::WarningHandlerGuard guard(&quiet);
   try {

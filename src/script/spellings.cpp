@@ -104,7 +104,6 @@ std::optional<Op> as_another_op(const TracedOp& op, std::string_view name, const
   if (name == "t" && rank(result) == 2) return Op{"aten::transpose.int", {args[0], 0, 1}};
   if (name == "_unsafe_view" || name == "squeeze" || name == "alias")
     return Op{"aten::view", {args[0], result.shape}};
-  if (op.schema == "aten::fill_.Tensor") return Op{"aten::copy_", args};
   if (name == "_to_copy" && args.back() == Arg{}) {
     return layouts.at(std::get<Ref>(args[0])).dtype == result.dtype
                ? Op{"aten::clone", {args[0]}}

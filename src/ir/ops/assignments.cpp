@@ -1,5 +1,5 @@
-// Writes that Python spells as assignments, with `out=`, or over lists. Each takes a path of its
-// own through Dynamo and the compiler.
+// Writes that Python spells as assignments, with `out=`, over lists, or as two steps in one. Each
+// takes a path of its own through Dynamo and the compiler.
 #include "ir/error.h"
 #include "ir/op_table.h"
 
@@ -41,9 +41,7 @@ Args propose_indexed(Draw& draw) {
 Operand compute_into(Definition& d, const char* schema, const Args& args) {
   const Operand out = d.tensor(args[0]);
   for (const Arg& source : {args[1], args[2]}) {
-    if (source != args[0] && d.share_memory(out, d.tensor(source))) {
-      throw UndefinedBehaviour(" `out=` overlaps another argument");
-    }
+    if (source != args[0]) require_apart(d, out, Args{d.tensor(source)});
   }
   const Operand result = d.op(schema, {args[1], args[2]});
   if (result.shape != out.shape || result.dtype != out.dtype)
@@ -63,7 +61,33 @@ Args propose_pair(Draw& draw) {
   return {x, draw.exactly(x.dtype, x.shape)};
 }
 
+// On a GPU the copies run at once, so neither may touch what the other writes.
+Operand copy_both(Definition& d, const Args& args) {
+  require_apart(d, d.tensor(args[0]), Args{args[1], args[3]});
+  require_apart(d, d.tensor(args[1]), Args{args[2]});
+  d.op("aten::copy_", {args[1], d.tensor(args[3])});
+  return d.op("aten::copy_", {args[0], d.tensor(args[2])});
+}
+
+// Eager does the whole op in one dtype, which the steps match only if all operands have it.
+Operand add_product(Definition& d, const Args& args) {
+  const Operand x = d.tensor(args[0]);
+  for (const Arg& factor : {args[1], args[2]}) {
+    if (!std::holds_alternative<Ref>(factor)) continue;
+    if (d.tensor(factor).dtype != x.dtype) throw InvalidProgram("operands must have one dtype");
+    if (factor != args[0]) require_apart(d, x, Args{factor});
+  }
+  return d.op("aten::add_.Tensor", {x, d.op("aten::mul.Tensor", {d.tensor(args[1]), args[2]})});
+}
+
 }  // namespace
+
+void require_apart(Definition& d, const Operand& destination, std::span<const Arg> sources) {
+  for (const Arg& source : sources) {
+    if (std::holds_alternative<Ref>(source) && d.share_memory(destination, d.tensor(source)))
+      throw UndefinedBehaviour("a destination overlaps another argument");
+  }
+}
 
 std::vector<OpInfo> assignment_ops() {
   std::vector<OpInfo> ops{
@@ -150,6 +174,52 @@ std::vector<OpInfo> assignment_ops() {
              return d.op("aten::mul_.Tensor", {args[0], d.tensor(args[1])});
            },
        .propose = propose_pair},
+      {.schema = "python::foreach_copy_",
+       .python = "torch._foreach_copy_([{0}, {1}], [{2}, {3}])",
+       .role = "foreach",
+       .weight = 0.4,
+       .define = copy_both,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.destination(is_real);
+             const Operand y = draw.destination(is_real);
+             return Args{x, y,
+                         draw.exactly(draw.chance(0.7) ? x.dtype : draw.dtype(is_real), x.shape),
+                         draw.exactly(y.dtype, y.shape)};
+           }},
+      {.schema = "python::addcmul_",
+       .python = "{0}.addcmul_({1}, {2})",
+       .weight = 0.4,
+       .define = add_product,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.destination(is_number);
+             return Args{x, draw.exactly(x.dtype, x.shape), draw.exactly(x.dtype, x.shape)};
+           }},
+      {.schema = "python::add_scaled_",
+       .python = "{0}.add_({1}, alpha={2})",
+       .weight = 0.4,
+       .define = add_product,
+       .propose =
+           [](Draw& draw) {
+             Args args = propose_pair(draw);
+             args.emplace_back(draw.between(0, 3));
+             return args;
+           }},
+      {.schema = "python::fill_diagonal_",
+       .python = "{0}.fill_diagonal_({1})",
+       .weight = 0.2,
+       .define =
+           [](Definition& d, const Args& args) {
+             return d.op("aten::fill_.Scalar",
+                         {d.op("aten::diagonal", {args[0], 0, 0, 1}), args[1]});
+           },
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.destination(is_any);
+             if (rank(x) != 2) throw NoFit{};
+             return Args{x, draw.scalar(x.dtype)};
+           }},
   };
   for (OpInfo& op : ops) {
     op.family = Family::write;

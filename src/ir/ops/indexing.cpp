@@ -149,6 +149,7 @@ std::vector<OpInfo> indexing_ops() {
            .gather = "aten::index_select",
            .fills = true},
            {.name = "scatter", .overload = ".src", .gather = "aten::gather"},
+           {.name = "scatter", .overload = ".value", .gather = "aten::gather", .fills = true},
            {.name = "scatter_add", .gather = "aten::gather", .accumulates = true}}) {
     add_entries(table, op);
   }

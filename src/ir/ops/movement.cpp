@@ -102,6 +102,64 @@ std::vector<OpInfo> movement_ops() {
        .role = "pad",
        .weight = 0.8,
        .propose = propose_pad},
+      {.schema = "aten::repeat_interleave.self_int",
+       .python = "{0}.repeat_interleave({1}, {2})",
+       .weight = 0.25,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor(is_any, 1);
+             return Args{x, draw.between(1, 3), draw.dim(x)};
+           }},
+      {.schema = "aten::reflection_pad1d",
+       .python = R"(torch.nn.functional.pad({0}, {1,}, mode="reflect"))",
+       .weight = 0.2,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor(is_number, 2);
+             return Args{x, Shape{draw.between(0, 2), draw.between(0, 2)}};
+           }},
+      {.schema = "aten::tril",
+       .python = "{0}.tril({1})",
+       .role = "triu",
+       .weight = 0.25,
+       .propose =
+           [](Draw& draw) {
+             return Args{draw.tensor(is_any, 2), draw.between(-1, 1)};
+           }},
+      {.schema = "aten::triu_",
+       .python = "{0}.triu_({1})",
+       .family = Family::write,
+       .weight = 0.25,
+       .propose =
+           [](Draw& draw) {
+             return Args{draw.destination(is_any), draw.between(-1, 1)};
+           }},
+      {.schema = "python::channels_last",
+       .python = "{0}.clone(memory_format=torch.channels_last)",
+       .role = "copy",
+       .family = Family::copy,
+       .weight = 0.5,
+       .define =
+           [](Definition& d, const Args& args) {
+             const Operand last = d.op("aten::permute", {args[0], Shape{0, 2, 3, 1}});
+             const Operand dense = d.op("aten::contiguous", {d.op("aten::clone", {last})});
+             return d.op("aten::permute", {dense, Shape{0, 3, 1, 2}});
+           },
+       .propose = [](Draw& draw) { return Args{draw.tensor(is_any, 4)}; }},
+      {.schema = "python::copy_into_empty",
+       .python = "torch.empty_like({0}).copy_({1})",
+       .role = "copy",
+       .family = Family::copy,
+       .weight = 0.5,
+       .define =
+           [](Definition& d, const Args& args) {
+             return d.op("aten::copy_", {d.op("aten::zeros_like", {args[0]}), d.tensor(args[1])});
+           },
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor();
+             return Args{x, draw.partner(x, sources_for(x.dtype))};
+           }},
       {.schema = "aten::copy_",
        .python = "{0}.copy_({1})",
        .role = "copy_",
@@ -121,6 +179,16 @@ std::vector<OpInfo> movement_ops() {
            [](Draw& draw) {
              const Operand x = draw.destination(is_any);
              return Args{x, draw.scalar(x.dtype)};
+           }},
+      {.schema = "aten::fill_.Tensor",
+       .python = "{0}.fill_({1})",
+       .role = "copy_",
+       .family = Family::write,
+       .weight = 0.4,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.destination(is_any);
+             return Args{x, draw.exactly(x.dtype, {})};
            }},
       {.schema = "aten::zero_",
        .python = "{0}.zero_()",

@@ -371,7 +371,28 @@ std::vector<Pointwise> comparisons() {
        .python = "{0}.logical_not()",
        .takes = is_real,
        .weight = 0.3,
+       .in_place = 0.15,
        .formula = [](const RealOperands& x) { return iv::logical_not(x[0]); }},
+      {.name = "logical_and",
+       .overload = "",
+       .python = "{0}.logical_and({1})",
+       .takes = is_real,
+       .weight = 0.15,
+       .in_place = 0.15,
+       .formula =
+           [](const RealOperands& x) { return iv::select(x[0], iv::nonzero(x[1]), iv::point(0)); },
+       .rest = real_partner},
+      {.name = "logical_xor",
+       .overload = "",
+       .python = "{0}.logical_xor({1})",
+       .takes = is_real,
+       .weight = 0.15,
+       .in_place = 0.15,
+       .formula =
+           [](const RealOperands& x) {
+             return iv::select(x[0], iv::logical_not(x[1]), iv::nonzero(x[1]));
+           },
+       .rest = real_partner},
   };
 }
 

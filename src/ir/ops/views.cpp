@@ -136,6 +136,16 @@ std::vector<OpInfo> view_ops() {
        .python = "{0}.split({1}, {2})[{pick}]",
        .role = "split",
        .propose = propose_split},
+      {.schema = "aten::split_with_sizes",
+       .python = "{0}.split({[1]}, {2})[{pick}]",
+       .role = "split",
+       .weight = 0.4,
+       .propose =
+           [](Draw& draw) {
+             const auto [x, dim, size] = draw_axis(draw);
+             const std::int64_t first = draw.between(0, size);
+             return Args{x, Shape{first, size - first}, dim};
+           }},
       {.schema = "aten::chunk",
        .python = "{0}.chunk({1}, {2})[{pick}]",
        .role = "split",
@@ -192,6 +202,15 @@ std::vector<OpInfo> view_ops() {
        .role = "view",
        .weight = 0.5,
        .propose = [](Draw& draw) { return Args{draw.tensor()}; }},
+      {.schema = "aten::squeeze.dim",
+       .python = "{0}.squeeze({1})",
+       .role = "view",
+       .weight = 0.3,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor();
+             return Args{x, draw.dim(x)};
+           }},
       {.schema = "aten::detach",
        .python = "{0}.detach()",
        .role = "view",
