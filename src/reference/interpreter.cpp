@@ -60,6 +60,8 @@ Interpreter::Value Interpreter::view(const Value& base, aten::Tensor tensor) {
   Value out{std::move(tensor), base.storage, base.viewed_as,
             base.detached,     base.root,    base.shifted};
   const DType dtype = out.tensor.layout.dtype;
+  if (out.tensor.neg && is_storage_only(dtype))
+    throw InvalidProgram(cat("torch cannot read a negated view of ", name_of(dtype)));
   if (std::count(out.viewed_as.begin(), out.viewed_as.end(), dtype) == 0)
     out.viewed_as.push_back(dtype);
   Storage& storage = storages_[out.storage];

@@ -24,6 +24,12 @@ TEST(Scatter, MayRepeatAPlaceOnlyWithEqualValues) {
              "different values to one place");
 }
 
+TEST(NegatedView, NeedsADtypeThatTorchCanNegate) {
+  EXPECT_TRUE(Result(program_of({kFour}, {{"_neg_view", {x0}}}), 1).must_be(-2));
+  EXPECT_HAS(why_invalid(program_of({{DType::float8_e4m3fn, {1}}}, {{"_neg_view", {x0}}})),
+             "cannot read a negated view of float8_e4m3fn");
+}
+
 TEST(Gather, RefusesAnIndexThatDependsOnRounding) {
   EXPECT_HAS(why_invalid(program_of(
                  {kFour, {f32, {1}}},

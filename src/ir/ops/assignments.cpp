@@ -178,6 +178,7 @@ std::vector<OpInfo> assignment_ops() {
        .python = "torch._foreach_copy_([{0}, {1}], [{2}, {3}])",
        .role = "foreach",
        .weight = 0.4,
+       .takes_gradients = false,
        .define = copy_both,
        .propose =
            [](Draw& draw) {
@@ -224,7 +225,7 @@ std::vector<OpInfo> assignment_ops() {
   for (OpInfo& op : ops) {
     op.family = Family::write;
     op.is_statement = true;
-    op.takes_gradients = op.role != "out";
+    op.takes_gradients = op.takes_gradients && op.role != "out";
   }
   return ops;
 }
