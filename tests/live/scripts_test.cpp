@@ -47,6 +47,18 @@ TEST_F(Live, InductorsRoundingInAModelIsNoDivergence) {
   EXPECT_HAS(ran.out, "by how far rounding moves eager's");
 }
 
+TEST_F(Live, MeasuringRoundingLeavesIntegerWritesExact) {
+  write_file(path("counts.py"),
+             "import torch\n"
+             "def step(x):\n"
+             "    counts = torch.ones(4, dtype=torch.int64).add_(3)\n"
+             "    return x * counts * x.max().item()\n"
+             "torch.compile(step)(torch.arange(4.0))\n");
+  const Ran ran =
+      viewfuzz({"check", "--device", "cpu", "--backend", "faulty:loses_a_write", "counts.py"});
+  EXPECT_HAS(ran.out, ": diverge");
+}
+
 TEST_F(Live, ABadScriptGetsAClearMessageAndAnOddlySavedOneJustWorks) {
   const std::string bug =
       "import torch\r\n# d\xc3\xa9j\xc3\xa0 vu\r\ntorch.compile(lambda x: x.unfold(0, 2, "

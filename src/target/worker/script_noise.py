@@ -36,7 +36,8 @@ def widened(value: Any) -> Any:
     if isinstance(value, torch.dtype) and value.is_floating_point:
         return torch.float64
     if not is_inexact(value):
-        return value
+        # An op may write to it, and is run once more on the original.
+        return value.clone() if has_memory(value) else value
     return value.to(torch.complex128 if value.is_complex() else torch.float64, copy=True)
 
 
