@@ -26,6 +26,7 @@ Candidates simplify_ops(const Program& program);
 Candidates simplify_layouts(const Program& program);
 Candidates simplify_dtypes(const Program& program);
 Candidates shrink_shapes(const Program& program);
+Candidates tighten_strides(const Program& program);
 Candidates simplify_data(const Program& program);
 Candidates simplify_constants(const Program& program);
 

@@ -62,6 +62,21 @@ TEST(Reducer, KeepsTheElementThatMattersWhereverItIs) {
   EXPECT_EQ(numel(result.calls.front().buffers.front()), 2);
 }
 
+TEST(Reducer, KeepsAsLittleOfAStrangeLayoutAsMatters) {
+  Program program = program_of({{DType::float32, std::vector<Real>(200, 1)}}, {{"neg", {x0}}});
+  program.calls[0].inputs[0].layout = {DType::float32, {2, 2}, {3, 90}, 50};
+  const auto reduced_while = [&](bool (*holds)(const Layout&)) {
+    return describe_inputs(reduced(program, [&](const Program& candidate) {
+                             const Layout& x = candidate.calls[0].inputs.at(0).layout;
+                             return rank(x) == 2 && x.strides[0] < x.strides[1] && holds(x);
+                           }).calls[0]);
+  };
+  EXPECT_EQ(reduced_while([](const Layout& /*x*/) { return true; }),
+            "x: float32[2, 2] with strides (1, 2)");
+  EXPECT_EQ(reduced_while([](const Layout& x) { return x.strides[0] > 1; }),
+            "x: float32[2, 2] with strides (2, 5) at offset 1");
+}
+
 TEST(Reducer, OffersOnlyValidProgramsAndAlwaysEnds) {
   for (int index = 0; index < 60; ++index) {
     const Program program = generate_program(4, index);
