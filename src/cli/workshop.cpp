@@ -6,6 +6,7 @@
 #include "ir/error.h"
 #include "ir/json.h"
 #include "reference/interpreter.h"
+#include "reference/sizes.h"
 #include "target/gpus.h"
 #include "triage/judge.h"
 
@@ -29,6 +30,7 @@ Source load_file(const std::string& path) {
     throw InvalidProgram(
         "this is no program in viewfuzz's JSON, and a script's name must end in .py");
   Program program = program_from_json(text);
+  check_results_ahead(program);
   expect(program);
   return {.program = std::move(program)};
 }

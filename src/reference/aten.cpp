@@ -185,6 +185,11 @@ Tensor from_bytes(DType dtype, const Shape& shape, std::span<const std::uint8_t>
   return wrap(tensor);
 }
 
+Tensor hollow(const Layout& layout) {
+  return wrap(at::empty({extent(layout)}, at::dtype(to_torch(layout.dtype)).device(at::kMeta))
+                  .as_strided(layout.shape, layout.strides, layout.offset));
+}
+
 Tensor view_of(const Tensor& base, const Layout& layout) {
   at::Tensor view = at::empty({0}, at::dtype(to_torch(layout.dtype)));
   return wrap(view.set_(unwrap(base).storage(), layout.offset, layout.shape, layout.strides));

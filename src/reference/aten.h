@@ -25,6 +25,9 @@ using Lookup = std::function<const Tensor&(Ref)>;
 // A contiguous tensor holding a copy of `data`.
 Tensor from_bytes(DType dtype, const Shape& shape, std::span<const std::uint8_t> data);
 
+// A tensor that has a layout and no memory. Most ops take such tensors, and give others.
+Tensor hollow(const Layout& layout);
+
 // A view of the storage of a flat tensor.
 Tensor view_of(const Tensor& base, const Layout& layout);
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "ir/error.h"
-#include "ir/limits.h"
 #include "ir/switches.h"
+#include "reference/sizes.h"
 
 namespace viewfuzz {
 
@@ -113,22 +113,8 @@ std::int64_t Interpreter::count_results(const Op& op) const {
 }
 
 Op Interpreter::resolved(Op op) const {
-  const auto number = [&](const Size& size) {
-    if (!size.of) return size.plus;
-    const Layout& layout = value(*size.of).tensor.layout;
-    if (size.dim < 0 || size.dim >= rank(layout))
-      throw InvalidProgram(cat(op.schema, " reads the size of a dim that does not exist"));
-    return layout.shape[size.dim] / size.divisor + size.plus;
-  };
-  for (Arg& arg : op.args) {
-    if (const auto* size = std::get_if<Size>(&arg)) arg = number(*size);
-    if (const auto* sizes = std::get_if<Sizes>(&arg)) {
-      Shape shape(sizes->size());
-      std::transform(sizes->begin(), sizes->end(), shape.begin(), number);
-      arg = shape;
-    }
-  }
-  return op;
+  return with_sizes_resolved(
+      std::move(op), [this](Ref ref) -> auto& { return value(ref).tensor; });
 }
 
 Step Interpreter::run(const Op& op) {
@@ -142,10 +128,7 @@ Step Interpreter::run(const Op& op) {
 
 Interpreter::Value Interpreter::allocate(const aten::Tensor& tensor) {
   // A program that is being generated has much tighter limits, and takes ops back.
-  if (!checkpoint_ && (allocated_ += std::ssize(tensor.storage)) > kMaxResultBytes) {
-    throw InvalidProgram(cat("the program's results take more than the limit of ",
-                             kMaxResultBytes / kMebibyte, " MiB"));
-  }
+  if (!checkpoint_) check_result_bytes(allocated_ += std::ssize(tensor.storage));
   storages_.push_back(
       {tensor, {std::vector<Cell>(tensor.storage.size())}, is_bool(tensor.layout.dtype)});
   return {tensor, storages_.size() - 1, {tensor.layout.dtype},

@@ -1,0 +1,128 @@
+#include "reference/sizes.h"
+
+#include <algorithm>
+#include <map>
+
+#include "ir/error.h"
+#include "ir/limits.h"
+#include "ir/op_table.h"
+
+namespace viewfuzz {
+namespace {
+
+// Runs a call on tensors that have no memory. Whatever it cannot tell is an InvalidProgram.
+class Scales final : public Definition {
+ public:
+  explicit Scales(const Call& call) {
+    for (std::size_t i = 0; i < call.inputs.size(); ++i)
+      tensors_.emplace(input_ref(i), aten::hollow(call.inputs[i].layout));
+  }
+
+  // Returns the bytes that all ops so far are known to allocate.
+  std::int64_t weigh(const Op& op, Ref result) {
+    try {
+      tensors_.emplace(result, find(evaluate(with_sizes_resolved(op, lookup()))));
+      if (op_info(op).rule.kind == Rule::Kind::metadata)
+        for (auto& [ref, tensor] : tensors_) tensor = aten::refreshed(tensor);
+    } catch (const InvalidProgram&) {
+      // Its result stays unknown, and so do those of the ops that use it.
+    }
+    return bytes_;
+  }
+
+  Operand op(const std::string& schema, Args args) override {
+    const Op inner{schema, std::move(args)};
+    check_arguments(inner);
+    return evaluate(inner);
+  }
+
+  Operand constant(const Shape& values) override {
+    return local(aten::hollow(contiguous_layout(DType::int64, {std::ssize(values)})));
+  }
+
+  Operand blurred(const Operand& x, Real /*ulps*/) override { return op("aten::clone", {x}); }
+
+  Operand tensor(const Arg& arg) override {
+    const auto* ref = std::get_if<Ref>(&arg);
+    if (ref == nullptr) throw unknown();
+    return {*ref, find(*ref).layout};
+  }
+
+  std::vector<Interval> values(const Arg& /*arg*/) override { throw unknown(); }
+  bool share_memory(const Operand& /*a*/, const Operand& /*b*/) override { return false; }
+
+ private:
+  static InvalidProgram unknown() { return InvalidProgram{"sizes alone do not tell"}; }
+
+  const aten::Tensor& find(Ref ref) const {
+    const auto found = tensors_.find(ref);
+    if (found == tensors_.end()) throw unknown();
+    return found->second;
+  }
+
+  aten::Lookup lookup() const {
+    return [this](Ref ref) -> auto& { return find(ref); };
+  }
+
+  Operand local(aten::Tensor value) {
+    const Ref ref{Ref::Source::local, tensors_.size()};
+    tensors_.emplace(ref, std::move(value));
+    return tensor(ref);
+  }
+
+  Operand evaluate(const Op& op) {
+    // An op from outside the table might read the memory that is not there.
+    if (op.pass_through) throw unknown();
+    if (const auto define = op_info(op).define) return tensor(define(*this, op.args));
+    const std::vector<aten::Tensor> results = aten::call(op, lookup());
+    if (op.pick < 0 || op.pick >= std::ssize(results)) throw unknown();
+    const aten::Tensor& result = results[op.pick];
+    const std::vector<Ref> refs = operands(op);
+    if (!refs.empty() && find(refs.front()).storage_id == result.storage_id) return local(result);
+    bytes_ += extent(result.layout) * size_of(result.layout.dtype);
+    // An op without operands makes a tensor that has memory.
+    return local(aten::hollow(result.layout));
+  }
+
+  std::map<Ref, aten::Tensor> tensors_;
+  std::int64_t bytes_ = 0;
+};
+
+}  // namespace
+
+Op with_sizes_resolved(Op op, const aten::Lookup& lookup) {
+  const auto number = [&](const Size& size) {
+    if (!size.of) return size.plus;
+    const Layout& layout = lookup(*size.of).layout;
+    if (size.dim < 0 || size.dim >= rank(layout))
+      throw InvalidProgram(cat(op.schema, " reads the size of a dim that does not exist"));
+    return layout.shape[size.dim] / size.divisor + size.plus;
+  };
+  for (Arg& arg : op.args) {
+    if (const auto* size = std::get_if<Size>(&arg)) arg = number(*size);
+    if (const auto* sizes = std::get_if<Sizes>(&arg)) {
+      Shape shape(sizes->size());
+      std::transform(sizes->begin(), sizes->end(), shape.begin(), number);
+      arg = shape;
+    }
+  }
+  return op;
+}
+
+void check_result_bytes(std::int64_t bytes) {
+  if (bytes > kMaxResultBytes) {
+    throw InvalidProgram(cat("the program's results take more than the limit of ",
+                             kMaxResultBytes / kMebibyte, " MiB"));
+  }
+}
+
+void check_results_ahead(const Program& program) {
+  check_structure(program);
+  for (const Call& call : program.calls) {
+    Scales scales(call);
+    for (std::size_t i = 0; i < program.ops.size(); ++i)
+      check_result_bytes(scales.weigh(program.ops[i], op_ref(i)));
+  }
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,31 @@
+#include "reference/sizes.h"
+
+#include <gtest/gtest.h>
+
+#include "generators/generator.h"
+#include "tests/support/result.h"
+
+namespace viewfuzz {
+namespace {
+
+// One result of 32 MB, and then twenty of `op` on it.
+std::string complaint_about(const Op& op) {
+  std::vector<Op> ops(21, op);
+  ops.front() = {"repeat", {x0, Shape{8'000'000}}};
+  return error_of([&] { check_results_ahead(program_of({{f32, {1}}}, ops)); });
+}
+
+TEST(ResultsAhead, CountFreshTensorsButNoViewsOrWrites) {
+  EXPECT_HAS(complaint_about({"neg", {t(0)}}), "more than the limit of 512 MiB");
+  EXPECT_EQ(complaint_about({"unsqueeze", {t(0), 0}}), "no error");
+  EXPECT_EQ(complaint_about({"add_.Tensor", {t(0), 1}}), "no error");
+}
+
+TEST(ResultsAhead, LeaveOtherFaultsToTheInterpreter) {
+  EXPECT_EQ(complaint_about({"unsqueeze", {t(0), 7}}), "no error");
+  for (int index = 0; index < 300; ++index)
+    EXPECT_EQ(error_of([&] { check_results_ahead(generate_program(3, index)); }), "no error");
+}
+
+}  // namespace
+}  // namespace viewfuzz
