@@ -135,13 +135,10 @@ void Clerk::reduce(const Hit& hit, const HitBody& body) {
 
 void Clerk::store_finding(Id hit, Triage result) {
   Finding finding = finding_of(result);
-  // A pass that changes what aliases what has one fault, whichever ops it is shown with. And all
-  // that match one known bug are one finding.
   std::vector<std::string> causes;
-  if (result.failure.kind == Kind::alias && result.exhibit.culprit.starts_with("pass "))
-    causes.push_back(
-        cat(pattern_of(signature_of(result.program, result.failure, result.stage)).value().what,
-            " by ", result.exhibit.culprit));
+  if (std::optional<std::string> cause = culprit_signature(result))
+    causes.push_back(std::move(*cause));
+  // All that match one known bug are one finding.
   if (const KnownBug* bug =
           apply_known_bugs(settings_.known_bugs, finding, result.program, target_.environment()))
     causes.push_back(cat("known bug: ", bug->title, " |"));

@@ -95,6 +95,10 @@ class Investigation {
     // What torch owes must not slide into what it does not.
     const bool is_owed = !state_.program.ops.empty() && !state_.failure.best_effort;
     if (!failure || (is_owed && failure->best_effort)) return false;
+    // A graver failure that comes in on the way is another bug, and the symptom is now its doing.
+    const Severity gravest = judge_.verdict(program, route).failures.front().severity;
+    if (gravest > std::max(failure->severity, gravest_)) return false;
+    gravest_ = gravest;
     state_.program = program;
     state_.failure = std::move(*failure);
     options_.on_progress(state_.program, state_.failure, route.backend);
@@ -197,7 +201,8 @@ class Investigation {
   std::string original_;
   Clock::time_point deadline_;
   Triage state_;
-  std::string cause_;  // stands for all that follow from one best-effort difference
+  Severity gravest_ = Severity::high;  // of all the failures of state_.program
+  std::string cause_;                  // stands for all that follow from one best-effort difference
 };
 
 }  // namespace
@@ -205,6 +210,16 @@ class Investigation {
 Triage triage(Judge& judge, const std::vector<Program>& programs, const std::string& symptom,
               const TriageOptions& options) {
   return Investigation(judge, symptom, options).run(programs);
+}
+
+std::optional<std::string> culprit_signature(const Triage& triage) {
+  const Failure& failure = triage.failure;
+  const std::string& culprit = triage.exhibit.culprit;
+  if (failure.kind == Kind::compile_error && !culprit.empty())
+    return cat(symptom_of(failure), " by ", culprit);
+  if (failure.kind != Kind::alias || !culprit.starts_with("pass ")) return std::nullopt;
+  return cat(pattern_of(signature_of(triage.program, failure, triage.stage)).value().what, " by ",
+             culprit);
 }
 
 }  // namespace viewfuzz

@@ -88,6 +88,47 @@ TEST(Triage, DoesNotSlideIntoAnotherError) {
   EXPECT_EQ(result.program.ops.size(), 1U);
 }
 
+TEST(Triage, DoesNotSlideIntoAGraverBugThatHasTheSymptomToo) {
+  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
+    if (backend != "inductor") return;
+    SeenTensor& output = compiled.calls[0].outputs.at(0);
+    for (std::int64_t& stride : output.layout.strides) stride *= 2;
+    if (!uses_op(program, "flip")) output.data.at(0) ^= 1U;
+  });
+  const Triage result = triage_of(target, kFlip);
+  EXPECT_EQ(title_of(result.program, result.failure), "flip(): other strides than in eager");
+}
+
+TEST(Triage, AnErrorThatOneStepLeadsToIsOneBugWhateverTheOps) {
+  const auto signature = [](const std::string& culprit, const Program& program) {
+    FakeTarget target([](const Program& /*program*/, const std::string& backend, Side& compiled) {
+      if (backend == "inductor") raise_in(compiled, "KeyError", "oops");
+    });
+    target.steps = {"lowering view", "lowering cat"};
+    target.culprit = culprit;
+    return culprit_signature(triage_of(target, program));
+  };
+  const Program other = program_of({kRow}, {{"neg_", {x0}}});
+  ASSERT_TRUE(signature("lowering view", kFlip));
+  EXPECT_EQ(signature("lowering view", kFlip), signature("lowering view", other));
+  EXPECT_NE(signature("lowering view", kFlip), signature("lowering cat", kFlip));
+  EXPECT_FALSE(signature("", kFlip));
+}
+
+TEST(Triage, ReplacesAnOpThatOnlyMakesUseOfALaterOperand) {
+  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
+    const std::vector<Input>& inputs = program.calls.front().inputs;
+    const auto is_lazy = [](const Input& input) { return input.neg; };
+    if (backend == "inductor" && std::any_of(inputs.begin(), inputs.end(), is_lazy))
+      raise_in(compiled, "KeyError", "oops");
+  });
+  Program program =
+      program_of({{DType::boolean, {1}}, {DType::float32, {2}}}, {{"where.self", {x0, x0, x1}}});
+  program.calls[0].inputs[1].neg = true;
+  const Triage result = triage_of(target, program);
+  EXPECT_EQ(title_of(result.program, result.failure), "add() [lazy input]: KeyError: oops");
+}
+
 TEST(Signature, IgnoresNumbersDtypesPathsAndAddresses) {
   EXPECT_EQ(symptom_for("ValueError", "atomic_add does not support uint8"),
             symptom_for("ValueError", "atomic_add does not support int16"));

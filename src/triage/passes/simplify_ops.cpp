@@ -35,6 +35,11 @@ std::vector<Op> simpler_ops(const Op& op) {
       simpler.push_back({"aten::add.Tensor", op.args});
     if (op.schema.ends_with(".Tensor")) simpler.push_back({op.schema, {refs.front(), 2}});
   }
+  // It may be there only to make use of a later operand.
+  for (const Ref ref : std::span(refs).subspan(1)) {
+    if (!writes(op) && ref != refs.front() && base_name(op.schema) != "add")
+      simpler.push_back(stand_ins(op, ref).front());
+  }
   return simpler;
 }
 
