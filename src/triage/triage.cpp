@@ -21,6 +21,18 @@ bool brings_in_an_op(const Program& candidate, const Program& program) {
   });
 }
 
+// The bits of every element are this small number, which overflows in no dtype that views them.
+Program with_small_bits(Program program, std::uint8_t bits) {
+  for (Call& call : program.calls) {
+    for (Buffer& buffer : call.buffers) {
+      const auto size = static_cast<std::size_t>(size_of(buffer.dtype));
+      for (std::size_t i = 0; i < buffer.data.size(); ++i)
+        buffer.data[i] = i % size == 0 ? bits : 0;
+    }
+  }
+  return program;
+}
+
 class Investigation {
  public:
   Investigation(Judge& judge, std::string symptom, const TriageOptions& options)
@@ -49,6 +61,7 @@ class Investigation {
       state_.stage = stage;
       symptom_ = symptom_of(state_.failure);
       cause_.clear();
+      gravest_ = Severity::high;
       if (!reduce(original_)) return state_;
     }
 
@@ -144,6 +157,25 @@ class Investigation {
     symptom_ = symptom_of(state_.failure);
   }
 
+  // A wrong result is low after an overflow or a signed zero, which may be only the data's doing.
+  void try_harmless_data(const std::string& backend) {
+    Failure graver = state_.failure;
+    if ((graver.kind != Kind::value && graver.kind != Kind::mutation) ||
+        graver.severity != Severity::low || graver.best_effort)
+      return;
+    graver.severity = Severity::high;
+    for (const std::uint8_t bits : {0, 1}) {
+      Program program = with_small_bits(state_.program, bits);
+      std::optional<Failure> failure = judge_.shows(program, backend, symptom_of(graver));
+      if (!failure || failure->best_effort) continue;
+      state_.program = std::move(program);
+      state_.failure = std::move(*failure);
+      symptom_ = symptom_of(state_.failure);
+      gravest_ = Severity::high;
+      return;
+    }
+  }
+
   // In a user's backend, the op that stands in for another may have a fault of its own. It may take
   // over only if the fault is not about any one op: it needs ops together, or strikes all sorts.
   bool may_stand_in(const Program& candidate, const std::string& backend) {
@@ -184,6 +216,7 @@ class Investigation {
     };
     run(narrowing_passes(), deadline_);
     run(shortening_passes(), deadline_);
+    if (options_.trace_origin) try_harmless_data(backend);
     trace_origin(backend);
     // With the rest of the program gone, an earlier stage may turn out to be at fault.
     assign_blame(backend);

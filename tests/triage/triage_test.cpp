@@ -99,6 +99,21 @@ TEST(Triage, DoesNotSlideIntoAGraverBugThatHasTheSymptomToo) {
   EXPECT_EQ(title_of(result.program, result.failure), "flip(): other strides than in eager");
 }
 
+TEST(Triage, AWrongResultIsLowOnlyIfItNeedsTheOverflow) {
+  const Program overflowing = program_of({{DType::int16, {30000}}}, {{"mul.Tensor", {x0, 4}}});
+  const auto severity_if = [&](bool needs_overflow) {
+    FakeTarget target([=](const Program& program, const std::string& backend, Side& compiled) {
+      const bool is_large = program.calls[0].buffers.at(0).data.back() != 0;
+      if (backend == "inductor" && uses_op(program, "mul") && (is_large || !needs_overflow))
+        compiled.calls[0].outputs.at(0).data.at(0) ^= 1U;
+    });
+    EXPECT_EQ(judge(target, overflowing).failures.at(0).severity, Severity::low);
+    return triage_of(target, overflowing).failure.severity;
+  };
+  EXPECT_EQ(severity_if(true), Severity::low);
+  EXPECT_EQ(severity_if(false), Severity::high);
+}
+
 TEST(Triage, AnErrorThatOneStepLeadsToIsOneBugWhateverTheOps) {
   const auto signature = [](const std::string& culprit, const Program& program) {
     FakeTarget target([](const Program& /*program*/, const std::string& backend, Side& compiled) {
