@@ -180,7 +180,8 @@ std::string spell_settings(const Environment& environment, bool quantized) {
 
 std::string render_repro(Program program, const Failure& failure, const Environment& environment,
                          double timeout) {
-  program.calls.resize(failure.call + 1);
+  // A dry run does not tell which call raised.
+  if (failure.kind != Kind::compile_error) program.calls.resize(failure.call + 1);
   program = as_compiled(std::move(program), environment, environment.backend);
   return render_repro(
       {render_module(program, failure.uncompiled ? kUncompiled : environment.backend),

@@ -183,6 +183,13 @@ TEST(Repro, KnowsAnErrorByWordsThatOtherBuildsShare) {
              R"("TypeError", " is not dense"))");
 }
 
+TEST(Repro, OfAnErrorMakesEveryCallSinceADryRunCountsNone) {
+  Program program = kFlip;
+  program.calls.push_back(program_of({{DType::int32, {41, 42}}}, {{"neg", {x0}}}).calls.front());
+  const Failure failure = fate_oracle({Fate::raised, {}, {"", "KeyError", "oops"}});
+  EXPECT_HAS(render_repro(program, failure, {}, 60), "[41, 42]");
+}
+
 TEST(Repro, KeepsAnErrorMessageAsText) {
   const Failure failure = fate_oracle(
       {Fate::raised, {}, {"", "Odd\"Error", "bad\rimport os; os.remove('x') \"\"\" \\"}});
