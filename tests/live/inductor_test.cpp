@@ -26,6 +26,13 @@ TEST_F(Live, InductorsLegalDifferencesAreNoFindings) {
     EXPECT_EQ(result.at("verdict"), "agree") << result;
 }
 
+TEST_F(Live, GuardBytesDoNotHideThatInputsOfTwoDtypesShareMemory) {
+  Program program = program_of({kRow}, {{"add_.Tensor", {x0, 1}}, {"add.Tensor", {x1, 1}}});
+  program.calls[0].inputs.push_back({.buffer = 0, .layout = {DType::int32, {2}, {1}, 1}});
+  const Ran ran = viewfuzz({"check", "--backend", "aot_eager", save("shared.json", program)});
+  EXPECT_HAS(ran.out, "torch declines on purpose");
+}
+
 TEST_F(Live, ARealCampaignJudgesWhatItGenerates) {
   const Ran ran =
       viewfuzz({"fuzz", "--programs", "12", "--seed", "1", "--jobs", "1", "--no-reduce", "--json"});

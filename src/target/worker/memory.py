@@ -30,6 +30,8 @@ def add_guards(buffers: list, inputs: list) -> Callable:
     # Moves each buffer between guard bytes. Its storage keeps its size, and tensors their offsets.
     # Returns a function that lists the buffers whose guards have changed.
     width, filler = 512, 0xA5
+    # Dynamo tells what a view shares by its base, which is not the buffer if the dtypes differ.
+    bases = [getattr(x, "_base", None) for x in inputs]
     blocks = {}
     for index, buffer in enumerate(buffers):
         if type(buffer) is not torch.Tensor or buffer.numel() == 0:
@@ -41,7 +43,7 @@ def add_guards(buffers: list, inputs: list) -> Callable:
         new = block.untyped_storage()[width : width + size]
         blocks[index] = block
         with torch.no_grad():
-            for x in (buffer, *inputs):
+            for x in (buffer, *inputs, *bases):
                 if type(x) is torch.Tensor and x.untyped_storage().data_ptr() == address:
                     x.set_(new, x.storage_offset(), x.shape, x.stride())
 
