@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from .parts import PARTS
+from .runs import compiler_of
 
 
 def parse_options() -> argparse.Namespace:
@@ -36,19 +37,26 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def main() -> None:
-    options = parse_options()
+def require_equal_compilers(options: argparse.Namespace) -> None:
+    ours, theirs = (compiler_of(one, options.device) for one in (options.python, options.nnsmith))
+    if ours != theirs:
+        raise RuntimeError(f"--python has {ours}, but --nnsmith has {theirs}")
+
+
+def measure(options: argparse.Namespace) -> None:
+    if options.nnsmith:
+        require_equal_compilers(options)
     options.output.mkdir(parents=True)
     results = {"device": options.device}
     for name in options.parts or PARTS:
         print(f"==> {name}", file=sys.stderr)
-        try:
-            figures = results[name] = PARTS[name](options)
-        except (RuntimeError, OSError) as error:
-            sys.exit(f"error: {error}")
+        figures = results[name] = PARTS[name](options)
         shown = {key: value for key, value in figures.items() if key != "curves"}
         print(json.dumps({name: shown}), flush=True)
         (options.output / "results.json").write_text(json.dumps(results) + "\n")
 
 
-main()
+try:
+    measure(parse_options())
+except (RuntimeError, OSError) as error:
+    sys.exit(f"error: {error}")

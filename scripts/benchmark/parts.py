@@ -6,6 +6,7 @@ import json
 import subprocess
 import time
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -237,7 +238,7 @@ def nnsmith_fixed(options: Namespace) -> Figures:
     )
     return {
         "programs": len(lines),
-        "failures": len(before),
+        "failures": Counter(old["failure"] or "does not repeat" for old in before),
         "fixed": [
             old["failure"]
             for old, new in zip(before, after)

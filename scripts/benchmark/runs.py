@@ -105,6 +105,16 @@ def run_campaign(
     return campaign
 
 
+def compiler_of(python: str, device: str) -> str:
+    """What must be the same for two Pythons to be compared."""
+    command = [VIEWFUZZ, "doctor", "--json", "--python", python, "--device", device]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise RuntimeError(done.stderr.strip())
+    facts = json.loads(done.stdout)
+    return f"torch {facts['torch']} with vector instructions: {facts['vector_isa'] or 'none'}"
+
+
 def run_peer(python: str, module: str, flags: list[str], folder: Path) -> list[dict[str, Any]]:
     """The lines that peer.measure() printed. A loop that crashes ends early."""
     variables = {"TORCHINDUCTOR_COMPILE_THREADS": "1", "OMP_NUM_THREADS": "1"}
