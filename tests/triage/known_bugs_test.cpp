@@ -72,10 +72,14 @@ TEST(KnownBugs, AMistakeIsNamedWithItsPlace) {
   EXPECT_HAS(error(R"("url": "", "matches": [])"), R"(unknown key "url")");
 }
 
-TEST(KnownBugs, EachShippedOneHasALink) {
+TEST(KnownBugs, EachShippedOneHasALinkOrTheWordsThatFoundNone) {
   const KnownBugs bugs = shipped_known_bugs();
   EXPECT_TRUE(knows(bugs));
-  for (const KnownBug& bug : bugs) EXPECT_HAS(bug.link, "https://github.com/pytorch/pytorch/");
+  for (const KnownBug& bug : bugs) {
+    EXPECT_TRUE(bug.link.starts_with("https://github.com/pytorch/pytorch/") ||
+                bug.note.starts_with("No report found. Searched for: "))
+        << bug.title;
+  }
 }
 
 }  // namespace
