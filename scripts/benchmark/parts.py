@@ -13,7 +13,7 @@ from functools import partial
 from statistics import mean
 from typing import Any
 
-from .history import history
+from .reading import browser, history
 from .runs import VIEWFUZZ, Campaign, peer_rate, run_campaign, run_peer
 
 Figures = dict[str, Any]
@@ -249,5 +249,15 @@ def nnsmith_fixed(options: Namespace) -> Figures:
 
 PARTS = {
     part.__name__: part
-    for part in (throughput, scaling, shards, feedback, campaign, fixed, nnsmith_fixed, history)
+    for part in (
+        throughput,
+        scaling,
+        shards,
+        feedback,
+        campaign,
+        fixed,
+        nnsmith_fixed,
+        history,
+        browser,
+    )
 }
