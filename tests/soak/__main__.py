@@ -11,6 +11,7 @@ from .kills import kill_at_random
 parser = argparse.ArgumentParser(prog="scripts/soak", description=__doc__, allow_abbrev=False)
 parser.add_argument("trial", choices=["kills", "node"], help="`node` needs a python3 with Ray")
 parser.add_argument("--kills", type=int, default=50)
+parser.add_argument("--pause", type=float, default=30, help="the most seconds between two kills")
 parser.add_argument("--campaigns", type=int, default=1, help="that share the database")
 parser.add_argument("--full-disk", action="store_true", help="it also fills up now and then")
 parser.add_argument("--round", type=int, default=60, help="seconds, for `node`")

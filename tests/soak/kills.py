@@ -55,9 +55,10 @@ def fill(disk):
             filler.write(bytes(1 << 20))
 
 
-def pause(rng, campaigns):
+def pause(rng, campaigns, longest):
     """Mostly short, and now and then long enough for a hit to become a finding."""
-    end = time.monotonic() + (rng.uniform(15, 30) if rng.random() < 0.15 else rng.uniform(0, 2))
+    seconds = rng.uniform(longest / 2, longest) if rng.random() < 0.15 else rng.uniform(0, 2)
+    end = time.monotonic() + seconds
     while time.monotonic() < end:
         time.sleep(0.2)
         for campaign in campaigns:
@@ -72,7 +73,7 @@ def mistreat(options, campaigns, disk):
         assert campaigns[0].process.poll() is None, campaigns[0].log.read_text()
         time.sleep(1)
     while sum(killed.values()) < options.kills:
-        pause(rng, campaigns)
+        pause(rng, campaigns, options.pause)
         if options.full_disk and rng.random() < 0.2:
             fill(disk)
             time.sleep(rng.uniform(0.1, 3))
@@ -101,8 +102,9 @@ def kill_at_random(options, flags, folder):
         stops = [one.stop(n) for one, n in zip(campaigns, [signal.SIGINT, signal.SIGTERM] * 99)]
         logs = "".join(campaign.log.read_text() for campaign in campaigns)
         announced = {int(number) for number in re.findall(r"^found #(\d+)", logs, re.MULTILINE)}
+        assert announced, "Nothing was found between the kills. Try a longer --pause."
         findings = checked_findings(database)
-        assert announced and announced <= {finding["id"] for finding in findings}, logs
+        assert announced <= {finding["id"] for finding in findings}, logs
         assert not list(disk.glob("viewfuzz-scratch-*"))
         assert "internal error" not in logs, logs
         assert not options.full_disk or "is full" in logs
