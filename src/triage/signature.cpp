@@ -123,7 +123,7 @@ std::string spell_effect(const Failure& failure) {
 std::string scrub(std::string_view message) {
   static const std::regex dtype(
       R"((torch\.|tl\.|at::|c10::)?\b([uU]?[iI]nt\d+(_t)?|[fF]loat8_\w+|[bB]?[fF]loat\d*|[fb][pf]\d+|)"
-      R"([cC]omplex(\d+|Float|Double)|[bB]ool|[dD]ouble|Half|Long|Int|Short|Char|Byte)\b)");
+      R"([cC]omplex(\d+|Float|Double)|[bB]ool|[dD]ouble|Half|Long|Int|Short|Char|Byte)\b|fp8e\w+)");
   static const std::regex counter(R"(\d+)");
   static const std::regex sizes(R"(([(\[])N([)\]]))");
   // An assertion that dumps its variables, as in "n=copy_, inputs={a, b}".

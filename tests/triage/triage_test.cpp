@@ -210,6 +210,10 @@ TEST(Signature, ViewsThatComeApartAreOneBugWhateverMadeTheirBase) {
             signature({"neg", {x0}}, {"view.dtype", {t(0), DType::int32}}));
 }
 
+TEST(Scrub, KnowsTritonsNamesForFloat8) {
+  EXPECT_EQ(scrub("has no attribute 'get_fp8e5'"), scrub("has no attribute 'get_fp8e4nv'"));
+}
+
 TEST(Scrub, TakesASymbolicSizeForANumber) {
   EXPECT_EQ(scrub("got stride [s24, 1]"), scrub("got stride [2, 1]"));
   EXPECT_EQ(scrub("but got 2*s27*s77"), scrub("but got 8"));

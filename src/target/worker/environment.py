@@ -8,7 +8,9 @@ import os
 import platform
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -20,6 +22,9 @@ from .routes import through_aoti
 from .support import adapt_to_conda, raw_bytes, set_graph_caches, warm_up
 
 OLDEST_TORCH = (2, 3)
+
+# Few of a compile's objects die before it ends, so collecting in its midst finds little.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class UnusableError(Exception):
@@ -128,6 +133,14 @@ def configure(settings: dict[str, Any]) -> None:
     sys.path += [os.getcwd(), *filter(None, [settings["backend_path"]])]
 
 
+def warm_up_aoti(device: torch.device, cache: str) -> None:
+    """What this builds stays on disk, so of the workers that share a cache only one need wait."""
+    mark = Path(cache, f"aoti-{device.type}-{zlib.crc32(os.fsencode(sys.executable))}")
+    if not mark.exists():
+        through_aoti(lambda x: x + 1, {})(torch.ones(32, device=device))
+        mark.touch()
+
+
 def prepare(settings: dict[str, Any]) -> dict[str, Any]:
     if tuple(int(part) for part in torch.__version__.split(".")[:2]) < OLDEST_TORCH:
         raise UnusableError(f"torch {torch.__version__} is too old; 2.3 is the first that works.")
@@ -154,7 +167,7 @@ def prepare(settings: dict[str, Any]) -> dict[str, Any]:
         configure(settings)
         warm_up(backend, str(device))
         if backend == "aoti":
-            through_aoti(lambda x: x + 1, {})(torch.ones(32, device=device))
+            warm_up_aoti(device, settings["cache"])
     except Exception as error:
         reason = "\n".join(str(error).strip().splitlines()[:12])
         compiler = "AOTInductor, which needs torch 2.6," if backend == "aoti" else "torch.compile"
@@ -168,4 +181,5 @@ def prepare(settings: dict[str, Any]) -> dict[str, Any]:
     # Everything so far lives as long as the process, so the collector need not walk it again.
     gc.collect()
     gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     return facts

@@ -57,7 +57,8 @@ class Runner:
             self.feedback = Feedback()
         # Without the reset, Dynamo would reach its recompile limit and quietly run eager.
         torch._dynamo.reset()
-        with taking_shortcuts() if request["shortcuts"] else contextlib.nullcontext():
+        shortcuts = taking_shortcuts(request["backend"])
+        with shortcuts if request["shortcuts"] else contextlib.nullcontext():
             begun = [self.begin(request, index) for index in range(len(request["sources"]))]
             if waiting := [finish for finish in begun if finish]:
                 self.tell("builds")

@@ -23,19 +23,28 @@ RECORD_KEEPING = (
     ("torch._dynamo.utils", "_compiler_config_for_logging"),
 )
 
+# Dynamo times each function's guards for its logs, and flushes the processor's caches to do so.
+GUARD_TIMER = "profile_guard_manager"
+
 TRITON_VARIABLES = {"TRITON_DISABLE_LINE_INFO": "1", "TRITON_STORE_BINARY_ONLY": "1"}
 
 
 @contextlib.contextmanager
-def taking_shortcuts() -> Iterator[None]:
+def taking_shortcuts(backend: str) -> Iterator[None]:
     config = importlib.import_module("torch._inductor.config")
     with contextlib.ExitStack() as patches:
         for module_name, name in RECORD_KEEPING:
             module = importlib.import_module(module_name)
             if hasattr(module, name):
                 patches.enter_context(mock.patch.object(module, name, lambda *_, **__: None))
+        guards = importlib.import_module("torch._dynamo.guards")
+        if hasattr(guards, GUARD_TIMER):
+            patches.enter_context(mock.patch.object(guards, GUARD_TIMER, lambda *_: 0.0))
         patches.enter_context(mock.patch.dict(os.environ, TRITON_VARIABLES))
         patches.enter_context(config.patch({"triton.autotune_pointwise": False}))
+        # A kernel's name is part of Triton's cache key. AOTInductor finds its kernels by name.
+        if backend == "inductor":
+            patches.enter_context(config.patch({"triton.unique_kernel_names": False}))
         yield
 
 
