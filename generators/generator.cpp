@@ -15,6 +15,7 @@ namespace {
 
 constexpr int kAttemptsPerWish = 25;
 constexpr int kMostAttempts = 1000;
+constexpr double kLikedSwitchShare = 0.7;
 
 // What a program should have. It is kept over many attempts, so that what is hard to get does not
 // become rare.
@@ -52,6 +53,9 @@ Wish random_wish(Random& random, const Aim& aim) {
   for (int count = random.chance(shares.switches) ? random.one_of({1, 1, 2}) : 0; count > 0;
        --count)
     add_random_switch(random, aim, wish.compile);
+  if (wish.motif != nullptr && !wish.motif->likes.empty() && shares.switches > 0 &&
+      can_use(aim.target, switch_named(wish.motif->likes)) && random.chance(kLikedSwitchShare))
+    wish.compile.switches.emplace(wish.motif->likes);
   if (!aim.featured_switch.empty()) wish.compile.switches.emplace(aim.featured_switch);
   return wish;
 }

@@ -20,7 +20,7 @@ Operand last_result(const Builder& builder) {
 }  // namespace
 
 std::span<const Motif> motifs() {
-  static constexpr std::array<Motif, 14> all{{
+  static constexpr std::array<Motif, 16> all{{
       {"packed weight", 1.5, false, packed_weight},
       {"rowwise", 0.8, false, rowwise},
       {"int8 matmul", 1, false, int8_matmul},
@@ -35,6 +35,8 @@ std::span<const Motif> motifs() {
       {"sibling views", 1, false, sibling_views},
       {"loss", 1.5, true, loss},
       {"corners", 7, false, corners},
+      {"rewrite bait", 2, false, rewrite_bait},
+      {"statistics", 0.8, true, row_and_column_statistics, "mixed-reductions"},
   }};
   return all;
 }

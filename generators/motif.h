@@ -61,6 +61,7 @@ struct Motif {
   double weight;
   bool differentiable;
   void (*write)(Fragment&);
+  std::string_view likes;  // a switch under which small tensors meet the code that it aims at
 };
 
 std::span<const Motif> motifs();
@@ -79,6 +80,8 @@ void self_assignment(Fragment& f);
 void sibling_views(Fragment& f);
 void loss(Fragment& f);
 void corners(Fragment& f);
+void rewrite_bait(Fragment& f);
+void row_and_column_statistics(Fragment& f);
 
 // The three ways to unpack rows that end in a float32 scale and offset.
 enum class Unpacking : std::uint8_t { op, bitcast, shifts };

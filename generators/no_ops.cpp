@@ -23,6 +23,8 @@ Op propose_no_op(Draw& draw) {
       {"aten::cat", {std::vector<Ref>{x}, dim}},
       {"aten::repeat", {x, Shape(std::max<std::size_t>(x.shape.size(), 1), 1)}},
       {"aten::expand", {x, Shape(x.shape.size(), -1)}},
+      {"aten::constant_pad_nd", {x, Shape{0, 0}, 0}},
+      {"python::pow", {x, 1}},
       {"aten::roll", {x, Shape{0}, Shape{dim}}},
   });
 }

@@ -128,7 +128,8 @@ Expression spell_op(const Op& op, const Expressions& values) {
       continue;
     }
     const std::size_t end = pattern.find('}', at);
-    text += spell_field(op, pattern.substr(at + 1, end - at - 1), {values, !is_operator && at > 0});
+    const bool is_delimited = !is_operator && at > 0 && pattern[end + 1] != '.';
+    text += spell_field(op, pattern.substr(at + 1, end - at - 1), {values, is_delimited});
     at = end;
   }
   return {text, is_operator};

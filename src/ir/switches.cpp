@@ -49,6 +49,8 @@ std::span<const Switch> switches() {
        "",
        "named_passes"},
       {"reorder-loops", {{"loop_ordering_after_fusion", "True"}}, "cuda"},
+      {"mixed-reductions", {{"triton.mix_order_reduction_non_strict_mode", "True"}}, "cuda"},
+      {"padded-products", {{"force_shape_pad", "True"}}, "cuda"},
       {"combo-kernels", {{"combo_kernels", "True"}}, "cuda"},
       {"block-pointers",
        {{"triton.use_block_ptr", "True"}, {"triton.prefer_nd_tiling", "True"}},

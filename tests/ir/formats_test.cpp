@@ -97,6 +97,12 @@ TEST(Python, ChainsValuesThatAreUsedAtOnce) {
              "return (x + 1)[1::2].sum(0, dtype=torch.float64)\n");
 }
 
+TEST(Python, BracketsAnOperatorBeforeAMethodInsideACall) {
+  EXPECT_HAS(render_function(program_of(
+                 {kFive}, {{"neg", {x0}}, {"python::cat_of_split", {t(0), Shape{2, 3}, 0}}})),
+             "torch.cat((-x).split([2, 3], 0), 0)");
+}
+
 TEST(Python, NeverMovesAReadPastAWrite) {
   EXPECT_HAS(render_function(
                  program_of({kFive}, {{"clone", {x0}}, {"add_.Tensor", {x0, 1}}, {"neg", {t(0)}}})),

@@ -61,6 +61,11 @@ Args propose_pair(Draw& draw) {
   return {x, draw.exactly(x.dtype, x.shape)};
 }
 
+Args propose_triple(Draw& draw) {
+  const Operand x = draw.destination(is_number);
+  return {x, draw.exactly(x.dtype, x.shape), draw.exactly(x.dtype, x.shape)};
+}
+
 // On a GPU the copies run at once, so neither may touch what the other writes.
 Operand copy_both(Definition& d, const Args& args) {
   require_apart(d, d.tensor(args[0]), Args{args[1], args[3]});
@@ -188,15 +193,17 @@ std::vector<OpInfo> assignment_ops() {
                          draw.exactly(draw.chance(0.7) ? x.dtype : draw.dtype(is_real), x.shape),
                          draw.exactly(y.dtype, y.shape)};
            }},
+      {.schema = "python::foreach_addcmul_",
+       .python = "torch._foreach_addcmul_([{0}], [{1}], [{2}])",
+       .role = "foreach",
+       .weight = 0.2,
+       .define = add_product,
+       .propose = propose_triple},
       {.schema = "python::addcmul_",
        .python = "{0}.addcmul_({1}, {2})",
        .weight = 0.4,
        .define = add_product,
-       .propose =
-           [](Draw& draw) {
-             const Operand x = draw.destination(is_number);
-             return Args{x, draw.exactly(x.dtype, x.shape), draw.exactly(x.dtype, x.shape)};
-           }},
+       .propose = propose_triple},
       {.schema = "python::add_scaled_",
        .python = "{0}.add_({1}, alpha={2})",
        .weight = 0.4,

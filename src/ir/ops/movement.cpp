@@ -1,4 +1,6 @@
 // Ops that copy, cast, rearrange or fill elements without computing on them.
+#include <utility>
+
 #include "ir/op_table.h"
 
 namespace viewfuzz {
@@ -37,6 +39,17 @@ Args propose_join(Draw& draw, bool stack) {
   return {parts, !stack && draw.chance(0.4) ? dim - rank(first) : dim};
 }
 
+Operand define_rejoin(Definition& d, const Args& args) {
+  const Shape& sizes = list_argument(args[1]);
+  d.op("aten::split_with_sizes", args);  // which checks the sizes
+  std::vector<Ref> pieces;
+  std::int64_t start = 0;
+  for (const std::int64_t size : sizes)
+    pieces.push_back(
+        d.op("aten::narrow", {args[0], args[2], std::exchange(start, start + size), size}));
+  return d.op("aten::cat", {pieces, args[2]});
+}
+
 }  // namespace
 
 std::vector<OpInfo> movement_ops() {
@@ -71,6 +84,17 @@ std::vector<OpInfo> movement_ops() {
        .role = "cat",
        .weight = 0.7,
        .propose = [](Draw& draw) { return propose_join(draw, true); }},
+      {.schema = "python::cat_of_split",
+       .python = "torch.cat({0}.split({[1]}, {2}), {2})",
+       .family = Family::copy,
+       .weight = 0.4,
+       .define = define_rejoin,
+       .propose =
+           [](Draw& draw) {
+             const auto [x, dim, size] = draw.filled_axis();
+             const std::int64_t first = draw.between(0, size);
+             return Args{x, Shape{first, size - first}, dim};
+           }},
       {.schema = "aten::flip",
        .python = "{0}.flip({1})",
        .weight = 1.5,

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <optional>
 
+#include "ir/error.h"
 #include "ir/op_table.h"
 
 namespace viewfuzz {
@@ -131,6 +132,17 @@ ComplexInterval complex_magnitude(const ComplexOperands& z) {
   const Interval im = iv::abs(z[0].im);
   const Interval length{std::hypot(re.lo, im.lo), std::hypot(re.hi, im.hi), false};
   return {iv::with_error(length, 3, z.precision), iv::point(0)};
+}
+
+// Eager and Inductor both multiply these powers out.
+Operand define_power(Definition& d, const Args& args) {
+  const Operand x = d.tensor(args[0]);
+  const auto* exponent = std::get_if<std::int64_t>(&args[1]);
+  if (!is_real_number(x.dtype) || exponent == nullptr || *exponent < 1 || *exponent > 3)
+    throw InvalidProgram("a power takes real numbers, and an exponent of 1, 2 or 3");
+  if (*exponent == 1) return d.op("aten::mul.Tensor", {x, 1});
+  const Operand square = d.op("aten::mul.Tensor", {x, x});
+  return *exponent == 2 ? square : d.op("aten::mul.Tensor", {square, x});
 }
 
 std::vector<Pointwise> arithmetic() {
@@ -366,6 +378,19 @@ std::vector<Pointwise> comparisons() {
        .takes = is_real_number,
        .weight = 0.25,
        .formula = [](const RealOperands& x) { return has_sign_bit(x[0]); }},
+      {.name = "isnan",
+       .overload = "",
+       .python = "{0}.isnan()",
+       .takes = is_real,
+       .weight = 0.15,
+       .formula = [](const RealOperands& x) { return iv::truth(iv::has_numbers(x[0]), x[0].nan); }},
+      {.name = "isinf",
+       .overload = "",
+       .python = "{0}.isinf()",
+       .takes = is_real,
+       .weight = 0.15,
+       .formula =
+           [](const RealOperands& x) { return iv::equal(iv::abs(x[0]), iv::point(kInfinity)); }},
       {.name = "logical_not",
        .overload = "",
        .python = "{0}.logical_not()",
@@ -450,6 +475,14 @@ std::vector<OpInfo> pointwise_ops() {
   for (const auto group : {arithmetic, selections, comparisons, bit_operations}) {
     for (const Pointwise& op : group()) add_entries(table, op);
   }
+  table.push_back({.schema = "python::pow",
+                   .python = "{0}.pow({1})",
+                   .weight = 0.4,
+                   .takes_gradients = false,
+                   .define = define_power,
+                   .propose = [](Draw& draw) {
+                     return Args{draw.tensor(is_real_number), draw.between(1, 3)};
+                   }});
   return table;
 }
 

@@ -1,6 +1,7 @@
 // Ops that set sizes and strides directly: as_strided, and changes of metadata in place.
 #include <algorithm>
 
+#include "ir/error.h"
 #include "ir/op_table.h"
 
 namespace viewfuzz {
@@ -23,6 +24,30 @@ Args propose_strided(Draw& draw) {
   }
   if (draw.chance(0.5)) return {x, shape, strides};
   return {x, shape, strides, x.offset + draw.between(0, spare)};
+}
+
+// Eager copies the whole storage, so the result is plain only for a tensor that begins it.
+Operand define_strided_scatter(Definition& d, const Args& args) {
+  const Operand x = d.tensor(args[0]);
+  if (!is_contiguous(x) || x.offset != 0)
+    throw InvalidProgram("as_strided_scatter takes a contiguous tensor without an offset");
+  const auto place_in = [&](const Operand& base) {
+    return d.op("aten::as_strided", {base, args[2], args[3], args[4]});
+  };
+  const Operand source = d.tensor(args[1]);
+  if (place_in(x).shape != source.shape || source.dtype != x.dtype)
+    throw InvalidProgram("the source must have the shape and dtype of the place that it goes to");
+  Operand result = d.op("aten::clone", {x});
+  d.op("aten::copy_", {place_in(result), source});
+  return result;
+}
+
+Args propose_strided_scatter(Draw& draw) {
+  Args args = propose_strided(draw);
+  args.resize(4, 0);
+  const DType dtype = draw.layout(std::get<Ref>(args[0])).dtype;
+  args.insert(args.begin() + 1, draw.exactly(dtype, std::get<Shape>(args[1])));
+  return args;
 }
 
 OpInfo in_place(std::string_view name, std::string python, std::function<Args(Draw&)> propose) {
@@ -60,6 +85,13 @@ std::vector<OpInfo> strided_ops() {
                          {d.op("aten::clone", {d.op("aten::as_strided", args)})});
            },
        .propose = propose_strided},
+      {.schema = "python::as_strided_scatter",
+       .python = "{0}.as_strided_scatter({1}, {2,}, {3,}, {4})",
+       .family = Family::index,
+       .weight = 0.6,
+       .takes_gradients = false,  // eager's own are wrong
+       .define = define_strided_scatter,
+       .propose = propose_strided_scatter},
       in_place("unsqueeze_", "{0}.unsqueeze_({1})",
                [](Draw& draw) {
                  const Operand x = draw.tensor();

@@ -52,6 +52,9 @@ def missing_abilities(device: torch.device, settings: list[str], quantize: Any) 
         "row_major_scaled_mm": lambda: scaled_mm(False),
         "byte_unpack": lambda: not cuda
         and torch.ops.quantized.embedding_bag_byte_unpack(ones(torch.uint8)),
+        "quantized_decomposed": lambda: importlib.import_module(
+            "torch.ao.quantization.fx._decomposed"
+        ),
         "custom_op": lambda: torch.library.custom_op,
         "triton": lambda: cuda and importlib.import_module("triton"),
         "sanitizer": lambda: cuda and has_sanitizer(),
