@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "triage/causes.h"
 #include "triage/duplicates.h"
 
 namespace viewfuzz {
@@ -135,9 +136,7 @@ void Clerk::reduce(const Hit& hit, const HitBody& body) {
 
 void Clerk::store_finding(Id hit, Triage result) {
   Finding finding = finding_of(result);
-  std::vector<std::string> causes;
-  if (std::optional<std::string> cause = culprit_signature(result))
-    causes.push_back(std::move(*cause));
+  std::vector<std::string> causes = causes_of(result);
   // All that match one known bug are one finding.
   if (const KnownBug* bug =
           apply_known_bugs(settings_.known_bugs, finding, result.program, target_.environment()))

@@ -6,6 +6,13 @@
 #include "ir/text.h"
 
 namespace viewfuzz {
+namespace {
+
+Switch with_own_code(std::string_view name, std::string_view key, std::string_view device = "") {
+  return {.name = name, .settings = {{key, "True"}}, .device = device, .has_own_code = true};
+}
+
+}  // namespace
 
 std::span<const Switch> switches() {
   static const std::vector<Switch> table{
@@ -30,7 +37,7 @@ std::span<const Switch> switches() {
        false,
        "unrolled reductions"},
       {"pointwise-cat", {{"force_pointwise_cat", "True"}}},
-      {"memory-planning", {{"memory_planning", "True"}}},
+      with_own_code("memory-planning", "memory_planning"),
       // These two make small programs meet what only large ones would.
       {"short-kernels", {{"realize_opcount_threshold", "1"}, {"realize_reads_threshold", "0"}}},
       {"padded-strides",
@@ -38,7 +45,7 @@ std::span<const Switch> switches() {
         {"disable_padding_cpu", "False"},
         {"padding_stride_threshold", "0"},
         {"padding_alignment_bytes", "32"}}},
-      {"expand-to-fuse", {{"expand_dimension_for_pointwise_nodes", "True"}}},
+      with_own_code("expand-to-fuse", "expand_dimension_for_pointwise_nodes"),
       {"split-cat-passes",
        {{"pre_grad_fusion_options",
          R"({"normalization_pass": {}, "remove_split_with_size_one_pass": {}, )"
@@ -49,9 +56,9 @@ std::span<const Switch> switches() {
        "",
        "named_passes"},
       {"reorder-loops", {{"loop_ordering_after_fusion", "True"}}, "cuda"},
-      {"mixed-reductions", {{"triton.mix_order_reduction_non_strict_mode", "True"}}, "cuda"},
-      {"padded-products", {{"force_shape_pad", "True"}}, "cuda"},
-      {"combo-kernels", {{"combo_kernels", "True"}}, "cuda"},
+      with_own_code("mixed-reductions", "triton.mix_order_reduction_non_strict_mode", "cuda"),
+      with_own_code("padded-products", "force_shape_pad", "cuda"),
+      with_own_code("combo-kernels", "combo_kernels", "cuda"),
       {"block-pointers",
        {{"triton.use_block_ptr", "True"}, {"triton.prefer_nd_tiling", "True"}},
        "cuda"},

@@ -18,6 +18,7 @@ struct Switch {
   bool is_mode = false;       // never picked at random; asked for by name
   std::string_view disables;  // the part of Inductor to blame if this switch makes a bug vanish
   std::string_view needs;     // an ability that it takes, besides the keys
+  bool has_own_code = false;  // it turns on a small part of Inductor that nothing else runs
 };
 
 inline constexpr std::string_view kMaxAutotune = "max-autotune";

@@ -125,6 +125,9 @@ Side PythonProcess::side_after_silence() {
 
 Command PythonProcess::command_for(const std::string& name, const std::string& script) {
   Command command{{environment().python, folder_ / name}, kOneThread, folder_ / (name + ".log")};
+  // The worker has left this link if torch can keep no bytecode of its own.
+  if (const auto link = folder_ / "bytecode"; std::filesystem::exists(link))
+    command.environment["PYTHONPYCACHEPREFIX"] = link;
   write_file(command.arguments[1], script);
   return command;
 }

@@ -4,6 +4,7 @@
 #include "ir/op_table.h"
 #include "triage/blame.h"
 #include "triage/duplicates.h"
+#include "triage/edit.h"
 #include "triage/exhibit.h"
 #include "triage/reducer.h"
 #include "triage/repro.h"
@@ -71,11 +72,24 @@ class Investigation {
     state_.result = Triage::Result::confirmed;
     state_.exhibit = make_exhibit(judge_, state_.program, state_.failure, state_.stage,
                                   options_.reduce && Clock::now() < options_.polish_until);
+    if (state_.exhibit.culprit.starts_with("pass ")) state_.hidden_alias = alias_behind_a_write();
     if (is_worth_sanitizing()) add_sanitizers_report();
     return state_;
   }
 
  private:
+  // A result that wrongly shares memory gets wrong values as soon as that memory is written to.
+  std::optional<Failure> alias_behind_a_write() {
+    const Program& program = state_.program;
+    const auto last = std::find_if(program.ops.rbegin(), program.ops.rend(), writes);
+    if (state_.failure.kind != Kind::value || last == program.ops.rend()) return std::nullopt;
+    const Program unwritten = without_write(program, program.ops.rend() - last - 1);
+    for (const Failure& failure : judge_.verdict(unwritten, original_).failures) {
+      if (failure.kind == Kind::alias && failure.shared) return failure;
+    }
+    return std::nullopt;
+  }
+
   // Only kernels that Inductor wrote can be at fault for a stray access.
   bool is_worth_sanitizing() const {
     const Environment& environment = target_.environment();
@@ -243,16 +257,6 @@ class Investigation {
 Triage triage(Judge& judge, const std::vector<Program>& programs, const std::string& symptom,
               const TriageOptions& options) {
   return Investigation(judge, symptom, options).run(programs);
-}
-
-std::optional<std::string> culprit_signature(const Triage& triage) {
-  const Failure& failure = triage.failure;
-  const std::string& culprit = triage.exhibit.culprit;
-  if (failure.kind == Kind::compile_error && !culprit.empty())
-    return cat(symptom_of(failure), " by ", culprit);
-  if (failure.kind != Kind::alias || !culprit.starts_with("pass ")) return std::nullopt;
-  return cat(pattern_of(signature_of(triage.program, failure, triage.stage)).value().what, " by ",
-             culprit);
 }
 
 }  // namespace viewfuzz

@@ -38,14 +38,11 @@ struct Triage {
   std::string stage;
   std::string repro;
   Exhibit exhibit;
+  std::optional<Failure> hidden_alias;  // what is wrong once a write of the program is left out
 };
 
 // Starts from the first of `programs` that shows the symptom.
 Triage triage(Judge& judge, const std::vector<Program>& programs, const std::string& symptom,
               const TriageOptions& options);
-
-// A signature without ops, where the step to blame says more than they do: a pass that changes what
-// aliases what has one fault, and so has a step that leads to one error in one place.
-std::optional<std::string> culprit_signature(const Triage& triage);
 
 }  // namespace viewfuzz

@@ -67,6 +67,16 @@ TEST_F(LiveWorker, EachProgramOfABatchGetsItsOwnVerdictAndFeatures) {
   }
 }
 
+TEST_F(LiveWorker, ATorchWithoutBytecodeGetsAFolderForIt) {
+  setenv("PYTHONPYCACHEPREFIX", (scratch.path() / "nothing").c_str(), 1);
+  setenv("PYTHONDONTWRITEBYTECODE", "1", 1);
+  Worker worker(on_cpu("aot_eager"), Seconds(300), scratch.path());
+  EXPECT_HAS(worker.run_script("import sys; print(sys.pycache_prefix)").output, "/bytecode\n");
+  EXPECT_FALSE(std::filesystem::is_empty(scratch.path() / "bytecode"));
+  unsetenv("PYTHONPYCACHEPREFIX");
+  unsetenv("PYTHONDONTWRITEBYTECODE");
+}
+
 TEST_F(LiveWorker, ACrashCostsTheRestOfABatchNothing) {
   Worker worker(on_cpu("faulty:crashes"), Seconds(300), scratch.path());
   const Program harmless = of_four({{"abs", {x0}}});

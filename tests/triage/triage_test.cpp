@@ -4,6 +4,7 @@
 
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
+#include "triage/causes.h"
 #include "triage/judge.h"
 #include "triage/repro.h"
 #include "triage/signature.h"
@@ -121,13 +122,58 @@ TEST(Triage, AnErrorThatOneStepLeadsToIsOneBugWhateverTheOps) {
     });
     target.steps = {"lowering view", "lowering cat"};
     target.culprit = culprit;
-    return culprit_signature(triage_of(target, program));
+    return causes_of(triage_of(target, program));
   };
   const Program other = program_of({kRow}, {{"neg_", {x0}}});
-  ASSERT_TRUE(signature("lowering view", kFlip));
+  ASSERT_EQ(signature("lowering view", kFlip).size(), 1U);
   EXPECT_EQ(signature("lowering view", kFlip), signature("lowering view", other));
   EXPECT_NE(signature("lowering view", kFlip), signature("lowering cat", kFlip));
-  EXPECT_FALSE(signature("", kFlip));
+  EXPECT_TRUE(signature("", kFlip).empty());
+}
+
+TEST(Triage, AValueThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
+  const auto causes = [](bool aliases, const std::vector<Op>& ops) {
+    FakeTarget target([=](const Program& program, const std::string& backend, Side& compiled) {
+      if (backend != "inductor" || !uses_op(program, "flip")) return;
+      SeenCall& call = compiled.calls[0];
+      if (uses_op(program, "add_")) {
+        call.outputs.at(0).data.at(0) ^= 1U;
+      } else if (aliases) {
+        call.outputs.at(0).address = call.inputs.at(0).address;
+      }
+    });
+    target.steps = {"pass a", "pass b"};
+    target.culprit = "pass b";
+    return causes_of(
+        triage_of(target, program_of({kRow}, ops, std::vector{t(0)}), {.reduce = false}));
+  };
+  const Op flip{"flip", {x0, Shape{0}}};
+  const Op write{"add_.Tensor", {x0, 1}};
+  ASSERT_EQ(causes(true, {flip}).size(), 1U);
+  EXPECT_EQ(causes(true, {flip, write}), causes(true, {flip}));
+  EXPECT_TRUE(causes(false, {flip, write}).empty());
+}
+
+TEST(Triage, SilentFailuresThatNeedASwitchWithCodeOfItsOwnAreOneBug) {
+  const auto causes = [](const std::string& name, Program program, Kind kind) {
+    program.compile.switches = {name};
+    return causes_of({.program = program, .failure = {.kind = kind, .severity = Severity::high}});
+  };
+  const Program other = program_of({kRow}, {{"neg", {x0}}});
+  ASSERT_EQ(causes("memory-planning", kFlip, Kind::value).size(), 1U);
+  EXPECT_EQ(causes("memory-planning", kFlip, Kind::value),
+            causes("memory-planning", other, Kind::alias));
+  EXPECT_NE(causes("memory-planning", kFlip, Kind::value),
+            causes("combo-kernels", kFlip, Kind::value));
+  EXPECT_TRUE(causes("no-fusion", kFlip, Kind::value).empty());
+}
+
+TEST(Triage, FailuresThatNeedInputsToStartSharingAStorageAreOneBug) {
+  Program program = program_of({kRow, kRow}, {{"add_.Tensor", {x0, x1}}});
+  program.calls.push_back(program.calls.front());
+  EXPECT_TRUE(causes_of({.program = program}).empty());
+  program.calls.back().inputs[1].buffer = 0;
+  EXPECT_EQ(causes_of({.program = program}).size(), 1U);
 }
 
 TEST(Triage, ReplacesAnOpThatOnlyMakesUseOfALaterOperand) {

@@ -8,7 +8,10 @@ import os
 import socket
 import sys
 import warnings
+from pathlib import Path
 from typing import Any
+
+from .bytecode import keep_bytecode
 
 DESCRIPTOR = 3
 
@@ -32,6 +35,7 @@ class Channel:
 
 def introduce(channel: Channel, settings: dict[str, Any]) -> dict[str, Any] | None:
     """Prepares the process, and answers the greeting with what it found or why it is unusable."""
+    keep_bytecode(Path(__file__).parents[1])
     try:
         from .environment import UnusableError, prepare
     except ImportError as error:

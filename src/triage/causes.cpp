@@ -1,0 +1,57 @@
+#include "triage/causes.h"
+
+#include <algorithm>
+
+#include "ir/switches.h"
+#include "triage/signature.h"
+
+namespace viewfuzz {
+namespace {
+
+// A pass that changes what aliases what has one fault, and so has a step that leads to one error in
+// one place.
+std::optional<std::string> cause_by_culprit(const Triage& triage) {
+  const std::string& culprit = triage.exhibit.culprit;
+  if (triage.failure.kind == Kind::compile_error && !culprit.empty())
+    return cat(symptom_of(triage.failure), " by ", culprit);
+  const Failure& failure = triage.hidden_alias.value_or(triage.failure);
+  if (failure.kind != Kind::alias || !culprit.starts_with("pass ")) return std::nullopt;
+  return cat(pattern_of(signature_of(triage.program, failure, triage.stage)).value().what, " by ",
+             culprit);
+}
+
+std::optional<std::string> cause_by_switch(const Triage& triage) {
+  const auto& names = triage.program.compile.switches;
+  if (names.size() != 1 || !switch_named(*names.begin()).has_own_code ||
+      !triage.failure.error.type.empty() || triage.failure.severity != Severity::high)
+    return std::nullopt;
+  const bool reinterprets = features_of(triage.program).contains("bitcast");
+  return cat("silent under ", *names.begin(), reinterprets ? ", with a bitcast |" : " |");
+}
+
+std::vector<std::size_t> buffers_of(const Call& call) {
+  std::vector<std::size_t> buffers;
+  buffers.reserve(call.inputs.size());
+  for (const Input& input : call.inputs) buffers.push_back(input.buffer);
+  return buffers;
+}
+
+// The reducer has dropped the first call unless the failure needs what was compiled for it.
+std::optional<std::string> cause_by_guard(const Triage& triage) {
+  const std::vector<Call>& calls = triage.program.calls;
+  if (buffers_of(calls.front()) == buffers_of(calls.back()) || triage.program.compile.disk_cache)
+    return std::nullopt;
+  return "no guard on which inputs share a storage |";
+}
+
+}  // namespace
+
+std::vector<std::string> causes_of(const Triage& triage) {
+  std::vector<std::string> causes;
+  for (const auto rule : {cause_by_culprit, cause_by_switch, cause_by_guard}) {
+    if (std::optional<std::string> cause = rule(triage)) causes.push_back(std::move(*cause));
+  }
+  return causes;
+}
+
+}  // namespace viewfuzz
