@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "generators/no_ops.h"
+#include "ir/switches.h"
 
 namespace viewfuzz {
 namespace {
@@ -20,7 +21,7 @@ Operand last_result(const Builder& builder) {
 }  // namespace
 
 std::span<const Motif> motifs() {
-  static constexpr std::array<Motif, 16> all{{
+  static constexpr std::array<Motif, 17> all{{
       {"packed weight", 1.5, false, packed_weight},
       {"rowwise", 0.8, false, rowwise},
       {"int8 matmul", 1, false, int8_matmul},
@@ -36,6 +37,7 @@ std::span<const Motif> motifs() {
       {"loss", 1.5, true, loss},
       {"corners", 7, false, corners},
       {"rewrite bait", 2, false, rewrite_bait},
+      {"round trip", 0.5, true, round_trip, kRoundCasts},
       {"statistics", 0.8, true, row_and_column_statistics, "mixed-reductions"},
   }};
   return all;

@@ -61,7 +61,7 @@ struct Motif {
   double weight;
   bool differentiable;
   void (*write)(Fragment&);
-  std::string_view likes;  // a switch under which small tensors meet the code that it aims at
+  std::string_view likes;  // a switch without which it seldom meets the code that it aims at
 };
 
 std::span<const Motif> motifs();
@@ -81,6 +81,7 @@ void sibling_views(Fragment& f);
 void loss(Fragment& f);
 void corners(Fragment& f);
 void rewrite_bait(Fragment& f);
+void round_trip(Fragment& f);
 void row_and_column_statistics(Fragment& f);
 
 // The three ways to unpack rows that end in a float32 scale and offset.

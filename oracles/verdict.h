@@ -29,6 +29,11 @@ inline bool is_judged(const Verdict& verdict) {
   return verdict.outcome == Outcome::agree || verdict.outcome == Outcome::diverge;
 }
 
+// The worst failure's detail, or else why there is no verdict.
+inline const std::string& explain(const Verdict& verdict) {
+  return verdict.failures.empty() ? verdict.reason : verdict.failures.front().detail;
+}
+
 // `strict` is the reference's answer for the program.
 Verdict reach_verdict(const Program& program, const Expectation& strict,
                       const Observation& observation, const std::string& backend = "inductor");

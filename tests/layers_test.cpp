@@ -19,7 +19,7 @@ const std::map<std::string, std::set<std::string>> kAllowed{
     {"src/target", {"ir"}},
     {"generators", {"ir", "reference"}},
     {"oracles", {"ir", "reference", "target/observation.h"}},
-    {"src/triage", {"ir", "reference", "target", "generators", "oracles"}},
+    {"src/triage", {"ir", "reference", "target", "oracles"}},
     {"src/script", {"ir", "reference", "target", "oracles", "triage"}},
     {"src/store", {"ir"}},
     {"src/campaign", {"ir", "reference", "target", "generators", "oracles", "triage", "store"}},

@@ -72,6 +72,17 @@ void rewrite_bait(Fragment& f) {
   if (f.random.chance(0.5)) f.any_op(Family::write, f.random.chance(0.5) ? result : x);
 }
 
+// A narrow float between two wide ones, which a compiler keeps only when it is told to.
+void round_trip(Fragment& f) {
+  const Operand x =
+      f.input(DType::float32, random_shape(f.random), [](Random& from, std::int64_t /*index*/) {
+        return static_cast<Real>(from.fraction() * 16 - 8);
+      });
+  const Operand wide =
+      f.cast(f.cast(x, f.random.one_of({DType::float16, DType::bfloat16})), x.dtype);
+  for (int count = f.random.one_of({1, 2}); count > 0; --count) f.any_op(Family::arithmetic, wide);
+}
+
 // Reductions that read one value may share a kernel, or one may be computed from another.
 void row_and_column_statistics(Fragment& f) {
   const Shape shape{f.random.one_of({17, 33, 70}), f.random.one_of({9, 17, 24})};

@@ -25,7 +25,7 @@ def parse_options() -> argparse.Namespace:
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     add("--cpu-seconds", type=float, default=60, help="for each lane in throughput and scaling")
     add("--feedback-seconds", type=float, default=600, help="CPU time for each run in feedback")
-    add("--no-triage", dest="triage", action="store_false", help="feedback counts branches alone")
+    add("--no-triage", dest="triage", action="store_false", help="in feedback and shards")
     add("--fixed-seconds", type=float, default=3600, help="CPU time for each fuzzer in fixed")
     add("--time", default="8m", help="of each run in campaign and shards")
     options = parser.parse_args()

@@ -101,37 +101,42 @@ def scaling(options: Namespace) -> Figures:
 def shards(options: Namespace) -> Figures:
     """Ops judged for each second, start-up included, by one campaign and by shards plus `merge`."""
 
-    def rate(count: int) -> float:
+    def run(count: int) -> tuple[float, int]:
+        """The rate, and how many findings were reduced. Shards may each reduce the same one."""
         start = time.monotonic()
         databases = [options.output / f"shard-{number}-of-{count}.db" for number in range(count)]
         command = [VIEWFUZZ, "fuzz", "--from-scratch", "--json", "--time", options.time]
         command += [*target_flags(options), "--jobs", str(options.jobs // count)]
+        command += [] if options.triage else SEARCH_ONLY
 
-        def ops_of(number: int) -> int:
+        def result_of(number: int) -> Any:
             flags = ["--seed", str(options.seeds[0] + number), "--db", str(databases[number])]
             done = subprocess.run(command + flags, capture_output=True, text=True, check=False)
             if done.returncode > 1:
                 raise RuntimeError(f"a shard failed:\n{done.stderr[-2000:]}")
-            return int(json.loads(done.stdout)["ops"])
+            return json.loads(done.stdout)
 
         with ThreadPoolExecutor(count) as pool:
-            ops = sum(pool.map(ops_of, range(count)))
+            results = list(pool.map(result_of, range(count)))
         if count > 1:
-            merge = [
-                VIEWFUZZ,
-                "merge",
-                *map(str, databases),
-                "--db",
-                str(options.output / "merged.db"),
-            ]
+            merge = [VIEWFUZZ, "merge", *map(str, databases), "--db", str(merged)]
             subprocess.run(merge, check=True, stdout=subprocess.DEVNULL)
-        return ops / (time.monotonic() - start)
+        rate = sum(result["ops"] for result in results) / (time.monotonic() - start)
+        return rate, sum(len(result["findings"]) for result in results)
 
     if options.jobs % 2 != 0:
         return {"skipped": "it needs an even number of --jobs"}
     count = 4 if options.jobs % 4 == 0 else 2
-    single, sharded = rate(1), rate(count)
-    return {"shards": count, "ops_per_second": [single, sharded], "ratio": sharded / single}
+    merged = options.output / "merged.db"
+    rates, findings = zip(run(1), run(count))
+    listed = subprocess.check_output([VIEWFUZZ, "list", "--json", "--db", str(merged)])
+    return {
+        "shards": count,
+        "ops_per_second": rates,
+        "ratio": rates[1] / rates[0],
+        "findings": findings,
+        "findings_after_merge": len(json.loads(listed)),
+    }
 
 
 def feedback(options: Namespace) -> Figures:

@@ -104,6 +104,12 @@ class Cluster:
         self.totals = {"rounds": 0, "shards": 0, "shards_lost": 0, "programs": 0, "ops": 0}
         self.problem = ""  # of the last shard that had one
 
+    def shares_of(self, places: list[Place]) -> list[str]:
+        """A hit is reduced only on its own kind of device, so each kind shares out its own."""
+        is_one_kind = any(flag.startswith("--device") for flag in self.flags)
+        kinds = [is_one_kind or place.gpus > 0 for place in places]
+        return [f"{kinds[: i + 1].count(kind)}/{kinds.count(kind)}" for i, kind in enumerate(kinds)]
+
     def start(self, place: Place, share: str, seconds: float, database: Any) -> Any:
         from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
@@ -147,7 +153,7 @@ class Cluster:
                 viewfuzz("merge", copy, "--db", self.database)
         except (self.ray.exceptions.RayError, UserError) as error:
             self.totals["shards_lost"] += 1
-            self.problem = str(error).strip().splitlines()[-1]
+            self.problem = str(error).strip().rpartition("\n")[2] or "it ended without a word"
             say(f"warning: the shard on {place.name} is lost: {self.problem}")
             return False
         if harvest.exit_code not in (0, 1) and not self.stopping.is_set():
@@ -169,8 +175,8 @@ class Cluster:
         )
         database = self.ray.put(shard.snapshot(self.database))
         actors = [
-            self.start(place, f"{number}/{len(places)}", seconds, database)
-            for number, place in enumerate(places, 1)
+            self.start(place, share, seconds, database)
+            for place, share in zip(places, self.shares_of(places))
         ]
         self.wait_for(actors, time.monotonic() + seconds + SECONDS_TO_START)
         answers = [actor.harvest.remote() for actor in actors]
@@ -227,7 +233,14 @@ def fuzz_on_cluster(options: argparse.Namespace, flags: list[str]) -> int:
     cluster = Cluster(connect(options.address), options, flags)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: cluster.stopping.set())
-    cluster.run(options.time, options.round)
+    has_failed = False
+    try:
+        cluster.run(options.time, options.round)
+    except UserError as error:
+        if cluster.totals["ops"] == 0:
+            raise
+        say(f"viewfuzz-cluster: {error}")
+        has_failed = True
 
     found = [
         finding
@@ -243,7 +256,9 @@ def fuzz_on_cluster(options: argparse.Namespace, flags: list[str]) -> int:
             print("#{id}  {severity}  {kind}  {title}".format(**finding), file=results)
         counts = ", ".join(f"{key.replace('_', ' ')}: {n}" for key, n in cluster.totals.items())
         print(f"New findings in {options.db}: {len(found)} ({counts})", file=results)
-    return int(any(finding["severity"] != "low" for finding in found))
+    if any(finding["severity"] != "low" for finding in found):
+        return 1
+    return 2 if has_failed else 0
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "campaign/findings.h"
 #include "triage/causes.h"
 #include "triage/duplicates.h"
 
@@ -18,33 +19,6 @@ constexpr const char* kCollectEnv =
     "from torch.utils import collect_env\nprint(collect_env.get_pretty_env_info())\n";
 
 }  // namespace
-
-Finding finding_of(const Triage& triage) {
-  const Failure& failure = triage.failure;
-  return {.kind = std::string(name_of(failure.kind)),
-          .severity = std::string(name_of(failure.severity)),
-          .stage = triage.stage,
-          .title = title_of(triage.program, failure),
-          .detail = failure.detail,
-          .symptom = symptom_of(failure),
-          .traits = traits_of(triage.program, failure),
-          .ops = std::ssize(triage.program.ops)};
-}
-
-Sighting sighting_of(const Finding& finding, const Program& program,
-                     const Environment& environment) {
-  return {program, environment, finding.kind, finding.stage, finding.traits, finding.detail};
-}
-
-const KnownBug* apply_known_bugs(const KnownBugs& bugs, Finding& finding, const Program& program,
-                                 const Environment& environment) {
-  const KnownBug* bug = recognise(bugs, sighting_of(finding, program, environment));
-  if (bug == nullptr) return bug;
-  if (!bug->report) finding.status = "known";
-  finding.link = bug->link;
-  finding.note = bug->note.empty() ? bug->title : cat(bug->title, ". ", bug->note);
-  return bug;
-}
 
 bool Clerk::work_once(LaneTime time) {
   time.yield = findings_ / reductions_;
@@ -136,15 +110,16 @@ void Clerk::reduce(const Hit& hit, const HitBody& body) {
 
 void Clerk::store_finding(Id hit, Triage result) {
   Finding finding = finding_of(result);
-  std::vector<std::string> causes = causes_of(result);
+  std::vector<std::string> causes =
+      settings_.reduce ? causes_of(result) : std::vector<std::string>{};
   // All that match one known bug are one finding.
   if (const KnownBug* bug =
           apply_known_bugs(settings_.known_bugs, finding, result.program, target_.environment()))
     causes.push_back(cat("known bug: ", bug->title, " |"));
   // The last signature decides.
   std::stable_partition(causes.begin(), causes.end(),
-                        [&](const std::string& cause) { return !store_.finding_with(cause); });
-  const bool is_settled = !causes.empty() && store_.finding_with(causes.back());
+                        [&](const std::string& cause) { return store_.owner_of(cause) == 0; });
+  const bool is_settled = !causes.empty() && store_.owner_of(causes.back()) != 0;
   result.signatures.insert(is_settled ? result.signatures.end() : result.signatures.begin(),
                            causes.begin(), causes.end());
   store_.add_finding(

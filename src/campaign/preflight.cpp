@@ -21,10 +21,6 @@ Program add_one() { return trivial_program({"aten::add.Tensor", {input_ref(0), 1
 // This one names the global `torch`, which Dynamo has to resolve.
 Program larger_of_two() { return trivial_program({"aten::maximum", {input_ref(0), input_ref(0)}}); }
 
-std::string explain(const Verdict& verdict) {
-  return verdict.failures.empty() ? verdict.reason : verdict.failures.front().detail;
-}
-
 }  // namespace
 
 void prove_it_compiles(Target& target) {

@@ -70,7 +70,8 @@ Search::Search(const CampaignSettings& settings, Id campaign, Store& store,
                              })),
       ops_(portfolio_of(op_table(),
                         [&](const OpInfo& op) {
-                          return op.weight > 0 && aim_.allows(op) && can_do(target, op.needs) &&
+                          return op.weight > 0 && aim_.ops.allows(op_name(op)) &&
+                                 can_do(target, op.needs) &&
                                  aim_.profile.families.at(static_cast<std::size_t>(op.family)) > 0;
                         })),
       switches_(portfolio_of(switches(), [&](const Switch& entry) {
@@ -174,6 +175,8 @@ void Search::learn(const Candidate& candidate, const Verdict& verdict) {
   // The children of a program that fails would mostly fail in the same way.
   const bool is_fit = verdict.outcome == Outcome::agree;
   if (candidate.entry != 0) {
+    // An entry without features is dropped, which the machine's troubles must not bring about.
+    if (verdict.is_disturbed) return;
     store_.save_features(campaign_, candidate.entry, is_fit ? verdict.features : Features{});
   } else if (is_novel && is_fit) {
     store_.add_tried_entry(campaign_, aim_.name(), candidate.program, verdict.features);

@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "campaign/clerk.h"
+#include "campaign/findings.h"
 #include "campaign/lanes.h"
 #include "campaign/preflight.h"
 #include "campaign/search.h"

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "campaign/clerk.h"
+#include "campaign/findings.h"
 
 #include "cli/workshop.h"
 #include "ir/error.h"

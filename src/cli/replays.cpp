@@ -23,7 +23,7 @@ void replay_one(Target& target, Replay& replay) {
   if (outcome_for(finding.symptom, verdict) == "passes" && finding.status != "fixed")
     verdict = judge(target, program);
   replay.trial = {target.environment(), outcome_for(finding.symptom, verdict)};
-  replay.detail = verdict.failures.empty() ? verdict.reason : verdict.failures.front().detail;
+  replay.detail = explain(verdict);
   if (finding.status == "ignored" ||
       !is_like_for_like(replay.body.environment, target.environment()))
     return;

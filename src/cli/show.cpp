@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "campaign/clerk.h"
+#include "campaign/findings.h"
 #include "cli/command.h"
 #include "ir/error.h"
 #include "reports/json.h"

@@ -3,10 +3,14 @@
 #include <algorithm>
 
 namespace viewfuzz {
+namespace {
 
+// To a script, a refusal is one more reason why nothing could be concluded.
 std::string_view verdict_name(const Verdict& verdict) {
   return name_of(verdict.outcome == Outcome::refused ? Outcome::inconclusive : verdict.outcome);
 }
+
+}  // namespace
 
 Json verdict_json(const JudgedScript& judged) {
   const Verdict& verdict = judged.verdict;

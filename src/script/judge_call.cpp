@@ -4,7 +4,6 @@
 
 #include "ir/error.h"
 #include "ir/op_table.h"
-#include "ir/python.h"
 #include "reference/interpreter.h"
 #include "script/capture.h"
 #include "script/judge_script.h"

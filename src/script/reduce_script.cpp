@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "ir/python.h"
 #include "triage/repro.h"
 #include "triage/signature.h"
 

@@ -47,8 +47,8 @@ void Store::add_finding(Id campaign, Id hit, const std::vector<std::string>& sig
                               symptom, traits, traceback, repro, ops, exhibit)
         VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
         ON CONFLICT DO UPDATE SET renewed_at = CURRENT_TIMESTAMP,
-          (campaign_id, program_id, kind, severity, title, detail, symptom, traceback, repro, ops, exhibit) =
-          (?2, ?3, ?4, ?5, ?7, ?8, ?9, ?11, ?12, ?13, ?14)
+          (campaign_id, program_id, kind, severity, stage, title, detail, symptom, traits, traceback,
+           repro, ops, exhibit) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
         RETURNING id)sql",
                        id, campaign, add_program(body.program), finding.kind, finding.severity,
                        finding.stage, finding.title, finding.detail, finding.symptom,

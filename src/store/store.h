@@ -82,6 +82,9 @@ class Store {
   void add_finding(Id campaign, Id hit, const std::vector<std::string>& signatures,
                    const Finding& finding, const FindingBody& body);
 
+  // The finding that a signature leads to, or 0.
+  Id owner_of(const std::string& signature) const;
+
   // Neither knows of findings that are fixed, since a hit on one must be confirmed again.
   std::optional<Id> finding_with(const std::string& signature) const;
   std::vector<Signature> signatures() const;
@@ -155,7 +158,6 @@ class Store {
 
   Id add_environment(const Environment& environment);
   Environment environment(Id id) const;
-  Id owner_of(const std::string& signature) const;
   void file_under(Id finding, Id hit, std::string_view by,
                   const std::vector<std::string>& signatures);
 

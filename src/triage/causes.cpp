@@ -29,17 +29,22 @@ std::optional<std::string> cause_by_switch(const Triage& triage) {
   return cat("silent under ", *names.begin(), reinterprets ? ", with a bitcast |" : " |");
 }
 
-std::vector<std::size_t> buffers_of(const Call& call) {
-  std::vector<std::size_t> buffers;
-  buffers.reserve(call.inputs.size());
-  for (const Input& input : call.inputs) buffers.push_back(input.buffer);
-  return buffers;
+// For each input, the first one that lies in the same storage.
+std::vector<std::ptrdiff_t> sharing_in(const Call& call) {
+  std::vector<std::ptrdiff_t> firsts;
+  firsts.reserve(call.inputs.size());
+  for (const Input& input : call.inputs) {
+    const auto shares = [&](const Input& other) { return other.buffer == input.buffer; };
+    firsts.push_back(std::find_if(call.inputs.begin(), call.inputs.end(), shares) -
+                     call.inputs.begin());
+  }
+  return firsts;
 }
 
 // The reducer has dropped the first call unless the failure needs what was compiled for it.
 std::optional<std::string> cause_by_guard(const Triage& triage) {
   const std::vector<Call>& calls = triage.program.calls;
-  if (buffers_of(calls.front()) == buffers_of(calls.back()) || triage.program.compile.disk_cache)
+  if (sharing_in(calls.front()) == sharing_in(calls.back()) || triage.program.compile.disk_cache)
     return std::nullopt;
   return "no guard on which inputs share a storage |";
 }

@@ -5,7 +5,7 @@
 
 namespace viewfuzz {
 
-// Confirmed findings that share one of these are one bug. docs/triage.md has the rules.
+// Reduced findings that share one of these are one bug. docs/triage.md has the rules.
 std::vector<std::string> causes_of(const Triage& triage);
 
 }  // namespace viewfuzz

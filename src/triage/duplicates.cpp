@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ir/op_table.h"
-#include "ir/switches.h"
 #include "triage/blame.h"
 #include "triage/edit.h"
 #include "triage/excerpt.h"
@@ -110,33 +109,6 @@ bool is_explained_by(const Pattern& pattern, Judge& judge, const Program& progra
     return is_all_of_it || passes_respelled(pattern, judge, program, symptom);
   }
   return false;
-}
-
-bool fails_op_by_op(Judge& judge, const Program& program, const std::string& symptom,
-                    const std::string& backend) {
-  Program apart = program;
-  for (std::size_t i = 1; i < apart.ops.size(); ++i) apart.ops[i].graph_break = true;
-  // An op that raises at a wrong operand now does so while Dynamo traces it, and in other words.
-  const auto raises = [](const Failure& failure) { return failure.kind == Kind::compile_error; };
-  const Failures& failures = judge.verdict(apart, backend).failures;
-  return judge.shows(apart, backend, symptom) ||
-         (symptom.starts_with(name_of(Kind::compile_error)) &&
-          std::any_of(failures.begin(), failures.end(), raises));
-}
-
-std::optional<Origin> origin_of(Judge& judge, const Program& program, const std::string& symptom,
-                                const std::string& backend) {
-  if (program.ops.size() == 1)
-    return Origin{program, judge.verdict(program, backend).failures.at(0)};
-  for (std::size_t i = 0; i < program.ops.size(); ++i) {
-    Program alone = excerpt(program, i, i + 1);
-    const Failures& failures = judge.verdict(alone, backend).failures;
-    Route respelled = backend;
-    respelled.eager_ops = {i};
-    if (!failures.empty() && judge.is_cured(program, respelled, symptom))
-      return Origin{std::move(alone), failures.front()};
-  }
-  return std::nullopt;
 }
 
 }  // namespace viewfuzz

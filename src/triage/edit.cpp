@@ -27,6 +27,13 @@ Interpreter state_after(const Program& program, const Call& call, std::size_t op
   return interpreter;
 }
 
+bool brings_in_an_op(const Program& candidate, const Program& program) {
+  return std::any_of(candidate.ops.begin(), candidate.ops.end(), [&](const Op& op) {
+    return std::none_of(program.ops.begin(), program.ops.end(),
+                        [&](const Op& old) { return old.schema == op.schema; });
+  });
+}
+
 Program without_write(Program program, std::size_t index) {
   const Ref target = operands(program.ops[index]).front();
   // Nothing keeps an op that neither writes nor is used.

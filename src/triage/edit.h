@@ -11,6 +11,8 @@ namespace viewfuzz {
 // The reference after the first `ops` ops of a valid program.
 Interpreter state_after(const Program& program, const Call& call, std::size_t ops);
 
+bool brings_in_an_op(const Program& candidate, const Program& program);
+
 Program without_write(Program program, std::size_t index);
 
 // Every use of `from` becomes a use of `to`, and what is then unused goes.

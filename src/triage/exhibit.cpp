@@ -6,7 +6,6 @@
 #include "ir/abilities.h"
 #include "ir/error.h"
 #include "ir/op_table.h"
-#include "ir/python.h"
 #include "triage/blame.h"
 #include "triage/edit.h"
 

@@ -6,6 +6,7 @@
 #include "ir/error.h"
 #include "ir/json.h"
 #include "reference/interpreter.h"
+#include "triage/edit.h"
 
 namespace viewfuzz {
 
@@ -14,10 +15,6 @@ namespace {
 // Weights are built so that their shards can be swapped, and any edit to them could break that. So
 // a program with such weights may lose ops and inputs, but nothing in it may change.
 bool only_drops_from(const Program& candidate, const Program& original) {
-  const auto has_op = [&](const Op& op) {
-    return std::any_of(original.ops.begin(), original.ops.end(),
-                       [&](const Op& old) { return old.schema == op.schema; });
-  };
   const auto has_buffer = [&](const Buffer& buffer) {
     return std::any_of(original.calls.begin(), original.calls.end(), [&](const Call& call) {
       return std::count(call.buffers.begin(), call.buffers.end(), buffer) > 0;
@@ -26,8 +23,7 @@ bool only_drops_from(const Program& candidate, const Program& original) {
   const auto has_call = [&](const Call& call) {
     return std::all_of(call.buffers.begin(), call.buffers.end(), has_buffer);
   };
-  return any_input(candidate, &Input::quantized) &&
-         std::all_of(candidate.ops.begin(), candidate.ops.end(), has_op) &&
+  return any_input(candidate, &Input::quantized) && !brings_in_an_op(candidate, original) &&
          std::all_of(candidate.calls.begin(), candidate.calls.end(), has_call);
 }
 

@@ -3,9 +3,9 @@
 #include "ir/abilities.h"
 #include "ir/op_table.h"
 #include "triage/blame.h"
-#include "triage/duplicates.h"
 #include "triage/edit.h"
 #include "triage/exhibit.h"
+#include "triage/origin.h"
 #include "triage/reducer.h"
 #include "triage/repro.h"
 #include "triage/sanitizer.h"
@@ -14,13 +14,6 @@ namespace viewfuzz {
 namespace {
 
 constexpr Seconds kSanitizingTime{30};
-
-bool brings_in_an_op(const Program& candidate, const Program& program) {
-  return std::any_of(candidate.ops.begin(), candidate.ops.end(), [&](const Op& op) {
-    return std::none_of(program.ops.begin(), program.ops.end(),
-                        [&](const Op& old) { return old.schema == op.schema; });
-  });
-}
 
 // The bits of every element are this small number, which overflows in no dtype that views them.
 Program with_small_bits(Program program, std::uint8_t bits) {

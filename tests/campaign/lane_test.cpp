@@ -55,6 +55,22 @@ TEST_F(LaneTest, AKnownBugIsStoredWithItsLinkOrNeverMet) {
   EXPECT_EQ(totals.avoided + totals.programs, 200);
 }
 
+TEST_F(LaneTest, AnotherFormOfAKnownBugThatWasFixedIsItsRegression) {
+  const std::string known = R"({"title": "a", "matches": [{"error": "KeyError"}]})";
+  const auto failing_at = [](const std::string& op) {
+    return FakeTarget([=](const Program& program, const std::string& backend, Side& compiled) {
+      if (backend == "inductor" && uses_op(program, op)) raise_in(compiled, "KeyError", op);
+    });
+  };
+  FakeTarget before = failing_at("cat");
+  const Id id = fuzz(before, known).at(0).id;
+  store.mark({.id = id, .status = "fixed"});
+  FakeTarget after = failing_at("unfold");
+  const std::vector<Finding> found = fuzz(after, known);
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_EQ(std::pair(found[0].id, found[0].status), std::pair(id, std::string("regressed")));
+}
+
 TEST_F(LaneTest, StoresNothingThatIsNotConfirmed) {
   FakeTarget target(two_faults);
   target.script_exit_code = 0;

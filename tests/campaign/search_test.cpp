@@ -78,6 +78,19 @@ TEST(Search, KeepsWhatReachedSomethingNewAndMutatesMoreAsThatGrows) {
   });
 }
 
+TEST(Search, AWorkerThatIsKilledCostsTheCorpusNoEntry) {
+  const ScratchFolder folder;
+  Store store(folder.path() / "test.db", Store::Mode::create);
+  const Environment target = Aim::assumed_target("cpu");
+  const Id campaign = store.begin_campaign(target, 1, "default", 1);
+  store.add_to_corpus("default", program_of({{DType::float32, {1, 2}}}, {{"neg", {x0}}}));
+  Search search({.feedback = true}, campaign, store, target);
+  const Id entry = store.claim_untried_entry(campaign, "default").value().id;
+  search.learn({.entry = entry}, {.outcome = Outcome::inconclusive, .is_disturbed = true});
+  store.minimize_corpus();
+  EXPECT_EQ(store.corpus_parts().at(0).entries, 1);
+}
+
 TEST(Portfolio, FavoursTheChoiceThatKeepsReachingNewCodeAndGivesUpNoneThatIsOpen) {
   std::vector<bool> is_open(12, true);
   is_open.back() = false;

@@ -12,11 +12,14 @@ namespace {
 
 // A motif as it is written, with nothing bent.
 struct Straight {
-  explicit Straight(int seed) : random(seed, 0) {}
+  explicit Straight(int seed, std::string_view liked = "")
+      : compile{.switches = liked.empty() ? std::set<std::string>{} : std::set{std::string(liked)}},
+        random(seed, 0) {}
 
   Aim aim;
+  Compile compile;
   Random random;
-  Builder builder{random, aim, {std::vector<double>(all_dtypes().size(), 1)}};
+  Builder builder{random, aim, {std::vector<double>(all_dtypes().size(), 1), compile}};
   Fragment fragment{builder, random, nullptr};
 };
 
@@ -25,7 +28,7 @@ TEST(Motifs, MostlyGetToTheirEnd) {
     int finished = 0;
     for (int seed = 0; seed < 40; ++seed) {
       try {
-        Straight straight(seed);
+        Straight straight(seed, motif.likes);
         motif.write(straight.fragment);
         ++finished;
       } catch (const NoFit&) {

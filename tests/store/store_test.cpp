@@ -137,11 +137,14 @@ TEST_F(StoreTest, AFixedFindingThatIsConfirmedAgainHasRegressed) {
   const Id later = store.begin_campaign({.torch = "2.12"}, 8, "default", 1);
   store.add_hit(later, {0, "high", "error"}, {0, kProgram, kProgram});
   EXPECT_EQ(store.totals(later).waiting, 1);
-  store.add_finding(later, 2, {"error", "exact"}, {}, {kProgram, "", "new repro"});
+  store.add_finding(later, 2, {"error", "exact"}, {.stage = "dynamo", .traits = {"flip"}},
+                    {kProgram, "", "new repro"});
   const Finding finding = store.findings(later).at(0);
   EXPECT_EQ(std::tuple(finding.id, finding.status, finding.link),
             std::tuple(1, "regressed", "https://example.org/1"));
   EXPECT_EQ(store.finding_body(1).repro, "new repro");
+  EXPECT_EQ(std::pair(finding.stage, finding.traits.size()),
+            std::pair(std::string("dynamo"), std::size_t{1}));
 }
 
 TEST_F(StoreTest, FormatTwoStillOpensWhole) {

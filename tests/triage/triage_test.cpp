@@ -144,8 +144,7 @@ TEST(Triage, AValueThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
     });
     target.steps = {"pass a", "pass b"};
     target.culprit = "pass b";
-    return causes_of(
-        triage_of(target, program_of({kRow}, ops, std::vector{t(0)}), {.reduce = false}));
+    return causes_of(triage_of(target, program_of({kRow}, ops, std::vector{t(0)})));
   };
   const Op flip{"flip", {x0, Shape{0}}};
   const Op write{"add_.Tensor", {x0, 1}};
@@ -172,7 +171,9 @@ TEST(Triage, FailuresThatNeedInputsToStartSharingAStorageAreOneBug) {
   Program program = program_of({kRow, kRow}, {{"add_.Tensor", {x0, x1}}});
   program.calls.push_back(program.calls.front());
   EXPECT_TRUE(causes_of({.program = program}).empty());
-  program.calls.back().inputs[1].buffer = 0;
+  std::swap(program.calls.back().inputs[0].buffer, program.calls.back().inputs[1].buffer);
+  EXPECT_TRUE(causes_of({.program = program}).empty());
+  program.calls.back().inputs[0].buffer = 0;
   EXPECT_EQ(causes_of({.program = program}).size(), 1U);
 }
 
