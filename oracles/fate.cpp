@@ -10,8 +10,10 @@ namespace viewfuzz {
 namespace {
 
 // The words with which torch declines a program on purpose.
-constexpr std::array<std::string_view, 6> kRefusals{
-    "does not yet handle input mutations on views with different dtypes",
+constexpr std::array<std::string_view, 8> kRefusals{
+    "aot_autograd() does not yet handle",
+    "aot_autograd does not currently support",
+    "user-specified streams are not yet supported",
     "encountered a tensor being mutated that has internal overlap",
     "encountered a mutation on a view chain",
     "Encountered aliased inputs that are mutated",

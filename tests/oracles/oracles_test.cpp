@@ -200,6 +200,12 @@ TEST(Verdict, NeverBlamesTheCompilerForWhatIsNotItsFault) {
       }),
       Outcome::refused);
   EXPECT_EQ(outcome_if([](Observation& seen) {
+              raise_in(
+                  seen.compiled, "AssertionError",
+                  "aot_autograd() does not yet handle non-differentiable view input mutations.");
+            }),
+            Outcome::refused);
+  EXPECT_EQ(outcome_if([](Observation& seen) {
               raise_in(seen.compiled, "AssertionError",
                        "Conversions between float8_e5m2 and float8_e4m3fn is not supported!");
             }),

@@ -16,7 +16,6 @@ struct Pointwise {
   std::string name;
   std::string overload = ".Tensor";
   std::string python;
-  std::string_view role;
   DTypeFilter takes = is_any;
   double weight = 1;
   double in_place = 0;  // the twin's weight
@@ -42,7 +41,6 @@ void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
   };
   table.push_back({.schema = cat("aten::", op.name, op.overload),
                    .python = op.python,
-                   .role = op.role,
                    .weight = op.weight,
                    .rule = rule,
                    .propose = [=](Draw& draw) { return complete(draw, draw.tensor(op.takes)); }});
@@ -53,7 +51,6 @@ void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
                      ternary  ? "_({1}, {2})"
                      : binary ? "_({1})"
                               : "_()"),
-       .role = op.role,
        .family = Family::write,
        .weight = op.in_place,
        .rule = rule,
@@ -446,20 +443,17 @@ std::vector<Pointwise> bit_operations() {
        .in_place = 0.4},
       {.name = "bitwise_left_shift",
        .python = "{0} << {1}",
-       .role = "shift",
        .takes = is_integer,
        .weight = 0.3,
        .rest = shift_counts},
       {.name = "bitwise_right_shift",
        .python = "{0} >> {1}",
-       .role = "shift",
        .takes = is_integer,
        .weight = 0.4,
        .rest = shift_counts},
       {.name = "bitwise_left_shift",
        .overload = ".Tensor_Scalar",
        .python = "{0} << {1}",
-       .role = "shift",
        .takes = is_integer,
        .weight = 1.5,
        .in_place = 0.3,
@@ -467,7 +461,6 @@ std::vector<Pointwise> bit_operations() {
       {.name = "bitwise_right_shift",
        .overload = ".Tensor_Scalar",
        .python = "{0} >> {1}",
-       .role = "shift",
        .takes = is_integer,
        .weight = 1.5,
        .in_place = 0.3,
