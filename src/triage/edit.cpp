@@ -21,7 +21,7 @@ Buffer converted(const Buffer& buffer, DType to) {
 }  // namespace
 
 Interpreter state_after(const Program& program, const Call& call, std::size_t ops) {
-  Interpreter interpreter;
+  Interpreter interpreter(Strictness::strict, program.compile);
   interpreter.load(call);
   for (std::size_t i = 0; i < ops; ++i) interpreter.run(program.ops[i]);
   return interpreter;
