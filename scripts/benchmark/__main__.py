@@ -28,7 +28,10 @@ def parse_options() -> argparse.Namespace:
     add("--no-triage", dest="triage", action="store_false", help="in feedback and shards")
     add("--fixed-seconds", type=float, default=3600, help="CPU time for each fuzzer in fixed")
     add("--time", default="8m", help="of each run in campaign and shards")
+    add("--start-from", metavar="DB", type=Path, help="in shards, a database that all runs inherit")
     options = parser.parse_args()
+    if options.start_from and not options.start_from.is_file():
+        parser.error(f"--start-from names {options.start_from}, which is no file")
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}. Choose from: {', '.join(PARTS)}")
     if options.output.exists():
