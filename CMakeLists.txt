@@ -65,7 +65,7 @@ embed_files(viewfuzz_triage corpus_files ${PROJECT_SOURCE_DIR}/corpus/known_bugs
 file(GLOB seed_files CONFIGURE_DEPENDS corpus/seeds/*.json)
 embed_files(viewfuzz_campaign seed_files ${seed_files})
 target_compile_definitions(viewfuzz_cli PUBLIC VIEWFUZZ_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(src/cli/command.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(src/cli/target_flags.cpp PROPERTIES COMPILE_DEFINITIONS
                             VIEWFUZZ_BUILD_PYTHON="${VIEWFUZZ_BUILD_PYTHON}")
 
 add_executable(viewfuzz src/cli/main.cpp)

@@ -57,13 +57,11 @@ std::string listings(const Entries& entries) {
 
 std::string last_campaign(const Campaign& campaign) {
   const CampaignTotals& totals = campaign.totals;
-  const std::int64_t unjudged =
-      totals.count("invalid") + totals.count("inconclusive") + totals.count("refused");
   return cat("The last campaign began at ", markdown_code(campaign.started_at), " UTC, and tested ",
              markdown_code(environment_line(campaign.environment)), " with seed ", totals.seed,
-             ". It judged ", totals.programs - unjudged, " of ",
-             count_of(totals.programs, "program"), ", and left ", totals.waiting, " of its ",
-             count_of(totals.hits, "hit"), " for the next.\n");
+             ". It judged ", totals.judged(), " of ", count_of(totals.programs, "program"),
+             ", and left ", totals.waiting, " of its ", count_of(totals.hits, "hit"),
+             " for the next.\n");
 }
 
 }  // namespace

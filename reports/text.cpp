@@ -129,11 +129,9 @@ std::string coverage_line(const FeatureCounts& counts) {
 }
 
 std::string campaign_summary(double seconds, const CampaignTotals& totals) {
-  const std::int64_t unjudged =
-      totals.count("invalid") + totals.count("inconclusive") + totals.count("refused");
   std::string text =
-      cat("Judged ", totals.programs - unjudged, " of ", count_of(totals.programs, "program"),
-          " in ", clock_time(seconds), " with seed ", totals.seed, ".\n", "Checked ",
+      cat("Judged ", totals.judged(), " of ", count_of(totals.programs, "program"), " in ",
+          clock_time(seconds), " with seed ", totals.seed, ".\n", "Checked ",
           one_decimal(100 * totals.checked_fraction), "% of output elements, and ",
           one_decimal(100 * totals.float_checked_fraction), "% of those from float arithmetic.\n");
   if (totals.hits > 0) {
@@ -154,7 +152,7 @@ std::string campaign_summary(double seconds, const CampaignTotals& totals) {
   }
   if (totals.avoided > 0)
     text += cat("Known bugs ruled out ", count_of(totals.avoided, "program"), ".\n");
-  if (unjudged > 0) {
+  if (!totals.unjudged.empty()) {
     text += cat("Not judged: ", totals.count("inconclusive"), " inconclusive, ",
                 totals.count("invalid"), " invalid, ", totals.count("refused"), " refused.\n");
   }

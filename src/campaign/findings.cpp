@@ -1,6 +1,7 @@
 #include "campaign/findings.h"
 
 #include "triage/signature.h"
+#include "triage/title.h"
 
 namespace viewfuzz {
 

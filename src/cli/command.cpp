@@ -1,9 +1,7 @@
 #include "cli/command.h"
 
 #include <sched.h>
-#include <unistd.h>
 
-#include <iostream>
 #include <random>
 #include <regex>
 
@@ -13,36 +11,6 @@
 
 namespace viewfuzz {
 namespace {
-
-// `cmake --install` and the wheel put share/viewfuzz beside bin/.
-bool is_installed() {
-  std::error_code ignored;
-  const std::filesystem::path binary = std::filesystem::read_symlink("/proc/self/exe", ignored);
-  return std::filesystem::exists(binary.parent_path().parent_path() / "share/viewfuzz", ignored);
-}
-
-std::string active_python() {
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path == nullptr ? "" : path);
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    std::string python = std::filesystem::path(folder) / "python3";
-    if (access(python.c_str(), X_OK) != 0) continue;
-    std::cerr << "Using the torch of the active python3, " << python
-              << ". --python names another.\n";
-    return python;
-  }
-  return "python3";
-}
-
-std::string default_python() {
-  const char* chosen = std::getenv("VIEWFUZZ_PYTHON");
-  if (chosen != nullptr && *chosen != 0) return chosen;
-  std::error_code ignored;
-  if (!is_installed() && std::filesystem::exists(VIEWFUZZ_BUILD_PYTHON, ignored))
-    return VIEWFUZZ_BUILD_PYTHON;
-  static const std::string active = active_python();
-  return active;
-}
 
 std::set<std::string> names_in(const Arguments& arguments, const std::string& flag,
                                const std::set<std::string>& known) {
@@ -95,62 +63,6 @@ Id finding_operand(const Arguments& arguments, std::size_t index) {
   if (const std::optional<Id> id = parse_finding_id(text)) return *id;
   throw UserError(
       cat('"', one_line(text), "\" is not a finding's number. `viewfuzz list` shows them."));
-}
-
-Flags target_flags() {
-  return {
-      {"python", "EXE",
-       "the Python whose torch is tested (default: $VIEWFUZZ_PYTHON, or else the active python3; "
-       "in a "
-       "build folder, the one that viewfuzz was built with)"},
-      {"device", "DEVICE", "cuda, cuda:N or cpu (default: cuda if there is one)", {"cuda", "cpu"}},
-      {"backend",
-       "NAME",
-       "inductor (the default), aot_eager, aoti, or your own as MODULE:FUNCTION",
-       {"inductor", "aot_eager", "aoti"}},
-      {"subclass",
-       "NAME",
-       "test quantized weights: torchao-int4, torchao-int8, torchao-float8, hqq-int4, or your own "
-       "as MODULE:FUNCTION",
-       {"torchao-int4", "torchao-int8", "torchao-float8", "hqq-int4"}},
-      {"sanitize", "", "also run every program under compute-sanitizer, which is very slow"},
-      {"timeout", "TIME", "how long one compile may take (default: 60s)"},
-  };
-}
-
-Environment wanted_environment(const Arguments& arguments, Environment defaults) {
-  static const std::regex device(R"(|cpu|cuda(:(0|[1-9]\d?))?)");
-  static const std::regex backend(R"(inductor|aot_eager|aoti|\w+(\.\w+)*:\w+)");
-  static const std::regex subclass(R"(|torchao-(int4|int8|float8)|hqq-int4|\w+(\.\w+)*:\w+)");
-  std::error_code ignored;
-  if (!arguments.has("python") && !std::filesystem::exists(defaults.python, ignored))
-    defaults.python = default_python();
-  Environment wanted{arguments.text("python", defaults.python),
-                     arguments.text("device", defaults.device),
-                     arguments.text("backend", defaults.backend), defaults.backend_path};
-  if (!std::regex_match(one_line(wanted.device), device)) {
-    throw UserError(
-        cat("--device needs cuda, cuda:N or cpu, not \"", one_line(wanted.device), "\"."));
-  }
-  if (!std::regex_match(one_line(wanted.backend), backend)) {
-    throw UserError(cat("--backend needs inductor, aot_eager, aoti or MODULE:FUNCTION, not \"",
-                        one_line(wanted.backend), "\"."));
-  }
-  wanted.subclass = arguments.text("subclass", defaults.subclass);
-  wanted.sanitize = arguments.has("sanitize") || defaults.sanitize;
-  if (!std::regex_match(one_line(wanted.subclass), subclass)) {
-    throw UserError(
-        cat("--subclass needs torchao-int4, torchao-int8, torchao-float8, hqq-int4 or "
-            "MODULE:FUNCTION, not \"",
-            one_line(wanted.subclass), "\"."));
-  }
-  if (!wanted.subclass.empty() && wanted.backend == "aoti")
-    throw UserError("--subclass does not work with --backend aoti.");
-  return wanted;
-}
-
-Seconds timeout_of(const Arguments& arguments) {
-  return arguments.duration("timeout").value_or(Seconds(60));
 }
 
 Flags generator_flags() {

@@ -150,6 +150,12 @@ struct CampaignTotals {
     for (const Unjudged& entry : unjudged) sum += entry.outcome == outcome ? entry.programs : 0;
     return sum;
   }
+
+  std::int64_t judged() const {
+    std::int64_t left = programs;
+    for (const Unjudged& entry : unjudged) left -= entry.programs;
+    return left;
+  }
 };
 
 struct Campaign {

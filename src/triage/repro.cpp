@@ -8,6 +8,7 @@
 #include "ir/python.h"
 #include "oracles/oracles.h"
 #include "triage/signature.h"
+#include "triage/title.h"
 
 namespace viewfuzz {
 namespace {

@@ -8,41 +8,8 @@
 namespace viewfuzz {
 namespace {
 
-constexpr std::size_t kLongestMessage = 90;
-constexpr std::size_t kMostOpsInTitle = 4;
-
-// The innermost frame, unless it only dispatches or checks on behalf of another.
-std::string raising_frame(const Raised& error) {
-  static const std::regex plumbing(
-      R"(torch/(_ops|__init__|_tensor|utils/\w+)\.py:|sympy/|/lib/python[\d.]+/\w+\.py:)");
-  static const std::regex generated(R"(/\w{40,}\.py:|^<)");
-  // The same check may fail in either pass, for quite different reasons.
-  const auto is_autograds = [](const std::string& frame) {
-    return frame.ends_with("autograd/__init__.py:grad");
-  };
-  const char* pass =
-      std::any_of(error.frames.begin(), error.frames.end(), is_autograds) ? ", going backward" : "";
-  for (auto frame = error.frames.rbegin(); frame != error.frames.rend(); ++frame) {
-    if (std::regex_search(*frame, plumbing)) continue;
-    return (std::regex_search(*frame, generated) ? "generated code"
-                                                 : frame->substr(frame->rfind('/') + 1)) +
-           pass;
-  }
-  return "";
-}
-
 void erase_all(Traits& traits, std::initializer_list<const char*> unwanted) {
   for (const char* trait : unwanted) traits.erase(trait);
-}
-
-std::string scrub_numbers(std::string_view message) {
-  static const std::regex path(R"((/[\w.+-]+){2,})");
-  static const std::regex number(R"(\b0x[0-9a-f]+|(-|\b)\d+(\.\d+)?(e[+-]?\d+)?\b)");
-  static const std::regex generated_name(R"(\b(buf|tmp|arg|op)\d+)");
-  static const std::regex numbers(R"(([(\[])(N,? ?)+([)\]]))");
-  std::string text = std::regex_replace(one_line(message, 4 * kLongestMessage), path, "PATH");
-  text = std::regex_replace(text, generated_name, "$1N");
-  return std::regex_replace(std::regex_replace(text, number, "N"), numbers, "$1N$3");
 }
 
 Traits roles_in(const Program& program) {
@@ -66,116 +33,7 @@ bool writes_to_shared_inputs(const Program& program) {
          std::any_of(program.ops.begin(), program.ops.end(), writes);
 }
 
-std::string spell_ops(const Program& program) {
-  std::vector<std::string> names;
-  for (const Op& op : program.ops) {
-    std::string_view name = base_name(op.schema);
-    if (op_info(op).is_statement) name.remove_suffix(1);
-    names.push_back(cat(name, role_of(op) == "bitcast" ? "(dtype)" : "()"));
-  }
-  if (names.size() > kMostOpsInTitle) {
-    names.erase(names.begin(), names.end() - kMostOpsInTitle + 1);
-    names.insert(names.begin(), "...");
-  }
-  return join(names, ", ");
-}
-
-std::string spell_effect(const Failure& failure) {
-  const std::string_view partner =
-      failure.other.role == Subject::Role::input ? "an input" : "another output";
-  switch (failure.kind) {
-    case Kind::value:
-    case Kind::mutation:
-      if (failure.best_effort.value_or(failure.severity) == Severity::high) {
-        return failure.kind == Kind::value ? "wrong values" : "an input is left with wrong data";
-      }
-      return is_inexact(failure.allowed.dtype) &&
-                     interval::touches_zero(failure.allowed.bounds.at(failure.first_wrong).range)
-                 ? "a zero has the other sign"
-                 : "differs after a signed zero or an overflow";
-    case Kind::grad:
-      return "wrong gradients";
-    case Kind::memory:
-      if (failure.error.type.empty()) return "touches memory outside its tensors";
-      break;
-    case Kind::alias:
-      return cat(failure.shared ? "a fresh output aliases " : "an output no longer aliases ",
-                 partner);
-    case Kind::shape:
-    case Kind::dtype:
-      return cat("wrong ", name_of(failure.kind));
-    case Kind::layout:
-      return "other strides than in eager";
-    case Kind::timeout:
-      return "hangs";
-    case Kind::crash:
-    case Kind::compile_error:
-      break;
-  }
-  const std::string message = scrub_numbers(headline(failure.error));
-  const std::string frame = raising_frame(failure.error);
-  if (message.empty()) return failure.error.type + (frame.empty() ? "" : " in " + frame);
-  return one_line(cat(failure.error.type, ": ", message), kLongestMessage);
-}
-
 }  // namespace
-
-std::string scrub(std::string_view message) {
-  static const std::regex dtype(
-      R"((torch\.|tl\.|at::|c10::)?\b([uU]?[iI]nt\d+(_t)?|[fF]loat8_\w+|[bB]?[fF]loat\d*|[fb][pf]\d+|)"
-      R"([cC]omplex(\d+|Float|Double)|[bB]ool|[dD]ouble|Half|Long|Int|Short|Char|Byte)\b|fp8e\w+)");
-  static const std::regex counter(R"(\d+)");
-  static const std::regex sizes(R"(([(\[])N([)\]]))");
-  // An assertion that dumps its variables, as in "n=copy_, inputs={a, b}".
-  static const std::regex dump(R"(([\w\]])=[\w{].*)");
-  // A symbolic size is a number too, or a bug would seem to need the dynamic shapes it was met
-  // with.
-  static const std::regex symbolic(R"(\b(\d+\*)?s\d+(\*s\d+)*\b)");
-  const std::string fixed =
-      std::regex_replace(one_line(message, 4 * kLongestMessage), symbolic, "1");
-  const std::string text =
-      std::regex_replace(std::regex_replace(scrub_numbers(fixed), dump, "$1="), dtype, "T");
-  return one_line(std::regex_replace(std::regex_replace(text, counter, "N"), sizes, "$1$2"),
-                  kLongestMessage);
-}
-
-std::string symptom_of(const Failure& failure) {
-  const bool wrong_result = failure.kind == Kind::value || failure.kind == Kind::mutation ||
-                            failure.kind == Kind::dtype || failure.kind == Kind::shape;
-  std::string symptom = cat(wrong_result ? "result" : name_of(failure.kind), ' ',
-                            name_of(failure.best_effort.value_or(failure.severity)));
-  if (failure.uncompiled) symptom += " of the subclass";
-  if (failure.error.type.empty()) return symptom;
-  return cat(symptom, " | ", failure.error.type, ": ", scrub(headline(failure.error)), " | ",
-             raising_frame(failure.error));
-}
-
-std::optional<Failure> find_symptom(const Verdict& verdict, const std::string& symptom) {
-  for (const Failure& failure : verdict.failures) {
-    if (symptom_of(failure) == symptom) return failure;
-  }
-  return std::nullopt;
-}
-
-bool is_telling(const Failure& failure) {
-  static const std::regex runs_an_op(
-      R"(^(fake_tensor|fake_impls|functional_tensor|interpreter)\.py:|:__torch_dispatch__)");
-  return failure.kind == Kind::compile_error && !failure.best_effort &&
-         !std::regex_search(raising_frame(failure.error), runs_an_op);
-}
-
-std::string outcome_for(const std::string& symptom, const Verdict& verdict) {
-  if (!is_judged(verdict)) return "not judged";
-  // Releases word an error differently, and raise it elsewhere.
-  const auto gist = [](const std::string& text) { return text.substr(0, text.find(':')); };
-  const auto is_it = [&](const Failure& failure) {
-    return gist(symptom_of(failure)) == gist(symptom);
-  };
-  if (std::any_of(verdict.failures.begin(), verdict.failures.end(), is_it)) return "fails";
-  return verdict.failures.empty() || verdict.failures.front().severity == Severity::low
-             ? "passes"
-             : "fails differently";
-}
 
 Traits ways_of(const Program& program) {
   Traits ways = program.compile.switches;
@@ -278,12 +136,6 @@ bool could_be(const Pattern& pattern, const std::string& symptom, const Traits& 
                                                                  : what.starts_with(symptom);
   return same_symptom && std::includes(features.begin(), features.end(), pattern.traits.begin(),
                                        pattern.traits.end());
-}
-
-std::string title_of(const Program& program, const Failure& failure) {
-  const Traits ways = ways_of(program);
-  return cat(spell_ops(program), ways.empty() ? "" : cat(" [", join(ways, ", "), ']'), ": ",
-             spell_effect(failure), failure.best_effort ? " (best effort)" : "");
 }
 
 }  // namespace viewfuzz

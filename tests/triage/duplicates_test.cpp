@@ -6,6 +6,7 @@
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
 #include "triage/excerpt.h"
+#include "triage/title.h"
 #include "triage/triage.h"
 
 namespace viewfuzz {

@@ -8,6 +8,7 @@
 #include "triage/judge.h"
 #include "triage/repro.h"
 #include "triage/signature.h"
+#include "triage/title.h"
 
 namespace viewfuzz {
 namespace {

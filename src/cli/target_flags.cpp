@@ -1,0 +1,104 @@
+// The flags that say which torch is tested, and how.
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+#include <regex>
+
+#include "cli/command.h"
+#include "ir/error.h"
+
+namespace viewfuzz {
+namespace {
+
+std::vector<std::string> built_in_backends() { return {"inductor", "aot_eager", "aoti"}; }
+
+std::vector<std::string> built_in_subclasses() {
+  return {"torchao-int4", "torchao-int8", "torchao-float8", "hqq-int4"};
+}
+
+void require_one_of(const std::vector<std::string>& built_in, std::string_view flag,
+                    const std::string& name) {
+  static const std::regex users_own(R"(\w+(\.\w+)*:\w+)");
+  if (std::find(built_in.begin(), built_in.end(), name) != built_in.end() ||
+      std::regex_match(one_line(name), users_own))
+    return;
+  throw UserError(cat("--", flag, " needs ", join(built_in, ", "), " or MODULE:FUNCTION, not \"",
+                      one_line(name), "\"."));
+}
+
+// `cmake --install` and the wheel put share/viewfuzz beside bin/.
+bool is_installed() {
+  std::error_code ignored;
+  const std::filesystem::path binary = std::filesystem::read_symlink("/proc/self/exe", ignored);
+  return std::filesystem::exists(binary.parent_path().parent_path() / "share/viewfuzz", ignored);
+}
+
+std::string active_python() {
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path == nullptr ? "" : path);
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::string python = std::filesystem::path(folder) / "python3";
+    if (access(python.c_str(), X_OK) != 0) continue;
+    std::cerr << "Using the torch of the active python3, " << python
+              << ". --python names another.\n";
+    return python;
+  }
+  return "python3";
+}
+
+std::string default_python() {
+  const char* chosen = std::getenv("VIEWFUZZ_PYTHON");
+  if (chosen != nullptr && *chosen != 0) return chosen;
+  std::error_code ignored;
+  if (!is_installed() && std::filesystem::exists(VIEWFUZZ_BUILD_PYTHON, ignored))
+    return VIEWFUZZ_BUILD_PYTHON;
+  static const std::string active = active_python();
+  return active;
+}
+
+}  // namespace
+
+Flags target_flags() {
+  return {
+      {"python", "EXE",
+       "the Python whose torch is tested (default: $VIEWFUZZ_PYTHON, or else the active python3; "
+       "in a build folder, the one that viewfuzz was built with)"},
+      {"device", "DEVICE", "cuda, cuda:N or cpu (default: cuda if there is one)", {"cuda", "cpu"}},
+      {"backend", "NAME", "inductor (the default), aot_eager, aoti, or your own as MODULE:FUNCTION",
+       built_in_backends()},
+      {"subclass", "NAME",
+       cat("test quantized weights: ", join(built_in_subclasses(), ", "),
+           ", or your own as MODULE:FUNCTION"),
+       built_in_subclasses()},
+      {"sanitize", "", "also run every program under compute-sanitizer, which is very slow"},
+      {"timeout", "TIME", "how long one compile may take (default: 60s)"},
+  };
+}
+
+Environment wanted_environment(const Arguments& arguments, Environment defaults) {
+  static const std::regex device(R"(|cpu|cuda(:(0|[1-9]\d?))?)");
+  std::error_code ignored;
+  if (!arguments.has("python") && !std::filesystem::exists(defaults.python, ignored))
+    defaults.python = default_python();
+  Environment wanted{arguments.text("python", defaults.python),
+                     arguments.text("device", defaults.device),
+                     arguments.text("backend", defaults.backend), defaults.backend_path};
+  if (!std::regex_match(one_line(wanted.device), device)) {
+    throw UserError(
+        cat("--device needs cuda, cuda:N or cpu, not \"", one_line(wanted.device), "\"."));
+  }
+  require_one_of(built_in_backends(), "backend", wanted.backend);
+  wanted.subclass = arguments.text("subclass", defaults.subclass);
+  wanted.sanitize = arguments.has("sanitize") || defaults.sanitize;
+  if (!wanted.subclass.empty()) require_one_of(built_in_subclasses(), "subclass", wanted.subclass);
+  if (!wanted.subclass.empty() && wanted.backend == "aoti")
+    throw UserError("--subclass does not work with --backend aoti.");
+  return wanted;
+}
+
+Seconds timeout_of(const Arguments& arguments) {
+  return arguments.duration("timeout").value_or(Seconds(60));
+}
+
+}  // namespace viewfuzz
