@@ -113,8 +113,8 @@ void Clerk::store_finding(Id hit, Triage result) {
   std::vector<std::string> causes =
       settings_.reduce ? causes_of(result) : std::vector<std::string>{};
   // All that match one known bug are one finding.
-  if (const KnownBug* bug =
-          apply_known_bugs(settings_.known_bugs, finding, result.program, target_.environment()))
+  if (const KnownBug* bug = apply_known_bugs(settings_.known_bugs, finding, result.program,
+                                             result.exhibit, target_.environment()))
     causes.push_back(cat("known bug: ", bug->title, " |"));
   // The last signature decides.
   std::stable_partition(causes.begin(), causes.end(),

@@ -17,14 +17,15 @@ Finding finding_of(const Triage& triage) {
           .ops = std::ssize(triage.program.ops)};
 }
 
-Sighting sighting_of(const Finding& finding, const Program& program,
+Sighting sighting_of(const Finding& finding, const Program& program, const Exhibit& exhibit,
                      const Environment& environment) {
-  return {program, environment, finding.kind, finding.stage, finding.traits, finding.detail};
+  return {program,        environment,    finding.kind,    finding.stage,
+          finding.traits, finding.detail, finding.symptom, exhibit.culprit};
 }
 
 const KnownBug* apply_known_bugs(const KnownBugs& bugs, Finding& finding, const Program& program,
-                                 const Environment& environment) {
-  const KnownBug* bug = recognise(bugs, sighting_of(finding, program, environment));
+                                 const Exhibit& exhibit, const Environment& environment) {
+  const KnownBug* bug = recognise(bugs, sighting_of(finding, program, exhibit, environment));
   if (bug == nullptr) return bug;
   if (!bug->report) finding.status = "known";
   finding.link = bug->link;

@@ -41,7 +41,7 @@ void apply_to_old_findings(const KnownBugs& bugs, Store& store) {
   for (Finding& finding : store.findings()) {
     if (finding.status != "new" || !finding.link.empty() || !finding.note.empty()) continue;
     const FindingBody body = store.finding_body(finding.id);
-    if (apply_known_bugs(bugs, finding, body.program, body.environment) != nullptr)
+    if (apply_known_bugs(bugs, finding, body.program, body.exhibit, body.environment) != nullptr)
       store.mark(finding, Author::known_bug);
   }
 }

@@ -135,7 +135,7 @@ class Minimizer {
           render_repro(result.program, result.failure, target.environment(), target.timeout());
     }
     Finding finding = finding_of(result);
-    apply_known_bugs(known_bugs_, finding, result.program, target.environment());
+    apply_known_bugs(known_bugs_, finding, result.program, result.exhibit, target.environment());
     finish(output_.extension() == ".json" ? to_json(result.program) + '\n' : result.repro,
            {{"ops", finding.ops},
             {"kind", finding.kind},

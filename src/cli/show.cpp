@@ -15,8 +15,8 @@ int run_show(const Arguments& arguments) {
   const Finding finding = store.finding(id);
   const FindingBody body = store.finding_body(id);
   if (arguments.has("as-known")) {
-    std::cout << known_bug_json(sighting_of(finding, body.program, body.environment), finding.title,
-                                finding.link);
+    std::cout << known_bug_json(sighting_of(finding, body.program, body.exhibit, body.environment),
+                                finding.title, finding.link);
     return kExitClean;
   }
   if (arguments.has("code") && !arguments.has("json")) {

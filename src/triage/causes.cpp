@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/op_table.h"
 #include "ir/switches.h"
 #include "triage/signature.h"
 
@@ -18,6 +19,33 @@ std::optional<std::string> cause_by_culprit(const Triage& triage) {
   if (failure.kind != Kind::alias || !culprit.starts_with("pass ")) return std::nullopt;
   return cat(pattern_of(signature_of(triage.program, failure, triage.stage)).value().what, " by ",
              culprit);
+}
+
+// The code for one op gets strides wrong in one way, and words one error after the dtypes at hand.
+std::optional<std::string> cause_by_op(const Triage& triage) {
+  const std::string& culprit = triage.exhibit.culprit;
+  if (!culprit.starts_with("lowering ") && !culprit.starts_with("decomposition "))
+    return std::nullopt;
+  if (triage.failure.kind == Kind::layout) return cat("other strides by ", culprit, " |");
+  if (!is_telling(triage.failure)) return std::nullopt;
+  return cat(triage.failure.error.type, " in ", raising_frame(triage.failure.error), " by ",
+             culprit, " |");
+}
+
+// AOTAutograd leaves arithmetic to eager's kernels. If it loses a write through a view, the
+// arithmetic that stays in the program only makes the loss show.
+std::optional<std::string> cause_by_view(const Triage& triage) {
+  const Failure& failure = triage.failure;
+  if (triage.stage != "aot_autograd" || failure.best_effort ||
+      (failure.kind != Kind::value && failure.kind != Kind::mutation))
+    return std::nullopt;
+  Traits traits = traits_of(triage.program, failure);
+  for (const Op& op : triage.program.ops) {
+    if (op_info(op).rule.kind == Rule::Kind::pointwise || role_of(op) == "constant")
+      traits.erase(std::string(role_of(op)));
+  }
+  if (traits.erase("write") == 0 || traits.empty()) return std::nullopt;
+  return cat(symptom_of(failure), " of a write with ", join(traits, ", "), " |");
 }
 
 std::optional<std::string> cause_by_switch(const Triage& triage) {
@@ -53,7 +81,8 @@ std::optional<std::string> cause_by_guard(const Triage& triage) {
 
 std::vector<std::string> causes_of(const Triage& triage) {
   std::vector<std::string> causes;
-  for (const auto rule : {cause_by_culprit, cause_by_switch, cause_by_guard}) {
+  for (const auto rule :
+       {cause_by_culprit, cause_by_op, cause_by_view, cause_by_switch, cause_by_guard}) {
     if (std::optional<std::string> cause = rule(triage)) causes.push_back(std::move(*cause));
   }
   return causes;

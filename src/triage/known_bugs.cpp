@@ -51,8 +51,12 @@ Traits read_traits(const Node& node) {
 }
 
 KnownBug::Match read_match(const Node& node) {
-  node.allow_keys({"kinds", "stage", "device", "ops", "dtypes", "error"});
-  KnownBug::Match match{.error = read_text(node, "error")};
+  node.allow_keys(
+      {"kinds", "stage", "device", "ops", "other_ops", "dtypes", "error", "raised_in", "culprit"});
+  KnownBug::Match match{.other_ops = read_flag(node, "other_ops"),
+                        .error = read_text(node, "error"),
+                        .raised_in = read_text(node, "raised_in"),
+                        .culprit = read_text(node, "culprit")};
   std::set<std::string> kinds;
   for (int kind = 0; kind <= static_cast<int>(Kind::layout); ++kind)
     kinds.emplace(name_of(static_cast<Kind>(kind)));
@@ -72,8 +76,9 @@ KnownBug::Match read_match(const Node& node) {
   if (node->contains("dtypes")) {
     for (const DType dtype : node["dtypes"].list(read_dtype)) match.dtypes.insert(dtype);
   }
-  if (!match.traits && match.error.empty())
-    node.fail(R"(needs "ops" or "error", or it would match other bugs too)");
+  const bool names_ops = match.traits && !(match.other_ops && match.traits->empty());
+  if (!names_ops && match.error.empty() && match.culprit.empty())
+    node.fail(R"(needs "ops" or "error" or "culprit", or it would match other bugs too)");
   return match;
 }
 
@@ -113,6 +118,18 @@ bool fits(const KnownBug::Match& match, const Program& program, const Environmen
   return has_dtype && environment.device.starts_with(match.device);
 }
 
+bool has_traits(const KnownBug::Match& match, const Sighting& sighting) {
+  if (!match.traits) return true;
+  Traits telling = sighting.traits;
+  if (match.other_ops) {
+    const Traits ways = ways_of(sighting.program);
+    std::erase_if(telling, [&](const std::string& trait) {
+      return !match.traits->contains(trait) && !ways.contains(trait);
+    });
+  }
+  return telling == *match.traits;
+}
+
 }  // namespace
 
 KnownBugs known_bugs_from_json(std::string_view text) {
@@ -145,8 +162,9 @@ std::string known_bug_json(const Sighting& sighting, const std::string& title,
 const KnownBug* recognise(const KnownBugs& bugs, const Sighting& sighting) {
   const auto holds = [&](const KnownBug::Match& match) {
     return (match.kinds.empty() || match.kinds.contains(sighting.kind)) &&
-           (match.stage.empty() || match.stage == sighting.stage) &&
-           match.traits.value_or(sighting.traits) == sighting.traits &&
+           (match.stage.empty() || match.stage == sighting.stage) && has_traits(match, sighting) &&
+           (match.raised_in.empty() || sighting.symptom.ends_with(':' + match.raised_in)) &&
+           (match.culprit.empty() || match.culprit == sighting.culprit) &&
            sighting.detail.find(match.error) != std::string::npos &&
            fits(match, sighting.program, sighting.environment);
   };

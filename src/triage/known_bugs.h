@@ -15,6 +15,8 @@ struct Sighting {
   std::string stage;
   Traits traits;
   std::string detail;
+  std::string symptom;
+  std::string culprit;
 };
 
 struct KnownBug {
@@ -24,8 +26,11 @@ struct KnownBug {
     std::string stage;
     std::string device;
     std::optional<Traits> traits;  // these and no others
+    bool other_ops = false;        // unless they are ops, as opposed to ways to compile
     std::set<DType> dtypes;        // an input or an argument has one of these
     std::string error;             // the message has this in it
+    std::string raised_in;         // a function's name
+    std::string culprit;
   };
 
   std::string title;

@@ -25,7 +25,8 @@ TEST(KnownBugs, AMatchNeedsEveryPartThatItNames) {
   EXPECT_TRUE(knows(bugs_of(R"("matches": [{"ops": ["unfold", "add_"], "dtypes": ["float32"]}])")));
   for (const char* other :
        {R"("kinds": ["alias"])", R"("stage": "inductor")", R"("device": "cuda")",
-        R"("dtypes": ["int8"])", R"("error": "KeyError")"})
+        R"("dtypes": ["int8"])", R"("error": "KeyError")", R"("raised_in": "lower")",
+        R"("culprit": "pass a")"})
     EXPECT_FALSE(knows(bugs_of(cat(R"("matches": [{"ops": ["unfold", "write"], )", other, "}]"))))
         << other;
 }
@@ -33,6 +34,30 @@ TEST(KnownBugs, AMatchNeedsEveryPartThatItNames) {
 TEST(KnownBugs, AFindingThatNeedsAnotherOpIsAnotherBug) {
   EXPECT_FALSE(
       knows(bugs_of(R"("matches": [{"ops": ["unfold", "write"]}])"), {"unfold", "write", "flip"}));
+}
+
+TEST(KnownBugs, OtherOpsMayBeAllowedButNoOtherWayToCompile) {
+  const KnownBugs bugs = bugs_of(R"("matches": [{"ops": ["unfold", "write"], "other_ops": true}])");
+  EXPECT_TRUE(knows(bugs, {"unfold", "write", "flip"}));
+  EXPECT_FALSE(knows(bugs, {"flip", "write"}));
+  Program planned = kUnfoldWrite;
+  planned.compile.switches = {"memory-planning"};
+  const Traits traits{"unfold", "write", "memory-planning"};
+  EXPECT_EQ(recognise(bugs, {planned, kTorch, "mutation", "aot_autograd", traits}), nullptr);
+}
+
+TEST(KnownBugs, ACulpritAndARaisingFunctionAreMatchedByTheirWholeNames) {
+  const auto knows_by = [](const std::string& culprit, const std::string& function) {
+    const KnownBugs bugs = bugs_of(
+        cat(R"("matches": [{"culprit": ")", culprit, R"(", "raised_in": ")", function, R"("}])"));
+    return recognise(bugs, {.program = kUnfoldWrite,
+                            .environment = kTorch,
+                            .symptom = "compile_error medium | KeyError: oops | ir.py:make_view",
+                            .culprit = "lowering view_copy"}) != nullptr;
+  };
+  EXPECT_TRUE(knows_by("lowering view_copy", "make_view"));
+  EXPECT_FALSE(knows_by("lowering view", "make_view"));
+  EXPECT_FALSE(knows_by("lowering view_copy", "view"));
 }
 
 TEST(KnownBugs, ABugIsKnownOnlyInTheReleasesThatHaveIt) {
@@ -67,6 +92,7 @@ TEST(KnownBugs, AMistakeIsNamedWithItsPlace) {
   EXPECT_HAS(error(R"("matches": [{"ops": ["unfolt"]}])"),
              R"(bugs[0].matches[0].ops[0] is "unfolt")");
   EXPECT_HAS(error(R"("matches": [{"kinds": ["value"]}])"), R"(needs "ops" or "error")");
+  EXPECT_HAS(error(R"("matches": [{"ops": [], "other_ops": true}])"), "would match other bugs");
   EXPECT_HAS(error(R"("generate": false, "matches": [{"error": "x"}])"), "what to leave out");
   EXPECT_HAS(error(R"("since": "soon", "matches": [{"error": "x"}])"), "must be a release");
   EXPECT_HAS(error(R"("url": "", "matches": [])"), R"(unknown key "url")");

@@ -126,10 +126,46 @@ TEST(Triage, AnErrorThatOneStepLeadsToIsOneBugWhateverTheOps) {
     return causes_of(triage_of(target, program));
   };
   const Program other = program_of({kRow}, {{"neg_", {x0}}});
-  ASSERT_EQ(signature("lowering view", kFlip).size(), 1U);
+  ASSERT_FALSE(signature("lowering view", kFlip).empty());
   EXPECT_EQ(signature("lowering view", kFlip), signature("lowering view", other));
   EXPECT_NE(signature("lowering view", kFlip), signature("lowering cat", kFlip));
   EXPECT_TRUE(signature("", kFlip).empty());
+}
+
+TEST(Triage, OneLoweringsErrorsInOnePlaceAreOneBugAndSoAreItsStrides) {
+  const auto last_cause = [](Kind kind, const std::string& message, const std::string& culprit) {
+    const Raised error{.type = "KeyError", .message = message, .frames = {"torch/ir.py:lower"}};
+    const std::vector<std::string> causes = causes_of({.program = kFlip,
+                                                       .failure = {.kind = kind, .error = error},
+                                                       .exhibit = {.culprit = culprit}});
+    return causes.empty() ? "" : causes.back();
+  };
+  const auto error = [&](const std::string& message, const std::string& culprit) {
+    return last_cause(Kind::compile_error, message, culprit);
+  };
+  EXPECT_EQ(error("signed", "lowering cat"), error("unsigned", "lowering cat"));
+  EXPECT_NE(error("signed", "vectorised C++"), error("unsigned", "vectorised C++"));
+  EXPECT_NE(last_cause(Kind::layout, "", "lowering cat"),
+            last_cause(Kind::layout, "", "lowering view"));
+  EXPECT_NE(last_cause(Kind::layout, "", "lowering cat"), error("", "lowering cat"));
+  EXPECT_EQ(last_cause(Kind::value, "", "lowering cat"), "");
+}
+
+TEST(Triage, AWriteThatAotAutogradSpoilsIsAboutTheViewAndNotTheArithmetic) {
+  const auto causes = [](const Op& view, const std::vector<Op>& writes, const std::string& stage) {
+    std::vector<Op> ops{view};
+    ops.insert(ops.end(), writes.begin(), writes.end());
+    return causes_of(
+        {.program = program_of({kRow}, ops), .failure = {.kind = Kind::mutation}, .stage = stage});
+  };
+  const Op expand{"expand", {x0, Shape{1, -1}}};
+  const Op divide{"div_.Tensor", {t(0), 3}};
+  const std::vector<std::string> expected = causes(expand, {divide}, "aot_autograd");
+  ASSERT_EQ(expected.size(), 1U);
+  EXPECT_EQ(causes(expand, {{"fill_.Scalar", {t(0), 0.1}}}, "aot_autograd"), expected);
+  EXPECT_NE(causes({"unfold", {x0, 0, 1, 2}}, {divide}, "aot_autograd"), expected);
+  EXPECT_TRUE(causes(expand, {divide}, "inductor").empty());
+  EXPECT_TRUE(causes(expand, {}, "aot_autograd").empty());
 }
 
 TEST(Triage, AValueThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
