@@ -32,6 +32,15 @@ std::optional<std::string> cause_by_op(const Triage& triage) {
              culprit, " |");
 }
 
+// AOTAutograd turns a write into a fresh result, whose strides depend on the op.
+std::optional<std::string> cause_by_write(const Triage& triage) {
+  const std::vector<Op>& ops = triage.program.ops;
+  if (triage.stage != "aot_autograd" || triage.failure.kind != Kind::layout ||
+      std::none_of(ops.begin(), ops.end(), writes))
+    return std::nullopt;
+  return "other strides after a write |";
+}
+
 // AOTAutograd leaves arithmetic to eager's kernels. If it loses a write through a view, the
 // arithmetic that stays in the program only makes the loss show.
 std::optional<std::string> cause_by_view(const Triage& triage) {
@@ -81,8 +90,8 @@ std::optional<std::string> cause_by_guard(const Triage& triage) {
 
 std::vector<std::string> causes_of(const Triage& triage) {
   std::vector<std::string> causes;
-  for (const auto rule :
-       {cause_by_culprit, cause_by_op, cause_by_view, cause_by_switch, cause_by_guard}) {
+  for (const auto rule : {cause_by_culprit, cause_by_op, cause_by_write, cause_by_view,
+                          cause_by_switch, cause_by_guard}) {
     if (std::optional<std::string> cause = rule(triage)) causes.push_back(std::move(*cause));
   }
   return causes;

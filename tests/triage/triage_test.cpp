@@ -168,6 +168,17 @@ TEST(Triage, AWriteThatAotAutogradSpoilsIsAboutTheViewAndNotTheArithmetic) {
   EXPECT_TRUE(causes(expand, {}, "aot_autograd").empty());
 }
 
+TEST(Triage, OtherStridesAfterAnyWriteAreOneBugOfAotAutograds) {
+  const auto causes = [](const Op& op, const std::string& stage) {
+    return causes_of(
+        {.program = program_of({kRow}, {op}), .failure = {.kind = Kind::layout}, .stage = stage});
+  };
+  ASSERT_EQ(causes({"neg_", {x0}}, "aot_autograd").size(), 1U);
+  EXPECT_EQ(causes({"neg_", {x0}}, "aot_autograd"), causes({"abs_", {x0}}, "aot_autograd"));
+  EXPECT_TRUE(causes({"neg", {x0}}, "aot_autograd").empty());
+  EXPECT_TRUE(causes({"neg_", {x0}}, "inductor").empty());
+}
+
 TEST(Triage, AValueThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
   const auto causes = [](bool aliases, const std::vector<Op>& ops) {
     FakeTarget target([=](const Program& program, const std::string& backend, Side& compiled) {
