@@ -46,6 +46,12 @@ std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Obse
   if (compiled.fate == Fate::raised && is_refusal(compiled.error)) {
     return unjudged(Outcome::refused, "torch declines on purpose: " + headline(compiled.error));
   }
+  // AOTAutograd traces that backward pass at once. Eager fails only when someone asks for it.
+  if (compiled.fate == Fate::raised && compiled.calls.size() < strict.size() &&
+      strict[compiled.calls.size()].broken_backward) {
+    return unjudged(Outcome::refused, "eager too would fail to differentiate a written input: " +
+                                          headline(compiled.error));
+  }
   if (quantized && compiled.fate == Fate::raised && is_unsupported(compiled.error, backend)) {
     return unjudged(Outcome::refused,
                     "the subclass does not support it: " + headline(compiled.error));

@@ -177,6 +177,12 @@ auto translating_errors(std::string_view what, Action action) {
   }
 }
 
+std::vector<at::Tensor> unwrapped(const std::vector<Tensor>& tensors) {
+  std::vector<at::Tensor> list(tensors.size());
+  std::transform(tensors.begin(), tensors.end(), list.begin(), unwrap);
+  return list;
+}
+
 }  // namespace
 
 Tensor from_bytes(DType dtype, const Shape& shape, std::span<const std::uint8_t> data) {
@@ -214,11 +220,6 @@ bool requires_grad(const Tensor& tensor) { return unwrap(tensor).requires_grad()
 std::vector<Tensor> gradients(const std::vector<Tensor>& outputs,
                               const std::vector<Tensor>& tangents,
                               const std::vector<Tensor>& leaves) {
-  const auto unwrapped = [](const std::vector<Tensor>& tensors) {
-    std::vector<at::Tensor> list(tensors.size());
-    std::transform(tensors.begin(), tensors.end(), list.begin(), unwrap);
-    return list;
-  };
   return translating_errors("the backward pass", [&] {
     std::vector<at::Tensor> found(leaves.size());
     if (!outputs.empty()) {
@@ -233,6 +234,20 @@ std::vector<Tensor> gradients(const std::vector<Tensor>& outputs,
     }
     return results;
   });
+}
+
+bool is_differentiable(const std::vector<Tensor>& roots, const std::vector<Tensor>& leaves) {
+  try {
+    translating_errors("the backward pass", [&] {
+      std::vector<at::Tensor> tangents = unwrapped(roots);
+      for (at::Tensor& tangent : tangents) tangent = at::ones_like(tangent);
+      return torch::autograd::grad(unwrapped(roots), unwrapped(leaves), tangents,
+                                   /*retain_graph=*/true, false, /*allow_unused=*/true);
+    });
+  } catch (const InvalidProgram&) {
+    return false;
+  }
+  return true;
 }
 
 std::vector<Tensor> call(const Op& op, const Lookup& lookup) {

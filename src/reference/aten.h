@@ -46,6 +46,9 @@ std::vector<Tensor> gradients(const std::vector<Tensor>& outputs,
                               const std::vector<Tensor>& tangents,
                               const std::vector<Tensor>& leaves);
 
+// Whether autograd can go from these tensors back to the leaves. It keeps the graph.
+bool is_differentiable(const std::vector<Tensor>& roots, const std::vector<Tensor>& leaves);
+
 // Calls the op through the dispatcher by schema name, and returns all of its results. No argument
 // may be a Size.
 // Throws InvalidProgram with torch's reason if it refuses.

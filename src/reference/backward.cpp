@@ -30,6 +30,23 @@ void Interpreter::add_leaf(const Value& leaf) {
   leaves_.push_back(leaf);
 }
 
+std::vector<aten::Tensor> Interpreter::leaf_tensors() const {
+  std::vector<aten::Tensor> tensors;
+  tensors.reserve(leaves_.size());
+  for (const Value& leaf : leaves_) tensors.push_back(leaf.tensor);
+  return tensors;
+}
+
+bool Interpreter::leaves_a_broken_backward() const {
+  if (leaves_.empty()) return false;
+  std::vector<aten::Tensor> written;
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    if (!loaded_[i].requires_grad && aten::requires_grad(inputs_[i].tensor))
+      written.push_back(inputs_[i].tensor);
+  }
+  return !written.empty() && !aten::is_differentiable(written, leaf_tensors());
+}
+
 std::vector<ExpectedTensor> Interpreter::gradients(const std::vector<Ref>& outputs, Step& step) {
   if (leaves_.empty()) return {};
   std::vector<aten::Tensor> roots;
@@ -49,9 +66,7 @@ std::vector<ExpectedTensor> Interpreter::gradients(const std::vector<Ref>& outpu
     roots.push_back(output.tensor);
     tangents.push_back(aten::from_bytes(all.dtype(), all.shape(), data));
   }
-  std::vector<aten::Tensor> leaves;
-  for (const Value& leaf : leaves_) leaves.push_back(leaf.tensor);
-  const std::vector<aten::Tensor> concrete = aten::gradients(roots, tangents, leaves);
+  const std::vector<aten::Tensor> concrete = aten::gradients(roots, tangents, leaf_tensors());
   tape_.run_backward();
 
   std::vector<ExpectedTensor> found;

@@ -323,6 +323,7 @@ Expectation expect(const Program& program, Strictness strictness) {
       expected.outputs.push_back(interpreter.expected(output));
     for (std::size_t i = 0; i < call.buffers.size(); ++i)
       expected.buffers.push_back(interpreter.expected_buffer(i));
+    expected.broken_backward = interpreter.leaves_a_broken_backward();
     Step backward;
     expected.gradients = interpreter.gradients(program.outputs, backward);
   }

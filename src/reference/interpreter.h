@@ -51,6 +51,10 @@ class Interpreter {
   ExpectedTensor expected(Ref ref);
   ExpectedTensor expected_buffer(std::size_t index);
 
+  // Whether an input that came to require grad by a write has a backward pass that fails. Ask
+  // before gradients().
+  bool leaves_a_broken_backward() const;
+
   // Runs the backward pass, once, and gives the gradient of each input that requires one. Elements
   // that LibTorch contradicts become unchecked, and set `drifted`.
   std::vector<ExpectedTensor> gradients(const std::vector<Ref>& outputs, Step& step);
@@ -105,6 +109,7 @@ class Interpreter {
   Probes probe(const Op& op);
   void refresh_layouts();
   void add_leaf(const Value& leaf);
+  std::vector<aten::Tensor> leaf_tensors() const;
   Elements elements(const Value& value);
   ExpectedTensor expected(const Value& value);
   Value view(const Value& base, aten::Tensor tensor);

@@ -167,6 +167,27 @@ TEST(Verdict, CountsWhatASubclassDeclaresUnsupported) {
   EXPECT_EQ(reach_verdict(program, expect(program), seen, kUncompiled).outcome, Outcome::refused);
 }
 
+TEST(FateOracle, AnErrorIsTheProgramsOwnIfEagerCannotDifferentiateAWrittenInput) {
+  const auto outcome_for = [](const std::vector<Op>& ops, bool raises) {
+    Program program =
+        program_of({{DType::float32, {1, 2}}, {DType::float32, {3, 4}}}, ops, std::vector<Ref>{});
+    program.calls[0].inputs[1].requires_grad = true;
+    return verdict_if(program,
+                      [&](Observation& seen) {
+                        if (raises)
+                          raise_in(seen.compiled, "RuntimeError",
+                                   "modified by an inplace operation");
+                      })
+        .outcome;
+  };
+  const Op sum{"add.Tensor", {x1, 1}};
+  const Op divide{"div_.Tensor", {x0, t(0)}};
+  const Op spoil{"add_.Tensor", {t(0), 1}};
+  EXPECT_EQ(outcome_for({sum, divide, spoil}, true), Outcome::refused);
+  EXPECT_EQ(outcome_for({sum, divide, spoil}, false), Outcome::agree);
+  EXPECT_EQ(outcome_for({sum, spoil, divide}, true), Outcome::diverge);
+}
+
 TEST(FateOracle, TellsErrorsCrashesAndHangsApart) {
   const auto kind_for = [](Fate fate) {
     return verdict_if(kClone, [=](Observation& seen) { seen.compiled = {fate}; })
