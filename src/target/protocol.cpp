@@ -21,6 +21,18 @@ bool needs_dynamo(const Program& program) {
          any_input(program, &Input::quantized);
 }
 
+// The C++ compiler buries its errors under hundreds of warnings about torch's headers.
+std::string without_warnings(std::string_view log) {
+  std::string kept;
+  bool in_warning = false;
+  for (const std::string& line : split_lines(log)) {
+    if (line.find(": warning: ") != std::string::npos) in_warning = true;
+    if (line.find("error: ") != std::string::npos && !line.starts_with(' ')) in_warning = false;
+    if (!in_warning) kept += line + '\n';
+  }
+  return kept;
+}
+
 SeenTensor read_tensor(const Json& json, bool with_data) {
   SeenTensor tensor{json.at("dtype"), read_layout(json), json.at("address"),
                     from_hex(json.at("data").get<std::string>())};
@@ -113,8 +125,10 @@ Layout read_layout(const Json& json) {
 }
 
 Raised read_error(const Json& json) {
-  return {json.at("outer_type"), json.at("type"), json.at("message"), json.at("frames"),
-          json.at("traceback")};
+  Raised error{json.at("outer_type"), json.at("type"), json.at("message"), json.at("frames"),
+               json.at("traceback")};
+  if (error.type == "CppCompileError") error.traceback = without_warnings(error.traceback);
+  return error;
 }
 
 Reply read_reply(const Json& json, bool with_data) {
