@@ -4,6 +4,7 @@
 
 #include "ir/op_table.h"
 #include "ir/switches.h"
+#include "triage/edit.h"
 #include "triage/signature.h"
 
 namespace viewfuzz {
@@ -86,12 +87,43 @@ std::optional<std::string> cause_by_guard(const Triage& triage) {
   return "no guard on which inputs share a storage |";
 }
 
+// Whether the graph that starts at op `first` writes to inputs of its own that share a storage.
+bool writes_to_aliases_from(const Program& program, std::size_t first) {
+  const Interpreter state = state_after(program, program.calls.front(), program.ops.size());
+  std::vector<Ref> used = program.outputs;
+  std::set<std::size_t> written;
+  for (const Op& op : std::span(program.ops).subspan(first)) {
+    const std::vector<Ref> refs = operands(op);
+    used.insert(used.end(), refs.begin(), refs.end());
+    if (writes(op)) written.insert(state.describe(refs.front()).storage);
+  }
+  std::set<std::size_t> seen;
+  for (const Ref ref : std::set(used.begin(), used.end())) {
+    const std::size_t storage = state.describe(ref).storage;
+    const bool comes_in = is_input(ref) || ref.index < first;
+    if (comes_in && written.contains(storage) && !seen.insert(storage).second) return true;
+  }
+  return false;
+}
+
+// A tensor and its view that cross a graph break are inputs that share a storage.
+std::optional<std::string> cause_by_break(const Triage& triage) {
+  const Program& program = triage.program;
+  if (triage.stage != "aot_autograd" || triage.failure.best_effort) return std::nullopt;
+  for (std::size_t i = 0; i < program.ops.size(); ++i) {
+    if (!program.ops[i].graph_break || !writes_to_aliases_from(program, i)) continue;
+    return cat(pattern_of(signature_of(program, triage.failure, triage.stage)).value().what, " | ",
+               triage.stage, " | shared inputs");
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<std::string> causes_of(const Triage& triage) {
   std::vector<std::string> causes;
   for (const auto rule : {cause_by_culprit, cause_by_op, cause_by_write, cause_by_view,
-                          cause_by_switch, cause_by_guard}) {
+                          cause_by_switch, cause_by_guard, cause_by_break}) {
     if (std::optional<std::string> cause = rule(triage)) causes.push_back(std::move(*cause));
   }
   return causes;

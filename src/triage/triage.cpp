@@ -75,8 +75,13 @@ class Investigation {
   std::optional<Failure> alias_behind_a_write() {
     const Program& program = state_.program;
     const auto last = std::find_if(program.ops.rbegin(), program.ops.rend(), writes);
-    if (state_.failure.kind != Kind::value || last == program.ops.rend()) return std::nullopt;
-    const Program unwritten = without_write(program, program.ops.rend() - last - 1);
+    const Kind kind = state_.failure.kind;
+    if ((kind != Kind::value && kind != Kind::mutation) || last == program.ops.rend())
+      return std::nullopt;
+    Program unwritten = program;
+    // If an input is spoiled, the alias is the tensor that was written, which need be no output.
+    if (kind == Kind::mutation) unwritten.outputs.push_back(operands(*last).front());
+    unwritten = without_write(std::move(unwritten), program.ops.rend() - last - 1);
     for (const Failure& failure : judge_.verdict(unwritten, original_).failures) {
       if (failure.kind == Kind::alias && failure.shared) return failure;
     }
@@ -231,6 +236,7 @@ class Investigation {
     run(canonicalizing_passes(), deadline_);
     if (!is_new()) return false;
     run(polishing_passes(), std::min(deadline_, options_.polish_until));
+    assign_blame(backend);
     return is_new();
   }
 

@@ -47,6 +47,17 @@ TEST(Triage, BlamesTheFirstStageThatFails) {
   EXPECT_EQ(triage_of(own, kFlip).stage, "backend");
 }
 
+TEST(Triage, BlamesTheStageThatTheFinalProgramFailsIn) {
+  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
+    const bool is_polished = numel(program.calls[0].buffers.at(0)) < 4;
+    const bool is_early = backend.starts_with("aot_eager");
+    wrong_flip({is_polished && is_early ? backend : "inductor"})(program, backend, compiled);
+  });
+  const Triage found = triage_of(target, kFlip);
+  ASSERT_LT(numel(found.program.calls[0].buffers.at(0)), 4);
+  EXPECT_EQ(found.stage, "aot_autograd");
+}
+
 TEST(Triage, GivesOneSignatureToOneBugInOtherClothes) {
   FakeTarget target(wrong_flip({"inductor"}));
   const Triage first = triage_of(target, kFlip);
@@ -199,6 +210,45 @@ TEST(Triage, AValueThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
   ASSERT_EQ(causes(true, {flip}).size(), 1U);
   EXPECT_EQ(causes(true, {flip, write}), causes(true, {flip}));
   EXPECT_TRUE(causes(false, {flip, write}).empty());
+}
+
+TEST(Triage, AnInputThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
+  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
+    if (backend != "inductor" || !uses_op(program, "flip")) return;
+    SeenCall& call = compiled.calls[0];
+    if (uses_op(program, "add_")) {
+      call.buffers.at(0).at(0) ^= 1U;
+    } else if (!call.outputs.empty()) {
+      call.outputs[0].address = call.inputs.at(0).address;
+    }
+  });
+  target.steps = {"pass a", "pass b"};
+  target.culprit = "pass b";
+  const Op flip{"flip", {x0, Shape{0}}};
+  const Triage alias = triage_of(target, program_of({kRow}, {flip}));
+  const Triage spoiled =
+      triage_of(target, program_of({kRow}, {flip, {"add_.Tensor", {t(0), 1}}}, std::vector<Ref>{}),
+                {.trace_origin = false});
+  ASSERT_EQ(spoiled.failure.kind, Kind::mutation);
+  ASSERT_EQ(causes_of(alias).size(), 1U);
+  EXPECT_EQ(causes_of(spoiled), causes_of(alias));
+}
+
+TEST(Triage, AliasesThatCrossAGraphBreakAreInputsThatShareAStorage) {
+  const Failure error =
+      fate_oracle({Fate::raised, {}, {"", "IndexError", "no", {"aot.py:replay"}}});
+  const Op write{"add_.Tensor", {x0, 1}};
+  Program shared = program_of({kRow, kRow}, {write}, std::vector{x1});
+  shared.calls[0].buffers.pop_back();
+  shared.calls[0].inputs[1].buffer = 0;
+  const auto causes = [&](const Op& before) {
+    Program program = program_of({kRow}, {before, write}, std::vector{t(0)});
+    program.ops[1].graph_break = true;
+    return causes_of({.program = program, .failure = error, .stage = "aot_autograd"});
+  };
+  EXPECT_EQ(causes({"view", {x0, Shape{2, 2}}}),
+            std::vector{signature_of(shared, error, "aot_autograd")});
+  EXPECT_TRUE(causes({"clone", {x0}}).empty());
 }
 
 TEST(Triage, SilentFailuresThatNeedASwitchWithCodeOfItsOwnAreOneBug) {
