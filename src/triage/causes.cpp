@@ -42,6 +42,41 @@ std::optional<std::string> cause_by_write(const Triage& triage) {
   return "other strides after a write |";
 }
 
+// Inductor keeps the strides of outputs, and lays out as it likes a temporary that one is a view
+// of.
+std::optional<std::string> cause_by_temporary(const Triage& triage) {
+  const Program& program = triage.program;
+  const Subject subject = triage.failure.subject;
+  if (triage.stage != "inductor" || triage.failure.kind != Kind::layout ||
+      subject.role != Subject::Role::output)
+    return std::nullopt;
+  const Ref output = program.outputs.at(subject.index);
+  if (is_input(output) || writes(program.ops[output.index])) return std::nullopt;
+  const Call& call = program.calls.front();
+  const Interpreter state = state_after(program, call, program.ops.size());
+  const std::size_t storage = state.describe(output).storage;
+  const std::vector<Ref> sources = operands(program.ops[output.index]);
+  if (storage < call.buffers.size() || sources.empty() ||
+      state.describe(sources.front()).storage != storage)
+    return std::nullopt;
+  return "other strides in a view of a temporary |";
+}
+
+// The signs of zeros in a complex scalar are lost in printing it, whatever op takes it.
+std::optional<std::string> cause_by_scalar(const Triage& triage) {
+  const Failure& failure = triage.failure;
+  const std::vector<Op>& ops = triage.program.ops;
+  if ((failure.kind != Kind::value && failure.kind != Kind::mutation) ||
+      failure.severity != Severity::low || failure.best_effort || ops.size() != 1)
+    return std::nullopt;
+  const auto has_a_zero = [](const Arg& arg) {
+    const auto* number = std::get_if<std::complex<double>>(&arg);
+    return number != nullptr && (number->real() == 0 || number->imag() == 0);
+  };
+  if (std::none_of(ops[0].args.begin(), ops[0].args.end(), has_a_zero)) return std::nullopt;
+  return cat("a zero in a complex scalar, in ", triage.stage, " |");
+}
+
 // AOTAutograd leaves arithmetic to eager's kernels. If it loses a write through a view, the
 // arithmetic that stays in the program only makes the loss show.
 std::optional<std::string> cause_by_view(const Triage& triage) {
@@ -122,8 +157,9 @@ std::optional<std::string> cause_by_break(const Triage& triage) {
 
 std::vector<std::string> causes_of(const Triage& triage) {
   std::vector<std::string> causes;
-  for (const auto rule : {cause_by_culprit, cause_by_op, cause_by_write, cause_by_view,
-                          cause_by_switch, cause_by_guard, cause_by_break}) {
+  for (const auto rule :
+       {cause_by_culprit, cause_by_op, cause_by_write, cause_by_temporary, cause_by_scalar,
+        cause_by_view, cause_by_switch, cause_by_guard, cause_by_break}) {
     if (std::optional<std::string> cause = rule(triage)) causes.push_back(std::move(*cause));
   }
   return causes;

@@ -190,6 +190,32 @@ TEST(Triage, OtherStridesAfterAnyWriteAreOneBugOfAotAutograds) {
   EXPECT_TRUE(causes({"neg_", {x0}}, "inductor").empty());
 }
 
+TEST(Triage, OtherStridesInAnyViewOfATemporaryAreOneBug) {
+  const auto causes = [](const std::vector<Op>& ops) {
+    return causes_of({.program = program_of({kRow}, ops),
+                      .failure = {.kind = Kind::layout, .subject = {Subject::Role::output, 0}},
+                      .stage = "inductor"});
+  };
+  const Op view{"view", {t(0), Shape{2, 2}}};
+  ASSERT_EQ(causes({{"neg", {x0}}, view}).size(), 1U);
+  EXPECT_EQ(causes({{"neg", {x0}}, view}), causes({{"abs", {x0}}, {"unsqueeze", {t(0), 0}}}));
+  EXPECT_TRUE(causes({{"neg", {x0}}, {"abs", {t(0)}}}).empty());
+  EXPECT_TRUE(causes({{"unsqueeze", {x0, 0}}, view}).empty());
+}
+
+TEST(Triage, TheSignOfAZeroInAComplexScalarIsOneBugWhateverTakesIt) {
+  const auto causes = [](const std::string& op, std::complex<double> scalar, Severity severity) {
+    return causes_of({.program = program_of({{DType::complex64, {1, 2}}}, {{op, {x0, scalar}}}),
+                      .failure = {.kind = Kind::value, .severity = severity},
+                      .stage = "inductor"});
+  };
+  ASSERT_EQ(causes("full_like", {0, -1}, Severity::low).size(), 1U);
+  EXPECT_EQ(causes("full_like", {0, -1}, Severity::low),
+            causes("fill_.Scalar", {0, 2}, Severity::low));
+  EXPECT_TRUE(causes("full_like", {1, -1}, Severity::low).empty());
+  EXPECT_TRUE(causes("full_like", {0, -1}, Severity::high).empty());
+}
+
 TEST(Triage, AValueThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
   const auto causes = [](bool aliases, const std::vector<Op>& ops) {
     FakeTarget target([=](const Program& program, const std::string& backend, Side& compiled) {
