@@ -18,8 +18,7 @@ std::optional<std::string> cause_by_culprit(const Triage& triage) {
     return cat(symptom_of(triage.failure), " by ", culprit);
   const Failure& failure = triage.hidden_alias.value_or(triage.failure);
   if (failure.kind != Kind::alias || !culprit.starts_with("pass ")) return std::nullopt;
-  return cat(pattern_of(signature_of(triage.program, failure, triage.stage)).value().what, " by ",
-             culprit);
+  return cat(what_of(failure), " by ", culprit);
 }
 
 // The code for one op gets strides wrong in one way, and words one error after the dtypes at hand.
@@ -51,13 +50,11 @@ std::optional<std::string> cause_by_temporary(const Triage& triage) {
       subject.role != Subject::Role::output)
     return std::nullopt;
   const Ref output = program.outputs.at(subject.index);
-  if (is_input(output) || writes(program.ops[output.index])) return std::nullopt;
+  if (is_input(output)) return std::nullopt;
   const Call& call = program.calls.front();
-  const Interpreter state = state_after(program, call, program.ops.size());
-  const std::size_t storage = state.describe(output).storage;
-  const std::vector<Ref> sources = operands(program.ops[output.index]);
-  if (storage < call.buffers.size() || sources.empty() ||
-      state.describe(sources.front()).storage != storage)
+  Interpreter state = state_after(program, call, output.index);
+  if (!state.run(program.ops[output.index]).is_view ||
+      state.describe(output).storage < call.buffers.size())
     return std::nullopt;
   return "other strides in a view of a temporary |";
 }
@@ -147,8 +144,7 @@ std::optional<std::string> cause_by_break(const Triage& triage) {
   if (triage.stage != "aot_autograd" || triage.failure.best_effort) return std::nullopt;
   for (std::size_t i = 0; i < program.ops.size(); ++i) {
     if (!program.ops[i].graph_break || !writes_to_aliases_from(program, i)) continue;
-    return cat(pattern_of(signature_of(program, triage.failure, triage.stage)).value().what, " | ",
-               triage.stage, " | shared inputs");
+    return cat(what_of(triage.failure), " | ", triage.stage, " | shared inputs");
   }
   return std::nullopt;
 }

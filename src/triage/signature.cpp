@@ -97,13 +97,18 @@ Traits traits_of(const Program& program, const Failure& failure) {
   return traits;
 }
 
-std::string signature_of(const Program& program, const Failure& failure, std::string_view stage) {
+std::string what_of(const Failure& failure) {
   std::string what = symptom_of(failure);
   // One fault makes one function raise all sorts of errors, depending on the shapes at hand.
   if (failure.kind == Kind::compile_error) what = "raises in " + raising_frame(failure.error);
   if (failure.kind == Kind::dtype || failure.kind == Kind::shape) what = name_of(failure.kind);
   if (failure.kind == Kind::alias)
     what += failure.other.role == Subject::Role::input ? " with an input" : " of outputs";
+  return what;
+}
+
+std::string signature_of(const Program& program, const Failure& failure, std::string_view stage) {
+  const std::string what = what_of(failure);
   if (failure.best_effort) return cat(what, " | ", stage, " | as_strided, best effort");
   Traits traits = traits_of(program, failure);
   // In a user's backend, no op is above suspicion.

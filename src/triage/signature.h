@@ -24,6 +24,9 @@ Traits features_of(const Program& program);
 // inputs, without those that any program might have.
 Traits traits_of(const Program& program, const Failure& failure);
 
+// The first part of a signature: what goes wrong.
+std::string what_of(const Failure& failure);
+
 // Identifies a bug, given a reduced program.
 std::string signature_of(const Program& program, const Failure& failure, std::string_view stage);
 
