@@ -4,27 +4,19 @@ from __future__ import annotations
 
 import json
 import subprocess
-import time
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from statistics import mean
 from typing import Any
 
 from .reading import browser, history
-from .runs import VIEWFUZZ, Campaign, peer_rate, run_campaign, run_peer
+from .runs import SEARCH_ONLY, VIEWFUZZ, Campaign, Figures, peer_rate, run_campaign, run_peer, target_flags
+from .shards import shards
 
-Figures = dict[str, Any]
-
-SEARCH_ONLY = ["--triage-share", "0"]
 FORWARD = ["--profile", "forward", "--no-feedback", *SEARCH_ONLY]
-
-
-def target_flags(options: Namespace) -> list[str]:
-    return ["--python", options.python, "--device", options.device]
 
 
 def fuzz(
@@ -97,57 +89,6 @@ def scaling(options: Namespace) -> Figures:
     )
     rates = one.rate("ops", "seconds"), many.rate("ops", "seconds")
     return {"lanes": options.jobs, "ops_per_second": rates, "ratio": rates[1] / rates[0]}
-
-
-def shards(options: Namespace) -> Figures:
-    """Ops judged for each second, start-up included, by one campaign and by shards plus `merge`."""
-
-    def merge(sources: list[Path], target: Path) -> None:
-        command = [VIEWFUZZ, "merge", *map(str, sources), "--db", str(target)]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-
-    def findings_in(database: Path) -> int:
-        command = [VIEWFUZZ, "list", "--json", "--db", str(database)]
-        return len(json.loads(subprocess.check_output(command)))
-
-    def run(count: int) -> tuple[float, int]:
-        """The rate, and how many findings were reduced. Shards may each reduce the same one."""
-        databases = [options.output / f"shard-{number}-of-{count}.db" for number in range(count)]
-        for database in databases if options.start_from else []:
-            merge([options.start_from], database)
-        start = time.monotonic()
-        command = [VIEWFUZZ, "fuzz", "--from-scratch", "--json", "--time", options.time]
-        command += [*target_flags(options), "--jobs", str(options.jobs // count)]
-        command += [] if options.triage else SEARCH_ONLY
-
-        def result_of(number: int) -> Any:
-            flags = ["--seed", str(options.seeds[0] + number), "--db", str(databases[number])]
-            flags += ["--shard", f"{number + 1}/{count}"]
-            done = subprocess.run(command + flags, capture_output=True, text=True, check=False)
-            if done.returncode > 1:
-                raise RuntimeError(f"a shard failed:\n{done.stderr[-2000:]}")
-            return json.loads(done.stdout)
-
-        with ThreadPoolExecutor(count) as pool:
-            results = list(pool.map(result_of, range(count)))
-        if count > 1:
-            merge(databases, merged)
-        rate = sum(result["ops"] for result in results) / (time.monotonic() - start)
-        return rate, sum(len(result["findings"]) for result in results)
-
-    if options.jobs % 2 != 0:
-        return {"skipped": "it needs an even number of --jobs"}
-    count = 4 if options.jobs % 4 == 0 else 2
-    merged = options.output / "merged.db"
-    inherited = findings_in(options.start_from) if options.start_from else 0
-    rates, findings = zip(run(1), run(count))
-    return {
-        "shards": count,
-        "ops_per_second": rates,
-        "ratio": rates[1] / rates[0],
-        "findings": findings,
-        "findings_after_merge": findings_in(merged) - inherited,
-    }
 
 
 def feedback(options: Namespace) -> Figures:

@@ -8,6 +8,7 @@ import signal
 import sqlite3
 import subprocess
 import time
+from argparse import Namespace
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,8 +17,11 @@ from typing import Any
 
 from .processes import process_tree
 
+Figures = dict[str, Any]
+
 ROOT = Path(__file__).resolve().parents[2]
 VIEWFUZZ = os.environ.get("VIEWFUZZ", str(ROOT / "build/viewfuzz"))
+SEARCH_ONLY = ["--triage-share", "0"]
 SECONDS_BETWEEN_SAMPLES = 0.5
 SAMPLES_BETWEEN_WEIGHINGS = 10
 
@@ -48,10 +52,15 @@ class Campaign:
         return linear_regression(xs, ys).slope
 
 
-def progress(database: Path) -> tuple[int, int]:
+def target_flags(options: Namespace) -> list[str]:
+    return ["--python", options.python, "--device", options.device]
+
+
+def ask(database: Path, query: str) -> tuple[int, int]:
+    """Two numbers from a database that is in use."""
     try:
         with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
-            return connection.execute(PROGRESS).fetchone() or (0, 0)
+            return connection.execute(query).fetchone() or (0, 0)
     except sqlite3.Error:
         return 0, 0  # it is not there yet
 
@@ -80,7 +89,7 @@ def run_campaign(
         try:
             for round_number in range(2**62):
                 time.sleep(SECONDS_BETWEEN_SAMPLES)
-                ops, branches = progress(database)
+                ops, branches = ask(database, PROGRESS)
                 tree = process_tree(fuzzer.pid)
                 if fuzzer.poll() is not None or not tree:
                     break
