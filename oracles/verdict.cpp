@@ -49,8 +49,8 @@ std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Obse
   // AOTAutograd traces that backward pass at once. Eager fails only when someone asks for it.
   if (compiled.fate == Fate::raised && compiled.calls.size() < strict.size() &&
       strict[compiled.calls.size()].broken_backward) {
-    return unjudged(Outcome::refused, "eager too would fail to differentiate a written input: " +
-                                          headline(compiled.error));
+    return unjudged(Outcome::refused,
+                    "eager's backward pass would fail too: " + headline(compiled.error));
   }
   if (quantized && compiled.fate == Fate::raised && is_unsupported(compiled.error, backend)) {
     return unjudged(Outcome::refused,

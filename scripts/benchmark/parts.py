@@ -13,7 +13,16 @@ from statistics import mean
 from typing import Any
 
 from .reading import browser, history
-from .runs import SEARCH_ONLY, VIEWFUZZ, Campaign, Figures, peer_rate, run_campaign, run_peer, target_flags
+from .runs import (
+    SEARCH_ONLY,
+    VIEWFUZZ,
+    Campaign,
+    Figures,
+    peer_rate,
+    run_campaign,
+    run_peer,
+    target_flags,
+)
 from .shards import shards
 
 FORWARD = ["--profile", "forward", "--no-feedback", *SEARCH_ONLY]

@@ -11,7 +11,15 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from .runs import SEARCH_ONLY, SECONDS_BETWEEN_SAMPLES, VIEWFUZZ, Figures, ask, compiler_of, target_flags
+from .runs import (
+    SEARCH_ONLY,
+    SECONDS_BETWEEN_SAMPLES,
+    VIEWFUZZ,
+    Figures,
+    ask,
+    compiler_of,
+    target_flags,
+)
 
 # Whether a running campaign has judged a program yet, and how many lanes are at work on a hit.
 ACTIVITY = """SELECT (SELECT count(*) FROM campaigns WHERE finished_at IS NULL AND ops > 0),

@@ -112,6 +112,13 @@ void Clerk::store_finding(Id hit, Triage result) {
   Finding finding = finding_of(result);
   std::vector<std::string> causes =
       settings_.reduce ? causes_of(result) : std::vector<std::string>{};
+  // Whoever ignored a finding did not ignore graver ones.
+  std::erase_if(causes, [&](const std::string& cause) {
+    const Id id = store_.owner_of(cause);
+    if (id == 0) return false;
+    const Finding owner = store_.finding(id);
+    return owner.status == "ignored" && is_graver(finding, owner);
+  });
   // All that match one known bug are one finding.
   if (const KnownBug* bug = apply_known_bugs(settings_.known_bugs, finding, result.program,
                                              result.exhibit, target_.environment()))

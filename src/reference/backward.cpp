@@ -37,14 +37,18 @@ std::vector<aten::Tensor> Interpreter::leaf_tensors() const {
   return tensors;
 }
 
-bool Interpreter::leaves_a_broken_backward() const {
+bool Interpreter::leaves_a_broken_backward(std::size_t crossing) const {
   if (leaves_.empty()) return false;
-  std::vector<aten::Tensor> written;
+  std::vector<aten::Tensor> roots;
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     if (!loaded_[i].requires_grad && aten::requires_grad(inputs_[i].tensor))
-      written.push_back(inputs_[i].tensor);
+      roots.push_back(inputs_[i].tensor);
   }
-  return !written.empty() && !aten::is_differentiable(written, leaf_tensors());
+  for (std::size_t i = 0; i < crossing; ++i) {
+    if (aten::requires_grad(results_[i].tensor)) roots.push_back(results_[i].tensor);
+  }
+  return !roots.empty() &&
+         (overwrote_what_is_kept_ || !aten::is_differentiable(roots, leaf_tensors()));
 }
 
 std::vector<ExpectedTensor> Interpreter::gradients(const std::vector<Ref>& outputs, Step& step) {

@@ -47,6 +47,7 @@ class Interpreter::Definer final : public Definition {
   std::vector<Interval> values(const Arg& arg) override {
     if (const auto* whole = std::get_if<std::int64_t>(&arg)) return {interval::point(*whole)};
     if (!std::holds_alternative<Ref>(arg)) return {scalar_operand(arg, DType::float64).re};
+    read_.push_back(self_.value(tensor(arg)).storage);
     const Elements all = self_.elements(self_.value(tensor(arg)));
     std::vector<Interval> found(all.size());
     for (std::size_t i = 0; i < all.size(); ++i) found[i] = all.load(i).re;
@@ -57,6 +58,9 @@ class Interpreter::Definer final : public Definition {
     return self_.value(a).storage == self_.value(b).storage && share_bytes(a, 0, b, 0);
   }
 
+  // The storages that values() has looked into.
+  const std::vector<std::size_t>& read() const { return read_; }
+
  private:
   Operand local(Value value) {
     self_.locals_.push_back(std::move(value));
@@ -65,6 +69,7 @@ class Interpreter::Definer final : public Definition {
 
   Interpreter& self_;
   Step& step_;
+  std::vector<std::size_t> read_;
 };
 
 Interpreter::Value Interpreter::evaluate(const Op& op, Step& step) {
@@ -75,7 +80,12 @@ Interpreter::Value Interpreter::evaluate(const Op& op, Step& step) {
     if (aten::requires_grad(value(ref).tensor))
       throw InvalidProgram(cat(op.schema, " has no gradient, and takes no tensor that needs one"));
   }
-  if (entry.define != nullptr) return value(entry.define(definer, op.args));
+  if (entry.define != nullptr) {
+    Value result = value(entry.define(definer, op.args));
+    if (!aten::requires_grad(result.tensor)) return result;
+    for (const std::size_t storage : definer.read()) storages_[storage].is_kept_for_backward = true;
+    return result;
+  }
   for (std::size_t i = 0; i < op.args.size() && !op.pass_through; ++i) {
     if (aten::takes_index_at(op, i))
       require_exact(elements(value(definer.tensor(op.args[i]))), "an index");

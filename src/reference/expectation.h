@@ -34,7 +34,7 @@ struct ExpectedCall {
   std::vector<ExpectedTensor> buffers;    // flat, after the call
   std::vector<ExpectedTensor> gradients;  // of the inputs that require one
   bool best_effort = false;               // torch promises nothing about this call
-  bool broken_backward = false;  // eager would fail to differentiate an input that was written
+  bool broken_backward = false;           // see Interpreter::leaves_a_broken_backward()
 };
 
 using Expectation = std::vector<ExpectedCall>;

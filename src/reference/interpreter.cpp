@@ -152,6 +152,7 @@ Interpreter::Value Interpreter::call(const Op& op, Step& step) {
     check_write(op);
     save(first->storage);
     before_write = storages_[first->storage].memory;
+    if (storages_[first->storage].is_kept_for_backward) overwrote_what_is_kept_ = true;
   }
   if (first != nullptr && reshapes && checkpoint_) checkpoint_->reshaped.push_back(first->tensor);
 
@@ -312,6 +313,10 @@ Expectation expect(const Program& program, Strictness strictness) {
     twin->calls.resize(1);
     expect(*twin);
   }
+  std::size_t last_break = 0;
+  for (std::size_t i = 0; i < program.ops.size(); ++i) {
+    if (program.ops[i].graph_break) last_break = i;
+  }
   Expectation expectation;
   for (const Call& call : program.calls) {
     Interpreter interpreter(strictness, program.compile);
@@ -323,7 +328,7 @@ Expectation expect(const Program& program, Strictness strictness) {
       expected.outputs.push_back(interpreter.expected(output));
     for (std::size_t i = 0; i < call.buffers.size(); ++i)
       expected.buffers.push_back(interpreter.expected_buffer(i));
-    expected.broken_backward = interpreter.leaves_a_broken_backward();
+    expected.broken_backward = interpreter.leaves_a_broken_backward(last_break);
     Step backward;
     expected.gradients = interpreter.gradients(program.outputs, backward);
   }

@@ -51,9 +51,9 @@ class Interpreter {
   ExpectedTensor expected(Ref ref);
   ExpectedTensor expected_buffer(std::size_t index);
 
-  // Whether an input that came to require grad by a write has a backward pass that fails. Ask
-  // before gradients().
-  bool leaves_a_broken_backward() const;
+  // Whether eager would fail to differentiate a tensor that leaves a graph without being returned:
+  // a written input, or one of the first `crossing` results. Ask before gradients().
+  bool leaves_a_broken_backward(std::size_t crossing) const;
 
   // Runs the backward pass, once, and gives the gradient of each input that requires one. Elements
   // that LibTorch contradicts become unchecked, and set `drifted`.
@@ -74,6 +74,7 @@ class Interpreter {
     bool holds_bools = false;
     bool from_float_arithmetic = false;
     Accumulation accumulation;
+    bool is_kept_for_backward = false;  // by eager, whereas the op's definition took its values
   };
 
   struct Value {
@@ -121,6 +122,7 @@ class Interpreter {
   bool casts_round_;
   std::int64_t most_elements_ = kMaxElements;
   std::int64_t allocated_ = 0;  // bytes
+  bool overwrote_what_is_kept_ = false;
   Shadow shadow_;
   Tape tape_;
   std::vector<Value> leaves_;

@@ -40,26 +40,35 @@ void Store::add_finding(Id campaign, Id hit, const std::vector<std::string>& sig
   Transaction transaction(database_);
   Id id = owner_of(signatures.back());
   const bool is_first = !finding_with(signatures.back());
-  if (is_first) {
-    const bool has_regressed = id != 0;
+  const bool has_regressed = is_first && id != 0;
+  const Finding old = id == 0 ? Finding{} : this->finding(id);
+  if (is_first || is_graver(finding, old)) {
     id = database_.run(R"sql(
         INSERT INTO findings (id, campaign_id, program_id, kind, severity, stage, title, detail,
                               symptom, traits, traceback, repro, ops, exhibit)
         VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-        ON CONFLICT DO UPDATE SET renewed_at = CURRENT_TIMESTAMP,
+        ON CONFLICT DO UPDATE SET renewed_at = iif(?15, CURRENT_TIMESTAMP, renewed_at),
           (campaign_id, program_id, kind, severity, stage, title, detail, symptom, traits, traceback,
            repro, ops, exhibit) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
         RETURNING id)sql",
                        id, campaign, add_program(body.program), finding.kind, finding.severity,
                        finding.stage, finding.title, finding.detail, finding.symptom,
                        join(finding.traits, "\n"), body.traceback, body.repro,
-                       std::ssize(body.program.ops), to_json(body.exhibit));
-    if (has_regressed) {
-      add_mark({.id = id, .status = "regressed"}, Author::run);
-    } else if (finding.status != "new" || !finding.link.empty() || !finding.note.empty()) {
-      add_mark({.id = id, .status = finding.status, .link = finding.link, .note = finding.note},
-               Author::known_bug);
+                       std::ssize(body.program.ops), to_json(body.exhibit), has_regressed);
+    // What was tried and told was about the milder program.
+    if (!is_first) {
+      database_.run("DELETE FROM trials WHERE finding_id = ?", id);
+      add_mark({.id = id, .status = ""}, Author::report);
     }
+  }
+  const auto is_unmarked = [](const Finding& one) {
+    return one.status == "new" && one.link.empty() && one.note.empty();
+  };
+  if (has_regressed) {
+    add_mark({.id = id, .status = "regressed"}, Author::run);
+  } else if (is_unmarked(old) && !is_unmarked(finding)) {
+    add_mark({.id = id, .status = finding.status, .link = finding.link, .note = finding.note},
+             Author::known_bug);
   }
   file_under(id, hit, is_first ? "first" : "reduction", signatures);
   transaction.commit();

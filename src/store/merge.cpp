@@ -151,11 +151,12 @@ std::vector<Id> ids_from(Statement rows) {
 
 }  // namespace
 
-// The finding keeps the program that showed it again last, or else the smaller.
+// The finding keeps the program that showed it again last, or else the graver or the smaller.
 void Store::absorb_finding(Id kept, Id other) {
   const Id best = database_.run(R"sql(
       SELECT f.id FROM findings f JOIN programs p ON p.id = program_id JOIN campaigns c ON c.id = campaign_id
-      WHERE f.id IN (?, ?) ORDER BY renewed_at DESC, f.ops, length(json), json, uid, title, f.id)sql",
+      WHERE f.id IN (?, ?) ORDER BY renewed_at DESC, severity != 'high', severity != 'medium',
+        f.ops, length(json), json, uid, title, f.id)sql",
                                 kept, other);
   const Id spare_program =
       database_.run("SELECT program_id FROM findings WHERE id = ?", best == kept ? other : kept);

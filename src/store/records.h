@@ -36,6 +36,11 @@ struct Finding {
   std::string reported;  // the status that `nightly` last told of; empty if it never has
 };
 
+inline bool is_graver(const Finding& finding, const Finding& than) {
+  return finding.severity != than.severity &&
+         (finding.severity == "high" || than.severity == "low");
+}
+
 inline bool is_open(const Finding& finding) {
   return finding.status == "new" || finding.status == "regressed";
 }

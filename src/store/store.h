@@ -78,7 +78,7 @@ class Store {
   // Findings, in findings.cpp.
 
   // As file_duplicate(), but first creates the finding, unless another lane just has. One that was
-  // fixed has regressed, and takes the new body.
+  // fixed has regressed, and takes the new body. So does one that was less grave.
   void add_finding(Id campaign, Id hit, const std::vector<std::string>& signatures,
                    const Finding& finding, const FindingBody& body);
 

@@ -1,14 +1,34 @@
 #include "triage/causes.h"
 
 #include <algorithm>
+#include <regex>
 
 #include "ir/op_table.h"
 #include "ir/switches.h"
+#include "oracles/oracles.h"
 #include "triage/edit.h"
 #include "triage/signature.h"
 
 namespace viewfuzz {
 namespace {
+
+bool is_wrong_data(const Failure& failure) {
+  return failure.kind == Kind::value || failure.kind == Kind::mutation;
+}
+
+bool has_role(const Program& program, std::initializer_list<std::string_view> roles) {
+  return std::any_of(program.ops.begin(), program.ops.end(), [&](const Op& op) {
+    return std::find(roles.begin(), roles.end(), role_of(op)) != roles.end();
+  });
+}
+
+bool has_write(const Program& program) {
+  return std::any_of(program.ops.begin(), program.ops.end(), writes);
+}
+
+bool comes_from_strides(const Triage& triage) {
+  return triage.origin.value_or(triage.failure).kind == Kind::layout;
+}
 
 // A pass that changes what aliases what has one fault, and so has a step that leads to one error in
 // one place.
@@ -21,24 +41,109 @@ std::optional<std::string> cause_by_culprit(const Triage& triage) {
   return cat(what_of(failure), " by ", culprit);
 }
 
+// A pass that overlooks a bitcast raises or computes something else, as the dtypes have it.
+std::optional<std::string> cause_by_bitcast(const Triage& triage) {
+  const std::string& culprit = triage.exhibit.culprit;
+  if (!culprit.starts_with("pass ") || culprit.starts_with("pass pass_pattern") ||
+      triage.hidden_alias || !has_role(triage.program, {"bitcast"}) ||
+      (!is_wrong_data(triage.failure) && triage.failure.kind != Kind::compile_error))
+    return std::nullopt;
+  return cat("a bitcast in ", culprit, " |");
+}
+
+// Inductor hands an op to eager's kernel without the layout that it needs, whatever made the
+// operand.
+std::optional<std::string> cause_by_fallback(const Triage& triage) {
+  const std::vector<std::string>& frames = triage.failure.error.frames;
+  const auto falls_back = [](const std::string& frame) {
+    return frame.ends_with("_inductor/ir.py:process_kernel");
+  };
+  if (std::none_of(frames.begin(), frames.end(), falls_back)) return std::nullopt;
+  return cat(symptom_of(triage.failure), " in a fallback |");
+}
+
 // The code for one op gets strides wrong in one way, and words one error after the dtypes at hand.
 std::optional<std::string> cause_by_op(const Triage& triage) {
   const std::string& culprit = triage.exhibit.culprit;
+  if (culprit.starts_with("pass pass_pattern") && comes_from_strides(triage)) {
+    Traits roles = traits_of(triage.program, triage.failure);
+    for (const std::string& way : ways_of(triage.program)) roles.erase(way);
+    return cat("other strides by a pattern of ", join(roles, ", "), " |");
+  }
   if (!culprit.starts_with("lowering ") && !culprit.starts_with("decomposition "))
     return std::nullopt;
-  if (triage.failure.kind == Kind::layout) return cat("other strides by ", culprit, " |");
+  if (comes_from_strides(triage)) return cat("other strides by ", culprit, " |");
   if (!is_telling(triage.failure)) return std::nullopt;
   return cat(triage.failure.error.type, " in ", raising_frame(triage.failure.error), " by ",
              culprit, " |");
 }
 
-// AOTAutograd turns a write into a fresh result, whose strides depend on the op.
+// AOTAutograd turns a write into a fresh result, whose strides depend on the op. A view that is
+// made of that result may then refuse it.
 std::optional<std::string> cause_by_write(const Triage& triage) {
-  const std::vector<Op>& ops = triage.program.ops;
-  if (triage.stage != "aot_autograd" || triage.failure.kind != Kind::layout ||
-      std::none_of(ops.begin(), ops.end(), writes))
+  static const std::regex refuses_strides(R"(stride\(|with stride 1|Cannot view a tensor)");
+  const Failure& failure = triage.failure;
+  if (triage.stage != "aot_autograd" || !has_write(triage.program) ||
+      features_of(triage.program).contains("shared inputs"))
     return std::nullopt;
-  return "other strides after a write |";
+  if (comes_from_strides(triage) || std::regex_search(headline(failure.error), refuses_strides))
+    return "other strides after a write |";
+  if (failure.kind != Kind::compile_error) return std::nullopt;
+  return cat(symptom_of(failure), " after a write |");
+}
+
+// Once a write to an input is done in place, a copy of the written values seems needless.
+std::optional<std::string> cause_by_written_input(const Triage& triage) {
+  const Failure& failure = triage.failure;
+  if (triage.stage != "inductor" || failure.kind != Kind::alias || !failure.shared ||
+      failure.other.role != Subject::Role::input)
+    return std::nullopt;
+  const Program& program = triage.program;
+  const Interpreter state = state_after(program, program.calls.front(), program.ops.size());
+  const auto writes_to_it = [&](const Op& op) {
+    return writes(op) && state.describe(operands(op).front()).storage ==
+                             state.describe(input_ref(failure.other.index)).storage;
+  };
+  if (std::none_of(program.ops.begin(), program.ops.end(), writes_to_it)) return std::nullopt;
+  return "a copy of a written input is that input |";
+}
+
+// Inductor passes a written argument to a user's op or kernel by way of as_strided.
+std::optional<std::string> cause_by_offset(const Triage& triage) {
+  const Program& program = triage.program;
+  const auto is_only_shifted = [](const Input& input) {
+    return input.layout.offset != 0 && is_contiguous(input.layout);
+  };
+  if (triage.stage != "inductor" || !is_wrong_data(triage.failure) || program.calls.size() != 1 ||
+      features_of(program).contains("shared inputs") ||
+      !has_role(program, {"as_strided", "custom op", "triton kernel"}) ||
+      std::ranges::none_of(program.calls.front().inputs, is_only_shifted))
+    return std::nullopt;
+  return "as_strided of an input at an offset |";
+}
+
+// An op that cannot take an expanded operand meets one in the gradient of a sum, too.
+std::optional<std::string> cause_by_expansion(const Triage& triage) {
+  const Program& program = triage.program;
+  const auto is_expanded = [](const Input& input) { return overlaps_itself(input.layout); };
+  const bool is_summed = triage.failure.kind == Kind::grad && has_role(program, {"sum"});
+  if (triage.stage == "backend" || has_write(program) ||
+      (!is_summed && std::ranges::none_of(program.calls.front().inputs, is_expanded)))
+    return std::nullopt;
+  Traits traits = traits_of(program, triage.failure);
+  for (const char* trait : {"backward", "sum", "bitcast"}) traits.erase(trait);
+  if (traits.size() != 1) return std::nullopt;
+  return cat(*traits.begin(), " of an expanded tensor |");
+}
+
+std::optional<std::string> cause_without_switches(const Triage& triage) {
+  const Traits innocent = innocent_switches(triage.program, triage.stage);
+  Program plain = triage.program;
+  for (const std::string& name : innocent) plain.compile.switches.erase(name);
+  if (innocent.empty() ||
+      (triage.failure.kind != Kind::alias && traits_of(plain, triage.failure).empty()))
+    return std::nullopt;
+  return signature_of(plain, triage.failure, triage.stage);
 }
 
 // Inductor keeps the strides of outputs, and lays out as it likes a temporary that one is a view
@@ -63,8 +168,8 @@ std::optional<std::string> cause_by_temporary(const Triage& triage) {
 std::optional<std::string> cause_by_scalar(const Triage& triage) {
   const Failure& failure = triage.failure;
   const std::vector<Op>& ops = triage.program.ops;
-  if ((failure.kind != Kind::value && failure.kind != Kind::mutation) ||
-      failure.severity != Severity::low || failure.best_effort || ops.size() != 1)
+  if (!is_wrong_data(failure) || failure.severity != Severity::low || failure.best_effort ||
+      ops.size() != 1)
     return std::nullopt;
   const auto has_a_zero = [](const Arg& arg) {
     const auto* number = std::get_if<std::complex<double>>(&arg);
@@ -78,8 +183,7 @@ std::optional<std::string> cause_by_scalar(const Triage& triage) {
 // arithmetic that stays in the program only makes the loss show.
 std::optional<std::string> cause_by_view(const Triage& triage) {
   const Failure& failure = triage.failure;
-  if (triage.stage != "aot_autograd" || failure.best_effort ||
-      (failure.kind != Kind::value && failure.kind != Kind::mutation))
+  if (triage.stage != "aot_autograd" || failure.best_effort || !is_wrong_data(failure))
     return std::nullopt;
   Traits traits = traits_of(triage.program, failure);
   for (const Op& op : triage.program.ops) {
@@ -87,6 +191,7 @@ std::optional<std::string> cause_by_view(const Triage& triage) {
       traits.erase(std::string(role_of(op)));
   }
   if (traits.erase("write") == 0 || traits.empty()) return std::nullopt;
+  if (traits.size() > 1 && traits.erase("complex") != 0) traits.insert("bitcast");
   return cat(symptom_of(failure), " of a write with ", join(traits, ", "), " |");
 }
 
@@ -95,7 +200,7 @@ std::optional<std::string> cause_by_switch(const Triage& triage) {
   if (names.size() != 1 || !switch_named(*names.begin()).has_own_code ||
       !triage.failure.error.type.empty() || triage.failure.severity != Severity::high)
     return std::nullopt;
-  const bool reinterprets = features_of(triage.program).contains("bitcast");
+  const bool reinterprets = has_role(triage.program, {"bitcast", "complex"});
   return cat("silent under ", *names.begin(), reinterprets ? ", with a bitcast |" : " |");
 }
 
@@ -154,8 +259,10 @@ std::optional<std::string> cause_by_break(const Triage& triage) {
 std::vector<std::string> causes_of(const Triage& triage) {
   std::vector<std::string> causes;
   for (const auto rule :
-       {cause_by_culprit, cause_by_op, cause_by_write, cause_by_temporary, cause_by_scalar,
-        cause_by_view, cause_by_switch, cause_by_guard, cause_by_break}) {
+       {cause_without_switches, cause_by_expansion, cause_by_offset, cause_by_written_input,
+        cause_by_bitcast, cause_by_fallback, cause_by_culprit, cause_by_op, cause_by_write,
+        cause_by_temporary, cause_by_scalar, cause_by_view, cause_by_switch, cause_by_guard,
+        cause_by_break}) {
     if (std::optional<std::string> cause = rule(triage)) causes.push_back(std::move(*cause));
   }
   return causes;

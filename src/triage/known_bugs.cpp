@@ -121,6 +121,9 @@ bool fits(const KnownBug::Match& match, const Program& program, const Environmen
 bool has_traits(const KnownBug::Match& match, const Sighting& sighting) {
   if (!match.traits) return true;
   Traits telling = sighting.traits;
+  for (const std::string& name : innocent_switches(sighting.program, sighting.stage)) {
+    if (!match.traits->contains(name)) telling.erase(name);
+  }
   if (match.other_ops) {
     const Traits ways = ways_of(sighting.program);
     std::erase_if(telling, [&](const std::string& trait) {

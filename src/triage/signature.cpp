@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <regex>
 
+#include "ir/environment.h"
 #include "ir/op_table.h"
+#include "ir/switches.h"
 
 namespace viewfuzz {
 namespace {
@@ -48,6 +50,15 @@ Traits ways_of(const Program& program) {
   if (!ways.contains("dynamic") && std::any_of(program.calls.begin(), program.calls.end(), is_odd))
     ways.insert("changing inputs");
   return ways;
+}
+
+Traits innocent_switches(const Program& program, const std::string& stage) {
+  if (stage == "backend") return {};
+  Traits names = program.compile.switches;
+  std::erase_if(names, [&](const std::string& name) {
+    return is_inductor(stage) && switch_named(name).disables.empty();
+  });
+  return names;
 }
 
 bool is_plain(const Op& op) {

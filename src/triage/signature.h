@@ -14,6 +14,10 @@ using Traits = std::set<std::string>;
 // How the program is compiled and called, where that is not the plainest way.
 Traits ways_of(const Program& program);
 
+// The program's switches that only lay a bug of this stage bare: those that turn something off, and
+// all of them before Inductor.
+Traits innocent_switches(const Program& program, const std::string& stage);
+
 // Additions and plain views are what other ops are reduced to, so they say nothing about a bug.
 bool is_plain(const Op& op);
 

@@ -162,6 +162,7 @@ class Investigation {
     if (origin->failure.severity == Severity::low && state_.failure.severity != Severity::low) {
       cause_ =
           "follows from: " + signature_of(origin->program, origin->failure, state_.stage) + " |";
+      state_.origin = std::move(origin->failure);
       return;
     }
     state_.program = std::move(origin->program);

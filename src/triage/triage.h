@@ -38,6 +38,7 @@ struct Triage {
   std::string stage;
   std::string repro;
   Exhibit exhibit;
+  std::optional<Failure> origin;  // of low severity and of one op, if `failure` follows from it
   std::optional<Failure> hidden_alias;  // what is wrong once a write of the program is left out
 };
 

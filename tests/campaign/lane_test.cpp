@@ -71,6 +71,25 @@ TEST_F(LaneTest, AnotherFormOfAKnownBugThatWasFixedIsItsRegression) {
   EXPECT_EQ(std::pair(found[0].id, found[0].status), std::pair(id, std::string("regressed")));
 }
 
+TEST_F(LaneTest, AGraverFormOfAnIgnoredFindingIsNew) {
+  const auto fuzz_with = [&](const Side& fate) {
+    FakeTarget target([=](const Program& program, const std::string& backend, Side& compiled) {
+      if (backend != "inductor" || !features_of(program).contains("bitcast")) return;
+      if (fate.fate != Fate::returned) compiled = fate;
+      for (SeenCall& call : compiled.calls) {
+        if (!call.outputs.empty() && !call.outputs[0].data.empty()) call.outputs[0].data[0] ^= 1U;
+      }
+    });
+    target.steps = {"pass a", "pass b"};
+    target.culprit = "pass b";
+    return fuzz(target);
+  };
+  const Id id = fuzz_with({Fate::raised, {}, {.type = "KeyError"}}).at(0).id;
+  store.mark({.id = id, .status = "ignored"});
+  EXPECT_TRUE(is_alarming(fuzz_with({}).at(0)));
+  EXPECT_EQ(store.finding(id).severity, "medium");
+}
+
 TEST_F(LaneTest, StoresNothingThatIsNotConfirmed) {
   FakeTarget target(two_faults);
   target.script_exit_code = 0;

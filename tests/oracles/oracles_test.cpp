@@ -188,6 +188,30 @@ TEST(FateOracle, AnErrorIsTheProgramsOwnIfEagerCannotDifferentiateAWrittenInput)
   EXPECT_EQ(outcome_for({sum, spoil, divide}, true), Outcome::diverge);
 }
 
+TEST(FateOracle, AnErrorIsTheProgramsOwnIfAnIndexThatEagerKeepsIsOverwritten) {
+  const auto outcome_for = [](const std::vector<Op>& ops) {
+    Program program =
+        program_of({{DType::float32, {1, 2}}, {DType::int32, {0}}, {DType::float32, {3}}}, ops,
+                   std::vector<Ref>{});
+    program.calls[0].inputs[2].requires_grad = true;
+    return verdict_if(program,
+                      [&](Observation& seen) {
+                        raise_in(seen.compiled, "RuntimeError", "modified by an inplace operation");
+                      })
+        .outcome;
+  };
+  const Op add_at{"python::add_at_", {x0, x1, x2}};
+  const Op spoil{"mul_.Tensor", {x1, 2}};
+  EXPECT_EQ(outcome_for({add_at, spoil}), Outcome::refused);
+  EXPECT_EQ(outcome_for({spoil, add_at}), Outcome::diverge);
+
+  const Op gather{"index_select", {x2, 0, x1}};
+  Op later{"add_.Tensor", {t(0), 1}};
+  EXPECT_EQ(outcome_for({gather, spoil, later}), Outcome::diverge);
+  later.graph_break = true;
+  EXPECT_EQ(outcome_for({gather, spoil, later}), Outcome::refused);
+}
+
 TEST(FateOracle, TellsErrorsCrashesAndHangsApart) {
   const auto kind_for = [](Fate fate) {
     return verdict_if(kClone, [=](Observation& seen) { seen.compiled = {fate}; })

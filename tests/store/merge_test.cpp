@@ -51,6 +51,15 @@ class Merge : public testing::Test {
   int copies_ = 0;
 };
 
+TEST_F(Merge, TheGraverOfTwoFindingsShowsThemBothEvenIfItIsLarger) {
+  edit("a", [](Store& store) { Night(store).find({"cause"}, 3); });
+  edit("b", [](Store& store) { Night(store).find({"cause"}, 1); });
+  run_sql(file("b"), "UPDATE findings SET severity = 'low'");
+  merged_in_any_order({"a", "b"});
+  merge({"a"}, "b");
+  EXPECT_EQ(open("b").finding(1).ops, 3);
+}
+
 TEST_F(Merge, FindingsThatShareASignatureBecomeOneWithTheSmallestProgramAndAllHits) {
   edit("a", [](Store& store) {
     Night night(store);

@@ -112,6 +112,31 @@ TEST_F(StoreTest, TwoLanesThatReduceTheSameBugMakeOneFinding) {
   EXPECT_EQ(store.finding_with("rough 2"), 1);
 }
 
+TEST_F(StoreTest, AFindingIsShownByItsGravestProgramAndIsNewsAgain) {
+  const auto join_as = [&](const std::string& severity) {
+    add_hit("s");
+    store.add_finding(campaign, claim(1).value().id, {"cause"}, {.severity = severity},
+                      {kProgram, "", severity});
+    return store.finding_body(1).repro;
+  };
+  join_as("low");
+  store.mark(store.finding(1), Author::report);
+  store.add_trial(1, {{.torch = "2.12"}, "passes"});
+  ASSERT_FALSE(is_news(store.finding(1)));
+  EXPECT_EQ(join_as("high"), "high");
+  EXPECT_TRUE(is_news(store.finding(1)) && is_alarming(store.finding(1)));
+  EXPECT_TRUE(store.finding_body(1).trials.empty());
+  EXPECT_EQ(join_as("medium"), "high");
+  EXPECT_EQ(store.findings().size(), 1U);
+}
+
+TEST_F(StoreTest, AFindingBecomesKnownWhenAKnownFormJoinsIt) {
+  for (const Id hit : {1, 2}) add_hit(cat("s", hit));
+  store.add_finding(campaign, 1, {"cause"}, {}, {kProgram});
+  store.add_finding(campaign, 2, {"cause"}, {.status = "known", .note = "old"}, {kProgram});
+  EXPECT_EQ(store.finding(1).status + store.finding(1).note, "knownold");
+}
+
 TEST_F(StoreTest, OneDuplicateIn20IsAuditedAndAWrongOneIsCounted) {
   add_hit("error");
   store.add_finding(campaign, 1, {"error", "exact"}, {}, {kProgram});

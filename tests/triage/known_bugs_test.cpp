@@ -43,7 +43,19 @@ TEST(KnownBugs, OtherOpsMayBeAllowedButNoOtherWayToCompile) {
   Program planned = kUnfoldWrite;
   planned.compile.switches = {"memory-planning"};
   const Traits traits{"unfold", "write", "memory-planning"};
-  EXPECT_EQ(recognise(bugs, {planned, kTorch, "mutation", "aot_autograd", traits}), nullptr);
+  EXPECT_EQ(recognise(bugs, {planned, kTorch, "mutation", "inductor", traits}), nullptr);
+}
+
+TEST(KnownBugs, ASwitchThatOnlyLaysABugBareMakesNoOtherBug) {
+  const auto knows_under = [](const std::string& name, const std::string& stage) {
+    Program program = kUnfoldWrite;
+    program.compile.switches = {name};
+    return recognise(bugs_of(R"("matches": [{"ops": ["unfold", "write"]}])"),
+                     {program, kTorch, "mutation", stage, {"unfold", "write", name}}) != nullptr;
+  };
+  EXPECT_TRUE(knows_under("no-fusion", "inductor"));
+  EXPECT_TRUE(knows_under("memory-planning", "aot_autograd"));
+  EXPECT_FALSE(knows_under("memory-planning", "inductor"));
 }
 
 TEST(KnownBugs, ACulpritAndARaisingFunctionAreMatchedByTheirWholeNames) {

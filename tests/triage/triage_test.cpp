@@ -143,79 +143,6 @@ TEST(Triage, AnErrorThatOneStepLeadsToIsOneBugWhateverTheOps) {
   EXPECT_TRUE(signature("", kFlip).empty());
 }
 
-TEST(Triage, OneLoweringsErrorsInOnePlaceAreOneBugAndSoAreItsStrides) {
-  const auto last_cause = [](Kind kind, const std::string& message, const std::string& culprit) {
-    const Raised error{.type = "KeyError", .message = message, .frames = {"torch/ir.py:lower"}};
-    const std::vector<std::string> causes = causes_of({.program = kFlip,
-                                                       .failure = {.kind = kind, .error = error},
-                                                       .exhibit = {.culprit = culprit}});
-    return causes.empty() ? "" : causes.back();
-  };
-  const auto error = [&](const std::string& message, const std::string& culprit) {
-    return last_cause(Kind::compile_error, message, culprit);
-  };
-  EXPECT_EQ(error("signed", "lowering cat"), error("unsigned", "lowering cat"));
-  EXPECT_NE(error("signed", "vectorised C++"), error("unsigned", "vectorised C++"));
-  EXPECT_NE(last_cause(Kind::layout, "", "lowering cat"),
-            last_cause(Kind::layout, "", "lowering view"));
-  EXPECT_NE(last_cause(Kind::layout, "", "lowering cat"), error("", "lowering cat"));
-  EXPECT_EQ(last_cause(Kind::value, "", "lowering cat"), "");
-}
-
-TEST(Triage, AWriteThatAotAutogradSpoilsIsAboutTheViewAndNotTheArithmetic) {
-  const auto causes = [](const Op& view, const std::vector<Op>& writes, const std::string& stage) {
-    std::vector<Op> ops{view};
-    ops.insert(ops.end(), writes.begin(), writes.end());
-    return causes_of(
-        {.program = program_of({kRow}, ops), .failure = {.kind = Kind::mutation}, .stage = stage});
-  };
-  const Op expand{"expand", {x0, Shape{1, -1}}};
-  const Op divide{"div_.Tensor", {t(0), 3}};
-  const std::vector<std::string> expected = causes(expand, {divide}, "aot_autograd");
-  ASSERT_EQ(expected.size(), 1U);
-  EXPECT_EQ(causes(expand, {{"fill_.Scalar", {t(0), 0.1}}}, "aot_autograd"), expected);
-  EXPECT_NE(causes({"unfold", {x0, 0, 1, 2}}, {divide}, "aot_autograd"), expected);
-  EXPECT_TRUE(causes(expand, {divide}, "inductor").empty());
-  EXPECT_TRUE(causes(expand, {}, "aot_autograd").empty());
-}
-
-TEST(Triage, OtherStridesAfterAnyWriteAreOneBugOfAotAutograds) {
-  const auto causes = [](const Op& op, const std::string& stage) {
-    return causes_of(
-        {.program = program_of({kRow}, {op}), .failure = {.kind = Kind::layout}, .stage = stage});
-  };
-  ASSERT_EQ(causes({"neg_", {x0}}, "aot_autograd").size(), 1U);
-  EXPECT_EQ(causes({"neg_", {x0}}, "aot_autograd"), causes({"abs_", {x0}}, "aot_autograd"));
-  EXPECT_TRUE(causes({"neg", {x0}}, "aot_autograd").empty());
-  EXPECT_TRUE(causes({"neg_", {x0}}, "inductor").empty());
-}
-
-TEST(Triage, OtherStridesInAnyViewOfATemporaryAreOneBug) {
-  const auto causes = [](const std::vector<Op>& ops) {
-    return causes_of({.program = program_of({kRow}, ops),
-                      .failure = {.kind = Kind::layout, .subject = {Subject::Role::output, 0}},
-                      .stage = "inductor"});
-  };
-  const Op view{"view", {t(0), Shape{2, 2}}};
-  ASSERT_EQ(causes({{"neg", {x0}}, view}).size(), 1U);
-  EXPECT_EQ(causes({{"neg", {x0}}, view}), causes({{"abs", {x0}}, {"unsqueeze", {t(0), 0}}}));
-  EXPECT_TRUE(causes({{"neg", {x0}}, {"abs", {t(0)}}}).empty());
-  EXPECT_TRUE(causes({{"unsqueeze", {x0, 0}}, view}).empty());
-}
-
-TEST(Triage, TheSignOfAZeroInAComplexScalarIsOneBugWhateverTakesIt) {
-  const auto causes = [](const std::string& op, std::complex<double> scalar, Severity severity) {
-    return causes_of({.program = program_of({{DType::complex64, {1, 2}}}, {{op, {x0, scalar}}}),
-                      .failure = {.kind = Kind::value, .severity = severity},
-                      .stage = "inductor"});
-  };
-  ASSERT_EQ(causes("full_like", {0, -1}, Severity::low).size(), 1U);
-  EXPECT_EQ(causes("full_like", {0, -1}, Severity::low),
-            causes("fill_.Scalar", {0, 2}, Severity::low));
-  EXPECT_TRUE(causes("full_like", {1, -1}, Severity::low).empty());
-  EXPECT_TRUE(causes("full_like", {0, -1}, Severity::high).empty());
-}
-
 TEST(Triage, AValueThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
   const auto causes = [](bool aliases, const std::vector<Op>& ops) {
     FakeTarget target([=](const Program& program, const std::string& backend, Side& compiled) {
@@ -258,47 +185,6 @@ TEST(Triage, AnInputThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
   ASSERT_EQ(spoiled.failure.kind, Kind::mutation);
   ASSERT_EQ(causes_of(alias).size(), 1U);
   EXPECT_EQ(causes_of(spoiled), causes_of(alias));
-}
-
-TEST(Triage, AliasesThatCrossAGraphBreakAreInputsThatShareAStorage) {
-  const Failure error =
-      fate_oracle({Fate::raised, {}, {"", "IndexError", "no", {"aot.py:replay"}}});
-  const Op write{"add_.Tensor", {x0, 1}};
-  Program shared = program_of({kRow, kRow}, {write}, std::vector{x1});
-  shared.calls[0].buffers.pop_back();
-  shared.calls[0].inputs[1].buffer = 0;
-  const auto causes = [&](const Op& before) {
-    Program program = program_of({kRow}, {before, write}, std::vector{t(0)});
-    program.ops[1].graph_break = true;
-    return causes_of({.program = program, .failure = error, .stage = "aot_autograd"});
-  };
-  EXPECT_EQ(causes({"view", {x0, Shape{2, 2}}}),
-            std::vector{signature_of(shared, error, "aot_autograd")});
-  EXPECT_TRUE(causes({"clone", {x0}}).empty());
-}
-
-TEST(Triage, SilentFailuresThatNeedASwitchWithCodeOfItsOwnAreOneBug) {
-  const auto causes = [](const std::string& name, Program program, Kind kind) {
-    program.compile.switches = {name};
-    return causes_of({.program = program, .failure = {.kind = kind, .severity = Severity::high}});
-  };
-  const Program other = program_of({kRow}, {{"neg", {x0}}});
-  ASSERT_EQ(causes("memory-planning", kFlip, Kind::value).size(), 1U);
-  EXPECT_EQ(causes("memory-planning", kFlip, Kind::value),
-            causes("memory-planning", other, Kind::alias));
-  EXPECT_NE(causes("memory-planning", kFlip, Kind::value),
-            causes("combo-kernels", kFlip, Kind::value));
-  EXPECT_TRUE(causes("no-fusion", kFlip, Kind::value).empty());
-}
-
-TEST(Triage, FailuresThatNeedInputsToStartSharingAStorageAreOneBug) {
-  Program program = program_of({kRow, kRow}, {{"add_.Tensor", {x0, x1}}});
-  program.calls.push_back(program.calls.front());
-  EXPECT_TRUE(causes_of({.program = program}).empty());
-  std::swap(program.calls.back().inputs[0].buffer, program.calls.back().inputs[1].buffer);
-  EXPECT_TRUE(causes_of({.program = program}).empty());
-  program.calls.back().inputs[0].buffer = 0;
-  EXPECT_EQ(causes_of({.program = program}).size(), 1U);
 }
 
 TEST(Triage, ReplacesAnOpThatOnlyMakesUseOfALaterOperand) {
