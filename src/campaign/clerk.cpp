@@ -85,10 +85,14 @@ void Clerk::screen(const Hit& hit, const HitBody& body) {
 
 void Clerk::reduce(const Hit& hit, const HitBody& body) {
   Judge judge(target_, settings_.shortcuts);
+  const Clock::time_point late = settings_.deadline - kConfirming;
+  // Unpolished and unblamed, a hit cannot be told from a finding. It had better wait for next time.
+  const bool may_hurry = store_.findings().empty();
   Triage result = triage(
       judge, {body.slice, body.program}, hit.symptom,
       {.reduce = settings_.reduce,
-       .polish_until = settings_.deadline - kConfirming,
+       .polish_until = may_hurry ? late : Clock::time_point::max(),
+       .sanitize_until = late,
        .is_known =
            [&](const std::string& signature) { return store_.finding_with(signature).has_value(); },
        .on_progress =

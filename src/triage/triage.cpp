@@ -102,7 +102,7 @@ class Investigation {
         (moves_data && (kind == Kind::value || kind == Kind::mutation || kind == Kind::grad));
     return may_stray && is_inductor(state_.stage) && is_cuda(environment) &&
            can_do(environment, "sanitizer") && !environment.sanitize &&
-           after(kSanitizingTime) < options_.polish_until;
+           after(kSanitizingTime) < options_.sanitize_until;
   }
 
   void add_sanitizers_report() {

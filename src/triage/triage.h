@@ -13,7 +13,8 @@ struct TriageOptions {
   bool reduce = true;
   bool trace_origin = true;  // a failure may give way to the one op's that causes it
   Seconds budget{300};       // for reducing
-  Clock::time_point polish_until = Clock::time_point::max();
+  Clock::time_point polish_until = Clock::time_point::max();  // and blame a step
+  Clock::time_point sanitize_until = Clock::time_point::max();
 
   // Asked after each stage of reduction. A known signature ends the triage.
   std::function<bool(const std::string&)> is_known = [](const std::string& /*signature*/) {

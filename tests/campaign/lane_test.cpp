@@ -90,6 +90,22 @@ TEST_F(LaneTest, AGraverFormOfAnIgnoredFindingIsNew) {
   EXPECT_EQ(store.finding(id).severity, "medium");
 }
 
+TEST_F(LaneTest, AtTheDeadlineOnlyTheFirstFindingGoesWithoutBlame) {
+  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
+    for (const char* op : {"cat", "unfold"}) {
+      if (backend == "inductor" && uses_op(program, op)) raise_in(compiled, "KeyError", op);
+    }
+  });
+  target.steps = {"pass a", "pass b"};
+  target.culprit = "pass b";
+  const Id campaign = store.begin_campaign(target.environment(), 1, "default", 1);
+  run_lane({.seed = 1, .programs = 200, .deadline = Clock::now()}, campaign, 1, store, target);
+  const std::vector<Finding> found = store.findings();
+  ASSERT_EQ(found.size(), 2U);
+  EXPECT_EQ(store.finding_body(1).exhibit.culprit, "");
+  EXPECT_EQ(store.finding_body(2).exhibit.culprit, "pass b");
+}
+
 TEST_F(LaneTest, StoresNothingThatIsNotConfirmed) {
   FakeTarget target(two_faults);
   target.script_exit_code = 0;

@@ -66,8 +66,9 @@ TEST(Causes, AWriteThatAotAutogradSpoilsIsAboutTheViewAndNotTheArithmetic) {
   const auto causes = [](const Op& view, const std::vector<Op>& writes, const std::string& stage) {
     std::vector<Op> ops{view};
     ops.insert(ops.end(), writes.begin(), writes.end());
-    return causes_of(
-        {.program = program_of({kIntegers}, ops), .failure = {.kind = Kind::mutation}, .stage = stage});
+    return causes_of({.program = program_of({kIntegers}, ops),
+                      .failure = {.kind = Kind::mutation},
+                      .stage = stage});
   };
   const Op expand{"expand", {x0, Shape{1, -1}}};
   const Op divide{"div_.Tensor", {t(0), 3}};
@@ -81,8 +82,9 @@ TEST(Causes, AWriteThatAotAutogradSpoilsIsAboutTheViewAndNotTheArithmetic) {
 
 TEST(Causes, OtherStridesAfterAnyWriteAreOneBugOfAotAutograds) {
   const auto causes = [](const Op& op, const std::string& stage) {
-    return causes_of(
-        {.program = program_of({kIntegers}, {op}), .failure = {.kind = Kind::layout}, .stage = stage});
+    return causes_of({.program = program_of({kIntegers}, {op}),
+                      .failure = {.kind = Kind::layout},
+                      .stage = stage});
   };
   ASSERT_EQ(causes({"neg_", {x0}}, "aot_autograd").size(), 1U);
   EXPECT_EQ(causes({"neg_", {x0}}, "aot_autograd"), causes({"abs_", {x0}}, "aot_autograd"));
@@ -123,28 +125,26 @@ TEST(Causes, AliasesThatCrossAGraphBreakAreInputsThatShareAStorage) {
   Program shared = program_of({kIntegers, kIntegers}, {write}, std::vector{x1});
   shared.calls[0].buffers.pop_back();
   shared.calls[0].inputs[1].buffer = 0;
-  const auto causes = [&](const Op& before) {
+  const auto joins_it = [&](const Op& before) {
     Program program = program_of({kIntegers}, {before, write}, std::vector{t(0)});
     program.ops[1].graph_break = true;
-    return causes_of({.program = program, .failure = error, .stage = "aot_autograd"});
+    return are_one_bug({.program = program, .failure = error, .stage = "aot_autograd"},
+                       {.program = shared, .failure = error, .stage = "aot_autograd"});
   };
-  EXPECT_EQ(causes({"view", {x0, Shape{2, 2}}}),
-            std::vector{signature_of(shared, error, "aot_autograd")});
-  EXPECT_TRUE(causes({"clone", {x0}}).empty());
+  EXPECT_TRUE(joins_it({"view", {x0, Shape{2, 2}}}));
+  EXPECT_FALSE(joins_it({"clone", {x0}}));
 }
 
 TEST(Causes, SilentFailuresThatNeedASwitchWithCodeOfItsOwnAreOneBug) {
-  const auto causes = [](const std::string& name, Program program, Kind kind) {
-    program.compile.switches = {name};
-    return causes_of({.program = program, .failure = {.kind = kind, .severity = Severity::high}});
+  const auto under = [](const std::string& name, const std::string& op, Kind kind = Kind::value) {
+    Triage triage = found({{op, {x0}}}, {.kind = kind, .severity = Severity::high});
+    triage.program.compile.switches = {name};
+    return triage;
   };
-  const Program other = program_of({kIntegers}, {{"neg", {x0}}});
-  ASSERT_EQ(causes("memory-planning", kReversal, Kind::value).size(), 1U);
-  EXPECT_EQ(causes("memory-planning", kReversal, Kind::value),
-            causes("memory-planning", other, Kind::alias));
-  EXPECT_NE(causes("memory-planning", kReversal, Kind::value),
-            causes("combo-kernels", kReversal, Kind::value));
-  EXPECT_TRUE(causes("no-fusion", kReversal, Kind::value).empty());
+  const Triage planned = under("memory-planning", "abs");
+  EXPECT_TRUE(are_one_bug(planned, under("memory-planning", "neg", Kind::alias)));
+  EXPECT_FALSE(are_one_bug(planned, under("combo-kernels", "abs")));
+  EXPECT_FALSE(are_one_bug(under("no-fusion", "abs"), under("no-fusion", "neg")));
 }
 
 TEST(Causes, FailuresThatNeedInputsToStartSharingAStorageAreOneBug) {
