@@ -148,7 +148,7 @@ TEST_P(LegalBackend, CausesNoHitAlthoughItDiffersFromEager) {
   variables["DEVIATIONS"] = path("deviations");
   const Ran fuzzed =
       viewfuzz({"fuzz", "--backend", "legal:" + GetParam(), "--profile", "arithmetic", "--seed",
-                "1", "--programs", programs != nullptr ? programs : "200", "--jobs", "1",
+                "1", "--programs", programs != nullptr ? programs : "1000", "--jobs", "1",
                 "--no-feedback", "--json"});
   ASSERT_EQ(fuzzed.code, 0) << fuzzed.err;
   const nlohmann::json totals = fuzzed.json();
