@@ -140,6 +140,10 @@ TEST(Interpreter, RefusesUndefinedBehaviour) {
   EXPECT_HAS(
       why_invalid(program_of({four}, {{"unfold", {x0, 0, 2, 1}}, {"add_.Tensor", {t(0), 1}}})),
       "overlaps itself");
+  EXPECT_HAS(why_invalid(program_of(
+                 {four}, {{"expand", {x0, Shape{4, 4}}}, {"python::fill_diagonal_", {t(0), 1}}},
+                 std::vector{t(0)})),
+             "overlaps itself");
   EXPECT_HAS(
       why_invalid(program_of(
           {four}, {{"narrow", {x0, 0, 0, 3}}, {"narrow", {x0, 0, 1, 3}}, {"copy_", {t(0), t(1)}}})),

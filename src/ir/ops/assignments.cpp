@@ -219,6 +219,9 @@ std::vector<OpInfo> assignment_ops() {
        .weight = 0.2,
        .define =
            [](Definition& d, const Args& args) {
+             // The destination is the whole matrix, even if its diagonal overlaps nothing.
+             if (overlaps_itself(d.tensor(args[0])))
+               throw UndefinedBehaviour("fill_diagonal_ writes to a matrix that overlaps itself");
              return d.op("aten::fill_.Scalar",
                          {d.op("aten::diagonal", {args[0], 0, 0, 1}), args[1]});
            },
