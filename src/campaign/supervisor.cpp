@@ -39,7 +39,7 @@ double cpu_seconds() {
 // A bug may have become known since it was found. What a person has written stays.
 void apply_to_old_findings(const KnownBugs& bugs, Store& store) {
   for (Finding& finding : store.findings()) {
-    if (finding.status != "new" || !finding.link.empty() || !finding.note.empty()) continue;
+    if (!is_unmarked(finding)) continue;
     const FindingBody body = store.finding_body(finding.id);
     if (apply_known_bugs(bugs, finding, body.program, body.exhibit, body.environment) != nullptr)
       store.mark(finding, Author::known_bug);

@@ -61,9 +61,6 @@ void Store::add_finding(Id campaign, Id hit, const std::vector<std::string>& sig
       add_mark({.id = id, .status = ""}, Author::report);
     }
   }
-  const auto is_unmarked = [](const Finding& one) {
-    return one.status == "new" && one.link.empty() && one.note.empty();
-  };
   if (has_regressed) {
     add_mark({.id = id, .status = "regressed"}, Author::run);
   } else if (is_unmarked(old) && !is_unmarked(finding)) {

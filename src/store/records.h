@@ -41,6 +41,10 @@ inline bool is_graver(const Finding& finding, const Finding& than) {
          (finding.severity == "high" || than.severity == "low");
 }
 
+inline bool is_unmarked(const Finding& finding) {
+  return finding.status == "new" && finding.link.empty() && finding.note.empty();
+}
+
 inline bool is_open(const Finding& finding) {
   return finding.status == "new" || finding.status == "regressed";
 }

@@ -12,18 +12,10 @@
 namespace viewfuzz {
 namespace {
 
-bool is_wrong_data(const Failure& failure) {
-  return failure.kind == Kind::value || failure.kind == Kind::mutation;
-}
-
 bool has_role(const Program& program, std::initializer_list<std::string_view> roles) {
   return std::any_of(program.ops.begin(), program.ops.end(), [&](const Op& op) {
     return std::find(roles.begin(), roles.end(), role_of(op)) != roles.end();
   });
-}
-
-bool has_write(const Program& program) {
-  return std::any_of(program.ops.begin(), program.ops.end(), writes);
 }
 
 bool comes_from_strides(const Triage& triage) {

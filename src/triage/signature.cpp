@@ -31,8 +31,7 @@ bool has_complex_input(const Program& program) {
 
 bool writes_to_shared_inputs(const Program& program) {
   const Call& call = program.calls.front();
-  return call.buffers.size() < call.inputs.size() &&
-         std::any_of(program.ops.begin(), program.ops.end(), writes);
+  return call.buffers.size() < call.inputs.size() && has_write(program);
 }
 
 }  // namespace
@@ -59,6 +58,14 @@ Traits innocent_switches(const Program& program, const std::string& stage) {
     return is_inductor(stage) && switch_named(name).disables.empty();
   });
   return names;
+}
+
+bool has_write(const Program& program) {
+  return std::any_of(program.ops.begin(), program.ops.end(), writes);
+}
+
+bool is_wrong_data(const Failure& failure) {
+  return failure.kind == Kind::value || failure.kind == Kind::mutation;
 }
 
 bool is_plain(const Op& op) {

@@ -18,6 +18,11 @@ Traits ways_of(const Program& program);
 // all of them before Inductor.
 Traits innocent_switches(const Program& program, const std::string& stage);
 
+bool has_write(const Program& program);
+
+// In an output, or in an input after the call.
+bool is_wrong_data(const Failure& failure);
+
 // Additions and plain views are what other ops are reduced to, so they say nothing about a bug.
 bool is_plain(const Op& op);
 

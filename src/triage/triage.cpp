@@ -75,12 +75,10 @@ class Investigation {
   std::optional<Failure> alias_behind_a_write() {
     const Program& program = state_.program;
     const auto last = std::find_if(program.ops.rbegin(), program.ops.rend(), writes);
-    const Kind kind = state_.failure.kind;
-    if ((kind != Kind::value && kind != Kind::mutation) || last == program.ops.rend())
-      return std::nullopt;
+    if (!is_wrong_data(state_.failure) || last == program.ops.rend()) return std::nullopt;
     Program unwritten = program;
     // If an input is spoiled, the alias is the tensor that was written, which need be no output.
-    if (kind == Kind::mutation) unwritten.outputs.push_back(operands(*last).front());
+    if (state_.failure.kind == Kind::mutation) unwritten.outputs.push_back(operands(*last).front());
     unwritten = without_write(std::move(unwritten), program.ops.rend() - last - 1);
     for (const Failure& failure : judge_.verdict(unwritten, original_).failures) {
       if (failure.kind == Kind::alias && failure.shared) return failure;
@@ -97,9 +95,8 @@ class Investigation {
     const bool moves_data = std::any_of(ops.begin(), ops.end(), [](const Op& op) {
       return op_info(op).rule.kind != Rule::Kind::pointwise;
     });
-    const bool may_stray =
-        kind == Kind::crash || kind == Kind::memory ||
-        (moves_data && (kind == Kind::value || kind == Kind::mutation || kind == Kind::grad));
+    const bool may_stray = kind == Kind::crash || kind == Kind::memory ||
+                           (moves_data && (is_wrong_data(state_.failure) || kind == Kind::grad));
     return may_stray && is_inductor(state_.stage) && is_cuda(environment) &&
            can_do(environment, "sanitizer") && !environment.sanitize &&
            after(kSanitizingTime) < options_.sanitize_until;
@@ -173,9 +170,7 @@ class Investigation {
   // A wrong result is low after an overflow or a signed zero, which may be only the data's doing.
   void try_harmless_data(const std::string& backend) {
     Failure graver = state_.failure;
-    if ((graver.kind != Kind::value && graver.kind != Kind::mutation) ||
-        graver.severity != Severity::low || graver.best_effort)
-      return;
+    if (!is_wrong_data(graver) || graver.severity != Severity::low || graver.best_effort) return;
     graver.severity = Severity::high;
     for (const std::uint8_t bits : {0, 1}) {
       Program program = with_small_bits(state_.program, bits);
