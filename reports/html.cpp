@@ -29,11 +29,9 @@ std::string data_element(const std::string& id, const Json& json) {
 
 // All that the page needs to open, and to filter, sort and search.
 Json page_index(const Report& report) {
-  Json index{{"version", report.version},
-             {"campaigns", Json::array()},
-             {"ops", report.ops},
-             {"dtypes", Json::array()},
-             {"tested", tested_json(report.tested)},
+  Json index{{"version", report.version},  {"problem", report.problem},
+             {"campaigns", Json::array()}, {"ops", report.ops},
+             {"dtypes", Json::array()},    {"tested", tested_json(report.tested)},
              {"findings", Json::array()}};
   for (const DTypeInfo& dtype : all_dtypes()) index["dtypes"].push_back(dtype.name);
   for (const Campaign& campaign : report.campaigns) {
@@ -56,9 +54,10 @@ Json page_index(const Report& report) {
 }
 
 // The bulk of a finding, which the page parses only when the finding is opened.
-Json page_body(const FindingBody& body) {
+Json page_body(const Finding& finding, const FindingBody& body) {
   Json runs = Json::array();
-  runs.push_back(Json::array({environment_line(body.environment), "found here"}));
+  runs.push_back(Json::array(
+      {environment_line(body.environment) + reproduction_remark(finding), "found here"}));
   for (const Trial& trial : body.trials)
     runs.push_back(Json::array({environment_line(trial.environment), trial.outcome}));
   return {{"exhibit", Json::parse(to_json(body.exhibit))},
@@ -75,7 +74,7 @@ std::string html_report(const Report& report) {
   std::map<std::string, std::string> parts = page_sources();
   std::string& data = parts["data"] = data_element("index", page_index(report));
   for (const auto& [finding, body] : report.entries)
-    data += data_element(cat("body-", finding.id), page_body(body));
+    data += data_element(cat("body-", finding.id), page_body(finding, body));
 
   // Each {{name}} in the template stands for that part. Parts are not scanned in their turn.
   std::string html;

@@ -11,14 +11,24 @@ Json environment_json(const Environment& environment) {
           {"torch", environment.torch},           {"triton", environment.triton},
           {"device", environment.device},         {"device_name", environment.device_name},
           {"vector_isa", environment.vector_isa}, {"backend", environment.backend},
-          {"subclass", environment.subclass}};
+          {"subclass", environment.subclass},     {"settings", environment.settings}};
 }
 
 Json finding_json(const Finding& finding) {
-  return {{"id", finding.id},       {"kind", finding.kind},     {"severity", finding.severity},
-          {"title", finding.title}, {"stage", finding.stage},   {"ops", finding.ops},
-          {"hits", finding.hits},   {"status", finding.status}, {"detail", finding.detail},
-          {"link", finding.link},   {"note", finding.note},     {"found_at", finding.found_at}};
+  return {{"id", finding.id},
+          {"kind", finding.kind},
+          {"severity", finding.severity},
+          {"title", finding.title},
+          {"stage", finding.stage},
+          {"ops", finding.ops},
+          {"hits", finding.hits},
+          {"status", finding.status},
+          {"detail", finding.detail},
+          {"link", finding.link},
+          {"note", finding.note},
+          {"found_at", finding.found_at},
+          {"runs", finding.reproduction.runs},
+          {"failed_runs", finding.reproduction.failed}};
 }
 
 Json finding_json(const Finding& finding, const FindingBody& body) {

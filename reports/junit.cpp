@@ -28,8 +28,8 @@ std::string case_text(const Finding& finding, const FindingBody& body) {
              body.traceback.empty() ? "" : "\n", "Severity: ", finding.severity,
              ". Status: ", finding.status, ". Stage: ", finding.stage,
              body.exhibit.culprit.empty() ? "" : ", ", body.exhibit.culprit, ".\nFound with ",
-             environment_line(body.environment), ".\n`viewfuzz repro ", finding.id,
-             "` prints a script that shows it.\n");
+             environment_line(body.environment), reproduction_remark(finding),
+             ".\n`viewfuzz repro ", finding.id, "` prints a script that shows it.\n");
 }
 
 // CI systems follow a case by its name, so the name holds nothing that changes, like the status.
@@ -55,8 +55,17 @@ std::string clean_case(const std::vector<Campaign>& campaigns) {
              count_of(std::ssize(campaigns), "campaign"), "</system-out>\n    </testcase>\n");
 }
 
+std::string problem_case(const std::string& problem) {
+  return cat("    <testcase classname=\"viewfuzz\" name=\"the run tested enough\" time=\"0\">\n",
+             "      <error message=\"", xml_attribute(one_line(problem)), "\">", xml_text(problem),
+             "</error>\n    </testcase>\n");
+}
+
 std::string test_suite(const Report& report, bool only_news) {
-  std::string cases = report.entries.empty() ? clean_case(report.campaigns) : "";
+  const std::size_t errors = report.problem.empty() ? 0 : 1;
+  std::string cases = errors > 0               ? problem_case(report.problem)
+                      : report.entries.empty() ? clean_case(report.campaigns)
+                                               : "";
   int failures = 0;
   int skipped = 0;
   for (const auto& [finding, body] : report.entries) {
@@ -65,8 +74,8 @@ std::string test_suite(const Report& report, bool only_news) {
     skipped += is_skipped(finding, only_news) ? 1 : 0;
   }
   const std::string counts =
-      cat(R"(name="viewfuzz" tests=")", std::max<std::size_t>(report.entries.size(), 1),
-          R"(" failures=")", failures, R"(" errors="0" time="0")");
+      cat(R"(name="viewfuzz" tests=")", std::max<std::size_t>(report.entries.size() + errors, 1),
+          R"(" failures=")", failures, R"(" errors=")", errors, R"(" time="0")");
   return cat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites ", counts, ">\n  <testsuite ",
              counts, " skipped=\"", skipped, "\">\n", cases, "  </testsuite>\n</testsuites>\n");
 }

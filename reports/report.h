@@ -23,7 +23,8 @@ struct Report {
   std::string version;
   std::vector<std::string> ops;  // all that could have been tested
 
-  std::string problem;  // what cut tonight's run short, if anything did
+  std::string problem;                // why tonight's run tested too little, if it did
+  std::vector<std::string> warnings;  // what else it left undone
 };
 
 // With `only`, the report holds that one finding. Throws UserError if there is no such finding.

@@ -75,10 +75,19 @@ std::string news_line(const Report& report) {
   return parts.empty() ? "nothing new" : join(parts, ", ");
 }
 
+std::string night_line(const Report& report) {
+  if (report.problem.empty()) return news_line(report);
+  const auto has_news = [](const Report::Entry& entry) { return is_news(entry.finding); };
+  return cat("ERROR, too little was tested",
+             std::ranges::any_of(report.entries, has_news) ? "; " + news_line(report) : "");
+}
+
 std::string summary_report(const Report& report) {
-  std::string text = cat("# viewfuzz: ", news_line(report), '\n');
+  std::string text = cat("# viewfuzz: ", night_line(report), '\n');
   if (!report.problem.empty())
     text += cat("\n**The run was cut short:**\n\n", markdown_block(report.problem));
+  if (!report.warnings.empty())
+    text += cat("\n**Warnings:**\n\n", markdown_block(join(report.warnings, "\n")));
   if (!report.campaigns.empty()) text += '\n' + last_campaign(report.campaigns.back());
   for (const auto& [status, heading] : kSections) {
     if (const Entries entries = news_with(report, status); !entries.empty())

@@ -49,12 +49,18 @@ std::string table(const std::vector<std::vector<std::string>>& rows) {
 
 std::string environment_line(const Environment& environment) {
   const bool uses_triton = !environment.triton.empty() && environment.device != "cpu";
-  return cat(
-      "torch ", environment.torch, uses_triton ? ", Triton " + environment.triton : "", ", ",
-      environment.backend, environment.subclass.empty() ? "" : " with " + environment.subclass,
-      " on ", environment.device, " (", environment.device_name,
-      environment.vector_isa.empty() ? "" : ", vector instructions: " + environment.vector_isa,
-      ')');
+  const std::string line =
+      cat("torch ", environment.torch, uses_triton ? ", Triton " + environment.triton : "", ", ",
+          environment.backend, environment.subclass.empty() ? "" : " with " + environment.subclass,
+          " on ", environment.device, " (", environment.device_name,
+          environment.vector_isa.empty() ? "" : ", vector instructions: " + environment.vector_isa,
+          ')', environment.settings.empty() ? "" : " under ", settings_line(environment));
+  return one_line(line, line.size());
+}
+
+std::string reproduction_remark(const Finding& finding) {
+  const auto [failed, runs] = finding.reproduction;
+  return runs == 0 ? "" : cat(", fails in ", failed, " of ", count_of(runs, "run"));
 }
 
 std::string finding_line(const Finding& finding) {
@@ -74,8 +80,8 @@ std::string finding_summary(const Finding& finding, const FindingBody& body) {
           ? ""
           : finding.stage + (exhibit.culprit.empty() ? "" : ": "),
       one_line(exhibit.culprit), finding.hits == 0 ? "" : ", " + count_of(finding.hits, "hit"),
-      "\n\n", indent(render_listing(body.program), "    "), "\n    ", one_line(finding.detail, 300),
-      '\n',
+      reproduction_remark(finding), "\n\n", indent(render_listing(body.program), "    "), "\n    ",
+      one_line(finding.detail, 300), '\n',
       exhibit.workaround.empty() ? ""
                                  : cat("    Workaround: ", one_line(exhibit.workaround), '\n'));
 }

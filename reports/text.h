@@ -8,6 +8,9 @@ namespace viewfuzz {
 // "torch 2.11.0, Triton 3.6.0, inductor on cuda (NVIDIA H100, sm_90)"
 std::string environment_line(const Environment& environment);
 
+// ", fails in 4 of 5 runs", or empty if that was never measured.
+std::string reproduction_remark(const Finding& finding);
+
 // "#7  high  mutation  <title>"
 std::string finding_line(const Finding& finding);
 

@@ -37,9 +37,11 @@ function showHeadline() {
   const alarming = report.findings.filter((finding) => finding.alarming).length;
   const programs = sum(report.campaigns, (campaign) => campaign.programs);
   const title = "New or regressed, and above low severity";
+  const problem = `Too little was tested: ${report.problem.split("\n")[0]} · `;
   fill(
     byId("headline"),
-    html("strong", { class: alarming > 0 ? "differs" : "agrees", title },
+    report.problem ? html("strong", { class: "differs", title: report.problem }, problem) : "",
+    html("strong", { class: alarming > 0 || report.problem ? "differs" : "agrees", title },
       `${number(alarming)} ${alarming === 1 ? "needs" : "need"} attention`),
     ` · ${countOf(report.findings.length, "finding")} from ${countOf(programs, "program")}`,
   );

@@ -103,6 +103,7 @@ class Cluster:
         self.stopping = threading.Event()
         self.totals = {"rounds": 0, "shards": 0, "shards_lost": 0, "programs": 0, "ops": 0}
         self.problem = ""  # of the last shard that had one
+        self.unjudged = 0
 
     def shares_of(self, places: list[Place]) -> list[str]:
         """A hit is reduced only on its own kind of device, so each kind shares out its own."""
@@ -162,6 +163,7 @@ class Cluster:
         result = json.loads(harvest.result or "{}")
         for key in ("programs", "ops"):
             self.totals[key] += result.get(key, 0)
+        self.unjudged += sum(entry["programs"] for entry in result.get("unjudged", []))
         return bool(result.get("ops"))
 
     def run_round(self, seconds: float) -> bool:
@@ -198,6 +200,12 @@ class Cluster:
             has_never_worked = self.totals["ops"] == 0
             if (has_never_worked or fruitless == FRUITLESS_ROUNDS) and not self.stopping.is_set():
                 raise UserError(f"no shard judged a program. The last one said:\n{self.problem}")
+
+    def require_enough_judged(self) -> None:
+        programs = self.totals["programs"]
+        judged = programs - self.unjudged
+        if judged == 0 or judged < self.unjudged:
+            raise UserError(f"only {judged} of {programs} programs were judged. {self.problem}")
 
 
 def connect(address: str | None) -> Any:
@@ -236,6 +244,7 @@ def fuzz_on_cluster(options: argparse.Namespace, flags: list[str]) -> int:
     has_failed = False
     try:
         cluster.run(options.time, options.round)
+        cluster.require_enough_judged()
     except UserError as error:
         if cluster.totals["ops"] == 0:
             raise

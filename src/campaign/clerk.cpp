@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "campaign/findings.h"
+#include "campaign/reproduction.h"
 #include "triage/causes.h"
 #include "triage/duplicates.h"
 
@@ -14,6 +15,9 @@ constexpr std::chrono::seconds kConfirming{20};
 
 // Beyond this many failed guesses, reducing the hit is the cheaper way.
 constexpr std::size_t kMostGuesses = 3;
+
+// With the run that confirmed it, a new finding has five.
+constexpr int kFurtherRuns = 4;
 
 constexpr const char* kCollectEnv =
     "from torch.utils import collect_env\nprint(collect_env.get_pretty_env_info())\n";
@@ -102,17 +106,30 @@ void Clerk::reduce(const Hit& hit, const HitBody& body) {
            }});
   if (hit.audit == 0) ++reductions_;
   if (result.result == Triage::Result::confirmed) ++findings_;
+  Id finding = 0;
   if (result.result == Triage::Result::unconfirmed) {
     store_.mark_unconfirmed(hit.id);
   } else if (result.result == Triage::Result::duplicate) {
     store_.file_duplicate(hit.id, result.signatures);
   } else {
-    store_finding(hit.id, std::move(result));
+    finding = store_finding(hit.id, result);
   }
   store_.charge(hit.id, judge.compiles(), hit.screened);
+  // Each run of these would cost a new worker.
+  const bool is_dear = result.failure.kind == Kind::crash || result.failure.kind == Kind::timeout ||
+                       needs_sanitizer(hit.symptom);
+  if (finding != 0 && settings_.reduce && !is_dear) measure(finding, result.program);
 }
 
-void Clerk::store_finding(Id hit, Triage result) {
+// The finding is stored by now, so running out of time loses only the measurement.
+void Clerk::measure(Id finding, const Program& program) {
+  // An older finding that this one has joined keeps its own program.
+  if (store_.finding_body(finding).program != program) return;
+  store_.count_runs(finding, measure_reproduction(target_, program, store_.finding(finding).symptom,
+                                                  kFurtherRuns));
+}
+
+Id Clerk::store_finding(Id hit, Triage result) {
   Finding finding = finding_of(result);
   std::vector<std::string> causes =
       settings_.reduce ? causes_of(result) : std::vector<std::string>{};
@@ -137,9 +154,11 @@ void Clerk::store_finding(Id hit, Triage result) {
       campaign_, hit, result.signatures, finding,
       {result.program, result.failure.error.traceback, result.repro, result.exhibit});
 
-  if (!store_.wants_collect_env(campaign_)) return;
-  if (const ScriptResult printed = target_.run_script(kCollectEnv); printed.exit_code == 0)
-    store_.save_collect_env(campaign_, printed.output);
+  if (store_.wants_collect_env(campaign_)) {
+    if (const ScriptResult printed = target_.run_script(kCollectEnv); printed.exit_code == 0)
+      store_.save_collect_env(campaign_, printed.output);
+  }
+  return store_.owner_of(result.signatures.back());
 }
 
 }  // namespace viewfuzz

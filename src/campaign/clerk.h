@@ -28,7 +28,8 @@ class Clerk {
   std::vector<const KnownPattern*> untried_patterns(const Hit& hit) const;
   void screen(const Hit& hit, const HitBody& body);
   void reduce(const Hit& hit, const HitBody& body);
-  void store_finding(Id hit, Triage result);
+  Id store_finding(Id hit, Triage result);
+  void measure(Id finding, const Program& program);
 
   const CampaignSettings& settings_;
   Id campaign_;

@@ -40,12 +40,10 @@ void prove_it_compiles(Target& target) {
     if (verdict.outcome == Outcome::agree || (returned && has_own_backend(environment))) return;
     if (!has_own_backend(environment)) break;
   }
-  throw UserError(cat("the backend ", environment.backend,
-                      " fails on a trivial program with torch ", environment.torch, " on ",
-                      environment.device, ": ", explain(verdict),
-                      verdict.outcome == Outcome::inconclusive && !environment.sanitize
-                          ? ". Is TORCHDYNAMO_DISABLE or TORCH_COMPILE_DISABLE set?"
-                          : ""));
+  throw UserError(
+      cat("the backend ", environment.backend, " fails on a trivial program with torch ",
+          environment.torch, " on ", environment.device, ": ", explain(verdict),
+          environment.settings.empty() ? "" : ". These are set: ", settings_line(environment)));
 }
 
 std::string prove_it_sees_a_fault(Target& target) {

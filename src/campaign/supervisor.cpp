@@ -145,6 +145,7 @@ CampaignEnd run_campaign(CampaignSettings settings, const CampaignEvents& events
   const double cpu_before = cpu_seconds();
   const ScratchFolder scratch;
   if (!try_the_target(settings, scratch.path())) return {};
+  events.approve(settings.environment);
   const std::vector<std::string> places = place_lanes(settings, events);
   settings.jobs = static_cast<int>(places.size());
   CampaignEnd end{prepare_store(settings)};

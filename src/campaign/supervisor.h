@@ -9,6 +9,7 @@
 namespace viewfuzz {
 
 struct CampaignEvents {
+  std::function<void(const Environment&)> approve;  // may throw UserError; nothing is stored yet
   std::function<void(const Environment&, int lanes)> started;
   std::function<void(const Store&, Id campaign)> tick;  // a few times a second, and at the end
   std::function<void(const std::string&)> warning;

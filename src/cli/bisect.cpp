@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <iostream>
 
+#include "campaign/reproduction.h"
 #include "cli/verdicts.h"
 #include "cli/workshop.h"
 #include "ir/error.h"
 #include "reports/text.h"
+#include "store/reading.h"
 
 namespace viewfuzz {
 namespace {
@@ -22,7 +24,14 @@ Release try_release(const Arguments& arguments, const Source& source, Environmen
   try {
     Workshop workshop(arguments, wanted, 1);
     release.environment = workshop.environment(0, source);
-    release.judged = workshop.judge(0, source);
+    if (const std::optional<Finding>& finding = source.finding) {
+      const std::int64_t passes = std::min(passes_needed(finding->reproduction), kMostPasses);
+      release.judged.verdict =
+          rerun_while_it_passes(workshop.proven(0), source.program, finding->symptom, passes)
+              .verdict;
+    } else {
+      release.judged = workshop.judge(0, source);
+    }
   } catch (const UserError& error) {
     release.judged.verdict = {Outcome::inconclusive, {}, error.what()};
   }
@@ -43,6 +52,7 @@ std::string name_of(const Release& release) {
 Json release_json(const Release& release) {
   Json json{{"python", release.environment.python},
             {"torch", release.environment.torch},
+            {"settings", release.environment.settings},
             {"outcome", release.outcome}};
   json.update(verdict_json(release.judged));
   return json;
@@ -53,7 +63,10 @@ void print_releases(const Arguments& arguments, const std::vector<Release>& rele
     return [=](const Release& release) { return release.outcome == outcome; };
   };
   const auto bad = std::find_if(releases.begin(), releases.end(), has("fails"));
-  const auto fixed = std::find_if(bad, releases.end(), has("passes"));
+  // A pass under other settings may be their doing.
+  const auto fixed = std::find_if(bad, releases.end(), [&](const Release& release) {
+    return release.outcome == "passes" && release.environment.settings == bad->environment.settings;
+  });
   const auto back = std::find_if(fixed, releases.end(), has("fails"));
   if (arguments.has("json")) {
     const auto version = [&](auto release) {
@@ -77,8 +90,14 @@ void print_releases(const Arguments& arguments, const std::vector<Release>& rele
                                                  verdict.failures.front().detail))});
   }
   std::cout << table(rows) << '\n';
+  for (const Release& release : releases) {
+    if (!release.environment.settings.empty())
+      std::cout << name_of(release) << " ran with " << settings_line(release.environment) << ".\n";
+  }
   if (bad == releases.end()) {
-    std::cout << "It fails in none of these.\n";
+    std::cout << (std::ranges::any_of(releases, has("not judged"))
+                      ? "It fails in none of those that could be judged.\n"
+                      : "It fails in none of these.\n");
     return;
   }
   std::cout << "First bad: " << name_of(*bad)
@@ -97,11 +116,7 @@ int run_bisect(const Arguments& arguments) {
   const Source source = load_file_or_finding(arguments);
   const Environment wanted = wanted_environment(arguments, source.environment);
   // A mistyped path should not cost a wait for the others.
-  for (const std::string& python : pythons) {
-    if (std::error_code ignored;
-        python.find('/') != std::string::npos && !std::filesystem::exists(python, ignored))
-      throw UserError(cat("there is no Python `", python, "`."));
-  }
+  for (const std::string& python : pythons) require_python(python);
   catch_stop_signals();
   std::vector<Release> releases(pythons.size());
   Crew(std::min<std::size_t>(jobs_of(arguments), pythons.size()))
@@ -116,8 +131,10 @@ int run_bisect(const Arguments& arguments) {
                    [](const Release& release) { return is_judged(release.judged.verdict); }))
     throw UserError(cat("it could be judged in none of these. In ", name_of(releases.back()), ": ",
                         releases.back().judged.verdict.reason));
-  if (source.finding) {
-    Store store(database_path(arguments), Store::Mode::existing);
+  if (source.finding && !is_writable_database(database_path(arguments))) {
+    std::cerr << "The database is read-only, so these results are not stored.\n";
+  } else if (source.finding) {
+    Store store(database_path(arguments), Store::Mode::writable);
     for (const Release& release : releases) {
       if (!release.environment.torch.empty())
         store.add_trial(source.finding->id, {release.environment, release.outcome});

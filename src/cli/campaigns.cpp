@@ -2,6 +2,7 @@
 
 #include "ir/error.h"
 #include "reports/text.h"
+#include "target/gpus.h"
 
 namespace viewfuzz {
 namespace {
@@ -16,6 +17,11 @@ Shard shard_of(const Arguments& arguments) {
   if (slash == std::string::npos || !number || !count || *number < 1 || *number > *count)
     throw UserError(cat("--shard needs K/N, with K from 1 to N, not \"", one_line(text), "\"."));
   return {*number - 1, *count};
+}
+
+std::vector<Campaign> campaigns_in(const std::filesystem::path& database) {
+  if (std::error_code ignored; !std::filesystem::exists(database, ignored)) return {};
+  return Store(database, Store::Mode::checked_before).campaigns();
 }
 
 }  // namespace
@@ -62,10 +68,55 @@ CampaignSettings settings_of(const Arguments& arguments) {
   return settings;
 }
 
-CampaignEnd run_with_progress(const CampaignSettings& settings, Progress& progress) {
+std::string why_gpu_is_missed(const Environment& found, const std::vector<Campaign>& before,
+                              Purpose purpose) {
+  if (is_cuda(found)) return "";
+  if (!before.empty() && is_cuda(before.back().environment))
+    return "the database's last campaign ran on one";
+  if (purpose != Purpose::gate) return "";
+  if (found.built_for_gpus) return "it is built for one";
+  return gpus_for("cuda").empty() ? "" : "this machine has one";
+}
+
+std::string why_too_little(const CampaignSettings& settings, const CampaignTotals& totals,
+                           bool was_stopped, Purpose purpose) {
+  const std::int64_t judged = totals.judged();
+  if (was_stopped && (purpose == Purpose::gate || totals.programs == 0))
+    return cat("a signal stopped the run early, with ", count_of(judged, "program"), " judged.");
+  if (totals.programs == 0) {
+    return totals.avoided > 0 ? "no program was judged: known bugs ruled them all out."
+                              : "no program was judged: starting up took all of --time.";
+  }
+  if (judged < totals.programs - judged) {
+    const Unjudged& commonest = totals.unjudged.front();
+    return cat(
+        judged == 0 ? "no program" : cat("only ", judged, " of ", totals.programs, " programs"),
+        " could be judged. The commonest reason, for ", commonest.programs, ": ",
+        one_line(commonest.reason));
+  }
+  const bool has_quota = settings.programs != CampaignSettings{}.programs;
+  if (purpose == Purpose::gate && has_quota &&
+      judged < settings.programs - totals.avoided - judged) {
+    return cat("only ", judged, " of the ", settings.programs,
+               " programs that --programs asks for were judged. Allow more --time.");
+  }
+  return "";
+}
+
+CampaignEnd run_with_progress(const CampaignSettings& settings, Progress& progress,
+                              Purpose purpose) {
+  const auto approve = [&](const Environment& found) {
+    if (!settings.environment.device.empty()) return;
+    const std::string why = why_gpu_is_missed(found, campaigns_in(settings.database), purpose);
+    if (why.empty()) return;
+    throw UserError(cat("torch ", found.torch, " sees no GPU, though ", why,
+                        ". Check nvidia-smi and CUDA_VISIBLE_DEVICES, or pass --device cpu to test "
+                        "the CPU."));
+  };
   progress.say(cat("Checking that torch.compile works in ", settings.environment.python, " ..."));
   CampaignEnd end = run_campaign(
-      settings, {.started =
+      settings, {.approve = approve,
+                 .started =
                      [&](const Environment& environment, int lanes) {
                        progress.say(cat("Fuzzing ", environment_line(environment), " in ",
                                         count_of(lanes, "lane"), ", seed ", settings.seed, '.'));
@@ -73,15 +124,12 @@ CampaignEnd run_with_progress(const CampaignSettings& settings, Progress& progre
                  .tick = [&](const Store& store, Id id) { progress.update(store, id); },
                  .warning = [&](const std::string& text) { progress.say("warning: " + text); }});
   progress.clear();
-  if (!end.problem.empty() || stop_requested()) return end;
+  if (!end.problem.empty()) return end;
   const CampaignTotals totals =
       end.campaign == 0
           ? CampaignTotals{}
           : Store(settings.database, Store::Mode::checked_before).totals(end.campaign);
-  if (totals.ops == 0) {
-    end.problem = totals.programs == 0 ? "no program was judged: starting up took all of --time."
-                                       : "no program could be judged.";
-  }
+  end.problem = why_too_little(settings, totals, stop_requested(), purpose);
   return end;
 }
 

@@ -12,7 +12,8 @@ namespace viewfuzz {
 inline constexpr int kExitClean = 0;
 inline constexpr int kExitFound = 1;
 inline constexpr int kExitError = 2;
-inline constexpr int kExitCannotJudge = 125;  // what `git bisect run` takes for "skip"
+inline constexpr int kExitCannotJudge = 125;    // what `git bisect run` takes for "skip"
+inline constexpr int kExitStopBisecting = 128;  // and for "give up"
 
 struct CliCommand {
   std::string name;
@@ -57,11 +58,15 @@ std::optional<Id> parse_finding_id(std::string_view text);
 // An operand as a finding's id. Throws UserError.
 Id finding_operand(const Arguments& arguments, std::size_t index = 0);
 
-// --python, --device, --backend, --subclass, --sanitize and --timeout. `defaults` stands in for
-// those not given.
+// --python, --device, --backend, --subclass, --sanitize and --timeout. Where a flag is not given, a
+// finding lends the device and the built-in backend or subclass that it was `found` with. It never
+// lends a Python, a folder or a module: for one that needs a module, this throws UserError.
 Flags target_flags();
-Environment wanted_environment(const Arguments& arguments, Environment defaults = {});
+Environment wanted_environment(const Arguments& arguments, const Environment& found = {});
 Seconds timeout_of(const Arguments& arguments);
+
+// Throws UserError if this is a path, and nothing is there.
+void require_python(const std::string& python);
 
 // --seed, --profile and the filters. Without --seed, the seed is random.
 Flags generator_flags();

@@ -28,8 +28,9 @@ int run_corpus(const Arguments& arguments) {
   const std::string aim = aim_of(arguments).name();
   std::vector<Program> seeds;
   for (const std::string& path : arguments.operands()) seeds.push_back(seed_from(path));
-  Store store(database_path(arguments),
-              seeds.empty() ? Store::Mode::existing : Store::Mode::create);
+  Store store(database_path(arguments), !seeds.empty()              ? Store::Mode::create
+                                        : arguments.has("minimize") ? Store::Mode::writable
+                                                                    : Store::Mode::existing);
   for (const Program& seed : seeds) store.add_to_corpus(aim, seed);
   if (arguments.has("minimize")) store.minimize_corpus();
   if (const std::filesystem::path folder = arguments.text("output", ""); !folder.empty()) {

@@ -28,7 +28,8 @@ void print_results(const Arguments& arguments, const Store& store,
 }
 
 // Returns whether it found something that asks for attention.
-bool print_campaign(const Arguments& arguments, Id campaign, double seconds) {
+bool print_campaign(const Arguments& arguments, const CampaignEnd& end, double seconds) {
+  const auto& [campaign, problem] = end;
   const Store store(database_path(arguments), Store::Mode::checked_before);
   const CampaignTotals totals = store.totals(campaign);
   std::vector<Finding> found;
@@ -38,6 +39,10 @@ bool print_campaign(const Arguments& arguments, Id campaign, double seconds) {
   if (arguments.has("json")) {
     Json json = campaign_json(totals, found);
     json["known_findings"] = known.size();
+    json["problem"] = problem.empty() ? Json() : Json(problem);
+    for (const Campaign& one : store.campaigns()) {
+      if (one.id == campaign) json["environment"] = environment_json(one.environment);
+    }
     json["coverage"] = coverage_json(store.coverage(campaign));
     std::cout << document(json);
   } else {
@@ -51,15 +56,14 @@ int run_fuzz(const Arguments& arguments) {
   const CampaignSettings settings = settings_of(arguments);
   catch_stop_signals();
   Progress progress;
-  const CampaignEnd end = run_with_progress(settings, progress);
+  const CampaignEnd end = run_with_progress(settings, progress, Purpose::exploring);
   if (!end.problem.empty()) progress.say("viewfuzz: " + end.problem);
   if (end.campaign == 0 && arguments.has("json")) {
     Json json = campaign_json({.seed = settings.seed}, {});
-    json.update({{"known_findings", 0}, {"coverage", coverage_json({})}});
+    json.update({{"known_findings", 0}, {"problem", end.problem}, {"coverage", coverage_json({})}});
     std::cout << document(json);
   }
-  if (end.campaign != 0 && print_campaign(arguments, end.campaign, progress.seconds()))
-    return kExitFound;
+  if (end.campaign != 0 && print_campaign(arguments, end, progress.seconds())) return kExitFound;
   return end.problem.empty() ? kExitClean : kExitError;
 }
 

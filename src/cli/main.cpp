@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/config.h"
+#include "cli/git_bisect.h"
 #include "ir/error.h"
 
 namespace viewfuzz {
@@ -48,6 +49,7 @@ int run_command(const CliCommand& command, const std::vector<std::string>& words
   const std::vector<std::string> files = arguments.all("config");
   for (auto file = files.rbegin(); file != files.rend(); ++file)
     arguments.add_defaults(read_config(*file, command));
+  if (arguments.has("bisect")) require_bisectable(arguments);
   return command.run(arguments);
 }
 
@@ -75,22 +77,30 @@ int dispatch(std::vector<std::string> words) {
                       suggestion(words[0], names), " Choose from: ", join(names, ", "), '.'));
 }
 
-}  // namespace
-}  // namespace viewfuzz
-
-int main(int argc, char** argv) {
+int run_and_report_errors(const std::vector<std::string>& words) {
   try {
-    const int code = viewfuzz::dispatch({argv + 1, argv + argc});
+    const int code = dispatch(words);
     if (std::cout.flush()) return code;
     std::cerr << "viewfuzz: cannot write to standard output\n";
-  } catch (const viewfuzz::Interrupted&) {
+  } catch (const Interrupted&) {
     std::cerr << "viewfuzz: interrupted\n";
-  } catch (const viewfuzz::UserError& error) {
+  } catch (const UserError& error) {
     std::cerr << "viewfuzz: " << error.what() << '\n';
   } catch (const std::bad_alloc&) {
     std::cerr << "viewfuzz: out of memory\n";
   } catch (const std::exception& error) {
     std::cerr << "viewfuzz: internal error: " << error.what() << '\n';
   }
-  return viewfuzz::kExitError;
+  return kExitError;
+}
+
+}  // namespace
+}  // namespace viewfuzz
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  const int code = viewfuzz::run_and_report_errors(words);
+  return code == viewfuzz::kExitError && viewfuzz::is_meant_for_git_bisect(words)
+             ? viewfuzz::kExitStopBisecting
+             : code;
 }

@@ -13,7 +13,7 @@ int run_mark(const Arguments& arguments) {
   const std::string& status = arguments.operands()[1];
   if (status != "new" && status != "known" && status != "fixed" && status != "ignored")
     throw UserError(cat("STATUS is new, known, fixed or ignored, not \"", one_line(status), "\"."));
-  Store store(database_path(arguments), Store::Mode::existing);
+  Store store(database_path(arguments), Store::Mode::writable);
   Finding finding = store.finding(id);
   finding.status = status;
   finding.link = arguments.text("link", finding.link);

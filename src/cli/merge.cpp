@@ -22,7 +22,7 @@ int run_merge(const Arguments& arguments) {
   for (const std::string& source : arguments.operands())
     Store::copy_for_merge(source, copies.emplace_back(scratch.path() / cat(copies.size(), ".db")));
 
-  Store store(database_path(arguments), Store::Mode::create);
+  Store store(database_path(arguments), Store::Mode::merge_target);
   const Json before = contents_of(store);
   for (const std::filesystem::path& copy : copies) store.merge(copy);
   Json now = contents_of(store);

@@ -16,41 +16,65 @@
 namespace viewfuzz {
 namespace {
 
-void replay_all(const Arguments& arguments, Progress& progress) {
-  try {
-    progress.say("Replaying the stored findings ...");
-    replay_findings(arguments, {});
-  } catch (const UserError& error) {
-    // They may all be from a GPU that this machine lacks. If torch is broken, the campaign says so.
-    progress.say(cat("warning: no finding could be replayed: ", error.what()));
+// What the reports tell of, besides the database.
+struct NightEnd {
+  std::string problem;  // what cut the night short, if anything did
+  std::vector<std::string> warnings;
+};
+
+// Findings may need a GPU or a backend that tonight's run is not about, so none of this is an
+// error. If torch is broken, the campaign says so.
+std::vector<std::string> replay_all(const Arguments& arguments) {
+  std::cerr << "Replaying the stored findings ...\n";
+  const std::vector<Replay> replays = replay_findings(arguments, {});
+  std::vector<std::string> warnings;
+  if (std::string unrun = describe_unrun(replays); !unrun.empty())
+    warnings.push_back(std::move(unrun));
+  std::map<std::string, std::int64_t> remarks;
+  for (const Replay& replay : replays) {
+    if (!replay.caveat.empty()) ++remarks["passed, but not counted as fixed: " + replay.caveat];
+    if (replay.has_run && replay.trial.outcome == "not judged")
+      ++remarks["could not be judged: " + one_line(replay.detail)];
   }
+  for (const auto& [remark, count] : remarks)
+    warnings.push_back(cat(count_of(count, "finding"), ' ', remark));
+  return warnings;
 }
 
-// Returns what cut the night short, if anything did.
-std::string work_through_the_night(const Arguments& arguments, bool has_findings) {
+NightEnd work_through_the_night(const Arguments& arguments) {
   // torch keeps a few hundred megabytes there for each release, and there is a new one each night.
   const ScratchFolder temporary;
   setenv("TMPDIR", temporary.path().c_str(), 1);
-  Progress progress;
+  NightEnd end;
   try {
-    if (has_findings) replay_all(arguments, progress);
-    Progress fuzzing;
-    return run_with_progress(settings_of(arguments), fuzzing).problem;
+    if (Store(database_path(arguments), Store::Mode::checked_before).campaigns().empty()) {
+      end.warnings = {
+          "the database has no earlier campaign. Unless this is the first night, its findings, "
+          "marks and corpus were lost."};
+    } else {
+      end.warnings = replay_all(arguments);
+    }
+    Progress progress;
+    for (const std::string& warning : end.warnings) progress.say("warning: " + warning);
+    end.problem = run_with_progress(settings_of(arguments), progress, Purpose::gate).problem;
   } catch (const UserError& error) {
-    return error.what();
+    end.problem = error.what();
   } catch (const Interrupted&) {
-    return "interrupted";
+    end.problem = "a signal stopped the run before it had fuzzed.";
   }
+  return end;
 }
 
 void write_reports(const Report& report, const std::filesystem::path& folder) {
-  const std::string summary = summary_report(report);
-  replace_file(folder / "summary.md", summary);
+  replace_file(folder / "summary.md", summary_report(report));
   replace_file(folder / "junit.xml", nightly_junit_report(report));
   replace_file(folder / "report.html", html_report(report));
+}
+
+void add_to_job_summary(const Report& report) {
   const char* job_summary = std::getenv("GITHUB_STEP_SUMMARY");
   if (job_summary != nullptr && *job_summary != 0 &&
-      !(std::ofstream(job_summary, std::ios::app) << summary << std::flush))
+      !(std::ofstream(job_summary, std::ios::app) << summary_report(report) << std::flush))
     throw UserError(cat("cannot add to the job summary `", job_summary, "`."));
 }
 
@@ -58,14 +82,15 @@ void print_news(const Arguments& arguments, const Report& report, const std::vec
                 const std::filesystem::path& folder) {
   if (!arguments.has("json")) {
     std::cout << (news.empty() ? "" : findings_table(news) + '\n')
-              << "Tonight: " << news_line(report) << ". The reports are in " << folder.string()
+              << "Tonight: " << night_line(report) << ". The reports are in " << folder.string()
               << ".\n";
     return;
   }
   Json json{{"new", Json::array()},
             {"regressed", Json::array()},
             {"fixed", Json::array()},
-            {"problem", report.problem.empty() ? Json() : Json(report.problem)}};
+            {"problem", report.problem.empty() ? Json() : Json(report.problem)},
+            {"warnings", report.warnings}};
   for (const Finding& finding : news) json[finding.status].push_back(finding_json(finding));
   std::cout << document(json);
 }
@@ -74,17 +99,20 @@ int run_nightly(const Arguments& arguments) {
   // All that can be refused is refused now, and not in the morning.
   const std::filesystem::path database = settings_of(arguments).database;
   const std::filesystem::path folder = arguments.text("output", "viewfuzz-report");
-  const bool has_findings = !Store(database, Store::Mode::create).findings().empty();
+  { const Store created(database, Store::Mode::create); }
   make_folder(folder);
-  replace_file(folder / "summary.md", "# viewfuzz: the run did not finish\n");
+  // If this run is killed, an earlier night's reports must not stand for it.
+  write_reports({.problem = "the run did not finish."}, folder);
 
   catch_stop_signals();
-  const std::string problem = work_through_the_night(arguments, has_findings);
+  const auto [problem, warnings] = work_through_the_night(arguments);
   if (!problem.empty()) std::cerr << "viewfuzz: " << problem << '\n';
   Store store(database, Store::Mode::checked_before);
   Report report = whole_report(store);
   report.problem = problem;
+  report.warnings = warnings;
   write_reports(report, folder);
+  add_to_job_summary(report);
   std::vector<Finding> news;
   for (const Report::Entry& entry : report.entries) {
     if (is_news(entry.finding)) news.push_back(entry.finding);
@@ -113,9 +141,11 @@ CliCommand nightly_command() {
       "viewfuzz nightly --db state/viewfuzz.db --time 2h -o reports",
       flags,
       run_nightly,
-      "\nIt exits 1 only for a new or regressed finding that no earlier night has told of. "
-      "Replaying\n"
-      "comes on top of --time. Under GitHub Actions the summary also goes to the job's page.\n"};
+      "\nIt exits 1 only for a new or regressed finding that no earlier night has told of, and 2\n"
+      "if it tested too little: it was stopped, judged under half of its programs, or missed a "
+      "GPU.\n"
+      "To test the CPU, pass --device cpu. Replaying comes on top of --time. Under GitHub Actions "
+      "the\nsummary also goes to the job's page.\n"};
 }
 
 }  // namespace viewfuzz

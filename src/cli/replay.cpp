@@ -8,31 +8,46 @@
 namespace viewfuzz {
 namespace {
 
+std::string remark_on(const Replay& replay) {
+  if (!replay.caveat.empty()) return "not counted as fixed: " + replay.caveat;
+  if (replay.trial.outcome == "passes")
+    return replay.passes > 1 ? cat(replay.passes, " runs in a row") : "";
+  if (replay.trial.outcome == "fails")
+    return replay.passes > 0 ? cat("in run ", replay.passes + 1) : "";
+  return one_line(replay.detail);
+}
+
 void print_replays(const Arguments& arguments, const std::vector<Replay>& replays) {
   Json list = Json::array();
   std::vector<std::vector<std::string>> rows{{"id", "outcome", "status", "title"}};
   std::map<std::string, std::int64_t> changes;
+  std::set<std::string> settings;
   for (const Replay& replay : replays) {
     const Finding& finding = replay.finding;
     list.emplace_back(finding_json(finding))
         .update({{"was", replay.was},
                  {"outcome", replay.trial.outcome},
                  {"seen", replay.detail},
-                 {"torch", replay.trial.environment.torch}});
+                 {"passes", replay.passes},
+                 {"caveat", replay.caveat},
+                 {"torch", replay.trial.environment.torch},
+                 {"settings", replay.trial.environment.settings}});
+    if (!replay.trial.environment.settings.empty())
+      settings.insert(settings_line(replay.trial.environment));
     const bool changed = finding.status != replay.was;
     if (changed) ++changes[finding.status];
-    const bool is_plain = replay.trial.outcome == "passes" || replay.trial.outcome == "fails";
-    rows.push_back(
-        {cat(finding.id), replay.trial.outcome,
-         changed ? cat(replay.was, " -> ", finding.status) : finding.status,
-         one_line(finding.title) + (is_plain ? "" : cat("  (", one_line(replay.detail), ')'))});
+    const std::string remark = remark_on(replay);
+    rows.push_back({cat(finding.id), replay.trial.outcome,
+                    changed ? cat(replay.was, " -> ", finding.status) : finding.status,
+                    one_line(finding.title) + (remark.empty() ? "" : cat("  (", remark, ')'))});
   }
   if (arguments.has("json")) {
     std::cout << document(list);
     return;
   }
-  std::cout << (replays.empty() ? "" : table(rows) + '\n') << "Of "
-            << count_of(std::ssize(replays), "finding") << ", " << changes["fixed"]
+  std::cout << (replays.empty() ? "" : table(rows) + '\n');
+  for (const std::string& line : settings) std::cout << "Run with " << line << ".\n";
+  std::cout << "Of " << count_of(std::ssize(replays), "finding") << ", " << changes["fixed"]
             << " became fixed and " << changes["regressed"] << " regressed."
             << (arguments.has("dry-run") ? " Nothing was stored.\n" : "\n");
 }
@@ -47,7 +62,13 @@ int run_replay(const Arguments& arguments) {
   const auto has_regressed = [](const Replay& replay) {
     return replay.finding.status != replay.was && is_alarming(replay.finding);
   };
-  return std::any_of(replays.begin(), replays.end(), has_regressed) ? kExitFound : kExitClean;
+  const auto was_judged = [](const Replay& replay) { return replay.trial.outcome != "not judged"; };
+  std::string problem = describe_unrun(replays);
+  if (problem.empty() && !replays.empty() && std::ranges::none_of(replays, was_judged))
+    problem = "no finding could be judged: " + replays.front().detail;
+  if (!problem.empty()) std::cerr << "viewfuzz: " << problem << '\n';
+  if (std::ranges::any_of(replays, has_regressed)) return kExitFound;
+  return problem.empty() ? kExitClean : kExitError;
 }
 
 }  // namespace
@@ -63,8 +84,9 @@ CliCommand replay_command() {
            database_flag(),
            json_flag()},
           run_replay,
-          "\nEach finding runs on the device and backend that it was found with. On others, the "
-          "result is\nstored and the status stays.\n"};
+          "\nEach finding runs on the device and backend that it was found with, but a backend or "
+          "subclass\nof your own only if you name it. On others, or under other settings, a pass "
+          "is stored and the\nstatus stays.\n"};
 }
 
 }  // namespace viewfuzz

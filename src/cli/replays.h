@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "target/target.h"
 
 namespace viewfuzz {
 
@@ -11,10 +12,24 @@ struct Replay {
   std::string was = finding.status;
   Trial trial{{}, "not judged"};
   std::string detail;
+  std::string caveat;  // why a pass did not make it fixed
+  bool has_run = false;
+  std::int64_t passes = 0;
+  Reproduction measured;  // to add to the finding's
 };
 
-// All findings if `ids` is empty. Stores each trial and new status, unless --dry-run is given.
-// Throws UserError if the environment can run none of them.
+// Some bugs show in one process and not in the next, so a finding has to pass in this many.
+inline constexpr int kReplayRounds = 3;
+
+// Runs one process's share of a replay, counting rounds from 0. Returns whether the outcome and the
+// status are settled, as they are after the last round.
+bool replay_round(Target& target, Replay& replay, int round);
+
+// All findings if `ids` is empty. Stores each trial and new status, unless --dry-run is given. One
+// that cannot be run here has the reason as its detail.
 std::vector<Replay> replay_findings(const Arguments& arguments, std::vector<Id> ids);
+
+// A line for each reason why findings that are not ignored could not be run, with their numbers.
+std::string describe_unrun(const std::vector<Replay>& replays);
 
 }  // namespace viewfuzz

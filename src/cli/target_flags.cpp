@@ -27,6 +27,21 @@ void require_one_of(const std::vector<std::string>& built_in, std::string_view f
                       one_line(name), "\"."));
 }
 
+// A database may be anybody's, and importing a module runs it.
+void require_named(const Arguments& arguments, const Environment& found) {
+  std::vector<std::string> flags;
+  for (const auto& [flag, name] :
+       {std::pair{"backend", found.backend}, std::pair{"subclass", found.subclass}}) {
+    if (name.find(':') != std::string::npos && !arguments.has(flag))
+      flags.push_back(cat("--", flag, ' ', shell_word(one_line(name))));
+  }
+  if (flags.empty()) return;
+  throw UserError(
+      cat("the finding needs code that only its database names. If you trust that "
+          "code, pass ",
+          join(flags, " "), ", with its module in this folder or on PYTHONPATH."));
+}
+
 // `cmake --install` and the wheel put share/viewfuzz beside bin/.
 bool is_installed() {
   std::error_code ignored;
@@ -76,25 +91,29 @@ Flags target_flags() {
   };
 }
 
-Environment wanted_environment(const Arguments& arguments, Environment defaults) {
+Environment wanted_environment(const Arguments& arguments, const Environment& found) {
   static const std::regex device(R"(|cpu|cuda(:(0|[1-9]\d?))?)");
-  std::error_code ignored;
-  if (!arguments.has("python") && !std::filesystem::exists(defaults.python, ignored))
-    defaults.python = default_python();
-  Environment wanted{arguments.text("python", defaults.python),
-                     arguments.text("device", defaults.device),
-                     arguments.text("backend", defaults.backend), defaults.backend_path};
+  require_named(arguments, found);
+  Environment wanted{arguments.has("python") ? arguments.text("python", "") : default_python(),
+                     arguments.text("device", found.device),
+                     arguments.text("backend", found.backend)};
   if (!std::regex_match(one_line(wanted.device), device)) {
     throw UserError(
         cat("--device needs cuda, cuda:N or cpu, not \"", one_line(wanted.device), "\"."));
   }
   require_one_of(built_in_backends(), "backend", wanted.backend);
-  wanted.subclass = arguments.text("subclass", defaults.subclass);
-  wanted.sanitize = arguments.has("sanitize") || defaults.sanitize;
+  wanted.subclass = arguments.text("subclass", found.subclass);
+  wanted.sanitize = arguments.has("sanitize") || found.sanitize;
   if (!wanted.subclass.empty()) require_one_of(built_in_subclasses(), "subclass", wanted.subclass);
   if (!wanted.subclass.empty() && wanted.backend == "aoti")
     throw UserError("--subclass does not work with --backend aoti.");
   return wanted;
+}
+
+void require_python(const std::string& python) {
+  if (std::error_code ignored;
+      python.find('/') != std::string::npos && !std::filesystem::exists(python, ignored))
+    throw UserError(cat("there is no Python `", python, "`."));
 }
 
 Seconds timeout_of(const Arguments& arguments) {

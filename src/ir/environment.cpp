@@ -2,7 +2,14 @@
 
 #include <charconv>
 
+#include "ir/text.h"
+
 namespace viewfuzz {
+
+std::string settings_line(const Environment& environment) {
+  return join(environment.settings, " ",
+              [](const auto& setting) { return one_line(setting.first + '=' + setting.second); });
+}
 
 std::vector<std::int64_t> release_of(const std::string& version) {
   std::vector<std::int64_t> release;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -25,9 +26,14 @@ struct Environment {
 
   std::string subclass;  // asked for: "torchao-int4" and its kin, or "MODULE:FUNCTION"
 
-  // These two are not stored.
+  // Found: the environment variables that change what torch compiles, without paths or secrets.
+  // They are shown and compared, and never set.
+  std::map<std::string, std::string> settings;
+
+  // The rest is not stored.
   bool sanitize = false;        // asked for: every program also runs under compute-sanitizer
   std::set<std::string> lacks;  // found: abilities and Inductor settings, see abilities.h
+  bool built_for_gpus = false;  // found: this torch could use a GPU, if there were one
 };
 
 // Under a subclass, the pseudo-backend that runs the program as it is.
@@ -44,6 +50,9 @@ inline bool is_cuda(const Environment& environment) {
 inline bool has_own_backend(const Environment& environment) {
   return environment.backend.find(':') != std::string::npos;
 }
+
+// "A=1 B=0", or empty without settings.
+std::string settings_line(const Environment& environment);
 
 // {2, 14, 1} for "2.14.1+cu130", without trailing zeros, so that releases compare. Empty for text
 // that starts with no number.

@@ -4,13 +4,15 @@
 namespace viewfuzz {
 
 Id Store::add_environment(const Environment& environment) {
-  return database_.run(cat("INSERT INTO environments (", kEnvironmentColumns,
-                           ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
-                           "ON CONFLICT DO UPDATE SET conda = conda RETURNING id"),
-                       environment.python, environment.device, environment.backend,
-                       environment.backend_path, environment.python_version, environment.torch,
-                       environment.triton, environment.device_name, environment.vector_isa,
-                       environment.conda ? 1 : 0, environment.subclass);
+  return database_.run(
+      cat("INSERT INTO environments (", kEnvironmentColumns,
+          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+          "ON CONFLICT DO UPDATE SET conda = conda RETURNING id"),
+      environment.python, environment.device, environment.backend, environment.backend_path,
+      environment.python_version, environment.torch, environment.triton, environment.device_name,
+      environment.vector_isa, environment.conda ? 1 : 0, environment.subclass,
+      join(environment.settings, "\n",
+           [](const auto& setting) { return setting.first + '=' + setting.second; }));
 }
 
 Id Store::begin_campaign(const Environment& environment, std::int64_t seed,
@@ -53,8 +55,13 @@ Environment Store::environment(Id id) const {
   Statement row =
       database_.query(cat("SELECT ", kEnvironmentColumns, " FROM environments WHERE id = ?"), id);
   row.step();
-  return {row.text(), row.text(), row.text(), row.text(),         row.text(), row.text(),
-          row.text(), row.text(), row.text(), row.integer() != 0, row.text()};
+  Environment found{row.text(), row.text(), row.text(), row.text(),         row.text(), row.text(),
+                    row.text(), row.text(), row.text(), row.integer() != 0, row.text()};
+  for (const std::string& line : split_lines(row.text())) {
+    const std::size_t equals = line.find('=');
+    found.settings[line.substr(0, equals)] = line.substr(equals + 1);
+  }
+  return found;
 }
 
 std::optional<std::int64_t> Store::take_program_index(Id campaign, std::int64_t limit) {

@@ -14,16 +14,29 @@ std::string select_findings(std::string_view rest) {
   return cat("SELECT id, kind, severity, stage, title, detail, symptom, traits, ops, ",
              kHitsOfFinding,
              ", status, link, note, found_at, campaign_id, (SELECT status FROM marks "
-             "WHERE finding_id = findings.id AND author = 'report' ORDER BY at DESC, status) "
-             "FROM findings ",
+             "WHERE finding_id = findings.id AND author = 'report' ORDER BY at DESC, status), "
+             "failed_runs, runs FROM findings ",
              rest);
 }
 
 Finding read_finding(Statement& row) {
-  return {row.integer(), row.text(),    row.text(),    row.text(),
-          row.text(),    row.text(),    row.text(),    parse_traits(row.text()),
-          row.integer(), row.integer(), row.text(),    row.text(),
-          row.text(),    row.text(),    row.integer(), row.text()};
+  return {row.integer(),
+          row.text(),
+          row.text(),
+          row.text(),
+          row.text(),
+          row.text(),
+          row.text(),
+          parse_traits(row.text()),
+          row.integer(),
+          row.integer(),
+          row.text(),
+          row.text(),
+          row.text(),
+          row.text(),
+          row.integer(),
+          row.text(),
+          {row.integer(), row.integer()}};
 }
 
 void step_to_finding(Statement& row, Id id, const Database& database) {
@@ -45,9 +58,10 @@ void Store::add_finding(Id campaign, Id hit, const std::vector<std::string>& sig
   if (is_first || is_graver(finding, old)) {
     id = database_.run(R"sql(
         INSERT INTO findings (id, campaign_id, program_id, kind, severity, stage, title, detail,
-                              symptom, traits, traceback, repro, ops, exhibit)
-        VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                              symptom, traits, traceback, repro, ops, exhibit, runs, failed_runs)
+        VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, 1)
         ON CONFLICT DO UPDATE SET renewed_at = iif(?15, CURRENT_TIMESTAMP, renewed_at),
+          runs = 1, failed_runs = 1,
           (campaign_id, program_id, kind, severity, stage, title, detail, symptom, traits, traceback,
            repro, ops, exhibit) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
         RETURNING id)sql",
@@ -121,6 +135,22 @@ FindingBody Store::finding_body(Id id) const {
   while (trials.step()) body.trials.push_back({environment(trials.integer()), trials.text()});
   body.marks = marks(id);
   return body;
+}
+
+void Store::count_runs(Id finding, Reproduction more) {
+  database_.run("UPDATE findings SET failed_runs = failed_runs + ?, runs = runs + ? WHERE id = ?",
+                more.failed, more.runs, finding);
+}
+
+void Store::redescribe(const Finding& finding, const FindingBody& body) {
+  database_.run(R"sql(
+      UPDATE findings SET renewed_at = CURRENT_TIMESTAMP, runs = 1, failed_runs = 1,
+        (kind, severity, stage, title, detail, symptom, traits, traceback, repro, exhibit) =
+        (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+      WHERE id = ?)sql",
+                finding.kind, finding.severity, finding.stage, finding.title, finding.detail,
+                finding.symptom, join(finding.traits, "\n"), body.traceback, body.repro,
+                to_json(body.exhibit), finding.id);
 }
 
 void Store::add_trial(Id finding, const Trial& trial) {

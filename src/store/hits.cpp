@@ -44,8 +44,8 @@ std::optional<Hit> Store::claim_hit(Id campaign, std::int64_t lane, const Choose
           WHERE )sql",
                           kNeedsWork, R"sql( AND (campaign_id = ?1 OR hits.id % ?2 = ?3)
             AND (theirs.id = ours.id OR state = 'waiting'
-                 AND (theirs.device = 'cpu', theirs.backend, theirs.subclass) =
-                     (ours.device = 'cpu', ours.backend, ours.subclass) AND )sql",
+                 AND (theirs.device = 'cpu', theirs.backend, theirs.subclass, theirs.settings) =
+                     (ours.device = 'cpu', ours.backend, ours.subclass, ours.settings) AND )sql",
                           kCampaignIsOver, ") ORDER BY hits.id DESC LIMIT 1000"),
                       campaign, shard.count, shard.index);
   std::vector<Hit> waiting;

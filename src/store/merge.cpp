@@ -6,6 +6,7 @@
 
 #include "ir/error.h"
 #include "ir/text.h"
+#include "store/reading.h"
 #include "store/schema.h"
 #include "store/store.h"
 
@@ -21,7 +22,7 @@ constexpr std::string_view kProgress =
 
 constexpr std::string_view kBody =
     "kind, severity, stage, title, detail, symptom, traits, traceback, repro, ops, exhibit, "
-    "renewed_at";
+    "renewed_at, runs, failed_runs";
 
 class Attachment {
  public:
@@ -156,7 +157,7 @@ void Store::absorb_finding(Id kept, Id other) {
   const Id best = database_.run(R"sql(
       SELECT f.id FROM findings f JOIN programs p ON p.id = program_id JOIN campaigns c ON c.id = campaign_id
       WHERE f.id IN (?, ?) ORDER BY renewed_at DESC, severity != 'high', severity != 'medium',
-        f.ops, length(json), json, uid, title, f.id)sql",
+        f.ops, length(json), json, runs DESC, failed_runs, uid, title, f.id)sql",
                                 kept, other);
   const Id spare_program =
       database_.run("SELECT program_id FROM findings WHERE id = ?", best == kept ? other : kept);
@@ -221,10 +222,8 @@ void Store::merge_findings() {
 void Store::copy_for_merge(const std::filesystem::path& source, const std::filesystem::path& copy) {
   if (std::error_code ignored; !std::filesystem::exists(source, ignored))
     throw UserError(cat("there is no database `", source.string(), "`."));
-  const Database database(source, false);
-  check_database(database);
-  database.copy_to(copy);
-  Store(copy, Mode::checked_before);
+  open_as_it_is(source).copy_to(copy);
+  upgrade(Database(copy, false));
 }
 
 void Store::merge(const std::filesystem::path& copy) {
@@ -232,6 +231,7 @@ void Store::merge(const std::filesystem::path& copy) {
   Transaction transaction(database_);
   for (const std::string_view map : kMaps)
     database_.run(cat("CREATE TEMP TABLE ", map, " (theirs INTEGER PRIMARY KEY, ours INTEGER)"));
+  database_.run("CREATE INDEX temp.finding_ids_by_ours ON finding_ids (ours)");
   merge_environments(database_);
   merge_campaigns(database_);
   merge_findings();

@@ -229,6 +229,37 @@ CREATE TRIGGER hit_changed AFTER UPDATE OF state, finding_id, filed_by, compiles
     (-1, old.campaign_id, old.state, old.finding_id, old.filed_by, old.compiles, old.audit),
     (1, new.campaign_id, new.state, new.finding_id, new.filed_by, new.compiles, new.audit);
 END;
+)sql",
+                                 R"sql(
+-- Settings tell environments apart too, and SQLite can change a constraint only in a new table.
+CREATE TABLE new_environments (
+  id             INTEGER PRIMARY KEY,
+  python         TEXT NOT NULL,
+  device         TEXT NOT NULL,
+  backend        TEXT NOT NULL,
+  backend_path   TEXT NOT NULL,
+  python_version TEXT NOT NULL,
+  torch          TEXT NOT NULL,
+  triton         TEXT NOT NULL,
+  device_name    TEXT NOT NULL,
+  vector_isa     TEXT NOT NULL,
+  conda          INTEGER NOT NULL,
+  subclass       TEXT NOT NULL,
+  collect_env    TEXT NOT NULL DEFAULT '',
+  settings       TEXT NOT NULL DEFAULT '',
+  UNIQUE (python, device, backend, backend_path, python_version, torch, triton, device_name,
+          vector_isa, conda, subclass, settings)
+);
+INSERT INTO new_environments SELECT *, '' FROM environments;
+DROP TABLE environments;
+ALTER TABLE new_environments RENAME TO environments;
+
+-- How often the finding's program was run while the bug was there, and how often it showed it.
+ALTER TABLE findings ADD COLUMN runs INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE findings ADD COLUMN failed_runs INTEGER NOT NULL DEFAULT 0;
+
+-- Deleting a program looks for a finding that still has it.
+CREATE INDEX findings_by_program ON findings (program_id);
 )sql"};
 
 }  // namespace

@@ -16,6 +16,13 @@ namespace viewfuzz {
 using Id = std::int64_t;
 using Traits = std::set<std::string>;
 
+// How often a finding's program showed the bug while the bug was there. Both are 0 if a release
+// that did not measure this stored it.
+struct Reproduction {
+  std::int64_t failed = 0;
+  std::int64_t runs = 0;
+};
+
 // One root cause.
 struct Finding {
   Id id = 0;
@@ -34,6 +41,7 @@ struct Finding {
   std::string found_at;  // UTC, as "2026-01-31 23:59:59"
   Id campaign = 0;       // the one that found it
   std::string reported;  // the status that `nightly` last told of; empty if it never has
+  Reproduction reproduction;
 };
 
 inline bool is_graver(const Finding& finding, const Finding& than) {

@@ -29,6 +29,12 @@ std::int64_t usable_version(const Database& database, bool may_create) {
   return version;
 }
 
+}  // namespace
+
+bool check_format(const Database& database, bool may_be_empty) {
+  return usable_version(database, may_be_empty) == std::ssize(migrations());
+}
+
 void check_for_damage(const Database& database) {
   Statement check = database.query("PRAGMA quick_check(1)");
   check.step();
@@ -39,21 +45,12 @@ void check_for_damage(const Database& database) {
   }
 }
 
-}  // namespace
-
-void check_database(const Database& database) {
-  usable_version(database, false);
-  check_for_damage(database);
-}
-
-void prepare_schema(const Database& database, bool may_create, bool checks) {
-  const std::int64_t version = usable_version(database, may_create);
-  if (checks) check_for_damage(database);
-  database.accept();
-  if (version < std::ssize(migrations())) {
-    database.use_write_ahead_log();
+void upgrade(const Database& database) {
+  if (!check_format(database, true)) {
+    // A step may replace a table that others refer to.
+    database.run_script("PRAGMA foreign_keys = OFF");
     Transaction transaction(database);
-    for (std::int64_t step = usable_version(database, may_create); step < std::ssize(migrations());
+    for (std::int64_t step = usable_version(database, true); step < std::ssize(migrations());
          ++step) {
       database.run_script(migrations()[step]);
     }
@@ -62,7 +59,7 @@ void prepare_schema(const Database& database, bool may_create, bool checks) {
                             .c_str());
     transaction.commit();
   }
-  database.run_script("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL");
+  database.run_script("PRAGMA foreign_keys = ON");
 }
 
 }  // namespace viewfuzz

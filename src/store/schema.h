@@ -5,12 +5,14 @@
 
 namespace viewfuzz {
 
-// Creates the tables in an empty database, or brings older ones up to date. Throws UserError, and
-// changes nothing, if the database is not viewfuzz's or is newer than this binary.
-// With `checks` it first reads every page, and refuses a file that is damaged.
-void prepare_schema(const Database& database, bool may_create, bool checks);
+// Throws UserError if the database is not viewfuzz's, or is newer than this binary. Returns whether
+// it is in today's format.
+bool check_format(const Database& database, bool may_be_empty);
 
-// The same refusals, without a change to the file.
-void check_database(const Database& database);
+// Reads every page, and throws UserError if the file is damaged.
+void check_for_damage(const Database& database);
+
+// Creates the tables in an empty database, or brings older ones up to date, in one transaction.
+void upgrade(const Database& database);
 
 }  // namespace viewfuzz

@@ -12,6 +12,14 @@ constexpr int kBusyMilliseconds = 60'000;
 constexpr int kRetryMilliseconds = 20;
 constexpr std::uintmax_t kNextToNoRoom = 1U << 20U;
 
+std::string reading_uri(const std::filesystem::path& path, Database::Reading reading) {
+  std::string uri = "file://";
+  for (const char c : std::filesystem::absolute(path).string())
+    uri += c == '/' ? "/" : '%' + to_hex({static_cast<std::uint8_t>(c)});
+  if (reading == Database::Reading::with_locks) return uri + "?readonly_shm=1";
+  return uri + (reading == Database::Reading::file_alone ? "?immutable=1" : "?vfs=unix-none");
+}
+
 }  // namespace
 
 Statement::Statement(const Database& database, std::string_view sql)
@@ -55,19 +63,29 @@ std::string Statement::text() {
   return data == nullptr ? "" : std::string(data, size);
 }
 
-Database::Database(std::filesystem::path path, bool create)
+Database::Database(std::filesystem::path path, const std::string& address, int flags)
     : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
   sqlite3* handle = nullptr;
-  // Made absolute, so that no name has a special meaning, as ":memory:" would.
-  const int status =
-      sqlite3_open_v2(std::filesystem::absolute(path_).c_str(), &handle,
-                      SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+  const int status = sqlite3_open_v2(address.c_str(), &handle, flags, nullptr);
   handle_.reset(handle);
   check(status);
   sqlite3_busy_timeout(handle, kBusyMilliseconds);
+}
+
+Database::Database(const std::filesystem::path& path, Reading reading)
+    : Database(path, reading_uri(path, reading), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI) {
+  sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  // This keeps the log's index in memory, and not in a -shm file.
+  if (reading == Reading::file_and_log) run_script("PRAGMA locking_mode = EXCLUSIVE");
+}
+
+// The path is made absolute, so that no name has a special meaning, as ":memory:" would.
+Database::Database(const std::filesystem::path& path, bool create)
+    : Database(path, std::filesystem::absolute(path).string(),
+               SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0)) {
   std::error_code ignored;
   if (std::filesystem::exists(path_.string() + "-wal", ignored))
-    sqlite3_db_config(handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    sqlite3_db_config(handle_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
 void Database::accept() const {
@@ -82,10 +100,27 @@ void Database::use_write_ahead_log() const {
     if (status == SQLITE_BUSY) waited += sqlite3_sleep(kRetryMilliseconds);
   }
   check(status);
+  // With the log, a power cut can then lose the last writes, but cannot damage the file.
+  run_script("PRAGMA synchronous = NORMAL");
 }
 
-void Database::copy_to(const std::filesystem::path& path) const {
-  const Database copy(path, true);
+void Database::leave_write_ahead_log() const {
+  sqlite3_busy_timeout(handle_.get(), 0);
+  const int status =
+      sqlite3_exec(handle_.get(), "PRAGMA journal_mode = DELETE", nullptr, nullptr, nullptr);
+  if (status != SQLITE_BUSY) check(status);
+  sqlite3_busy_timeout(handle_.get(), kBusyMilliseconds);
+}
+
+void Database::copy_to(const std::filesystem::path& path) const { copy_into(Database(path, true)); }
+
+Database Database::copy_in_memory() const {
+  Database copy(path_, ":memory:", SQLITE_OPEN_READWRITE);
+  copy_into(copy);
+  return copy;
+}
+
+void Database::copy_into(const Database& copy) const {
   sqlite3_backup* backup = sqlite3_backup_init(copy.handle_.get(), "main", handle_.get(), "main");
   copy.check(backup == nullptr ? SQLITE_ERROR : SQLITE_OK);
   const int status = sqlite3_backup_step(backup, -1);

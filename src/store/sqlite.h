@@ -48,7 +48,11 @@ class Statement {
 
 class Database {
  public:
-  Database(std::filesystem::path path, bool create);
+  Database(const std::filesystem::path& path, bool create);
+
+  // Ways to read a file that write nothing, not even beside it. Only the first notices a writer.
+  enum class Reading : std::uint8_t { with_locks, file_and_log, file_alone };
+  Database(const std::filesystem::path& path, Reading reading);
 
   // One statement, with a value for each `?`.
   template <typename... Values>
@@ -76,14 +80,20 @@ class Database {
 
   void use_write_ahead_log() const;
 
+  // Goes back to a rollback journal, unless another process has the file open.
+  void leave_write_ahead_log() const;
+
   // Writes a consistent copy to a new file.
   void copy_to(const std::filesystem::path& path) const;
+  Database copy_in_memory() const;  // its errors name this one's file
   const std::filesystem::path& path() const { return path_; }
 
  private:
   friend class Statement;
   friend class Transaction;
 
+  Database(std::filesystem::path path, const std::string& address, int flags);
+  void copy_into(const Database& copy) const;
   void check(int status) const;
 
   std::filesystem::path path_;

@@ -11,12 +11,15 @@ namespace viewfuzz {
 class Store {
  public:
   enum class Mode : std::uint8_t {
-    existing,
-    create,
-    checked_before,  // an existing one, without the search for damage, which reads all of it
+    existing,        // to read: it may be read-only, and an older format stays as it is on disk
+    writable,        // an existing one, to change
+    create,          // for a campaign, whose processes share it through a write-ahead log
+    checked_before,  // the same, if it exists, without the search for damage, which reads all of it
+    merge_target,    // created if missing; it has no such log, which a shared file system breaks
   };
 
-  // Throws UserError for a file that is missing, damaged, someone else's or too new.
+  // Throws UserError for a file that is missing, damaged, someone else's or too new, and for one
+  // that is read-only unless the mode only reads.
   Store(const std::filesystem::path& path, Mode mode);
 
   // Campaigns, in campaigns.cpp.
@@ -98,6 +101,10 @@ class Store {
   FindingBody finding_body(Id id) const;
 
   void add_trial(Id finding, const Trial& trial);
+  void count_runs(Id finding, Reproduction more);
+
+  // The finding's program fails in another way now, which these describe.
+  void redescribe(const Finding& finding, const FindingBody& body);
 
   // Marks, in marks.cpp.
 
@@ -168,7 +175,7 @@ class Store {
 // ended.
 inline constexpr std::string_view kEnvironmentColumns =
     "python, device, backend, backend_path, python_version, torch, triton, device_name, "
-    "vector_isa, conda, subclass";
+    "vector_isa, conda, subclass, settings";
 inline constexpr std::string_view kCampaignIsOver =
     "(finished_at IS NOT NULL OR active_at < datetime('now', '-10 minutes'))";
 

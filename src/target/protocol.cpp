@@ -76,11 +76,21 @@ std::string greeting(const Environment& wanted, const std::filesystem::path& cac
 Environment parse_environment(const std::string& line, const Environment& wanted) {
   return parse_message(line, [&](const Json& json) {
     if (json.contains("unusable")) throw UserError(json.at("unusable").get<std::string>());
-    return Environment{json.at("python"),       json.at("device"),         wanted.backend,
-                       json.at("backend_path"), json.at("python_version"), json.at("torch"),
-                       json.at("triton"),       json.at("device_name"),    json.at("vector_isa"),
-                       json.at("conda"),        wanted.subclass,           wanted.sanitize,
-                       json.at("lacks")};
+    return Environment{.python = json.at("python"),
+                       .device = json.at("device"),
+                       .backend = wanted.backend,
+                       .backend_path = json.at("backend_path"),
+                       .python_version = json.at("python_version"),
+                       .torch = json.at("torch"),
+                       .triton = json.at("triton"),
+                       .device_name = json.at("device_name"),
+                       .vector_isa = json.at("vector_isa"),
+                       .conda = json.at("conda"),
+                       .subclass = wanted.subclass,
+                       .settings = json.value("variables", Json::object()),
+                       .sanitize = wanted.sanitize,
+                       .lacks = json.at("lacks"),
+                       .built_for_gpus = json.value("built_for_gpus", false)};
   });
 }
 

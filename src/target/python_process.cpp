@@ -18,10 +18,8 @@ constexpr std::size_t kLogLines = 24;
 constexpr std::size_t kLinesOfCause = 4;
 
 // `-c` puts the current folder first on the path, where a file could shadow one of torch's imports.
-// The two variables would overrule what the worker sets the graph caches to.
 constexpr const char* kBootstrap =
-    "import importlib, os, sys; sys.path = [p for p in sys.path if p] + [sys.argv[1]]; "
-    "[os.environ.pop('TORCHINDUCTOR_' + name + '_CACHE', 0) for name in ('FX_GRAPH', 'AUTOGRAD')]; "
+    "import importlib, sys; sys.path = [p for p in sys.path if p] + [sys.argv[1]]; "
     "importlib.import_module('viewfuzz_worker.' + sys.argv[2]).main()";
 
 const std::map<std::string, std::string> kOneThread{{"TORCHINDUCTOR_COMPILE_THREADS", "1"},

@@ -88,9 +88,10 @@ std::string outcome_for(const std::string& symptom, const Verdict& verdict) {
     return gist(symptom_of(failure)) == gist(symptom);
   };
   if (std::any_of(verdict.failures.begin(), verdict.failures.end(), is_it)) return "fails";
-  return verdict.failures.empty() || verdict.failures.front().severity == Severity::low
-             ? "passes"
-             : "fails differently";
+  if (verdict.failures.empty()) return "passes";
+  const bool was_low = symptom.substr(0, symptom.find('|')).find(" low") != std::string::npos;
+  return verdict.failures.front().severity == Severity::low && !was_low ? "passes"
+                                                                        : "fails differently";
 }
 
 }  // namespace viewfuzz

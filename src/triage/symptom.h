@@ -36,8 +36,8 @@ inline bool needs_sanitizer(const std::string& symptom) {
 }
 
 // What a verdict says of a bug with this symptom, perhaps in another release: "fails", "fails
-// differently", "passes" or "not judged". A difference of low severity is left over from no other
-// bug.
+// differently", "passes" or "not judged". A difference of low severity does not keep a more
+// severe bug from passing.
 std::string outcome_for(const std::string& symptom, const Verdict& verdict);
 
 }  // namespace viewfuzz

@@ -79,9 +79,35 @@ TEST_F(Live, FuzzRefusesABrokenEnvironmentAndStoresNothing) {
   EXPECT_HAS(refusal({"--backend", "nowhere:backend"}), "No module named 'nowhere'");
   EXPECT_HAS(refusal({"--device", "cuda:99"}), "CUDA device");
   variables["TORCHDYNAMO_DISABLE"] = "1";
-  EXPECT_HAS(refusal({"--backend", "aot_eager"}), "the backend did not run");
+  EXPECT_HAS(refusal({"--backend", "aot_eager"}), "Unset TORCHDYNAMO_DISABLE.");
   variables = {{"CXX", "/no/compiler"}};
   EXPECT_HAS(refusal({"--device", "cpu"}), "C++ compiler");
+}
+
+TEST_F(Live, ALeftoverBisectionIsAnErrorAndNoPass) {
+  variables["TORCH_BISECT_BACKEND"] = "eager";
+  const Ran ran = viewfuzz({"check", save("neg.json", program_of({kRow}, {{"neg", {x0}}}))});
+  EXPECT_EQ(ran.code, 2);
+  EXPECT_HAS(ran.err, "Unset TORCH_BISECT_BACKEND.");
+}
+
+TEST_F(Live, SettingsAreShownWithoutPathsOrSecretsAndTf32IsOff) {
+  write_file(path("strict.py"), R"(import torch
+def backend(graph, inputs):
+    assert not (torch.backends.cuda.matmul.allow_tf32 or torch.backends.cudnn.allow_tf32)
+    return graph.forward
+)");
+  variables.insert({{"TORCH_ALLOW_TF32_CUBLAS_OVERRIDE", "1"},
+                    {"TORCHINDUCTOR_FREEZING", "1"},
+                    {"TORCHINDUCTOR_PROFILE_OUTPUT", "/home/me/profile"},
+                    {"TORCHINDUCTOR_REDIS_URL", "secret"},
+                    {"TORCHINDUCTOR_CACHE_DIR", path("cache")}});
+  const Ran ran = viewfuzz({"doctor", "--backend", "strict:backend", "--json"});
+  ASSERT_EQ(ran.code, 0) << ran.err;
+  nlohmann::json settings = ran.json().at("settings");
+  settings.erase("CXX");  // many machines have it set
+  EXPECT_EQ(settings.dump(),
+            R"json({"TORCHINDUCTOR_FREEZING":"1","TORCHINDUCTOR_PROFILE_OUTPUT":"(a path)"})json");
 }
 
 TEST_F(Live, ASignalEndsACampaignCleanly) {
@@ -90,8 +116,7 @@ TEST_F(Live, ASignalEndsACampaignCleanly) {
   const Ran ran = run({"sh", "-c", R"("$0" fuzz --backend aot_eager --time 1h --json 2>log &
                                       until grep -qs Fuzzing log || ! kill -0 $!; do sleep 0.1; done; kill -TERM $!; wait $!)",
                        viewfuzz_binary()});
-  EXPECT_EQ(ran.code, 0) << read_file(path("log"));
-  EXPECT_TRUE(ran.json().contains("programs"));
+  EXPECT_EQ(ran.code, ran.json().at("programs") == 0 ? 2 : 0) << read_file(path("log"));
   for (const auto& entry : std::filesystem::directory_iterator(path("tmp")))
     EXPECT_FALSE(has(entry.path().filename().string(), "viewfuzz"));
 }

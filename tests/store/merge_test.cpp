@@ -60,6 +60,25 @@ TEST_F(Merge, TheGraverOfTwoFindingsShowsThemBothEvenIfItIsLarger) {
   EXPECT_EQ(open("b").finding(1).ops, 3);
 }
 
+TEST_F(Merge, AFindingKeepsTheLongestMeasurementOfItsProgram) {
+  edit("a", [](Store& store) { Night(store).find({"cause"}); });
+  merge({"a"}, "b");
+  edit("b", [](Store& store) { store.count_runs(1, {2, 9}); });
+  merge({"b", "a"}, "a");
+  const Reproduction seen = open("a").finding(1).reproduction;
+  EXPECT_EQ(std::pair(seen.failed, seen.runs), std::pair(3L, 10L));
+}
+
+// Without one, SQLite reads the whole table for each row that a merge deletes.
+TEST_F(Merge, EveryReferenceToAFindingOrAProgramHasAnIndex) {
+  open("a");
+  EXPECT_EQ(run_sql(file("a"), R"sql(
+      SELECT count(*) FROM sqlite_master t, pragma_foreign_key_list(t.name) reference
+      WHERE reference."table" IN ('findings', 'programs') AND reference."from" NOT IN (
+        SELECT c.name FROM pragma_index_list(t.name) i, pragma_index_info(i.name) c WHERE seqno = 0))sql"),
+            0);
+}
+
 TEST_F(Merge, FindingsThatShareASignatureBecomeOneWithTheSmallestProgramAndAllHits) {
   edit("a", [](Store& store) {
     Night night(store);

@@ -6,6 +6,7 @@
 #include "target/scratch.h"
 #include "tests/support/paths.h"
 #include "tests/support/programs.h"
+#include "tests/support/stores.h"
 
 namespace viewfuzz {
 namespace {
@@ -217,6 +218,39 @@ TEST_F(StoreTest, FormatFourStillOpensWhole) {
   EXPECT_GT(finding.hits, 0);
   EXPECT_EQ(old.campaigns().size(), 2U);
   EXPECT_FALSE(old.tested().empty() || old.corpus_parts().empty());
+}
+
+TEST_F(StoreTest, FormatFiveStillOpensWhole) {
+  std::filesystem::copy_file(source_root() / "tests/fixtures/store_v5.db",
+                             folder.path() / "old.db");
+  const Store old(folder.path() / "old.db", Store::Mode::existing);
+  const FindingBody body = old.finding_body(1);
+  EXPECT_EQ(settings_line(body.environment), "TORCHINDUCTOR_FREEZING=1");
+  EXPECT_EQ(settings_line(body.trials.at(0).environment), "");
+  EXPECT_EQ(std::pair(old.finding(1).reproduction.failed, old.finding(1).reproduction.runs),
+            std::pair(5L, 5L));
+}
+
+TEST_F(StoreTest, UpgradingAnyFormatInPlaceLosesNothing) {
+  for (const char* name : {"store_v1.db", "store_v2.db", "store_v3.db", "store_v4.db"}) {
+    const std::filesystem::path file = folder.path() / name;
+    std::filesystem::copy_file(source_root() / "tests/fixtures" / name, file);
+    const std::string sizes = "SELECT sum(id * length(python || torch)) FROM environments";
+    const std::int64_t environments = run_sql(file, sizes);
+    const std::string before = contents(Store(file, Store::Mode::existing));
+    EXPECT_EQ(contents(Store(file, Store::Mode::writable)), before);
+    EXPECT_EQ(run_sql(file, "PRAGMA user_version"), 5);
+    EXPECT_EQ(run_sql(file, sizes), environments);
+    EXPECT_EQ(run_sql(file, "SELECT count(*) FROM pragma_foreign_key_check"), 0);
+  }
+}
+
+TEST_F(StoreTest, AHitWaitsForACampaignWithTheSettingsThatItWasSeenUnder) {
+  add_hit("s");
+  store.end_campaign(campaign, 1);
+  const Environment other{.torch = "2.11", .settings = {{"TORCHINDUCTOR_FREEZING", "a=1"}}};
+  EXPECT_FALSE(claim(1, store.begin_campaign(other, 8, "default", 1)));
+  EXPECT_EQ(store.campaigns().back().environment.settings, other.settings);
 }
 
 TEST_F(StoreTest, FormatOneStillOpensWhole) {

@@ -20,11 +20,19 @@ from .memory import poison_allocations
 from .probes import missing_abilities
 from .routes import through_aoti
 from .support import adapt_to_conda, raw_bytes, set_graph_caches, warm_up
+from .variables import variables_in_force
 
 OLDEST_TORCH = (2, 3)
 
 # Few of a compile's objects die before it ends, so collecting in its midst finds little.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+BYPASSES = (
+    "TORCHDYNAMO_DISABLE",
+    "TORCH_COMPILE_DISABLE",
+    "TORCH_BISECT_BACKEND",
+    "TORCH_COMPILE_OVERRIDE_BACKENDS",
+)
 
 
 class UnusableError(Exception):
@@ -116,14 +124,48 @@ def use_cache_folder(folder: str) -> None:
     getattr(remembered, "cache_clear", lambda: None)()
 
 
+def pin_for_programs() -> None:
+    """What the verdicts on programs assume. A user's script runs without it."""
+    torch.set_num_threads(1)
+    set_graph_caches(False)
+    # These also set the newer `fp32_precision`. After that one alone, reading these would raise.
+    torch.backends.cuda.matmul.allow_tf32 = False
+    torch.backends.cudnn.allow_tf32 = False
+
+
+def require_compiling() -> None:
+    """Torch has several switches that make torch.compile run eager, or some other backend."""
+    graphs = []
+
+    def backend(graph: torch.fx.GraphModule, _: list[torch.Tensor]) -> Any:
+        graphs.append(graph)
+        return graph.forward
+
+    torch.compile(lambda x: x + 1, backend=backend)(torch.ones(2))
+    # This one may spare the first graph, and take later ones.
+    if graphs and not getattr(torch._dynamo.config, "debug_backend_override", ""):
+        return
+    culprits = [name for name in BYPASSES if os.environ.get(name, "0") not in ("", "0")]
+    advice = (
+        f"Unset {' and '.join(culprits)}."
+        if culprits
+        else "Look for a sitecustomize.py that disables Dynamo, or for a bisect_status.txt that "
+        "torch's compiler bisector has left in Inductor's cache folder."
+    )
+    raise UnusableError(
+        "torch.compile does not run the backend that it is given, so nothing would be tested. "
+        + advice
+    )
+
+
 def configure(settings: dict[str, Any]) -> None:
     """All of the set-up that leaves CUDA alone."""
     adapt_to_conda()
-    torch.set_num_threads(1)
+    if settings.get("runs_programs"):
+        pin_for_programs()
     # A fork makes torch rebuild its thread pool at the next use. Autograd's threads would race to.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(torch.get_num_threads()))
     importlib.import_module("torch._dynamo").config.suppress_errors = False
-    set_graph_caches(False)
     poison_allocations()
     use_cache_folder(settings["cache"])
     # A compiler that is killed leaves its files behind. Python keeps the folder that it has found.
@@ -156,6 +198,8 @@ def prepare(settings: dict[str, Any]) -> dict[str, Any]:
         "device_name": platform.machine(),
         "vector_isa": "",
         "conda": os.path.isdir(os.path.join(sys.prefix, "conda-meta")),
+        "variables": variables_in_force(device.type == "cuda"),
+        "built_for_gpus": torch.backends.cuda.is_built(),
     }
     try:
         if device.type == "cuda":
@@ -164,10 +208,14 @@ def prepare(settings: dict[str, Any]) -> dict[str, Any]:
         elif backend in ("inductor", "aoti"):
             # Probed before the cache moves, so that torch's own cache keeps the slow answer.
             facts["vector_isa"] = vector_instructions()
+        # Also before the cache moves: repro scripts would obey a bisection that was left in it.
+        require_compiling()
         configure(settings)
         warm_up(backend, str(device))
         if backend == "aoti":
             warm_up_aoti(device, settings["cache"])
+    except UnusableError:
+        raise
     except Exception as error:
         reason = "\n".join(str(error).strip().splitlines()[:12])
         compiler = "AOTInductor, which needs torch 2.6," if backend == "aoti" else "torch.compile"
