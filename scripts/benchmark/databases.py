@@ -41,7 +41,8 @@ def exhibit() -> str:
 def make_database(path: Path, findings: int, hits: int) -> None:
     """Each finding has a script and code of a usual size, and an even share of the hits."""
     shutil.copyfile(ROOT / "tests/fixtures/store_v4.db", path)
-    subprocess.run([VIEWFUZZ, "list", "--db", path], check=True, stdout=subprocess.DEVNULL)
+    upgrade = [VIEWFUZZ, "corpus", "--minimize", "--db", str(path)]
+    subprocess.run(upgrade, check=True, stdout=subprocess.DEVNULL)
     with closing(sqlite3.connect(path)) as database, database:
         (present,) = database.execute("SELECT count(*) FROM findings").fetchone()
         database.execute(
@@ -49,6 +50,16 @@ def make_database(path: Path, findings: int, hits: int) -> None:
                 SELECT {FINDING} FROM n JOIN findings ON id = 1 + i % {present}""",
             [findings - present],
         )
+        database.execute(
+            "INSERT INTO signatures SELECT 'copy ' || id, id FROM findings WHERE id > ?", [present]
+        )
+        (shift,) = database.execute("SELECT max(id) FROM programs").fetchone()
+        database.execute(
+            "INSERT INTO programs SELECT findings.id + ?, json FROM findings "
+            "JOIN programs ON programs.id = program_id",
+            [shift],
+        )
+        database.execute("UPDATE findings SET program_id = id + ?", [shift])
         database.execute(
             "UPDATE findings SET repro = substr(repro || repro, 1, ?), exhibit = ?",
             (REPRO_BYTES, exhibit()),

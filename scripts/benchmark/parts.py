@@ -12,7 +12,7 @@ from functools import partial
 from statistics import mean
 from typing import Any
 
-from .reading import browser, history
+from .reading import browser, history, merging
 from .runs import (
     SEARCH_ONLY,
     VIEWFUZZ,
@@ -224,6 +224,7 @@ PARTS = {
         fixed,
         nnsmith_fixed,
         history,
+        merging,
         browser,
     )
 }

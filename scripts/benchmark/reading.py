@@ -46,6 +46,20 @@ def history(options: Namespace) -> dict[str, Any]:
     }
 
 
+def merging(options: Namespace) -> dict[str, Any]:
+    """Seconds to merge 1,000 findings and 10,000: into a new database, and then into it again."""
+    seconds: dict[str, list[float]] = {"new": [], "again": []}
+    for findings in (MANY_FINDINGS, 10 * MANY_FINDINGS):
+        source, target = (options.output / f"{name}-{findings}.db" for name in ("shard", "merged"))
+        make_database(source, findings, findings)
+        for times in seconds.values():
+            times.append(seconds_of(VIEWFUZZ, "merge", source, "--db", target))
+    return {
+        "seconds": seconds,
+        "ratios": {name: large / usual for name, (usual, large) in seconds.items()},
+    }
+
+
 def seconds_to_open(chromium: str, page: Path) -> float:
     """From the start of a new browser to its exit after a screenshot."""
     with tempfile.TemporaryDirectory() as profile:
