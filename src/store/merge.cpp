@@ -215,7 +215,6 @@ void Store::merge_findings() {
         "WHERE a.finding_id = ? UNION SELECT ? ORDER BY 1",
         theirs, added));
     for (const Id other : std::span(same).subspan(1)) absorb_finding(same.front(), other);
-    settle_marks(same.front());
   }
 }
 
@@ -237,8 +236,10 @@ void Store::merge(const std::filesystem::path& copy) {
   merge_findings();
   merge_hits(database_);
   merge_corpora(database_);
-  for (const Id finding : ids_from(database_.query("SELECT DISTINCT ours FROM finding_ids")))
+  for (const Id finding : ids_from(database_.query("SELECT DISTINCT ours FROM finding_ids"))) {
+    settle_marks(finding);
     trim_samples(finding);
+  }
   for (const std::string_view map : kMaps) database_.run(cat("DROP TABLE ", map));
   transaction.commit();
 }
