@@ -19,6 +19,13 @@ std::string vector_line(const Environment& environment) {
              : environment.vector_isa;
 }
 
+std::string templates_line(const Environment& environment) {
+  return can_do(environment, "matmul_templates")
+             ? "Triton's matmul templates are tested, under max-autotune"
+             : "none: Inductor has no matmul templates for a GPU with under 68 SMs, so they and "
+               "their epilogues go untested";
+}
+
 int run_doctor(const Arguments& arguments) {
   catch_stop_signals();
   const ScratchFolder scratch;
@@ -36,13 +43,15 @@ int run_doctor(const Arguments& arguments) {
       << "backend        " << environment.backend << std::endl;
   for (const Gpu& gpu : gpus_for(environment.device))
     out << "gpu            " << gpu.name << ", " << gpu.free_bytes / 1'000'000'000 << " GB free\n";
+  if (is_cuda(environment) && is_inductor(environment.backend))
+    out << "templates      " << templates_line(environment) << '\n';
   std::set<std::string> left_out;
   for (const OpInfo& op : op_table()) {
     if (!can_do(environment, op.needs)) left_out.emplace(op_name(op));
   }
   for (const Switch& entry : switches()) {
-    if (is_inductor(environment.backend) && environment.device.starts_with(entry.device) &&
-        !can_use(environment, entry))
+    if (!entry.is_retired && is_inductor(environment.backend) &&
+        environment.device.starts_with(entry.device) && !can_use(environment, entry))
       left_out.emplace(entry.name);
   }
   if (is_cuda(environment) && !can_do(environment, "sanitizer"))

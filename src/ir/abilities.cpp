@@ -40,8 +40,8 @@ bool can_use(const Environment& environment, DType dtype) {
 }
 
 bool can_use(const Environment& environment, const Switch& entry) {
-  return is_inductor(environment.backend) && environment.device.starts_with(entry.device) &&
-         has_settings(environment, entry);
+  return !entry.is_retired && is_inductor(environment.backend) &&
+         environment.device.starts_with(entry.device) && has_settings(environment, entry);
 }
 
 Program as_compiled(Program program, const Environment& environment, const std::string& backend) {

@@ -277,7 +277,7 @@ std::string render_options(const Compile& compile) {
   std::vector<std::string> entries = settings_of(compile, "inductor");
   for (const std::string& name : compile.switches) {
     for (const auto& [key, value] : switch_named(name).settings)
-      entries.push_back(cat('"', key, "\": ", value));
+      entries.push_back(cat(spell_key(key), ": ", value));
   }
   return cat('{', join(entries, ", "), '}');
 }

@@ -12,6 +12,10 @@ Switch with_own_code(std::string_view name, std::string_view key, std::string_vi
   return {.name = name, .settings = {{key, "True"}}, .device = device, .has_own_code = true};
 }
 
+Switch retired(std::string_view name, decltype(Switch::settings) settings) {
+  return {.name = name, .settings = std::move(settings), .device = "cuda", .is_retired = true};
+}
+
 }  // namespace
 
 std::span<const Switch> switches() {
@@ -22,22 +26,26 @@ std::span<const Switch> switches() {
         {"max_autotune_gemm_backends", R"("TRITON")"},
         {"benchmark_epilogue_fusion", "False"}},
        "cuda",
-       true},
+       true,
+       "",
+       "matmul_templates"},
       {kCudaGraphs, {{"triton.cudagraphs", "True"}}, "cuda", true},
       {kRoundCasts, {{"emulate_precision_casts", "True"}}},
       {"no-fusion", {{"max_fusion_size", "1"}}, "", false, "fusion"},
-      {"aggressive-fusion", {{"aggressive_fusion", "True"}}},
+      // The first key only proposes pairs that share no data, and the threshold would reject them.
+      {"aggressive-fusion",
+       {{"aggressive_fusion", "True"}, {"score_fusion_memory_threshold", "0"}}},
       {"no-inplace-buffers", {{"inplace_buffers", "False"}}, "", false, "in-place buffers"},
       {"no-buffer-reuse", {{"allow_buffer_reuse", "False"}}, "", false, "buffer reuse"},
       {"no-pattern-matcher", {{"pattern_matcher", "False"}}, "", false, "the pattern matcher"},
-      {"no-split-reductions", {{"split_reductions", "False"}}, "", false, "split reductions"},
+      {"no-split-reductions", {{"split_reductions", "False"}}, "cuda", false, "split reductions"},
       {"no-unrolled-reductions",
        {{"unroll_reductions_threshold", "1"}},
        "",
        false,
        "unrolled reductions"},
       {"pointwise-cat", {{"force_pointwise_cat", "True"}}},
-      with_own_code("memory-planning", "memory_planning"),
+      with_own_code(kMemoryPlanning, "memory_planning"),
       // These two make small programs meet what only large ones would.
       {"short-kernels", {{"realize_opcount_threshold", "1"}, {"realize_reads_threshold", "0"}}},
       {"padded-strides",
@@ -55,13 +63,15 @@ std::span<const Switch> switches() {
        false,
        "",
        "named_passes"},
-      {"reorder-loops", {{"loop_ordering_after_fusion", "True"}}, "cuda"},
+      {"no-loop-reordering",
+       {{"loop_ordering_after_fusion", "False"}},
+       "cuda",
+       false,
+       "loop reordering"},
       with_own_code("mixed-reductions", "triton.mix_order_reduction_non_strict_mode", "cuda"),
       with_own_code("padded-products", "force_shape_pad", "cuda"),
       with_own_code("combo-kernels", "combo_kernels", "cuda"),
-      {"block-pointers",
-       {{"triton.use_block_ptr", "True"}, {"triton.prefer_nd_tiling", "True"}},
-       "cuda"},
+      {"nd-tiling", {{"triton.prefer_nd_tiling", "True"}}, "cuda"},
       {"no-persistent-reductions",
        {{"triton.persistent_reductions", "False"}},
        "cuda",
@@ -76,6 +86,10 @@ std::span<const Switch> switches() {
        "",
        true,
        "constant folding"},
+      // The first has become torch's default, and Triton has dropped block pointers.
+      retired("reorder-loops", {{"loop_ordering_after_fusion", "True"}}),
+      retired("block-pointers",
+              {{"triton.use_block_ptr", "True"}, {"triton.prefer_nd_tiling", "True"}}),
   };
   return table;
 }
@@ -86,6 +100,13 @@ const Switch& switch_named(std::string_view name) {
   }
   throw InvalidProgram(cat("there is no switch \"", one_line(name), "\". Choose from: ",
                            join(switches(), ", ", [](const Switch& entry) { return entry.name; })));
+}
+
+std::string spell_key(std::string_view key) {
+  if (key != "benchmark_epilogue_fusion") return cat('"', key, '"');
+  constexpr std::string_view renamed = R"("benchmark_template_fusion")";
+  return cat('(', renamed, " if ", renamed, " in torch._inductor.list_options() else \"", key,
+             "\")");
 }
 
 bool is_setting(const std::string& key, const std::string& value) {

@@ -10,10 +10,11 @@ import torch
 from torch._inductor.codegen import triton
 from torch._inductor.compile_fx import compile_fx
 
+FUSES = "template" if hasattr(torch._inductor.config, "benchmark_template_fusion") else "epilogue"
 SETTINGS = {
     "max_autotune_gemm": True,
     "max_autotune_gemm_backends": "TRITON",
-    "benchmark_epilogue_fusion": False,
+    f"benchmark_{FUSES}_fusion": False,
 }
 
 

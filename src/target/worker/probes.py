@@ -11,6 +11,9 @@ from typing import Any
 
 import torch
 
+# As spell_key() in src/ir/switches.cpp has them.
+RENAMED = {"benchmark_epilogue_fusion": "benchmark_template_fusion"}
+
 
 def succeeds(probe: Callable[[], Any]) -> bool:
     try:
@@ -28,6 +31,12 @@ def has_private_disk_cache() -> bool:
     folder = importlib.import_module("torch._inductor.runtime.runtime_utils").cache_dir
     config = importlib.import_module("torch._functorch.config")
     return hasattr(config, "enable_autograd_cache") and not hasattr(folder, "cache_clear")
+
+
+def has_matmul_templates(device: torch.device) -> bool:
+    """Inductor keeps its Triton templates from GPUs with few multiprocessors."""
+    is_big_gpu = importlib.import_module("torch._inductor.utils").is_big_gpu
+    return device.type == "cuda" and bool(is_big_gpu(device.index or 0))
 
 
 def missing_abilities(device: torch.device, settings: list[str], quantize: Any) -> list[str]:
@@ -57,6 +66,7 @@ def missing_abilities(device: torch.device, settings: list[str], quantize: Any) 
         ),
         "custom_op": lambda: torch.library.custom_op,
         "triton": lambda: cuda and importlib.import_module("triton"),
+        "matmul_templates": lambda: has_matmul_templates(device),
         "sanitizer": lambda: cuda and has_sanitizer(),
         "disk_cache": has_private_disk_cache,
         "named_passes": lambda: importlib.import_module(
@@ -73,4 +83,5 @@ def missing_abilities(device: torch.device, settings: list[str], quantize: Any) 
 
 def has_setting(config: object, key: str) -> bool:
     *groups, name = key.split(".")
-    return hasattr(functools.reduce(getattr, groups, config), name)
+    group = functools.reduce(getattr, groups, config)
+    return hasattr(group, RENAMED.get(name, name)) or hasattr(group, name)
