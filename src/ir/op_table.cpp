@@ -46,7 +46,13 @@ const std::vector<OpInfo>& op_table() {
 
 const OpInfo& op_info(const Op& op) {
   static const OpInfo passed_through{.rule = {.kind = Rule::Kind::probed}};
-  if (op.pass_through) return passed_through;
+  static const OpInfo passed_shift{.rule = passed_through.rule, .require = require_defined_shift};
+  if (op.pass_through) {
+    const std::string_view name = base_name(op.schema);
+    const bool shifts =
+        name.starts_with("bitwise_left_shift") || name.starts_with("bitwise_right_shift");
+    return shifts ? passed_shift : passed_through;
+  }
   static const auto by_schema = [] {
     std::unordered_map<std::string_view, const OpInfo*> index;
     for (const OpInfo& entry : op_table()) index[entry.schema] = &entry;

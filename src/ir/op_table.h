@@ -116,8 +116,8 @@ struct OpInfo {
 
 const std::vector<OpInfo>& op_table();
 
-// Throws InvalidProgram for a schema that is not in the table. Ops that are passed through share
-// one entry.
+// Throws InvalidProgram for a schema that is not in the table. Ops that are passed through have
+// no rule of their own.
 const OpInfo& op_info(const Op& op);
 
 // Throws InvalidProgram unless the op has the arguments that its Python spelling shows.
@@ -161,6 +161,9 @@ Operand index_argument(Definition& d, const Arg& arg);
 
 // For a write that is defined in steps, and so would hide that it reads what it overwrites.
 void require_apart(Definition& d, const Operand& destination, std::span<const Arg> sources);
+
+// torch leaves a shift undefined if its count is negative, or the promoted dtype's width or more.
+void require_defined_shift(Definition& d, const Args& args);
 
 // Throws InvalidProgram unless the argument is a list of integers.
 const Shape& list_argument(const Arg& arg);

@@ -23,6 +23,7 @@ struct Pointwise {
   Formula formula = nullptr;
   ComplexFormula complex = nullptr;
   Slope slope = nullptr;
+  decltype(OpInfo::require) require = nullptr;
   std::function<Args(Draw&, const Operand&)> rest;  // the arguments after the first, if unusual
 };
 
@@ -43,6 +44,7 @@ void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
                    .python = op.python,
                    .weight = op.weight,
                    .rule = rule,
+                   .require = op.require,
                    .propose = [=](Draw& draw) { return complete(draw, draw.tensor(op.takes)); }});
   if (op.in_place == 0) return;
   table.push_back(
@@ -54,17 +56,18 @@ void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
        .family = Family::write,
        .weight = op.in_place,
        .rule = rule,
+       .require = op.require,
        .propose = [=](Draw& draw) { return complete(draw, draw.destination(op.takes)); }});
 }
 
 Args shift_count(Draw& draw, const Operand& x) {
   const std::int64_t width = size_of(x.dtype) * 8;
-  return {draw.chance(0.7) ? draw.between(0, 7) : draw.between(0, width)};
+  return {draw.chance(0.7) ? draw.between(0, 7) : draw.between(0, width - 1)};
 }
 
 Args shift_counts(Draw& draw, const Operand& x) {
   const std::int64_t width = size_of(x.dtype) * 8;
-  return {draw.integers(x.dtype, x.shape, draw.chance(0.3) ? width - 1 : 0, width, false)};
+  return {draw.integers(x.dtype, x.shape, draw.chance(0.3) ? width - 2 : 0, width - 1, false)};
 }
 
 Args exponents(Draw& draw, const Operand& x) {
@@ -445,11 +448,13 @@ std::vector<Pointwise> bit_operations() {
        .python = "{0} << {1}",
        .takes = is_integer,
        .weight = 0.3,
+       .require = require_defined_shift,
        .rest = shift_counts},
       {.name = "bitwise_right_shift",
        .python = "{0} >> {1}",
        .takes = is_integer,
        .weight = 0.4,
+       .require = require_defined_shift,
        .rest = shift_counts},
       {.name = "bitwise_left_shift",
        .overload = ".Tensor_Scalar",
@@ -457,6 +462,7 @@ std::vector<Pointwise> bit_operations() {
        .takes = is_integer,
        .weight = 1.5,
        .in_place = 0.3,
+       .require = require_defined_shift,
        .rest = shift_count},
       {.name = "bitwise_right_shift",
        .overload = ".Tensor_Scalar",
@@ -464,11 +470,27 @@ std::vector<Pointwise> bit_operations() {
        .takes = is_integer,
        .weight = 1.5,
        .in_place = 0.3,
+       .require = require_defined_shift,
        .rest = shift_count},
   };
 }
 
 }  // namespace
+
+void require_defined_shift(Definition& d, const Args& args) {
+  if (args.size() < 2) throw InvalidProgram("a shift takes two arguments");
+  const bool swaps = !std::holds_alternative<Ref>(args[0]);
+  const Operand tensor = d.tensor(args[swaps ? 1 : 0]);
+  // It promotes as a shift does.
+  const DType dtype = d.op("aten::bitwise_or.Tensor", {tensor, args[swaps ? 0 : 1]}).dtype;
+  const std::int64_t width = size_of(dtype) * 8;
+  for (const Interval& count : d.values(args[1])) {
+    if (count.lo < 0 || count.hi >= static_cast<Real>(width)) {
+      throw UndefinedBehaviour(
+          cat("a shift of ", name_of(dtype), " by a count outside 0 to ", width - 1));
+    }
+  }
+}
 
 std::vector<OpInfo> pointwise_ops() {
   std::vector<OpInfo> table;

@@ -33,7 +33,8 @@ bool holds_codes(DType dtype) {
   return dtype == DType::int8 || dtype == DType::uint8 || dtype == DType::int16;
 }
 
-bool can_be_quantized(DType dtype) { return dtype == DType::float32 || is_half(dtype); }
+// Those that torch documents. Eager takes float16 too, and Inductor declines it.
+bool can_be_quantized(DType dtype) { return dtype == DType::float32 || dtype == DType::bfloat16; }
 
 // (tensor, scale, zero point, lowest code, highest code, dtype of the codes)
 Args propose_affine(Draw& draw, const Operand& x, DType codes) {
@@ -59,7 +60,7 @@ double check_affine(const Args& args) {
 
 Operand define_quantize(Definition& d, const Args& args) {
   const double scale = check_affine(args);
-  if (!can_be_quantized(d.tensor(args[0]).dtype))
+  if (const DType dtype = d.tensor(args[0]).dtype; !can_be_quantized(dtype) && !is_half(dtype))
     throw InvalidProgram("quantize_per_tensor takes float32, float16 or bfloat16");
   const Operand x = d.op("aten::to.dtype", {args[0], DType::float32});
   const Operand steps = d.op("aten::round", {d.op("aten::mul.Tensor", {x, 1 / scale})});
