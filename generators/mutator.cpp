@@ -77,7 +77,7 @@ std::optional<Program> child_of(Random& random, const Aim& aim,
           (child->ops == parent.ops && child->calls == parent.calls))
         continue;
       if (ways.backward) child = with_backward(random, *child);
-      if (!child || !is_mostly_checked(expect(*child))) continue;
+      if (!child || !is_mostly_checked(expect_generated(*child))) continue;
       add_ways_to_compile(random, aim, *child);
       if (!obstacle(aim.target, aim.target.backend, *child)) return child;
     } catch (const InvalidProgram&) {

@@ -32,7 +32,7 @@ std::optional<Program> first_good(const Program& program,
     Program changed = program;
     change(changed);
     try {
-      if (changed != program && is_good(expect(changed))) return pruned(changed);
+      if (changed != program && is_good(expect_generated(changed))) return pruned(changed);
     } catch (const InvalidProgram&) {
       // The next attempt may be luckier.
     }

@@ -14,6 +14,10 @@ bool share(const SeenCall& call, Subject a, Subject b) {
   return share_bytes(memory(a), tensor(a).address, memory(b), tensor(b).address);
 }
 
+bool may_be_a_copy(const ExpectedCall& call, std::size_t output) {
+  return output < call.outputs.size() && call.outputs[output].may_be_a_copy;
+}
+
 }  // namespace
 
 Failures alias_oracle(const Evidence& evidence) {
@@ -28,6 +32,9 @@ Failures alias_oracle(const Evidence& evidence) {
       if (shared == share(evidence.eager, output, other)) continue;
       // An exported program is functional, and may return copies where eager returns views.
       if (!shared && evidence.backend == "aoti") continue;
+      if (!shared && other.role == Subject::Role::output &&
+          (may_be_a_copy(evidence.strict, i) || may_be_a_copy(evidence.strict, other.index)))
+        continue;
       failures.push_back(
           {.kind = Kind::alias,
            .severity = shared ? Severity::high : Severity::medium,

@@ -1,16 +1,19 @@
 // compile_error, crash and timeout: the compiled side did not return, and eager did.
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <regex>
 #include <span>
 
 #include "ir/environment.h"
+#include "ir/switches.h"
 #include "oracles/oracles.h"
 
 namespace viewfuzz {
 namespace {
 
 // The words with which torch declines a program on purpose.
-constexpr std::array<std::string_view, 8> kRefusals{
+constexpr std::array<std::string_view, 9> kRefusals{
     "aot_autograd() does not yet handle",
     "aot_autograd does not currently support",
     "user-specified streams are not yet supported",
@@ -19,6 +22,8 @@ constexpr std::array<std::string_view, 8> kRefusals{
     "Encountered aliased inputs that are mutated",
     "Conversions between float8_e5m2 and float8_e4m3fn is not supported",
     "Mutations on non-contiguous inputs are currently not allowed on tensor subclasses",
+    // Of quantize_per_tensor, which is documented for float32 and bfloat16.
+    "Expecting input to have dtype torch.float32, but got dtype: torch.float16",
 };
 
 // The words with which the machine, not the compiler, fails.
@@ -39,13 +44,53 @@ constexpr std::array<std::string_view, 7> kLosses{
     "CUDA error: unknown error",
 };
 
+// One allocation may be this many times all of a program's tensors, for wider dtypes and padding,
+// and this much more, for workspaces and the autotuner's buffers.
+constexpr double kMostGrowth = 64;
+constexpr double kMostWorkspace = 0x1p30;
+
+// Where the tensors are unknown: no GPU holds one this large.
+constexpr double kLargestTensor = 0x1p40;
+
 bool mentions_any(const Raised& error, std::span<const std::string_view> phrases) {
   return std::any_of(phrases.begin(), phrases.end(), [&](std::string_view phrase) {
     return error.message.find(phrase) != std::string::npos;
   });
 }
 
+// As the CPU's and CUDA's allocators, and numpy, word it. 0 if the message has no size.
+double bytes_asked_for(const Raised& error) {
+  static const std::regex size(
+      R"(to allocate (?:more than )?(\d{1,30}(?:\.\d{0,9})?) ?(bytes|[KMGTPE])(?:i?B)?)");
+  constexpr std::string_view units = "bKMGTPE";
+  std::smatch found;
+  if (!std::regex_search(error.message, found, size)) return 0;
+  return std::stod(found[1]) * std::pow(1024, units.find(found.str(2).front()));
+}
+
+// Without ATen's kernel to choose, some dtypes and sizes have no kernel at all. The same type of
+// error also says that every template failed to compile or to run, and that is a bug.
+bool has_no_template(const Raised& error, const Compile& compile) {
+  constexpr std::array<std::string_view, 2> none_exist{"No choices exist for backend",
+                                                       "No choices to select, please"};
+  if (error.type != "NoValidChoicesError" || !mentions_any(error, none_exist)) return false;
+  const bool convolves = error.message.find("max_autotune_conv_backends") != std::string::npos;
+  const auto backends = compile.settings.find(
+      cat("inductor.max_autotune_", convolves ? "conv" : "gemm", "_backends"));
+  return (!convolves && compile.switches.contains(std::string(kMaxAutotune))) ||
+         (backends != compile.settings.end() &&
+          !std::regex_search(backends->second, std::regex("ATEN", std::regex::icase)));
+}
+
 }  // namespace
+
+bool is_absurd_allocation(const Raised& error, const Workload& workload) {
+  const double most =
+      workload.tensor_bytes
+          ? kMostGrowth * static_cast<double>(*workload.tensor_bytes) + kMostWorkspace
+          : kLargestTensor;
+  return bytes_asked_for(error) > most;
+}
 
 bool is_shortage(const Raised& error) {
   return error.type == "MemoryError" || mentions_any(error, kShortages);
@@ -53,7 +98,7 @@ bool is_shortage(const Raised& error) {
 
 bool is_lost_gpu(const Raised& error) { return mentions_any(error, kLosses); }
 
-bool is_refusal(const Raised& error) {
+bool is_refusal(const Raised& error, const Compile& compile) {
   // Without fullgraph=True, Dynamo would break the graph at either of these.
   const bool graph_break =
       error.outer_type == "Unsupported" ||
@@ -64,9 +109,7 @@ bool is_refusal(const Raised& error) {
                                                      "FailOnRecompileLimitHit", "RecompileError",
                                                      "UncapturedHigherOrderOpError"};
   if (std::find(declined.begin(), declined.end(), error.outer_type) != declined.end()) return true;
-  // Our max-autotune allows only templates, and some dtypes and sizes have none.
-  const bool no_template = error.type == "NoValidChoicesError";
-  return graph_break || no_template || mentions_any(error, kRefusals);
+  return graph_break || has_no_template(error, compile) || mentions_any(error, kRefusals);
 }
 
 bool is_unsupported(const Raised& error, const std::string& backend) {

@@ -46,8 +46,15 @@ Failures consult_oracles(const Evidence& evidence);
 // compile_error, crash or timeout, for a compiled side that did not return.
 Failure fate_oracle(const Side& compiled, const std::string& backend = "inductor");
 
+// What was asked of the compiler, as far as that excuses an error.
+struct Workload {
+  Compile compile;
+  // Of all of eager's inputs and results, if each were dense. Empty if they are not known.
+  std::optional<std::int64_t> tensor_bytes;
+};
+
 // Whether an exception is torch declining a program on purpose.
-bool is_refusal(const Raised& error);
+bool is_refusal(const Raised& error, const Compile& compile);
 
 // Whether an exception is a tensor subclass saying that it does not support an op.
 bool is_unsupported(const Raised& error, const std::string& backend);
@@ -55,6 +62,10 @@ bool is_unsupported(const Raised& error, const std::string& backend);
 // Whether an exception says that the machine ran out of memory, disk or descriptors.
 bool is_shortage(const Raised& error);
 bool is_lost_gpu(const Raised& error);
+
+// Whether an exception is about one allocation that is far beyond what the program can need. That
+// is a size that the compiler got wrong, and no shortage.
+bool is_absurd_allocation(const Raised& error, const Workload& workload);
 
 // The one line of an exception that says what went wrong.
 std::string headline(const Raised& error);

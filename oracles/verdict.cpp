@@ -4,7 +4,7 @@
 #include <array>
 
 #include "ir/environment.h"
-#include "reference/interpreter.h"
+#include "reference/expect.h"
 
 namespace viewfuzz {
 namespace {
@@ -23,18 +23,28 @@ Verdict disturbed(std::string reason) {
 }  // namespace
 
 std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Observation& seen,
-                                           bool quantized, const std::string& backend) {
+                                           bool quantized, const std::string& backend,
+                                           const Workload& workload) {
   const Side& eager = seen.eager;
   const Side& compiled = seen.compiled;
   if (eager.fate == Fate::killed || compiled.fate == Fate::killed)
     return disturbed(std::string(kKilled));
   for (const Side* side : {&eager, &compiled}) {
-    if (is_shortage(side->error))
+    if (is_shortage(side->error) &&
+        (side == &eager || !is_absurd_allocation(side->error, workload)))
       return disturbed("the machine ran short: " + headline(side->error));
     if (is_lost_gpu(side->error)) return disturbed("the GPU was lost: " + headline(side->error));
   }
   if (eager.fate == Fate::hung)
     return unjudged(Outcome::inconclusive, "eager does not finish in time");
+  if (eager.fate == Fate::died) {
+    // What ran before it in the same process may be the cause.
+    const std::string message = headline(eager.error);
+    Verdict verdict = disturbed(
+        cat("eager itself crashes with ", eager.error.type, message.empty() ? "" : ": ", message));
+    verdict.eager_crashed = true;
+    return verdict;
+  }
   if (eager.fate != Fate::returned) {
     return unjudged(Outcome::invalid,
                     cat("eager fails with ", eager.error.type, ": ", headline(eager.error)));
@@ -43,7 +53,7 @@ std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Obse
     if (const auto objection = eager_objection(strict[c], eager.calls.at(c)))
       return unjudged(Outcome::inconclusive, *objection);
   }
-  if (compiled.fate == Fate::raised && is_refusal(compiled.error)) {
+  if (compiled.fate == Fate::raised && is_refusal(compiled.error, workload.compile)) {
     return unjudged(Outcome::refused, "torch declines on purpose: " + headline(compiled.error));
   }
   // AOTAutograd traces that backward pass at once. Eager fails only when someone asks for it.
@@ -77,20 +87,28 @@ Failures consult_oracles(const Evidence& evidence) {
   return failures;
 }
 
-void keep_the_worst(Failures& failures) {
+Failures keep_the_worst(Failures& failures) {
   std::stable_sort(failures.begin(), failures.end(), [](const Failure& a, const Failure& b) {
     return a.severity != b.severity ? a.severity > b.severity : a.kind < b.kind;
   });
   const auto alike = [](const Failure& a, const Failure& b) {
     return a.severity == b.severity && a.kind == b.kind;
   };
-  failures.erase(std::unique(failures.begin(), failures.end(), alike), failures.end());
+  Failures kept;
+  Failures rest;
+  for (Failure& failure : failures)
+    (!kept.empty() && alike(kept.back(), failure) ? rest : kept).push_back(std::move(failure));
+  failures = std::move(kept);
+  return rest;
 }
 
 Verdict reach_verdict(const Program& program, const Expectation& strict,
                       const Observation& observation, const std::string& backend) {
+  std::int64_t tensor_bytes = 0;
+  for (const ExpectedCall& call : strict) tensor_bytes = std::max(tensor_bytes, call.tensor_bytes);
   if (std::optional<Verdict> verdict =
-          reason_not_to_judge(strict, observation, any_input(program, &Input::quantized), backend))
+          reason_not_to_judge(strict, observation, any_input(program, &Input::quantized), backend,
+                              {program.compile, tensor_bytes}))
     return *verdict;
 
   Failures failures;
@@ -116,10 +134,13 @@ Verdict reach_verdict(const Program& program, const Expectation& strict,
     failure.uncompiled = backend == kUncompiled;
     if (best_effort) rank_as_best_effort(failure);
   }
-  keep_the_worst(failures);
+  Failures others = keep_the_worst(failures);
   const Outcome outcome = failures.empty() ? Outcome::agree : Outcome::diverge;
-  return {outcome, std::move(failures), "", output_coverage(strict),
-          float_arithmetic_coverage(strict)};
+  return {.outcome = outcome,
+          .failures = std::move(failures),
+          .outputs = output_coverage(strict),
+          .float_arithmetic = float_arithmetic_coverage(strict),
+          .others = std::move(others)};
 }
 
 }  // namespace viewfuzz

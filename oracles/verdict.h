@@ -8,9 +8,9 @@ namespace viewfuzz {
 enum class Outcome : std::uint8_t {
   agree,
   diverge,
-  inconclusive,  // eager left the envelope, the backend did not run, or our harness failed
+  inconclusive,  // eager crashed or left the envelope, the backend did not run, or we failed
   refused,       // torch declined on purpose
-  invalid,       // the program fails in the reference or in eager
+  invalid,       // the reference or eager rejects the program
 };
 
 std::string_view name_of(Outcome outcome);
@@ -23,6 +23,8 @@ struct Verdict {
   Coverage float_arithmetic;
   Features features;          // as the observation has them
   bool is_disturbed = false;  // the reason lies with the machine, so another run may do better
+  Failures others;  // of the kinds and severities that `failures` has, in other tensors or calls
+  bool eager_crashed = false;  // on a valid program: a bug in torch, though not in the compiler
 };
 
 inline bool is_judged(const Verdict& verdict) {
@@ -40,9 +42,11 @@ Verdict reach_verdict(const Program& program, const Expectation& strict,
 
 // Its first step: what keeps a run from being judged, if anything does.
 std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Observation& seen,
-                                           bool quantized, const std::string& backend);
+                                           bool quantized, const std::string& backend,
+                                           const Workload& workload = {});
 
-// Its last: puts the worst first, and keeps one failure of each kind and severity.
-void keep_the_worst(Failures& failures);
+// Its last: puts the worst first, and keeps one failure of each kind and severity. Returns the
+// rest.
+Failures keep_the_worst(Failures& failures);
 
 }  // namespace viewfuzz

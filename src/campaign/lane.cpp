@@ -1,11 +1,16 @@
 #include "campaign/lane.h"
 
+#include <iostream>
+
 #include "campaign/clerk.h"
 #include "campaign/search.h"
+#include "ir/json.h"
 #include "ir/op_table.h"
+#include "target/files.h"
 #include "target/protocol.h"
 #include "triage/edit.h"
 #include "triage/judge.h"
+#include "triage/own_faults.h"
 #include "triage/signature.h"
 
 namespace viewfuzz {
@@ -32,17 +37,6 @@ std::vector<Tested> tested_by(const Program& program) {
 
 std::optional<double> fraction_of(const Coverage& coverage) {
   return coverage.total == 0 ? std::nullopt : std::optional(coverage.fraction());
-}
-
-// A campaign with the user's own backend is about that backend. What fails just the same without it
-// is Dynamo's doing, and a campaign with a built-in backend will report it.
-Verdict without_dynamos_faults(Target& target, const Program& program, Verdict verdict) {
-  if (verdict.outcome == Outcome::diverge && has_own_backend(target.environment()) &&
-      !verdict.failures.front().uncompiled &&
-      find_symptom(judge(target, program, "eager"), symptom_of(verdict.failures.front()))) {
-    return {Outcome::inconclusive, {}, "Dynamo fails in the same way without the backend"};
-  }
-  return verdict;
 }
 
 class Lane {
@@ -110,10 +104,26 @@ class Lane {
       search_.learn(candidates[i], verdicts[i]);
       if (is_new_error(verdicts[i]) && skips_dynamo(programs[i], route))
         verdicts[i] = Judge(target_, true).verdict(programs[i], route.backend);
+      if (verdicts[i].eager_crashed)
+        verdicts[i] = after_eager_crash(candidates[i].index, programs[i], verdicts[i].reason);
       record(candidates[i].index, programs[i],
-             without_dynamos_faults(target_, programs[i], std::move(verdicts[i])));
+             only_own_faults(target_, programs[i], std::move(verdicts[i])));
     }
     return index.has_value();
+  }
+
+  // That is no finding about the compiler, but it is a bug in torch, and its program is kept. The
+  // worker has been replaced, so a second run tells whether the program alone does it.
+  Verdict after_eager_crash(std::int64_t index, const Program& program, const std::string& reason) {
+    const std::filesystem::path folder = settings_.database.string() + ".eager-crashes";
+    const std::filesystem::path file = folder / cat(campaign_, '-', index, ".json");
+    make_folder(folder);
+    write_file(file, to_json(program) + '\n');
+    Verdict again = judge(target_, program);
+    std::cerr << cat("warning: ", reason,
+                     again.eager_crashed ? "" : ", though not in a new process",
+                     ". The program is in ", file.string(), '\n');
+    return again;
   }
 
   // Without Dynamo, the same fault may raise elsewhere and in other words.

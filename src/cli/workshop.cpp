@@ -5,8 +5,7 @@
 #include "campaign/preflight.h"
 #include "ir/error.h"
 #include "ir/json.h"
-#include "reference/interpreter.h"
-#include "reference/sizes.h"
+#include "reference/expect.h"
 #include "target/gpus.h"
 #include "triage/judge.h"
 
@@ -15,6 +14,7 @@ namespace {
 
 std::size_t seats_for(const Arguments& arguments, const Environment& wanted, std::size_t tasks) {
   const std::size_t seats = std::clamp<std::size_t>(tasks, 1, jobs_of(arguments));
+  if (seats == 1) return seats;
   // All of them use the first GPU.
   const std::vector<Gpu> gpus = gpus_for(wanted.device.empty() ? "cuda" : wanted.device);
   return gpus.empty() ? seats : deal_lanes({gpus.front()}, static_cast<int>(seats)).size();
@@ -30,8 +30,7 @@ Source load_file(const std::string& path) {
     throw InvalidProgram(
         "this is no program in viewfuzz's JSON, and a script's name must end in .py");
   Program program = program_from_json(text);
-  check_results_ahead(program);
-  expect(program);
+  check_runs(program);
   return {.program = std::move(program)};
 }
 

@@ -22,6 +22,12 @@ void check_size(const Program& program) {
   check_input_bytes(bytes);
 }
 
+std::string needs_too_much_memory(std::int64_t limit) {
+  return cat("the reference needs more than the limit of ", limit / kMebibyte,
+             " MiB, at about 100 bytes for each element of each result. Use smaller tensors, or "
+             "fewer ops or calls");
+}
+
 void check_input_bytes(std::int64_t bytes) {
   if (bytes > kMaxInputBytes) {
     throw InvalidProgram(cat("the program's buffers hold more than the limit of ",

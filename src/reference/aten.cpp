@@ -11,6 +11,7 @@
 #include <c10/core/CPUAllocator.h>
 #include <torch/csrc/autograd/autograd.h>
 #include <torch/version.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstring>
@@ -18,6 +19,7 @@
 #include <unordered_map>
 
 #include "ir/error.h"
+#include "reference/fence.h"
 
 namespace viewfuzz::aten {
 namespace {
@@ -47,18 +49,30 @@ struct IgnoreWarnings : c10::WarningHandler {
   void process(const c10::Warning& /*warning*/) override {}
 };
 
+std::mutex running_an_op;
+std::mutex finding_an_op;
+bool fences_tensors = false;
+
+void release(void* block) {
+  if (!fences_tensors || !free_fenced(block)) c10::GetDefaultCPUAllocator()->raw_deleter()(block);
+}
+
 // Refuses a result that is too large before its memory is touched.
 class CappedAllocator final : public c10::Allocator {
  public:
   c10::DataPtr allocate(std::size_t bytes) override {
     if (bytes > static_cast<std::size_t>(kMaxElements * size_of(DType::complex128)))
       throw too_large();
-    return c10::GetDefaultCPUAllocator()->allocate(bytes);
+    if (void* block = fences_tensors && bytes > 0 ? allocate_fenced(bytes) : nullptr)
+      return {block, block, release, c10::kCPU};
+    try {
+      return c10::GetDefaultCPUAllocator()->allocate(bytes);
+    } catch (const c10::Error&) {
+      throw std::bad_alloc();
+    }
   }
   // oneDNN allocates through raw pointers.
-  c10::DeleterFnPtr raw_deleter() const override {
-    return c10::GetDefaultCPUAllocator()->raw_deleter();
-  }
+  c10::DeleterFnPtr raw_deleter() const override { return release; }
   void copy_data(void* to, const void* from, std::size_t bytes) const override {
     default_copy_data(to, from, bytes);
   }
@@ -66,6 +80,19 @@ class CappedAllocator final : public c10::Allocator {
 
 const at::Tensor& unwrap(const Tensor& tensor) {
   return *static_cast<const at::Tensor*>(tensor.handle.get());
+}
+
+// Ops that only torch is meant to call take any sizes and strides on trust.
+bool lies_in_its_storage(const at::Tensor& tensor) {
+  if (tensor.numel() == 0) return true;
+  const auto room = static_cast<std::int64_t>(tensor.storage().nbytes() / tensor.itemsize());
+  std::int64_t last = tensor.storage_offset();
+  for (std::int64_t dim = 0; dim < tensor.dim() && last >= 0 && last < room; ++dim) {
+    if (tensor.size(dim) == 1) continue;
+    if (tensor.size(dim) < 0 || tensor.stride(dim) < 0 || tensor.stride(dim) > room) return false;
+    last += (tensor.size(dim) - 1) * tensor.stride(dim);
+  }
+  return last >= 0 && last < room;
 }
 
 Tensor wrap(const at::Tensor& tensor) {
@@ -80,17 +107,21 @@ Tensor wrap(const at::Tensor& tensor) {
           tensor.is_neg()};
 }
 
-const c10::OperatorHandle& find_operator(const std::string& schema) {
-  static std::unordered_map<std::string, c10::OperatorHandle> known = [] {
+void set_up_libtorch() {
+  static std::once_flag once;
+  std::call_once(once, [] {
     // Lanes are the unit of parallelism, and they are forked, which a thread pool would not
     // survive.
     at::set_num_threads(1);
     static CappedAllocator allocator;
     c10::SetCPUAllocator(&allocator, /*priority=*/1);
-    return std::unordered_map<std::string, c10::OperatorHandle>{};
-  }();
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
+  });
+}
+
+const c10::OperatorHandle& find_operator(const std::string& schema) {
+  set_up_libtorch();
+  const std::lock_guard lock(finding_an_op);
+  static std::unordered_map<std::string, c10::OperatorHandle> known;
   if (const auto found = known.find(schema); found != known.end()) return found->second;
   const std::size_t dot = schema.find('.');
   const auto handle = c10::Dispatcher::singleton().findSchema(
@@ -162,8 +193,20 @@ c10::IValue box(const Op& op, std::size_t position, const Lookup& lookup) {
   return parameter_kind(op, position) == c10::TypeKind::TensorType ? as_tensor(value) : value;
 }
 
+// An op needs text to name a file. These are the parameters whose text is known to do otherwise.
+bool takes_free_text(const c10::Argument& parameter) {
+  constexpr std::array<std::string_view, 20> known{
+      "UPLO",          "activation", "algorithm", "api_name",      "approximate",  "assert_msg",
+      "driver",        "equation",   "indexing",  "interpolation", "mode",         "norm",
+      "ord",           "p",          "pad_mode",  "padding",       "padding_side", "reduce",
+      "rounding_mode", "side"};
+  return parameter.type()->str().starts_with("str") &&
+         std::ranges::count(known, parameter.name()) == 0;
+}
+
 template <typename Action>
 auto translating_errors(std::string_view what, Action action) {
+  const std::lock_guard lock(running_an_op);
   static IgnoreWarnings quiet;
   const c10::WarningUtils::WarningHandlerGuard guard(&quiet);
   try {
@@ -269,6 +312,10 @@ std::vector<Tensor> call(const Op& op, const Lookup& lookup) {
       if (!result.isTensorList()) throw InvalidProgram(cat(op.schema, " does not return tensors"));
       for (const at::Tensor& tensor : result.toTensorVector()) results.push_back(wrap(tensor));
     }
+    for (const Tensor& result : results) {
+      if (op.pass_through && !lies_in_its_storage(unwrap(result)))
+        throw UndefinedBehaviour(cat(op.schema, " gives a view that reaches outside its storage"));
+    }
     return results;
   });
 }
@@ -278,7 +325,8 @@ Tags tags_of(const Op& op) {
   const std::vector<c10::Argument>& results = handle.schema().returns();
   const c10::AliasInfo* alias = results.empty() ? nullptr : results.front().alias_info();
   return {handle.hasTag(at::Tag::pointwise), handle.hasTag(at::Tag::nondeterministic_seeded),
-          alias != nullptr && !alias->isWrite()};
+          alias != nullptr && !alias->isWrite(),
+          std::ranges::any_of(handle.schema().arguments(), takes_free_text)};
 }
 
 const std::string& parameter_name(const Op& op, std::size_t position) {
@@ -306,6 +354,14 @@ DType promoted_dtype(const Op& op, const Lookup& lookup) {
     return from_torch(at::native::result_type(state));
   });
 }
+
+pid_t fork_between_ops() {
+  set_up_libtorch();
+  const std::scoped_lock lock(running_an_op, finding_an_op);
+  return fork();
+}
+
+void fence_new_tensors() { fences_tensors = true; }
 
 std::string version() { return TORCH_VERSION; }
 

@@ -1,6 +1,8 @@
 // LibTorch behind a small door. Only aten.cpp sees its headers, which are slow to compile.
 #pragma once
 
+#include <sys/types.h>
+
 #include <functional>
 #include <memory>
 #include <span>
@@ -59,6 +61,7 @@ struct Tags {
   bool pointwise = false;
   bool random = false;
   bool view = false;  // by its schema, the result may share an argument's memory without a write
+  bool may_name_a_file = false;  // it takes text, and not as one of the usual modes and messages
 };
 Tags tags_of(const Op& op);
 
@@ -73,6 +76,12 @@ bool takes_index_at(const Op& op, std::size_t position);
 
 // The dtype that torch's type promotion gives to the op's tensors and numbers.
 DType promoted_dtype(const Op& op, const Lookup& lookup);
+
+// fork(), at a time when no other thread is inside LibTorch and may hold its locks.
+pid_t fork_between_ops();
+
+// From now on, tensors get their memory from fence.h.
+void fence_new_tensors();
 
 // The LibTorch release that this binary was built with.
 std::string version();

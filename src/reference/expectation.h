@@ -27,6 +27,7 @@ struct ExpectedTensor {
   Shape shape;
   std::vector<Bound> bounds;  // row-major; a complex element has two
   bool from_float_arithmetic = false;
+  bool may_be_a_copy = false;  // of a temporary that eager only views, as torch copies on purpose
 };
 
 struct ExpectedCall {
@@ -35,6 +36,7 @@ struct ExpectedCall {
   std::vector<ExpectedTensor> gradients;  // of the inputs that require one
   bool best_effort = false;               // torch promises nothing about this call
   bool broken_backward = false;           // see Interpreter::leaves_a_broken_backward()
+  std::int64_t tensor_bytes = 0;          // of all inputs and results, if each were dense
 };
 
 using Expectation = std::vector<ExpectedCall>;

@@ -24,7 +24,9 @@ bool is_promised(const Layout& root, const Layout& base, const Layout& view) {
 }  // namespace
 
 Interpreter::Interpreter(Strictness strictness, const Compile& compile)
-    : strictness_(strictness), casts_round_(compile.switches.contains(std::string(kRoundCasts))) {}
+    : strictness_(strictness),
+      casts_round_(compile.switches.contains(std::string(kRoundCasts))),
+      plans_memory_(compile.switches.contains(std::string(kMemoryPlanning))) {}
 
 const Interpreter::Value& Interpreter::value(Ref ref) const {
   return (is_input(ref)                   ? inputs_
@@ -57,8 +59,8 @@ void Interpreter::load(const Call& call) {
 }
 
 Interpreter::Value Interpreter::view(const Value& base, aten::Tensor tensor) {
-  Value out{std::move(tensor), base.storage, base.viewed_as,
-            base.detached,     base.root,    base.shifted};
+  Value out{std::move(tensor), base.storage, base.viewed_as,    base.detached,
+            base.root,         base.shifted, base.may_be_a_copy};
   const DType dtype = out.tensor.layout.dtype;
   if (out.tensor.neg && is_storage_only(dtype))
     throw InvalidProgram(cat("torch cannot read a negated view of ", name_of(dtype)));
@@ -127,8 +129,6 @@ Step Interpreter::run(const Op& op) {
 }
 
 Interpreter::Value Interpreter::allocate(const aten::Tensor& tensor) {
-  // A program that is being generated has much tighter limits, and takes ops back.
-  if (!checkpoint_) check_result_bytes(allocated_ += std::ssize(tensor.storage));
   storages_.push_back(
       {tensor, {std::vector<Cell>(tensor.storage.size())}, is_bool(tensor.layout.dtype)});
   return {tensor, storages_.size() - 1, {tensor.layout.dtype},
@@ -179,6 +179,8 @@ Interpreter::Value Interpreter::call(const Op& op, Step& step) {
   if (is_view) {
     const std::string_view name = base_name(op.schema);
     result.detached = result.detached || name == "detach" || role_of(op) == "bitcast";
+    // Inductor's memory planner cannot follow this view, so its wrapper clones the result.
+    result.may_be_a_copy = result.may_be_a_copy || (plans_memory_ && name == "view_as_complex");
     step.best_effort =
         step.best_effort ||
         (name == "as_strided" &&
@@ -287,7 +289,11 @@ ValueInfo Interpreter::describe(Ref ref) const {
 
 ExpectedTensor Interpreter::expected(const Value& value) {
   const Elements all = elements(value);
-  ExpectedTensor out{all.dtype(), all.shape(), {}, storages_[value.storage].from_float_arithmetic};
+  ExpectedTensor out{all.dtype(),
+                     all.shape(),
+                     {},
+                     storages_[value.storage].from_float_arithmetic,
+                     value.may_be_a_copy};
   out.bounds.reserve(all.size() * parts_in(all.dtype()));
   for (std::size_t i = 0; i < all.size(); ++i) {
     for (std::size_t part = 0; part < parts_in(all.dtype()); ++part)
@@ -305,34 +311,6 @@ ExpectedTensor Interpreter::expected_buffer(std::size_t index) {
 Bytes Interpreter::concrete_storage(Ref ref) const {
   const std::span<std::uint8_t> bytes = value(ref).tensor.storage;
   return {bytes.begin(), bytes.end()};
-}
-
-Expectation expect(const Program& program, Strictness strictness) {
-  check_structure(program);
-  if (std::optional<Program> twin = twin_of(program)) {
-    twin->calls.resize(1);
-    expect(*twin);
-  }
-  std::size_t last_break = 0;
-  for (std::size_t i = 0; i < program.ops.size(); ++i) {
-    if (program.ops[i].graph_break) last_break = i;
-  }
-  Expectation expectation;
-  for (const Call& call : program.calls) {
-    Interpreter interpreter(strictness, program.compile);
-    interpreter.load(call);
-    ExpectedCall& expected = expectation.emplace_back();
-    for (const Op& op : program.ops)
-      expected.best_effort = interpreter.run(op).best_effort || expected.best_effort;
-    for (const Ref output : program.outputs)
-      expected.outputs.push_back(interpreter.expected(output));
-    for (std::size_t i = 0; i < call.buffers.size(); ++i)
-      expected.buffers.push_back(interpreter.expected_buffer(i));
-    expected.broken_backward = interpreter.leaves_a_broken_backward(last_break);
-    Step backward;
-    expected.gradients = interpreter.gradients(program.outputs, backward);
-  }
-  return expectation;
 }
 
 }  // namespace viewfuzz

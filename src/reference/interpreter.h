@@ -5,6 +5,7 @@
 #include <deque>
 #include <optional>
 
+#include "reference/expect.h"
 #include "reference/rules.h"
 
 namespace viewfuzz {
@@ -25,7 +26,8 @@ struct Step {
   bool best_effort = false;  // as_strided saw memory that a compiler need not keep as eager does
 };
 
-// Runs one call of a program, an op at a time.
+// Runs one call of a program, an op at a time, in this process. A program from outside must have
+// passed expect() first.
 class Interpreter {
  public:
   explicit Interpreter(Strictness strictness = Strictness::strict, const Compile& compile = {});
@@ -84,6 +86,7 @@ class Interpreter {
     bool detached = false;         // autograd would not see a write through it
     Layout root;                   // of the input or the fresh tensor that it is a view of
     bool shifted = false;          // that is fresh and has an offset, which torch does not promise
+    bool may_be_a_copy = false;
   };
 
   struct SavedStorage {
@@ -120,8 +123,8 @@ class Interpreter {
 
   Strictness strictness_;
   bool casts_round_;
+  bool plans_memory_;
   std::int64_t most_elements_ = kMaxElements;
-  std::int64_t allocated_ = 0;  // bytes
   bool overwrote_what_is_kept_ = false;
   Shadow shadow_;
   Tape tape_;
@@ -134,8 +137,5 @@ class Interpreter {
   std::vector<Input> loaded_;
   std::optional<Checkpoint> checkpoint_;
 };
-
-// Runs every call. Throws InvalidProgram if the program is malformed, fails or is undefined.
-Expectation expect(const Program& program, Strictness strictness = Strictness::strict);
 
 }  // namespace viewfuzz

@@ -1,8 +1,8 @@
 // Shadow memory: what is known about each byte of each storage, whichever dtype it is read in.
 #pragma once
 
+#include <deque>
 #include <span>
-#include <vector>
 
 #include "reference/expectation.h"
 
@@ -44,7 +44,7 @@ class Shadow {
 
   const Origin* origin_of(ConstCells cells, DType part) const;
 
-  std::vector<Origin> origins_{1};
+  std::deque<Origin> origins_{1};  // the bulk of the memory, which a vector would double to grow
 };
 
 }  // namespace viewfuzz

@@ -6,6 +6,8 @@
 #include "ir/error.h"
 #include "ir/limits.h"
 #include "ir/op_table.h"
+#include "reference/isolation.h"
+#include "reference/shadow.h"
 
 namespace viewfuzz {
 namespace {
@@ -28,6 +30,10 @@ class Scales final : public Definition {
       // Its result stays unknown, and so do those of the ops that use it.
     }
     return bytes_;
+  }
+
+  std::int64_t known_elements(Ref ref) const {
+    return tensors_.contains(ref) ? numel(find(ref).layout.shape) : 0;
   }
 
   Operand op(const std::string& schema, Args args) override {
@@ -109,19 +115,30 @@ Op with_sizes_resolved(Op op, const aten::Lookup& lookup) {
   return op;
 }
 
-void check_result_bytes(std::int64_t bytes) {
-  if (bytes > kMaxResultBytes) {
-    throw InvalidProgram(cat("the program's results take more than the limit of ",
-                             kMaxResultBytes / kMebibyte, " MiB"));
-  }
-}
-
 void check_results_ahead(const Program& program) {
   check_structure(program);
+  // Each byte has a cell while its call runs, and the answers of all calls are kept.
+  constexpr std::int64_t per_byte = 1 + sizeof(Cell);
+  constexpr std::int64_t per_answer = sizeof(Bound);
+  std::int64_t answers = 0;
+  const auto require_room = [&](std::int64_t bytes, const std::string& step) {
+    if (bytes * per_byte + answers * per_answer > kMaxReferenceBytes)
+      throw InvalidProgram(cat(step, ": ", needs_too_much_memory(kMaxReferenceBytes)));
+  };
   for (const Call& call : program.calls) {
+    std::int64_t loaded = 0;
+    for (const Buffer& buffer : call.buffers) loaded += std::ssize(buffer.data);
     Scales scales(call);
-    for (std::size_t i = 0; i < program.ops.size(); ++i)
-      check_result_bytes(scales.weigh(program.ops[i], op_ref(i)));
+    std::int64_t made = 0;
+    for (std::size_t i = 0; i < program.ops.size(); ++i) {
+      const std::string step = cat("ops[", i, "], ", program.ops[i].schema);
+      announce_step(step);
+      made = scales.weigh(program.ops[i], op_ref(i));
+      require_room(loaded + made, step);
+    }
+    for (const Buffer& buffer : call.buffers) answers += numel(buffer);
+    for (const Ref output : program.outputs) answers += scales.known_elements(output);
+    require_room(loaded + made, "the outputs");
   }
 }
 

@@ -8,11 +8,9 @@ namespace viewfuzz {
 // The op with numbers in place of its sizes.
 Op with_sizes_resolved(Op op, const aten::Lookup& lookup);
 
-// Throws InvalidProgram if one call's ops may not allocate that much.
-void check_result_bytes(std::int64_t bytes);
-
-// The same before anything is computed. It counts the results whose size LibTorch can tell from
-// their operands' sizes, and leaves the others, and all other faults, to the interpreter.
+// Throws InvalidProgram if the reference is sure to pass its memory limit, before anything is
+// computed. It counts the results whose size LibTorch can tell from their operands' sizes, and
+// leaves the others, and all other faults, to the interpreter.
 void check_results_ahead(const Program& program);
 
 }  // namespace viewfuzz

@@ -41,16 +41,18 @@ std::string with_options(const std::string& options) {
 std::vector<Blame> ladder_from(const std::string& failing) {
   const auto rung = std::find_if(kLadder.begin(), kLadder.end(),
                                  [&](const Blame& step) { return step.backend == failing; });
-  // Of the user's own backend we know only that Dynamo comes first.
-  return rung == kLadder.end() ? std::vector<Blame>{{"backend", failing}, kLadder.back()}
-                               : std::vector(rung, kLadder.end());
+  if (rung != kLadder.end()) return {rung, kLadder.end()};
+  // The user's own backend comes after Dynamo, and most are built on AOTAutograd.
+  return {{"backend", failing}, kLadder.rbegin()[1], kLadder.back()};
 }
 
 Blame blame(const std::string& failing, const std::function<bool(const std::string&)>& shows) {
   const std::vector<Blame> ladder = ladder_from(failing);
   auto rung = ladder.begin();
   while (rung + 1 != ladder.end() && shows(rung[1].backend)) ++rung;
-  return *rung;
+  // It may also sit right on Dynamo.
+  const bool skips = rung->stage == "backend" && shows(ladder.back().backend);
+  return skips ? ladder.back() : *rung;
 }
 
 std::string backend_of(const std::string& stage, const Environment& environment) {

@@ -11,7 +11,7 @@ struct Blame {
   std::string backend;  // the cheapest one that shows the failure
 };
 
-// From `failing` down. Each backend runs all the stages below it.
+// From `failing` down. Each of torch's backends runs all the stages below it.
 std::vector<Blame> ladder_from(const std::string& failing);
 
 // `shows` tells whether the failure appears under a backend. It is known to under `failing`.

@@ -18,9 +18,24 @@ Buffer converted(const Buffer& buffer, DType to) {
   return out;
 }
 
+// Triage edits programs, and an op that is passed through may crash on what that makes of it.
+void require_survivable(const Program& program) {
+  thread_local Program last_checked;
+  if (!has_pass_through(program) || program == last_checked) return;
+  try {
+    check_runs(program);
+  } catch (const ReferenceStopped&) {
+    throw;
+  } catch (const InvalidProgram&) {
+    // The caller meets this too, if it runs that far.
+  }
+  last_checked = program;
+}
+
 }  // namespace
 
 Interpreter state_after(const Program& program, const Call& call, std::size_t ops) {
+  require_survivable(program);
   Interpreter interpreter(Strictness::strict, program.compile);
   interpreter.load(call);
   for (std::size_t i = 0; i < ops; ++i) interpreter.run(program.ops[i]);

@@ -5,6 +5,7 @@
 #include "ir/json.h"
 #include "reference/interpreter.h"
 #include "target/protocol.h"
+#include "triage/own_faults.h"
 #include "triage/sanitizer.h"
 #include "triage/signature.h"
 
@@ -129,7 +130,11 @@ const Verdict& Judge::verdict(Target& seat, const Program& program, const Route&
 
 std::optional<Failure> Judge::shows(const Program& program, const Route& route,
                                     const std::string& symptom) {
-  return find_symptom(verdict(program, route), symptom);
+  std::optional<Failure> failure = find_symptom(verdict(program, route), symptom);
+  if (!failure || route.backend != "aot_eager" || !has_own_backend(target_.environment()))
+    return failure;
+  if (!enters_aot_autograd_) enters_aot_autograd_ = enters_aot_autograd(target_, program);
+  return *enters_aot_autograd_ ? failure : std::nullopt;
 }
 
 bool Judge::is_cured(const Program& program, const Route& route, const std::string& symptom) {

@@ -35,7 +35,8 @@ class Judge {
     return verdict(target_, program, route);
   }
 
-  // The program's failure with this symptom, if it has one.
+  // The program's failure with this symptom, if it has one. aot_eager shows nothing about a
+  // user's backend that does not use AOTAutograd.
   std::optional<Failure> shows(const Program& program, const Route& route,
                                const std::string& symptom);
 
@@ -53,6 +54,7 @@ class Judge {
   std::mutex mutex_;
   std::map<std::uint64_t, Verdict> verdicts_;
   std::int64_t compiles_ = 0;
+  std::optional<bool> enters_aot_autograd_;
 };
 
 }  // namespace viewfuzz

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "campaign/schedule.h"
+#include "ir/json.h"
+#include "target/files.h"
 #include "target/scratch.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
@@ -14,7 +16,8 @@ class LaneTest : public testing::Test {
  protected:
   std::vector<Finding> fuzz(FakeTarget& target, const std::string& known = "") {
     const Id campaign = store.begin_campaign(target.environment(), 1, "default", 1);
-    run_lane({.seed = 1,
+    run_lane({.database = folder.path() / "test.db",
+              .seed = 1,
               .programs = 200,
               .known_bugs = known_bugs_from_json(R"({"format": 1, "bugs": [)" + known + "]}")},
              campaign, 1, store, target);
@@ -139,6 +142,39 @@ TEST_F(LaneTest, DoesNotChargeDynamosFailuresToTheUsersBackend) {
                     "mine:backend");
   EXPECT_TRUE(fuzz(target).empty());
   EXPECT_GT(totals.count("inconclusive"), 0);
+}
+
+// Its eager side crashes on the first program, this many times.
+class CrashesInEager final : public Target {
+ public:
+  explicit CrashesInEager(int crashes) : crashes_(crashes) {}
+  const Environment& environment() override { return environment_; }
+  double timeout() const override { return 1; }
+  ScriptResult run_script(const std::string& /*script*/) override { return {}; }
+  Observation run(const Program& program, const Route& /*route*/) override {
+    if (crashes_-- <= 0) return faithful_observation(program);
+    return {{Fate::died, {}, {.type = "AcceleratorError", .message = "an illegal memory access"}}};
+  }
+
+ private:
+  int crashes_;
+  Environment environment_{.device = "cuda"};
+};
+
+TEST_F(LaneTest, ACrashInEagerIsAnnouncedKeptAndTriedAgain) {
+  for (const int crashes : {1, 2}) {
+    CrashesInEager target(crashes);
+    const Id campaign = store.begin_campaign(target.environment(), 1, "default", 1);
+    testing::internal::CaptureStderr();
+    run_lane({.database = folder.path() / "test.db", .programs = 2}, campaign, 1, store, target);
+    const std::string said = testing::internal::GetCapturedStderr();
+    const std::string file = folder.path() / "test.db.eager-crashes" / cat(campaign, "-0.json");
+    EXPECT_HAS(said, "eager itself crashes with AcceleratorError: an illegal memory access");
+    EXPECT_HAS(said, file);
+    EXPECT_EQ(has(said, "not in a new process"), crashes == 1);
+    EXPECT_FALSE(program_from_json(read_file(file)).ops.empty());
+    EXPECT_EQ(store.totals(campaign).count("inconclusive"), crashes - 1);
+  }
 }
 
 TEST(Schedule, PrefersAHitThatResemblesNoFinding) {

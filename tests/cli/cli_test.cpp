@@ -118,7 +118,7 @@ TEST_F(Cli, InputPastALimitIsRefusedUnderAMemoryCap) {
       {program(R"({"op": "aten::repeat", "args": ["x0", [100000, 100000]]})", one),
        "more than 8388608 elements"},
       {program(repeat(R"({"op": "aten::repeat", "args": ["x0", [8000000]]})", 20), one),
-       "limit of 512 MiB"}};
+       "limit of 2048 MiB"}};
   const auto check = [&] {
     return run({"sh", "-c", R"(ulimit -v 2000000 && exec "$0" check p.json --python false)",
                 viewfuzz_binary()});

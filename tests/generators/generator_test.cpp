@@ -32,7 +32,8 @@ TEST(Generator, ProgramsAreValidAndMostlyChecked) {
   for (const Profile& profile : profiles()) {
     double checked = 0;
     const std::vector<Program> programs = sample(profile.name == "large" ? 10 : 100, profile.name);
-    for (const Program& program : programs) checked += output_coverage(expect(program)).fraction();
+    for (const Program& program : programs)
+      checked += output_coverage(expect_generated(program)).fraction();
     EXPECT_GT(checked / static_cast<double>(programs.size()), 0.9) << profile.name;
   }
 }
@@ -81,7 +82,8 @@ TEST(Generator, ReachesEveryOpDtypeAndKindOfInput) {
                                   "size 0",      "size 1",      "size 7", "size 65",  "large",
                                   "other sizes", "graph break", "twin",   "backward", "conj"};
   for (const Switch& entry : switches()) {
-    if (!entry.is_mode || entry.disables.empty()) wanted.emplace_back(entry.name);
+    if (!entry.is_retired && (!entry.is_mode || entry.disables.empty()))
+      wanted.emplace_back(entry.name);
   }
   for (const OpInfo& op : op_table()) wanted.push_back(op.schema);
   for (const DTypeInfo& dtype : all_dtypes()) wanted.emplace_back(dtype.name);
@@ -98,7 +100,7 @@ TEST(Generator, KeepsToTheFiltersAndToWhatTheTargetCanDo) {
     for (const Op& op : program.ops)
       EXPECT_FALSE(base_name(op.schema) == "view" || base_name(op.schema) == "add" ||
                    role_of(op) == "custom op");
-    const Expectation expectation = expect(program);
+    const Expectation expectation = expect_generated(program);
     for (const ExpectedTensor& output : expectation.front().outputs)
       EXPECT_TRUE(aim.dtypes.allows(name_of(output.dtype)));
   }
@@ -170,7 +172,7 @@ TEST(Reference, AnswersAWrongArgumentWithAReasonOrAResult) {
       Args& args = changed.ops[i].args;
       args[random.between(0, std::ssize(args) - 1)] = odd[random.between(0, std::ssize(odd) - 1)];
       try {
-        expect(changed);
+        expect_generated(changed);
         render_module(changed, "inductor");
       } catch (const InvalidProgram&) {
         ++refused;

@@ -70,7 +70,7 @@ TEST(Motifs, BothSpellingsOfRowwiseUnpackingAgreeWithTorchsOwnOp) {
     for (std::size_t i = 0; i < exact.size(); ++i)
       exact[i] &= static_cast<std::int64_t>(i) % shape[1] < shape[1] - 8 ? 1 : 0xff;
 
-    const Expectation expectation = expect(program);
+    const Expectation expectation = expect_generated(program);
     for (std::size_t c = 0; c < 2; ++c) {
       const aten::Tensor rows =
           aten::from_bytes(DType::uint8, shape, program.calls[c].buffers[0].data);

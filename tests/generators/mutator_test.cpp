@@ -34,7 +34,7 @@ TEST(Mutator, ChildrenAreValidCheckedAndLikeTheirParents) {
   double inherited = 0;
   for (const auto& [parent, child] : pairs) {
     const Program stored = program_from_json(to_json(child));
-    EXPECT_GE(output_coverage(expect(stored)).fraction(), 0.8) << render_listing(child);
+    EXPECT_GE(output_coverage(expect_generated(stored)).fraction(), 0.8) << render_listing(child);
     EXPECT_NE(child, parent);
     EXPECT_LE(child.ops.size(), 22U);
     std::set<std::string> schemas;

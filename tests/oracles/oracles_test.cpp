@@ -15,7 +15,7 @@ const Program kClone = program_of({kGrid}, {{"clone", {x0}}});
 Verdict verdict_if(const Program& program, const std::function<void(Observation&)>& change) {
   Observation observation = faithful_observation(program);
   change(observation);
-  return reach_verdict(program, expect(program), observation);
+  return reach_verdict(program, expect_generated(program), observation);
 }
 
 // "severity kind: detail" for each failure, after the last compiled call is changed.
@@ -228,7 +228,8 @@ TEST(Verdict, NeverBlamesTheCompilerForWhatIsNotItsFault) {
     return verdict_if(kClone, change).outcome;
   };
   EXPECT_EQ(outcome_if([](Observation& seen) { seen.eager = {Fate::raised}; }), Outcome::invalid);
-  EXPECT_EQ(outcome_if([](Observation& seen) { seen.eager = {Fate::died}; }), Outcome::invalid);
+  EXPECT_EQ(outcome_if([](Observation& seen) { seen.eager = {Fate::died}; }),
+            Outcome::inconclusive);
   EXPECT_EQ(outcome_if([](Observation& seen) { seen.compiled = {Fate::killed}; }),
             Outcome::inconclusive);
   EXPECT_EQ(outcome_if([](Observation& seen) { seen.backend_ran = false; }), Outcome::inconclusive);
@@ -255,9 +256,6 @@ TEST(Verdict, NeverBlamesTheCompilerForWhatIsNotItsFault) {
                        "Conversions between float8_e5m2 and float8_e4m3fn is not supported!");
             }),
             Outcome::refused);
-  EXPECT_EQ(
-      outcome_if([](Observation& seen) { raise_in(seen.compiled, "NoValidChoicesError", ""); }),
-      Outcome::refused);
   EXPECT_EQ(outcome_if([](Observation& seen) {
               seen.compiled = {Fate::raised, {}, {"UserError", "GuardOnDataDependentSymNode"}};
             }),

@@ -16,9 +16,17 @@ std::string complaint_about(const Op& op) {
 }
 
 TEST(ResultsAhead, CountFreshTensorsButNoViewsOrWrites) {
-  EXPECT_HAS(complaint_about({"neg", {t(0)}}), "more than the limit of 512 MiB");
+  EXPECT_HAS(complaint_about({"neg", {t(0)}}), "more than the limit of 2048 MiB");
   EXPECT_EQ(complaint_about({"unsqueeze", {t(0), 0}}), "no error");
   EXPECT_EQ(complaint_about({"add_.Tensor", {t(0), 1}}), "no error");
+}
+
+TEST(ResultsAhead, CountTheAnswersOfAllCallsAndExpandedOutputsInFull) {
+  Program program = program_of({{f32, {1}}}, {{"expand", {x0, Shape{8'000'000}}}});
+  const auto complaint = [&] { return error_of([&] { check_results_ahead(program); }); };
+  EXPECT_EQ(complaint(), "no error");
+  program.calls.resize(8, program.calls.front());
+  EXPECT_HAS(complaint(), "the outputs: the reference needs more than the limit");
 }
 
 TEST(ResultsAhead, LeaveOtherFaultsToTheInterpreter) {

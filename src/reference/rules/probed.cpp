@@ -133,6 +133,9 @@ void record_unknown_slopes(const Application& app) {
 Probes run_probes(const Op& op, const aten::Lookup& tensors,
                   const std::map<Ref, Elements>& operands) {
   const aten::Tags tags = aten::tags_of(op);
+  if (tags.may_name_a_file)
+    throw InvalidProgram(
+        cat(op.schema, " takes text that may name a file, so it cannot be passed through"));
   Probes probes{.blind = tags.random && !named_any(op, {"attention"})};
   bool floats = false;
   std::size_t numbers = 0;

@@ -102,6 +102,8 @@ class Runner:
                     contexts.enter_context(explaining(request["disabled"])) if looks_inside else {}
                 )
                 side = observe(function, module.make_calls(self.device), self.device)
+            if looks_inside and counters["aot_autograd"]["total"]:
+                report["steps"].append("stage aot_autograd")
             totals["graphs"] += counters["stats"]["unique_graphs"]
             totals["cache_hits"] += counters["inductor"]["fxgraph_cache_hit"]
             totals["cache_hits"] += counters["aot_autograd"]["autograd_cache_hit"]
