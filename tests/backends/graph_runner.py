@@ -1,6 +1,8 @@
 """Makes a torch.compile backend out of a function that decides how each op is run."""
 
 import torch
+from functorch.compile import make_boxed_func
+from torch._dynamo.backends.common import aot_autograd
 
 
 def op_name(target):
@@ -30,3 +32,6 @@ def backend_from(make_step):
 
 def plain(graph, example_inputs):
     return graph
+
+
+on_aot_autograd = aot_autograd(fw_compiler=lambda graph, _: make_boxed_func(graph.forward))
