@@ -55,7 +55,8 @@ add_layer(src/cli viewfuzz_campaign viewfuzz_script viewfuzz_reports Boost::prog
 
 file(GLOB worker_files CONFIGURE_DEPENDS src/target/worker/*.py)
 embed_files(viewfuzz_target worker_sources ${worker_files})
-set(shared_with_repros support.py memory.py routes.py subclasses.py script_hook.py script_state.py)
+set(shared_with_repros support.py memory.py routes.py subclasses.py script_hook.py
+    script_reach.py script_state.py script_results.py script_chance.py)
 list(TRANSFORM shared_with_repros PREPEND ${PROJECT_SOURCE_DIR}/src/target/worker/)
 embed_files(viewfuzz_triage repro_sources ${PROJECT_SOURCE_DIR}/src/triage/repro_checks.py
             ${shared_with_repros})

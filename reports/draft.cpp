@@ -7,6 +7,7 @@
 
 #include "ir/op_table.h"
 #include "ir/python.h"
+#include "ir/redact.h"
 #include "reports/escape.h"
 #include "reports/markdown_table.h"
 #include "reports/text.h"
@@ -105,10 +106,8 @@ std::string filing_steps(const Finding& finding, const FindingBody& body,
          "program in float64, and show that compiled is further from that than eager.");
   }
   if (body.collect_env.empty()) {
-    const std::string& python = body.environment.python;
-    step("Run ",
-         markdown_code(cat(python.empty() ? "python" : python, " -m torch.utils.collect_env")),
-         " where this was found, and add its output under Versions.");
+    step("Run `python -m torch.utils.collect_env` where this was found, and add its output under ",
+         "Versions.");
   }
   step("Run the script, and ",
        finding.link.empty() ? "file the text below with the label `topic: fuzzer`. "
@@ -181,10 +180,10 @@ std::string versions_section(const FindingBody& body) {
 
 std::string issue_draft(const Finding& finding, const FindingBody& body) {
   const ShownElements shown = shown_elements(body.exhibit);
-  std::string text =
-      cat("## Finding ", finding.id, ": ", markdown_code(finding.title), "\n\nStatus ",
-          markdown_text(finding.status), ", severity ", markdown_text(finding.severity), ", kind ",
-          markdown_text(finding.kind), ", ", count_of(finding.hits, "hit"), ".\n");
+  std::string text = cat("## Finding ", finding.id, ": ", markdown_code(finding.title),
+                         "\n\nStatus ", markdown_text(finding.status), ", severity ",
+                         markdown_text(finding.severity), ", kind ", markdown_text(finding.kind),
+                         ", ", count_of(finding.hits, "hit"), reproduction_remark(finding), ".\n");
   if (!finding.note.empty()) text += cat("\nNote: ", markdown_code(finding.note), '\n');
   text += cat(
       "\n### Before you file\n\n", filing_steps(finding, body, shown),
@@ -195,7 +194,7 @@ std::string issue_draft(const Finding& finding, const FindingBody& body) {
       "\n### Minimal script\n\nIt exits 1 while the bug is there, and 0 once it is fixed.\n\n",
       markdown_block(body.repro, "python"));
   if (!body.traceback.empty()) text += "\n### Error logs\n\n" + markdown_block(body.traceback);
-  return text + versions_section(body);
+  return publishable(text + versions_section(body));
 }
 
 }  // namespace viewfuzz

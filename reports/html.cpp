@@ -3,6 +3,7 @@
 #include <map>
 
 #include "ir/python.h"
+#include "ir/redact.h"
 #include "reports/escape.h"
 #include "reports/json.h"
 #include "reports/text.h"
@@ -60,12 +61,9 @@ Json page_body(const Finding& finding, const FindingBody& body) {
       {environment_line(body.environment) + reproduction_remark(finding), "found here"}));
   for (const Trial& trial : body.trials)
     runs.push_back(Json::array({environment_line(trial.environment), trial.outcome}));
-  return {{"exhibit", Json::parse(to_json(body.exhibit))},
-          {"inputs", render_calls(body.program)},
-          {"traceback", body.traceback},
-          {"repro", body.repro},
-          {"collect_env", body.collect_env},
-          {"runs", runs}};
+  return {{"exhibit", Json::parse(to_json(body.exhibit))}, {"inputs", render_calls(body.program)},
+          {"traceback", publishable(body.traceback)},      {"repro", publishable(body.repro)},
+          {"collect_env", publishable(body.collect_env)},  {"runs", runs}};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "ir/json.h"
 #include "ir/python.h"
+#include "ir/redact.h"
 #include "store/exhibit_json.h"
 
 namespace viewfuzz {
@@ -117,7 +118,7 @@ std::string json_report(const Report& report) {
   for (const auto& [finding, body] : report.entries) {
     Json entry = finding_json(finding, body);
     entry["campaign"] = finding.campaign;
-    entry["repro"] = body.repro;
+    entry["repro"] = publishable(body.repro);
     entry["collect_env"] = body.collect_env;
     json["findings"].push_back(std::move(entry));
   }

@@ -9,24 +9,36 @@
 namespace viewfuzz {
 namespace {
 
-JudgedScript check_file(Workshop& workshop, std::size_t seat, const std::string& file) {
+JudgedScript check_file(Workshop& workshop, std::size_t seat, const std::string& file,
+                        Seconds budget) {
   Source source;
   try {
     source = load_file(file);
   } catch (const UserError& error) {
     return {.verdict = {Outcome::invalid, {}, error.what()}};
   }
-  return workshop.judge(seat, source);
+  JudgedScript judged = source.script
+                            ? judge_script(workshop.hosts[seat], *source.script, {.budget = budget})
+                            : workshop.judge(seat, source);
+  if (!source.script) {
+    judged.calls_made = std::ssize(source.program.calls);
+    judged.calls_judged = is_judged(judged.verdict) ? judged.calls_made : 0;
+  }
+  if (const std::string settings = settings_line(workshop.environment(seat, source));
+      !settings.empty())
+    judged.notes.push_back("it ran with " + settings);
+  return judged;
 }
 
 int check_files(const Arguments& arguments, const Environment& wanted) {
   const std::vector<std::string>& files = arguments.operands();
+  const Seconds budget = arguments.duration("time").value_or(kScriptBudget);
   Workshop workshop(arguments, wanted, files.size());
   std::vector<std::optional<JudgedScript>> results(files.size());
   std::mutex printing;
   std::size_t printed = 0;
   workshop.crew.for_each(files.size(), [&](std::size_t seat, std::size_t index) {
-    JudgedScript judged = check_file(workshop, seat, files[index]);
+    JudgedScript judged = check_file(workshop, seat, files[index], budget);
     judged.calls.clear();
     const std::lock_guard lock(printing);
     results[index] = std::move(judged);
@@ -43,13 +55,9 @@ int check_files(const Arguments& arguments, const Environment& wanted) {
     return std::count_if(results.begin(), results.end(),
                          [&](const auto& judged) { return judged->verdict.outcome == outcome; });
   };
-  if (arguments.has("bisect"))
-    return count(Outcome::diverge) > 0                  ? kExitFound
-           : count(Outcome::agree) == std::ssize(files) ? kExitClean
-                                                        : kExitCannotJudge;
-  return count(Outcome::invalid) > 0   ? kExitError
-         : count(Outcome::diverge) > 0 ? kExitFound
-                                       : kExitClean;
+  if (count(Outcome::agree) == std::ssize(files)) return kExitClean;
+  if (arguments.has("bisect")) return count(Outcome::diverge) > 0 ? kExitFound : kExitCannotJudge;
+  return count(Outcome::diverge) > 0 && count(Outcome::invalid) == 0 ? kExitFound : kExitError;
 }
 
 int run_check(const Arguments& arguments) {
@@ -71,16 +79,19 @@ int run_check(const Arguments& arguments) {
 }  // namespace
 
 CliCommand check_command() {
-  return {"check",
-          "FILE...",
-          "Judge scripts or program files: eager against compiled.",
-          "viewfuzz check bug.py\n  git bisect run viewfuzz check --bisect bug.py",
-          {{{"bisect", "", "exit 125 when a file cannot be judged, as `git bisect run` expects"}},
-           target_flags(),
-           jobs_flag(),
-           json_flag()},
-          run_check,
-          kScriptsAreExecuted};
+  return {
+      "check",
+      "FILE...",
+      "Judge scripts, notebooks or program files: eager against compiled.",
+      "viewfuzz check bug.py\n  git bisect run viewfuzz check --bisect bug.py",
+      {{{"bisect", "", "exit 125 when a file cannot be judged, as `git bisect run` expects"},
+        {"time", "TIME",
+         "how long to judge one script's calls for (default: 10m); one with more is inconclusive"}},
+       target_flags(),
+       jobs_flag(),
+       json_flag()},
+      run_check,
+      kScriptsAreExecuted};
 }
 
 }  // namespace viewfuzz

@@ -1,15 +1,16 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "campaign/findings.h"
-
 #include "cli/workshop.h"
 #include "ir/error.h"
 #include "ir/json.h"
+#include "ir/redact.h"
 #include "reports/json.h"
 #include "reports/text.h"
-#include "script/reduce_script.h"
+#include "script/minimize_statements.h"
 #include "triage/blame.h"
 #include "triage/edit.h"
 #include "triage/reducer.h"
@@ -30,10 +31,13 @@ std::filesystem::path output_path(const Arguments& arguments) {
     throw UserError(
         cat("cannot write `", path.string(), "`. Give -o a file in a folder that exists."));
   }
-  const std::string& input = arguments.operands().front();
-  if ((is_script(input) && std::filesystem::equivalent(path, input, ignored)) ||
-      std::filesystem::equivalent(path, database_path(arguments), ignored))
-    throw UserError(cat("-o would overwrite `", path.string(), "`. Give it another name."));
+  std::vector<std::string> inputs{arguments.operands().front(), database_path(arguments)};
+  for (const char* flag : {"known", "config"})
+    std::ranges::copy(arguments.all(flag), std::back_inserter(inputs));
+  for (const std::string& input : inputs) {
+    if (std::filesystem::equivalent(path, input, ignored))
+      throw UserError(cat("-o would overwrite `", path.string(), "`. Give it another name."));
+  }
   return path;
 }
 
@@ -158,8 +162,10 @@ class Minimizer {
     const bool is_named = ladder_from(call.backend).front().stage != "backend";
     if (is_named) environment.backend = call.backend;
 
-    std::string why = call.program ? "its backend is the script's own" : call.uncaptured;
-    if (call.program && (is_named || arguments_.has("backend"))) {
+    std::string why = call.mismatch  ? "it is not in the data of a tensor"
+                      : call.program ? "its backend is the script's own"
+                                     : call.uncaptured;
+    if (call.program && !call.mismatch && (is_named || arguments_.has("backend"))) {
       Pool pool(workshop_.crew, environment, timeout_of(arguments_), workshop_.scratch.path());
       pool.for_each(pool.width(), [](Target& seat, std::size_t /*index*/) { seat.environment(); });
       deadline_ = after(budget_);  // starting workers is no reducing
@@ -169,54 +175,37 @@ class Minimizer {
     if (output_.extension() == ".json")
       throw UserError(cat("there is no program to write: ", why,
                           ". Pass -o OUT.py to have the script itself reduced."));
-    std::cerr << "The capture loses the bug: " << why
-              << ". The verdict stands, and the script's own statements are reduced.\n";
+    std::cerr << "The capture loses the bug: " << why << ". The verdict stands.\n";
     least_ops_ = ops_before_;
-    minimize_statements(judged, environment, why);
+    minimize_own_statements(judged, environment, why);
   }
 
-  void minimize_statements(const JudgedScript& judged, Environment environment,
-                           const std::string& why) {
-    const std::string symptom = symptom_of(failure_);
-    ReducedScript best{*source_.script, judged};
-    const auto failure = [&] { return find_symptom(best.judged.verdict, symptom).value(); };
-    const auto call = [&] { return best.judged.calls.at(failure().call); };
-    std::string stage = ladder_from(call().backend).front().stage;
-    std::string text;
-    try {
-      reduce_script(workshop_.crew, workshop_.hosts, best, symptom, deadline_,
-                    [&] { note_progress(call().ops); });
-      stage =
-          blame(call().backend, [&](const std::string& backend) {
-            return find_symptom(
-                       judge_script(workshop_.hosts.front(), best.script, backend, symptom).verdict,
-                       symptom)
-                .has_value();
-          }).stage;
-      // The script may import files that lie beside it.
-      if (environment.backend_path.empty())
-        environment.backend_path = std::filesystem::absolute(best.script.path).parent_path();
-      text = render_script_repro(best, failure(), environment, arguments_.has("backend"),
-                                 workshop_.pool.timeout());
-      if (workshop_.pool.run_script(text).exit_code != 1) {
-        std::cerr << "The script cannot check itself, so judge it with `viewfuzz check`.\n";
-        text = best.script.source;
-      }
-    } catch (const Interrupted&) {
-      text = best.script.source;
-    }
-    const Finding finding{.kind = std::string(name_of(failure().kind)),
-                          .severity = std::string(name_of(failure().severity)),
-                          .title = failure().detail};
-    finish(text,
-           {{"ops", call().ops},
+  void minimize_own_statements(const JudgedScript& judged, const Environment& environment,
+                               const std::string& why) {
+    const MinimizedScript result =
+        minimize_statements({*source_.script, judged}, workshop_.hosts.front(),
+                            {.symptom = symptom_of(failure_),
+                             .wanted = wanted_environment(arguments_),
+                             .found = environment,
+                             .overrules = arguments_.has("backend"),
+                             .timeout = timeout_of(arguments_),
+                             .budget = deadline_ - Clock::now(),
+                             .jobs = workshop_.crew.size(),
+                             .started = started_,
+                             .on_progress = [&](std::int64_t ops) { note_progress(ops); },
+                             .say = [](const std::string& line) { std::cerr << line << '\n'; }});
+    const Finding finding{.kind = std::string(name_of(result.failure.kind)),
+                          .severity = std::string(name_of(result.failure.severity)),
+                          .title = publishable(result.failure.detail)};
+    finish(result.repro,
+           {{"ops", result.ops},
             {"kind", finding.kind},
             {"severity", finding.severity},
-            {"stage", stage},
+            {"stage", result.stage},
             {"title", finding.title},
             {"captured", false},
             {"reason", why}},
-           cat(finding_line(finding), "    ", stage, "\n\n", indent(best.script.source, "    ")));
+           cat(finding_line(finding), "    ", result.stage, "\n\n", indent(result.source, "    ")));
   }
 
   const Arguments& arguments_;
@@ -225,6 +214,7 @@ class Minimizer {
   Source source_;
   Seconds budget_;
   Workshop workshop_;
+  std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
   Clock::time_point deadline_;
   Failure failure_;
   std::int64_t ops_before_ = 0;

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "cli/command.h"
+#include "ir/redact.h"
 #include "reports/json.h"
 
 namespace viewfuzz {
@@ -9,7 +10,7 @@ namespace {
 int run_repro(const Arguments& arguments) {
   const Id id = finding_operand(arguments);
   const std::string script =
-      Store(database_path(arguments), Store::Mode::existing).finding_body(id).repro;
+      publishable(Store(database_path(arguments), Store::Mode::existing).finding_body(id).repro);
   std::cout << (arguments.has("json") ? document({{"id", id}, {"script", script}}) : script);
   return kExitClean;
 }

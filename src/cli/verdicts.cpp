@@ -28,17 +28,20 @@ Json verdict_json(const JudgedScript& judged) {
   json[verdict.reason.empty() ? "checked_fraction" : "reason"] =
       verdict.reason.empty() ? Json(verdict.outputs.fraction()) : Json(verdict.reason);
   json["notes"] = judged.notes;
+  json["calls"] = judged.calls_made;
+  json["calls_judged"] = judged.calls_judged;
   return json;
 }
 
 std::string verdict_text(const JudgedScript& judged) {
   const Verdict& verdict = judged.verdict;
   std::string text(verdict_name(verdict));
+  const std::string calls = judged.calls_made > 1 ? cat(judged.calls_made, " calls, ") : "";
   if (!verdict.reason.empty()) text += ": " + verdict.reason;
   if (verdict.outcome == Outcome::agree && verdict.outputs.total == 0)
-    text += " (it returns no elements, so only its arguments are checked)";
+    text += cat(" (", calls, "it returns no elements, so only its effects are checked)");
   if (verdict.outcome == Outcome::agree && verdict.outputs.total > 0)
-    text += cat(" (", verdict.outputs.checked, " of ", verdict.outputs.total,
+    text += cat(" (", calls, verdict.outputs.checked, " of ", verdict.outputs.total,
                 " output elements checked",
                 verdict.outputs.bounded > verdict.outputs.checked
                     ? cat(", and ", verdict.outputs.bounded - verdict.outputs.checked,

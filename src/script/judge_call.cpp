@@ -1,31 +1,30 @@
-// Judges one call of a script. Envelopes come from the reference, which runs the call's capture.
-// Where it cannot, they are measured.
+#include "script/judge_call.h"
+
 #include <algorithm>
 
-#include "ir/error.h"
-#include "ir/op_table.h"
-#include "reference/interpreter.h"
-#include "script/capture.h"
-#include "script/judge_script.h"
-#include "script/measured.h"
+#include "script/call_envelopes.h"
 
 namespace viewfuzz {
 namespace {
 
-// Intervals grow with each layer of a model, and past this many ops they may say little.
-constexpr std::size_t kLongProgram = 40;
-constexpr double kWellChecked = 0.9;
-
 constexpr std::int64_t kFewOps = 8;
 
+// The reference takes milliseconds for a call of this size, so each such call gets its rules.
+constexpr std::int64_t kQuickOps = 40;
+constexpr std::int64_t kQuickElements = 1 << 16;
+
 // A difference that the first samples do not explain is held against more.
-constexpr std::array<int, 3> kSampleCounts{0, 6, 32};
+constexpr std::array<int, 3> kSampleCounts{2, 6, 32};
+
+// Figures over many seeds say nothing where rounding moves the results by more than this share.
+constexpr double kSteadyWidth = 0.25;
+
+Verdict inconclusive(std::string reason) { return {Outcome::inconclusive, {}, std::move(reason)}; }
 
 Naming naming_of(const ScriptCall& seen) {
-  Naming naming{seen.input_names, seen.output_names};
+  Naming naming{seen.input_names, seen.output_names, {}, seen.gradient_names};
   for (std::size_t i = 0; i < seen.input_names.size(); ++i) {
     const Input& input = seen.call.inputs[i];
-    if (input.requires_grad) naming.gradients.push_back(seen.input_names[i] + ".grad");
     if (input.buffer < naming.buffers.size()) continue;
     const bool fills_it = is_contiguous(input.layout) &&
                           input.layout.dtype == seen.call.buffers[input.buffer].dtype &&
@@ -36,27 +35,48 @@ Naming naming_of(const ScriptCall& seen) {
   return naming;
 }
 
-bool has_op_without_derivative(const Program& program) {
-  return std::any_of(program.ops.begin(), program.ops.end(), [](const Op& op) {
-    const Rule& rule = op_info(op).rule;
-    return op.pass_through ||
-           (rule.kind == Rule::Kind::pointwise && rule.slope == nullptr && rule.formula != nullptr);
-  });
+Failure failure_of(const Mismatch& mismatch) {
+  const auto is_structure = [](const std::string& text) {
+    return text.empty() || text.starts_with("a ");
+  };
+  const bool is_effect = mismatch.role == "effect";
+  const auto spell = [&](const std::string& text) {
+    return !text.empty() ? one_line(text, 100) : is_effect ? "as before" : "none";
+  };
+  Kind kind = Kind::value;
+  if (mismatch.role == "returned" &&
+      (is_structure(mismatch.eager) || is_structure(mismatch.compiled)))
+    kind = Kind::shape;
+  if (is_effect) kind = Kind::mutation;
+  if (mismatch.role == "tangent" || mismatch.role == "gradient") kind = Kind::grad;
+  if (mismatch.role == "earlier") kind = Kind::alias;
+  return {.kind = kind,
+          .detail = cat(one_line(mismatch.name, 100), is_effect ? " after the call: " : ": ",
+                        contrast("", spell(mismatch.eager), spell(mismatch.compiled)))};
 }
 
+bool is_about_elements(const Failure& failure) { return !failure.allowed.bounds.empty(); }
+
+// Judges a call in which both sides have the same random numbers.
 class CallJudge {
  public:
-  CallJudge(const ScriptCall& seen, const ScriptHost::Sampler& sample)
-      : seen_(seen), sample_(sample), judged_{seen.line, seen.device, seen.backend,   seen.tracked,
-                                              seen.ops,  seen.lines,  naming_of(seen)} {}
+  CallJudge(const ScriptCall& seen, CallProbe& probe)
+      : seen_(seen), probe_(probe), envelopes_(seen), judged_{seen.number,    seen.place,
+                                                              seen.device,    seen.backend,
+                                                              seen.threads,   seen.backward,
+                                                              seen.is_narrow, seen.ops,
+                                                              seen.lines,     naming_of(seen)} {}
 
   JudgedCall run() {
-    consult_reference();
-    judged_.verdict = verdict();
+    judged_.verdict = seen_.observation.compiled.fate == Fate::returned ? of_results() : of_fate();
     for (Failure& failure : judged_.verdict.failures) {
-      if (best_effort_) rank_as_best_effort(failure);
+      if (envelopes_.best_effort) rank_as_best_effort(failure);
     }
     keep_the_worst(judged_.verdict.failures);
+    judged_.mismatch = seen_.mismatch;
+    judged_.widest = seen_.observation.eager.calls.empty() ? 0 : envelopes_.widest();
+    judged_.program = std::move(envelopes_.program);
+    if (seen_.is_traced) judged_.uncaptured = envelopes_.uncaptured;
     return std::move(judged_);
   }
 
@@ -64,156 +84,197 @@ class CallJudge {
   const SeenCall& eager() const { return seen_.observation.eager.calls.at(0); }
   const SeenCall& compiled() const { return seen_.observation.compiled.calls.at(0); }
 
-  // The program's answer, for the tensors that were sent.
-  ExpectedCall derive(Strictness strictness) const {
-    ExpectedCall expected = expect(judged_.program.value(), strictness).front();
-    if (seen_.observation.eager.calls.empty()) return expected;
-    expected.buffers.resize(eager().buffers.size());
-    for (std::size_t i = 0; i < expected.buffers.size(); ++i) {
-      if (eager().buffers[i].empty()) expected.buffers[i] = {.shape = {0}};
-    }
-    return expected;
-  }
-
-  void consult_reference() {
-    try {
-      judged_.program = capture(seen_);
-      ExpectedCall expected = derive(Strictness::strict);
-      best_effort_ = expected.best_effort;
-      if (!seen_.trace.baked && seen_.with_data && !seen_.observation.eager.calls.empty() &&
-          !eager_objection(expected, eager()))
-        derived_ = std::move(expected);
-      return;
-    } catch (const UndefinedBehaviour& error) {
-      judged_.uncaptured = undefined_ = error.what();
-    } catch (const InvalidProgram& error) {
-      judged_.uncaptured = error.what();
-      if (seen_.trace.collides)
-        undefined_ = "undefined behaviour: an indexed write sends several values to one place";
-    }
-    judged_.program.reset();
-  }
-
-  bool is_derived(const ExpectedTensor& tensor, bool is_gradient) const {
-    const Program& program = judged_.program.value();
-    Coverage coverage;
-    coverage.add(tensor);
-    return coverage.fraction() >= kWellChecked ||
-           (program.ops.size() <= kLongProgram &&
-            !(is_gradient && has_op_without_derivative(program)));
-  }
-
-  // Tensors are numbered as Spreads has them.
-  ExpectedCall envelopes(Strictness strictness) {
-    ExpectedCall call = !derived_                          ? ExpectedCall{}
-                        : strictness == Strictness::strict ? *derived_
-                                                           : derive(strictness);
-    std::size_t number = 0;
-    const auto fill = [&](std::vector<ExpectedTensor> ExpectedCall::*list, std::size_t i,
-                          const std::string& dtype, const Shape& shape, const Bytes& data) {
-      const double spread = number < spreads_.size() ? spreads_[number] : 0;
-      ++number;
-      if (derived_ && is_derived((*derived_.*list).at(i), list == &ExpectedCall::gradients)) return;
-      judged_.measured = true;
-      (call.*list).resize(std::max((call.*list).size(), i + 1));
-      if (const std::optional<DType> known = dtype_named(dtype))
-        (call.*list)[i] = measured_envelope(*known, shape, data, spread, strictness);
-      if (list == &ExpectedCall::outputs)
-        judged_.widest = std::max(judged_.widest, relative_width(call.outputs[i]));
-    };
-    for (const auto& [list, tensors] : {std::pair{&ExpectedCall::outputs, &eager().outputs},
-                                        std::pair{&ExpectedCall::gradients, &eager().gradients}}) {
-      for (std::size_t i = 0; i < tensors->size(); ++i)
-        fill(list, i, (*tensors)[i].dtype, (*tensors)[i].layout.shape, (*tensors)[i].data);
-    }
-    for (std::size_t i = 0; i < eager().buffers.size(); ++i) {
-      const DType dtype = seen_.call.buffers.at(i).dtype;
-      const bool is_opaque =
-          std::ssize(eager().buffers[i]) != seen_.buffer_elements[i] * size_of(dtype);
-      fill(&ExpectedCall::buffers, i, is_opaque ? "" : std::string(name_of(dtype)),
-           {seen_.buffer_elements[i]}, eager().buffers[i]);
-    }
-    return call;
-  }
-
-  Verdict compare() {
-    const ExpectedCall strict = envelopes(Strictness::strict);
-    Verdict verdict{.outputs = output_coverage({strict})};
-    if (seen_.eager_form != seen_.compiled_form) {
-      verdict.failures = {
-          {.kind = Kind::shape,
-           .detail = cat("what is returned: ",
-                         contrast("", one_line(seen_.eager_form), one_line(seen_.compiled_form)))}};
-    } else {
-      std::optional<ExpectedCall> lenient;
-      const std::function<const ExpectedCall&()> lenient_call = [&]() -> const ExpectedCall& {
-        if (!lenient) lenient = envelopes(Strictness::lenient);
-        return *lenient;
-      };
-      verdict.failures = consult_oracles(
-          {judged_.naming, strict, lenient_call, eager(), compiled(), seen_.backend});
-    }
-    if (!verdict.failures.empty()) verdict.outcome = Outcome::diverge;
-    return verdict;
-  }
-
-  Verdict verdict() {
+  Verdict of_fate() {
     const Side& side = seen_.observation.compiled;
-    if (std::optional<Verdict> verdict =
-            reason_not_to_judge({}, seen_.observation, false, seen_.backend))
+    // No dtype is wider than 16 bytes.
+    if (std::optional<Verdict> verdict = reason_not_to_judge(
+            {}, seen_.observation, false, seen_.backend, {seen_.compile, seen_.elements * 16}))
       return *verdict;
     // The time limit is meant for a few ops, and a model may rightly take longer.
     if (side.fate == Fate::hung && seen_.ops > kFewOps)
-      return {
-          Outcome::inconclusive, {}, "the compiled call does not finish in time. Raise --timeout"};
+      return inconclusive("the compiled call does not finish in time. Raise --timeout");
+    envelopes_.derive();
     // Whatever the results may be, eager got through, and so must the compiler.
-    if (side.fate == Fate::died || (side.fate != Fate::returned && undefined_.empty()))
+    if (side.fate == Fate::died || envelopes_.undefined.empty())
       return {Outcome::diverge, {fate_oracle(side)}};
-    if (side.fate != Fate::returned) return {Outcome::inconclusive, {}, undefined_};
+    return inconclusive(envelopes_.undefined);
+  }
 
-    Verdict verdict = compare();
-    if (!undefined_.empty() && !verdict.failures.empty())
-      return {Outcome::inconclusive, {}, undefined_};
-    for (std::size_t round = 1;
-         round < kSampleCounts.size() && judged_.measured && !verdict.failures.empty(); ++round) {
-      const Spreads more = sample_(kSampleCounts.at(round - 1), kSampleCounts.at(round));
-      if (!more.unstable.empty())
-        return {Outcome::inconclusive,
-                {},
-                "eager and compiled differ, but that may be rounding: " + one_line(more.unstable)};
-      spreads_.resize(more.distances.size());
-      std::transform(spreads_.begin(), spreads_.end(), more.distances.begin(), spreads_.begin(),
-                     [](double a, double b) { return std::max(a, b); });
-      verdict = compare();
-    }
-    const auto same_data = [](const SeenTensor& a, const SeenTensor& b) {
-      return a.data == b.data;
+  // "output[3, 1]"
+  std::string element_name(Subject subject, std::int64_t place) const {
+    const std::string& name = subject_name(judged_.naming, subject);
+    const Shape shape =
+        subject.role == Subject::Role::buffer
+            ? judged_.naming.buffer_shapes.at(subject.index)
+                  .value_or(Shape{seen_.buffer_elements.at(subject.index)})
+            : (subject.role == Subject::Role::output ? eager().outputs : eager().gradients)
+                  .at(subject.index)
+                  .layout.shape;
+    const bool is_phrase = name.find_first_of(" [") != std::string::npos && !shape.empty();
+    return cat(name, is_phrase ? " at " : "", subscript(shape, place));
+  }
+
+  // The oracles see an excerpt as a tensor without a shape, and so name no element of it.
+  void name_the_element(Failure& failure) {
+    const auto& places = seen_.unequal.at(envelopes_.number_of(failure.subject)).places;
+    failure.detail.replace(
+        0, subject_name(judged_.naming, failure.subject).size(),
+        element_name(failure.subject,
+                     places.at(failure.first_wrong / parts_in(failure.allowed.dtype))));
+    judged_.places[{failure.subject.role, failure.subject.index}] = places;
+  }
+
+  Failures compare() {
+    if (seen_.mismatch) return {failure_of(*seen_.mismatch)};
+    Naming naming = judged_.naming;
+    if (!seen_.is_whole) std::ranges::fill(naming.buffer_shapes, std::nullopt);
+    const ExpectedCall strict = envelopes_.expected(Strictness::strict);
+    std::optional<ExpectedCall> lenient;
+    const std::function<const ExpectedCall&()> lenient_call = [&]() -> const ExpectedCall& {
+      if (!lenient) lenient = envelopes_.expected(Strictness::lenient);
+      return *lenient;
     };
-    if (verdict.failures.empty() && verdict.outputs.bounded == 0 &&
-        !std::ranges::equal(eager().outputs, compiled().outputs, same_data))
-      return {Outcome::inconclusive,
-              {},
-              "eager and compiled differ, but rounding or chance could make the results anything"};
-    if (verdict.failures.empty() && !seen_.with_data)
-      return {Outcome::inconclusive,
-              {},
-              cat("it compiles and runs, but a result has more than ", kMaxElements, " elements")};
-    return verdict;
+    Failures failures =
+        consult_oracles({naming, strict, lenient_call, eager(), compiled(), seen_.backend});
+    if (seen_.repeats) std::erase_if(failures, is_about_elements);
+    for (Failure& failure : failures) {
+      if (!seen_.is_whole && is_about_elements(failure)) name_the_element(failure);
+    }
+    return failures;
+  }
+
+  // Whether a failure stands however far rounding may move things.
+  bool is_firm(const Failure& failure) const {
+    if (seen_.mismatch) return seen_.mismatch->role == "earlier";
+    return is_about_elements(failure) ? envelopes_.is_by_rule(envelopes_.number_of(failure.subject))
+                                      : envelopes_.has_fixed_ops();
+  }
+
+  std::optional<TensorNumber> doubt() const {
+    return seen_.repeats ? std::nullopt : envelopes_.first_in_doubt();
+  }
+
+  // Drops the failures that rounding explains or may explain. Gives the reason for the latter.
+  std::string hold_against_rounding(Failures& failures) {
+    const auto is_loose = [&](const Failure& failure) { return !is_firm(failure); };
+    for (const int samples : kSampleCounts) {
+      if (std::ranges::none_of(failures, is_loose) && !(failures.empty() && doubt())) break;
+      std::optional<Spreads> spreads = probe_.spreads(samples);
+      if (!spreads) {
+        std::erase_if(failures, is_loose);
+        return "eager and compiled differ, and the runs that measure rounding did not finish";
+      }
+      judged_.measured = true;
+      envelopes_.take(std::move(*spreads));
+      failures = compare();
+    }
+    const std::string& unstable = envelopes_.spreads().unstable;
+    const auto proves_nothing = [&](const Failure& failure) {
+      return !unstable.empty() && !is_firm(failure) && !is_about_elements(failure);
+    };
+    std::string reason;
+    if (const auto first = std::ranges::find_if(failures, proves_nothing); first != failures.end())
+      reason = cat("eager and compiled differ, but ", unstable, ": ", first->detail);
+    std::erase_if(failures, proves_nothing);
+    if (const std::optional<TensorNumber> number = doubt(); number && failures.empty()) {
+      const Spread& spread = envelopes_.spreads().tensors.at(*number);
+      return cat("eager and compiled differ in ",
+                 element_name(envelopes_.subject_of(*number), spread.unexplained.value()), ", and ",
+                 spread.why);
+    }
+    return reason;
+  }
+
+  std::string why_nothing_was_tested() const {
+    if (seen_.hit_limit) return "Dynamo hit its recompile limit, and fell back to eager";
+    if (!seen_.dynamo_ran) return "Dynamo did not compile the call, so it ran eagerly";
+    if (!seen_.observation.backend_ran && seen_.ops > 0)
+      return "no compiled graph ran: the call fell back to eager";
+    return "";
+  }
+
+  Verdict of_results() {
+    Failures failures = compare();
+    std::string reason;
+    if (!failures.empty() || doubt()) {
+      envelopes_.derive();
+      failures = compare();
+      if (!failures.empty() && !envelopes_.undefined.empty() && !seen_.mismatch)
+        return inconclusive(envelopes_.undefined);
+      reason = hold_against_rounding(failures);
+    }
+    if (!failures.empty()) return {Outcome::diverge, failures, "", envelopes_.coverage()};
+    if (reason.empty()) reason = why_nothing_was_tested();
+    return reason.empty() ? Verdict{.outputs = envelopes_.coverage()} : inconclusive(reason);
   }
 
   const ScriptCall& seen_;
-  const ScriptHost::Sampler& sample_;
+  CallProbe& probe_;
+  CallEnvelopes envelopes_;
   JudgedCall judged_;
-  std::optional<ExpectedCall> derived_;
-  std::string undefined_;
-  bool best_effort_ = false;
-  std::vector<double> spreads_;
 };
+
+// A later call comes without a trace. It gets one if that is cheap, or before it is accused.
+JudgedCall judge_with_same_draws(const ScriptCall& seen, CallProbe& probe) {
+  const bool is_quick = seen.ops <= kQuickOps && seen.elements <= kQuickElements;
+  const bool can_trace = !seen.is_traced && (seen.observation.compiled.fate == Fate::returned ||
+                                             seen.observation.compiled.fate == Fate::raised);
+  if (!can_trace || !is_quick || seen.unequal.empty() || seen.repeats) {
+    JudgedCall judged = CallJudge(seen, probe).run();
+    if (!can_trace || judged.verdict.outcome == Outcome::agree) return judged;
+  }
+  return CallJudge(probe.with_trace().value_or(seen), probe).run();
+}
+
+// No element can be held against eager's. So the call is judged by what holds for any seed, and its
+// arithmetic by a twin that is compiled to draw eager's numbers.
+JudgedCall judge_with_own_draws(const ScriptCall& seen, CallProbe& probe) {
+  ScriptCall unmatched = seen;
+  unmatched.trace.problem = "it draws random numbers";
+  JudgedCall judged = CallJudge(unmatched, probe).run();
+  judged.by_chance = true;
+  const std::optional<Statistics> statistics = probe.statistics();
+  if (!statistics || !statistics->problem.empty()) {
+    judged.verdict =
+        inconclusive(cat("it draws random numbers, and the runs with other seeds ",
+                         statistics ? "raise " + one_line(statistics->problem) : "did not finish"));
+    return judged;
+  }
+  // Unless chance decides what is returned, its shapes, dtypes and aliasing must be eager's.
+  if (judged.verdict.outcome != Outcome::agree && statistics->is_steady) return judged;
+
+  const std::optional<ScriptCall> twin =
+      seen.backend == "inductor" ? probe.with_eagers_draws() : std::nullopt;
+  const bool has_twin = twin && !twin->draws_anew;
+  const JudgedCall by_twin = has_twin ? judge_with_same_draws(*twin, probe) : JudgedCall{};
+  judged.measured = by_twin.measured;
+  judged.uncaptured = "it draws random numbers";
+  judged.widest = by_twin.widest;
+  judged.mismatch = statistics->mismatch;
+  if (statistics->mismatch && by_twin.widest < kSteadyWidth) {
+    judged.verdict = {Outcome::diverge, {failure_of(*statistics->mismatch)}};
+  } else if (statistics->mismatch) {
+    judged.verdict = inconclusive(cat("eager and compiled differ, but that may be rounding: ",
+                                      failure_of(*statistics->mismatch).detail));
+  } else if (!has_twin) {
+    judged.verdict = inconclusive(
+        "the compiled call draws other random numbers than eager, so its values cannot be "
+        "compared");
+  } else if (by_twin.verdict.outcome == Outcome::agree) {
+    judged.verdict = by_twin.verdict;
+  } else {
+    judged.verdict = inconclusive(
+        cat("it draws random numbers, and does not match eager with fallback_random=True either, "
+            "which is a bug or another order of drawing: ",
+            explain(by_twin.verdict)));
+  }
+  return judged;
+}
 
 }  // namespace
 
-JudgedCall judge_call(const ScriptCall& seen, const ScriptHost::Sampler& sample) {
-  return CallJudge(seen, sample).run();
+JudgedCall judge_call(const ScriptCall& seen, CallProbe& probe) {
+  return seen.draws_anew ? judge_with_own_draws(seen, probe) : judge_with_same_draws(seen, probe);
 }
 
 }  // namespace viewfuzz

@@ -3,21 +3,16 @@
 #include <algorithm>
 #include <iomanip>
 
-#include "ir/python.h"
-#include "target/files.h"
 #include "triage/signature.h"
 
 namespace viewfuzz {
 namespace {
 
-constexpr std::string_view kExportedScript = R"(import torch
+constexpr std::size_t kCallsKeptWhole = 8;  // at either end
+constexpr std::size_t kMostGaps = 8;
 
-exported = torch.export.load(PATH)
-if not exported.example_inputs:
-    raise ValueError("the file was saved without its example inputs")
-args, kwargs = exported.example_inputs
-torch.compile(exported.module())(*args, **kwargs)
-)";
+// A script that is wrong at every call has shown that after this many.
+constexpr std::int64_t kMostDivergences = 8;
 
 // Python's message says what is missing, but not where.
 std::string with_advice(std::string problem, const Environment& environment) {
@@ -25,88 +20,160 @@ std::string with_advice(std::string problem, const Environment& environment) {
   return cat(problem, ". Install it for `", environment.python, "`, or pass --python");
 }
 
-void add_note(JudgedScript& judged, const std::string& note) {
-  if (std::count(judged.notes.begin(), judged.notes.end(), note) == 0) judged.notes.push_back(note);
+void add_once(std::vector<std::string>& lines, const std::string& line) {
+  if (std::ranges::count(lines, line) == 0) lines.push_back(line);
 }
 
-void sum_up(JudgedScript& judged, const std::string& problem) {
+std::string call_name(const JudgedScript& judged, const JudgedCall& call) {
+  if (judged.calls_made == 1) return "";
+  return cat("call ", call.number, call.place.empty() ? "" : ", ", call.place, ": ");
+}
+
+// All that keeps the verdict from being `agree`, short of a divergence.
+std::vector<std::string> gaps_in(const JudgedScript& judged, ScriptHost& host) {
+  const ScriptRun& run = judged.run;
+  std::vector<std::string> gaps;
+  std::set<std::string> places;
+  for (const JudgedCall& call : judged.calls) {
+    if (!is_judged(call.verdict) && places.insert(call.place).second)
+      gaps.push_back(call_name(judged, call) + call.verdict.reason);
+  }
+  for (const std::string& raised : run.raised) add_once(gaps, raised);
+  for (const std::string& what : run.unseen) gaps.push_back(what + " is not judged");
+  if (run.skipped > 0 && judged.verdict.failures.empty()) {
+    gaps.push_back(cat("time ran out after ", count_of(std::ssize(judged.calls), "call"),
+                       ", and left ", run.is_finished ? "" : "at least ", run.skipped,
+                       " more, the first at ", run.first_skipped, ". Raise --time"));
+  }
+  if (!run.problem.empty() && run.raised.empty()) {
+    gaps.push_back(cat(judged.calls.empty()
+                           ? ""
+                           : "the script fails before its end, so later calls may be missing: ",
+                       with_advice(run.problem, host.environment())));
+  }
+  if (run.is_moved && !host.is_cpu_wanted() && !judged.calls.empty()) {
+    gaps.emplace_back(
+        "it is written for CUDA, but torch sees no GPU, so it was moved to the CPU. If that is "
+        "what you want judged, pass --device cpu");
+  }
+  gaps.resize(std::min(gaps.size(), kMostGaps));
+  return gaps;
+}
+
+std::vector<std::string> notes_on_envelopes(const std::vector<JudgedCall>& calls) {
+  std::vector<std::string> notes;
+  const JudgedCall* widest = nullptr;
+  for (const JudgedCall& call : calls) {
+    if (call.widest > (widest != nullptr ? widest->widest : 0)) widest = &call;
+    if (call.by_chance && call.verdict.outcome == Outcome::agree) {
+      add_once(notes,
+               "Inductor draws other random numbers than eager, so values were compared under "
+               "fallback_random=True, and the call as it is written over many seeds");
+    }
+  }
+  if (widest == nullptr) return notes;
+  notes.push_back(cat("results are held to ", std::setprecision(2),
+                      std::min(99.0, 100 * widest->widest), widest->widest < 1 ? "%" : "% or more",
+                      " of their largest element, by how far rounding moves eager's",
+                      widest->uncaptured.empty()
+                          ? ""
+                          : ". No rule applies, because " + one_line(widest->uncaptured, 100)));
+  return notes;
+}
+
+void sum_up(JudgedScript& judged, ScriptHost& host) {
   Verdict& all = judged.verdict;
-  std::vector<const JudgedCall*> unjudged;
-  double widest = 0;
-  std::string measured;
+  judged.calls_made = std::ssize(judged.calls) + std::ssize(judged.run.raised) + judged.run.skipped;
   for (std::size_t c = 0; c < judged.calls.size(); ++c) {
     const JudgedCall& call = judged.calls[c];
-    if (!is_judged(call.verdict)) unjudged.push_back(&call);
+    judged.calls_judged += is_judged(call.verdict) ? 1 : 0;
     all.outputs = {all.outputs.checked + call.verdict.outputs.checked,
                    all.outputs.total + call.verdict.outputs.total,
                    all.outputs.bounded + call.verdict.outputs.bounded};
     for (Failure failure : call.verdict.failures) {
       failure.call = c;
-      if (judged.calls.size() > 1)
-        failure.detail = cat("call ", c + 1, ", line ", call.line, ": ", failure.detail);
+      failure.detail = call_name(judged, call) + failure.detail;
       all.failures.push_back(std::move(failure));
     }
-    if (call.measured && call.widest > widest) {
-      widest = call.widest;
-      measured =
-          cat(widest < 1 ? cat("results are held to ", std::setprecision(2), 100 * widest,
-                               "% of their largest element, by how far rounding moves eager's")
-                         : "chance or rounding moves eager's results by as much as their size, so "
-                           "they are hardly checked",
-              call.program ? "" : ". No rule applies, because " + one_line(call.uncaptured, 100));
-    }
-    if (!call.measured && call.program && has_pass_through(*call.program) &&
-        call.verdict.outputs.total > 0)
-      add_note(judged, "some ops have no rule, so their envelopes are measured");
   }
-  if (!measured.empty()) add_note(judged, measured);
   keep_the_worst(all.failures);
+  std::vector<std::string> gaps = gaps_in(judged, host);
+  if (judged.calls.empty() && gaps.empty())
+    gaps.emplace_back("the script ends without calling anything that torch.compile returned");
   if (!all.failures.empty()) {
     all.outcome = Outcome::diverge;
-  } else if (judged.calls.empty()) {
-    all = {Outcome::invalid,
-           {},
-           problem.empty() ? "the script ends without calling anything that torch.compile returned"
-                           : problem};
-    return;
-  } else if (!unjudged.empty()) {
-    all = unjudged.front()->verdict;
-    unjudged.erase(unjudged.begin());
+  } else if (!gaps.empty()) {
+    const bool compiles = !judged.calls.empty() || !judged.run.unseen.empty();
+    all = {compiles ? Outcome::inconclusive : Outcome::invalid, {}, gaps.front()};
+    gaps.erase(gaps.begin());
   }
-  for (const JudgedCall* call : unjudged)
-    add_note(judged,
-             cat("the call on line ", call->line, " is not judged: ", call->verdict.reason));
-  if (!problem.empty())
-    add_note(judged, "afterwards, with eager's results in its hands: " + problem);
+  judged.notes = notes_on_envelopes(judged.calls);
+  judged.notes.insert(judged.notes.end(), gaps.begin(), gaps.end());
 }
 
-}  // namespace
+// Memory must not grow with the tensors of every call.
+void forget_the_middle(std::vector<JudgedCall>& calls) {
+  if (calls.size() <= 2 * kCallsKeptWhole) return;
+  JudgedCall& call = calls[calls.size() - kCallsKeptWhole - 1];
+  if (call.verdict.outcome == Outcome::diverge) return;
+  call.program.reset();
+  call.naming = {};
+  call.lines = {};
+}
 
-JudgedScript judge_script(ScriptHost& host, const Script& script, const std::string& backend,
-                          const std::string& symptom) {
+JudgedScript judge_one_run(ScriptHost& host, const Script& script, ScriptJudging& how) {
+  using Next = ScriptHost::Next;
+  host.environment();  // starting Python does not count against the script's time
+  const Clock::time_point deadline = after(how.budget);
   JudgedScript judged;
-  const auto on_call = [&](const ScriptCall& seen, const ScriptHost::Sampler& sample) {
-    judged.calls.push_back(judge_call(seen, sample));
-    return !find_symptom(judged.calls.back().verdict, symptom);
+  std::int64_t divergences = 0;
+  const auto on_call = [&](const ScriptCall& seen, CallProbe& probe) {
+    const Verdict& verdict = judged.calls.emplace_back(judge_call(seen, probe)).verdict;
+    forget_the_middle(judged.calls);
+    const bool is_grave =
+        !verdict.failures.empty() && verdict.failures.front().severity != Severity::low;
+    divergences += is_grave && how.symptom.empty() ? 1 : 0;
+    Next next = Clock::now() < deadline ? Next::judge : Next::count;
+    if (divergences == kMostDivergences) next = Next::stop;
+    if (find_symptom(verdict, how.symptom))
+      next = how.options.mirror_since ? Next::count : Next::stop;
+    return ScriptHost::Answer{next, verdict.outcome == Outcome::agree};
   };
   try {
-    const std::string problem = host.run(script, on_call, backend);
-    sum_up(judged, with_advice(problem, host.environment()));
+    do {
+      judged = {};
+      divergences = 0;
+      judged.run = host.run(script, how.options, on_call);
+    } while (judged.run.autocast_line &&
+             how.options.autocast_lines.insert(*judged.run.autocast_line).second);
+    sum_up(judged, host);
   } catch (const ProtocolError& error) {
-    judged.verdict = {Outcome::inconclusive, {}, error.what()};
+    judged.run.problem = error.what();
+    sum_up(judged, host);
+    if (judged.verdict.failures.empty()) judged.verdict = {Outcome::inconclusive, {}, error.what()};
   }
   return judged;
 }
 
-Script load_script(const std::string& path) {
-  std::string source = read_file(path);
-  if (path.ends_with(".pt2")) {
-    source = kExportedScript;
-    source.replace(source.find("PATH"), 4, python_string(std::filesystem::absolute(path).string()));
-  }
-  return {path, source};
-}
+}  // namespace
 
-bool is_script(const std::string& path) { return path.ends_with(".py") || path.ends_with(".pt2"); }
+JudgedScript judge_script(ScriptHost& host, const Script& script, ScriptJudging how) {
+  JudgedScript judged = judge_one_run(host, script, how);
+  // Inductor writes other C++ for one thread, and a verdict must not hang on a machine's cores.
+  const auto has_threaded_code = [](const JudgedCall& call) {
+    return call.device == "cpu" && is_inductor(call.backend) && call.threads > 1;
+  };
+  const Failures& failures = judged.verdict.failures;
+  if (how.options.threads > 0 || std::ranges::none_of(judged.calls, has_threaded_code) ||
+      (!failures.empty() && failures.front().severity != Severity::low) || judged.run.skipped > 0)
+    return judged;
+  how.options.threads = 1;
+  JudgedScript alone = judge_one_run(host, script, how);
+  if (alone.verdict.failures.empty() ||
+      (!failures.empty() && alone.verdict.failures.front().severity == Severity::low))
+    return judged;
+  alone.notes.emplace_back("it diverges after torch.set_num_threads(1), and not with more threads");
+  return alone;
+}
 
 }  // namespace viewfuzz

@@ -1,44 +1,33 @@
 // Judges the compiled calls of a user's script, as they are written.
 #pragma once
 
-#include "oracles/verdict.h"
-#include "target/script_host.h"
+#include "script/judge_call.h"
+#include "script/script_file.h"
 
 namespace viewfuzz {
 
-struct JudgedCall {
-  std::int64_t line = 0;
-  std::string device;
-  std::string backend;
-  bool tracked = false;
-  std::int64_t ops = 0;
-  std::vector<std::int64_t> lines;
-  Naming naming;
-
-  Verdict verdict;
-  std::optional<Program> program;  // the call as eager ran it
-  std::string uncaptured;          // or why there is none
-  bool measured = false;           // some envelope was measured, and not derived by rule
-  double widest = 0;               // of those, as a share of its tensor's largest element
-};
-
-JudgedCall judge_call(const ScriptCall& seen, const ScriptHost::Sampler& sample);
-
 struct JudgedScript {
+  // Of a long script, only the calls that failed, the first few and the last few keep their
+  // programs and names.
   std::vector<JudgedCall> calls;
   Verdict verdict;                 // of them all; a failure's `call` says which
   std::vector<std::string> notes;  // what a reader should know besides
+  std::int64_t calls_made = 0;     // as far as the script was followed
+  std::int64_t calls_judged = 0;
+  ScriptRun run;
 };
 
-// With a symptom, the script is stopped at the first call that shows it. A `backend` replaces the
-// script's own.
-JudgedScript judge_script(ScriptHost& host, const Script& script, const std::string& backend = "",
-                          const std::string& symptom = "");
+inline constexpr Seconds kScriptBudget{600};
 
-// Reads a .py file, or makes a script of a .pt2 file. Throws UserError.
-Script load_script(const std::string& path);
+struct ScriptJudging {
+  ScriptOptions options;
+  Seconds budget = kScriptBudget;  // later calls are not judged
+  // No call is judged after the first that shows this. The script is stopped there, unless it runs
+  // in a mirror.
+  std::string symptom;
+};
 
-// Whether a file is to be taken for one of those, and not for a program.
-bool is_script(const std::string& path);
+// It agrees only if the script ran to its end, and all that it compiled was judged and agreed.
+JudgedScript judge_script(ScriptHost& host, const Script& script, ScriptJudging how = {});
 
 }  // namespace viewfuzz

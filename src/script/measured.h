@@ -3,14 +3,15 @@
 #pragma once
 
 #include "reference/elements.h"
+#include "target/script_call.h"
 
 namespace viewfuzz {
 
-// `spread` is the farthest that an element moved.
-ExpectedTensor measured_envelope(DType dtype, const Shape& shape, const Bytes& eager, double spread,
-                                 Strictness strictness);
+// A bound for each number in `eager`, which may be any selection of a tensor's elements.
+std::vector<Bound> measured_bounds(DType dtype, const Bytes& eager, const Spread& spread,
+                                   Strictness strictness);
 
-// Half the width of a float tensor's widest finite bound, over its largest magnitude.
-double relative_width(const ExpectedTensor& expected);
+// How far those let an element be from eager's, as a share of the tensor's largest magnitude.
+double relative_width(const Spread& spread);
 
 }  // namespace viewfuzz

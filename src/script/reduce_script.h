@@ -13,14 +13,11 @@ struct ReducedScript {
   JudgedScript judged;  // up to the call that shows the symptom
 };
 
-// `best` shows the symptom, and is replaced by each shorter script that does, so it is of use even
-// after an interruption. There is a host for each of the crew's seats.
+// `best` shows `how.symptom`, and is replaced by each shorter script that does, so it is of use
+// even after an interruption. There is a host for each of the crew's seats, and all of them must
+// be in a sandbox: an edited script may aim at any file. One that does is not kept.
 void reduce_script(Crew& crew, std::deque<ScriptHost>& hosts, ReducedScript& best,
-                   const std::string& symptom, Clock::time_point deadline,
+                   const ScriptJudging& how, Clock::time_point deadline,
                    const std::function<void()>& on_progress);
-
-// A script that exits as any repro does, with the user's statements on top.
-std::string render_script_repro(const ReducedScript& reduced, const Failure& failure,
-                                const Environment& environment, bool overruled, double timeout);
 
 }  // namespace viewfuzz

@@ -40,11 +40,35 @@ struct Trace {
   bool collides = false;  // some op does
 };
 
+// Where the backward pass of a call runs, if it can have one.
+enum class Backward : std::uint8_t { outside_autocast, inside_autocast, nowhere };
+
+// A difference between the two sides that is in no tensor's data.
+struct Mismatch {
+  // returned, effect, tangent and gradient are parts of what the call left. earlier is a result of
+  // the call before, and chance a figure over many seeds.
+  std::string role;
+  std::string name;
+  std::string eager;  // empty if there is no such thing on that side
+  std::string compiled;
+};
+
+// The elements of one tensor in which the two sides differ.
+struct Unequal {
+  std::int64_t count = 0;
+  std::vector<std::int64_t> places;  // row-major, of those that are furthest apart
+};
+
+// A call's tensors are numbered: its outputs, its gradients, and then its buffers.
+using TensorNumber = std::size_t;
+
 struct ScriptCall {
-  std::int64_t line = 0;
+  std::int64_t number = 1;  // among all of the script's compiled calls
+  std::string place;        // "line 7"
   std::string device;
   std::string backend;  // empty if it is a function
   Compile compile;      // its settings are as the script has them, and need not be valid
+  int threads = 1;
 
   // Every tensor that the call can reach, and after those the constants that it makes. The buffers
   // hold data only if there is a trace.
@@ -52,23 +76,68 @@ struct ScriptCall {
   std::vector<std::int64_t> buffer_elements;
   std::vector<std::string> input_names;  // of the former
   std::vector<std::string> output_names;
-  bool tracked = false;  // a backward pass follows, if an input requires grad
+  std::vector<std::string> gradient_names;
+  Backward backward = Backward::outside_autocast;
 
+  // Without a trace of its own, the figures are those of the last call like it.
+  bool is_traced = true;
   Trace trace;
   std::int64_t ops = 0;             // calls into torch
+  std::int64_t elements = 0;        // of all their tensors
   std::vector<std::int64_t> lines;  // of the script, that made them
+  bool is_narrow = false;           // some floats have under 32 bits
 
-  // A buffer that neither side changed is empty, and so is all data if some is too large.
+  // If it is whole, it has the data of all outputs and gradients, and of the unequal buffers.
+  // Otherwise it has just the elements at the places in `unequal`.
   Observation observation;
-  bool with_data = true;
-  std::string eager_form;  // all of the result that is no tensor's data
-  std::string compiled_form;
+  bool is_whole = false;
+  std::map<TensorNumber, Unequal> unequal;
+  std::optional<Mismatch> mismatch;
+  bool repeats = false;     // both sides gave just what they did in a call that agreed
+  bool draws_anew = false;  // the compiled side has other random numbers, so no data is compared
+
+  bool dynamo_ran = true;  // at some time in the script
+  bool hit_limit = false;  // Dynamo has stopped compiling the function
 };
 
-// How far eager's tensors move when its roundings are pushed.
+// How far one of eager's tensors moves when its roundings are pushed.
+struct Spread {
+  double distance = 0;     // of the element that moves most; infinite for "anywhere"
+  double largest = 0;      // of the tensor's finite magnitudes
+  bool overflows = false;  // its infinities and NaNs may be a matter of rounding
+  // An element that differs by much more than it moves itself, and what to make of that.
+  std::optional<std::int64_t> unexplained;
+  std::string why;
+};
+
 struct Spreads {
-  std::vector<double> distances;  // outputs, gradients, then buffers; infinite for "anywhere"
-  std::string unstable;           // why there are none
+  std::map<TensorNumber, Spread> tensors;  // the unequal ones
+  std::string unstable;                    // why a difference in anything but data proves nothing
+};
+
+// How the two sides compare over many seeds.
+struct Statistics {
+  std::optional<Mismatch> mismatch;
+  bool is_steady = false;  // on either side, only data depends on the seed
+  std::string problem;     // why there are none
+};
+
+// The ways to learn more of a call while the script waits in it. Each gives nothing if the script's
+// process dies or falls silent.
+class CallProbe {
+ public:
+  virtual ~CallProbe() = default;
+
+  // Over the first `samples` runs with pushed roundings.
+  virtual std::optional<Spreads> spreads(int samples) = 0;
+
+  // The same results, with a trace.
+  virtual std::optional<ScriptCall> with_trace() = 0;
+
+  // The call compiled again with fallback_random. The other two are then about this one.
+  virtual std::optional<ScriptCall> with_eagers_draws() = 0;
+
+  virtual std::optional<Statistics> statistics() = 0;
 };
 
 }  // namespace viewfuzz

@@ -1,11 +1,14 @@
 #include "triage/repro.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <regex>
+#include <utility>
 
 #include "ir/abilities.h"
 #include "ir/python.h"
+#include "ir/redact.h"
 #include "oracles/oracles.h"
 #include "triage/signature.h"
 #include "triage/title.h"
@@ -29,14 +32,16 @@ std::string spell_bound(const Bound& bound, DType part) {
   return cat('(', number(range.lo), ", ", number(range.hi), range.nan ? ", \"or nan\")" : ")");
 }
 
-std::string spell_allowed(const Failure& failure) {
+std::string spell_allowed(const Failure& failure, const std::vector<std::int64_t>& places) {
+  const std::size_t parts = parts_in(failure.allowed.dtype);
   const std::vector<Bound>& bounds = failure.allowed.bounds;
   const std::size_t first = bounds.size() <= kMostBounds ? 0 : failure.first_wrong;
   std::vector<std::string> lines{""};
   for (std::size_t i = first; i < std::min(bounds.size(), first + kMostBounds); ++i) {
     const std::string rule = spell_bound(bounds[i], part_of(failure.allowed.dtype));
     if (rule.empty()) continue;
-    const std::string entry = cat(i, ": ", rule, ',');
+    const std::string entry =
+        cat(places.empty() ? i : places.at(i / parts) * parts + i % parts, ": ", rule, ',');
     if (lines.back().size() + entry.size() > kLineWidth) lines.emplace_back();
     lines.back() += (lines.back().empty() ? "" : " ") + entry;
   }
@@ -59,13 +64,15 @@ std::string stable_words(const Raised& error) {
   for (std::sregex_token_iterator piece(line.begin(), line.end(), varying, -1), end; piece != end;
        ++piece) {
     // A headline has its control characters replaced, so a piece may not be in the message.
-    if (piece->str().size() > best.size() && error.message.find(*piece) != std::string::npos)
+    if (piece->str().size() > best.size() && error.message.find(*piece) != std::string::npos &&
+        publishable(*piece) == *piece)
       best = *piece;
   }
   return best;
 }
 
 std::string spell_check(const Subjects& subjects, const Failure& failure, double timeout) {
+  if (!subjects.check.empty()) return subjects.check;
   const std::string tensor = spell_subject(failure.subject);
   const std::string results = cat("    buffers, inputs, outputs, gradients = ", subjects.run, '\n');
   const auto property = [&](const std::string& expression, const std::string& expected) {
@@ -84,8 +91,9 @@ std::string spell_check(const Subjects& subjects, const Failure& failure, double
       const std::string name =
           failure.kind != Kind::mutation ? tensor : subject_name(subjects.naming, failure.subject);
       return cat("    poison_allocations()\n", results, "    assert ", tensor,
-                 ".dtype == ", python_dtype(failure.allowed.dtype), '\n', spell_allowed(failure),
-                 "    return wrong_elements(", python_string(name), ", ", tensor, ", ",
+                 ".dtype == ", python_dtype(failure.allowed.dtype), '\n',
+                 spell_allowed(failure, subjects.places), "    return wrong_elements(",
+                 python_string(name), ", ", tensor, ", ",
                  python_dtype(is_bool(part) ? DType::uint8 : part), ", allowed)\n");
     }
     case Kind::alias:
@@ -117,42 +125,69 @@ std::string spell_check(const Subjects& subjects, const Failure& failure, double
              failure.kind == Kind::timeout ? std::lround(std::ceil(timeout)) : 0, ")\n");
 }
 
-// The functions that `code` calls, directly or not, from the sources that scripts copy from.
-std::string helpers_for(const std::string& code) {
-  constexpr std::string_view separator = "\n\n\ndef ";
-  std::vector<std::string> unused;
-  for (const auto& [name, source] : repro_sources()) {
-    for (std::size_t at = source.find(separator); at != std::string::npos;) {
-      const std::size_t end = source.find(separator, at + 1);
-      unused.push_back(source.substr(at, std::min(end, source.size() - 1) - at));
-      at = end;
+// Whether a name is called or handed on, and is not just part of another or an attribute.
+bool uses_name(const std::string& text, const std::string& word) {
+  const auto is_in_word = [&](std::size_t at) {
+    return at < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    const bool is_used =
+        end < text.size() && std::string_view("(),.").find(text[end]) != std::string_view::npos;
+    if (is_used && !is_in_word(at - 1) && (at == 0 || text[at - 1] != '.')) return true;
+  }
+  return false;
+}
+
+// The functions and classes that `code` uses, directly or not, from the sources that scripts copy
+// from.
+std::string helpers_for(std::string code) {
+  static const std::regex start(R"(\n\n\n(?:@.*\n)?(?:def|class) (\w+))");
+  struct Helper {
+    std::string name;
+    std::string text;
+    bool is_used = false;
+  };
+  std::vector<Helper> helpers;
+  for (const auto& [file, source] : repro_sources()) {
+    for (std::sregex_iterator found(source.begin(), source.end(), start), end; found != end;) {
+      const std::string name = found->str(1);
+      const std::size_t at = found->position();
+      helpers.push_back(
+          {name, source.substr(at, (++found == end ? source.size() - 1 : found->position()) - at)});
     }
   }
-  std::string helpers;
-  for (auto helper = unused.begin(); helper != unused.end();) {
-    // A helper may also be handed to another, as in filter(has_memory, values).
-    const std::string name = helper->substr(separator.size(), helper->find('(') - separator.size());
-    const std::string text = code + helpers;
-    if (text.find(name + '(') == std::string::npos &&
-        text.find(cat('(', name, ',')) == std::string::npos) {
-      ++helper;
-      continue;
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (Helper& helper : helpers) {
+      if (helper.is_used || !uses_name(code, helper.name)) continue;
+      has_grown = helper.is_used = true;
+      code += helper.text;
     }
-    helpers += *helper;
-    unused.erase(helper);
-    helper = unused.begin();
   }
-  return helpers;
+  return join(helpers, "", [](const Helper& helper) { return helper.is_used ? helper.text : ""; });
 }
 
 std::string imports_for(const std::string& code) {
-  std::string imports;
+  // An annotation may name a class that is defined later.
+  std::string imports =
+      code.find("\nclass ") == std::string::npos ? "" : "from __future__ import annotations\n\n";
   for (const std::string module :
-       {"contextlib", "ctypes", "functools", "importlib", "inspect", "math", "os", "random",
-        "signal", "subprocess", "sys", "tempfile", "traceback", "types"}) {
+       {"collections", "contextlib", "ctypes", "functools", "glob", "importlib", "inspect",
+        "linecache", "math", "os", "random", "signal", "subprocess", "sys", "tempfile", "threading",
+        "traceback", "types"}) {
     if (code.find(module + '.') != std::string::npos) imports += cat("import ", module, '\n');
   }
   return imports + "from typing import Any, Callable, Iterable\n";
+}
+
+// Torch reads some of them as it is imported. One whose value was not stored is only named.
+std::string spell_variables(const Environment& environment) {
+  return join(environment.settings, "", [](const auto& setting) {
+    return setting.second.starts_with('(') ? cat("# ", one_line(setting.first), " was set too.\n")
+                                           : cat("os.environ[", python_string(setting.first),
+                                                 "] = ", python_string(setting.second), '\n');
+  });
 }
 
 std::string spell_import(const std::string& spec) {
@@ -195,24 +230,24 @@ std::string render_repro(Program program, const Failure& failure, const Environm
 std::string render_repro(const Subjects& subjects, const Failure& failure,
                          const Environment& environment, double timeout) {
   const std::string preamble =
-      "\nsys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(2))\n\nimport "
-      "torch\n";
+      cat("\nsys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(2))\n",
+          spell_variables(environment), "\nimport torch\n");
   const std::string body =
       cat("\n\n", subjects.module, "\n\n", spell_settings(environment, subjects.quantized),
           "\n\ndef differences(function):\n", spell_check(subjects, failure, timeout));
   const std::string ending =
       cat("\n\n\nif __name__ == \"__main__\":\n", environment.conda ? "    adapt_to_conda()\n" : "",
-          "    main(program, compiled, differences)\n");
+          "    ", subjects.setup, "\n    main(program, compiled, differences)\n");
   const std::string helpers = helpers_for(body + ending);
   // A comment in the first two lines could pass for a declaration of the file's encoding.
-  return cat(
+  return publishable(cat(
       failure.uncompiled ? "# A bug in a subclass" : "# A torch.compile bug",
       ", found by viewfuzz. This script exits 1 while the bug is there, 0 once it is\n"
       "# fixed, and 2 for anything else. With --eager it puts eager through the same check.\n#\n# ",
       one_line(subjects.title), "\n# ", one_line(failure.detail), "\n# ",
       one_line(cat("torch ", environment.torch, " on ", environment.device, " (",
                    environment.device_name, ')')),
-      '\n', imports_for(preamble + body + helpers), preamble, body, helpers.substr(1), ending);
+      '\n', imports_for(preamble + body + helpers), preamble, body, helpers.substr(1), ending));
 }
 
 }  // namespace viewfuzz

@@ -15,6 +15,7 @@ std::map<std::string, std::string> repro_sources();
 
 // The script exits 1 while the bug is there, 0 once it is fixed and 2 for anything else. With
 // --eager it puts eager through the same check. `timeout` is in seconds, and matters for a hang.
+// It holds no home path and no token.
 std::string render_repro(Program program, const Failure& failure, const Environment& environment,
                          double timeout);
 
@@ -26,6 +27,9 @@ struct Subjects {
   std::string run_eager;  // the same for `program`
   Naming naming;
   bool quantized = false;
+  std::string setup = "pin_settings()";  // a statement that runs first
+  std::string check;                 // the body of `differences`, if not the failure's usual one
+  std::vector<std::int64_t> places;  // the elements that the failure's bounds are for, if not all
 };
 std::string render_repro(const Subjects& subjects, const Failure& failure,
                          const Environment& environment, double timeout);

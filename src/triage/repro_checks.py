@@ -87,11 +87,10 @@ def wrong_elements(name: str, tensor: torch.Tensor, dtype: torch.dtype, allowed:
 
     data = raw_bytes(tensor)
     numbers = torch.frombuffer(bytearray(data), dtype=dtype)
-    values = (numbers.double() if dtype.is_floating_point else numbers).tolist()
-    size = len(data) // len(values)
+    size = numbers.element_size()
     problems = []
     for index, rule in allowed.items():
-        value = values[index]
+        value = numbers[index].item()
         if isinstance(rule, str):
             bits, mask = (int(word, 16) for word in rule.split("/"))
             seen = int.from_bytes(data[index * size : (index + 1) * size], "little")
@@ -167,8 +166,14 @@ def died(action: Callable, backend: object, device: str, seconds: int) -> list:
     return [f"still running after {seconds} s" if seconds else f"dies with status {status}"]
 
 
-def main(program: Callable, compile_it: Callable, differences: Callable) -> None:
+def pin_settings() -> None:
+    # As they were when the bug was found. Inductor's C++ depends on the number of threads.
+    torch.set_num_threads(1)
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
     set_graph_caches(False)
+
+
+def main(program: Callable, compile_it: Callable, differences: Callable) -> None:
     problems = differences(program if "--eager" in sys.argv else compile_it(program))
     print("\n".join(problems) or "no difference")
     sys.exit(1 if problems else 0)

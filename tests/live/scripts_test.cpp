@@ -1,5 +1,6 @@
 // Users' scripts, through real Dynamo and AOTAutograd.
 #include "cli/command.h"
+#include "target/sandbox.h"
 #include "tests/support/cli.h"
 
 namespace viewfuzz {
@@ -8,6 +9,15 @@ namespace {
 using Live = CliTest;
 
 std::string script_named(const std::string& name) { return source_root() / "tests/scripts" / name; }
+
+// Its first cell is text.
+std::string notebook(const std::vector<std::string>& cells) {
+  nlohmann::json json{{"nbformat", 4},
+                      {"cells", {{{"cell_type", "markdown"}, {"source", {"# Notes"}}}}}};
+  for (const std::string& cell : cells)
+    json["cells"].push_back({{"cell_type", "code"}, {"source", {cell}}});
+  return json.dump();
+}
 
 // If a later torch mends unfold(), the diverging ones need another real bug.
 TEST_F(Live, ScriptsInEveryStyleGetTheirVerdict) {
@@ -41,10 +51,43 @@ TEST_F(Live, ABackwardPassNeverAbortsTheForkThatAScriptRunsIn) {
     EXPECT_EQ(result.at("verdict"), "agree") << result;
 }
 
-TEST_F(Live, InductorsRoundingInAModelIsNoDivergence) {
-  const Ran ran = viewfuzz({"check", "--timeout", "5m", script_named("agree/reads_values.py")});
-  EXPECT_HAS(ran.out, ": agree");
-  EXPECT_HAS(ran.out, "by how far rounding moves eager's");
+// Each script's docstring has its verdict, and words that the verdict must hold.
+TEST_F(Live, ScriptsAreJudgedAsTheyWouldReallyRun) {
+  std::vector<std::string> words{"check", "--json", "--device", "cpu", "--timeout", "5m"};
+  for (const auto& entry : std::filesystem::directory_iterator(script_named("as_written"))) {
+    if (entry.path().extension() == ".py" && entry.path().stem() != "planted")
+      words.push_back(entry.path());
+  }
+  const Ran ran = viewfuzz(words);
+  ASSERT_GT(ran.json().size(), 25U) << ran.err;
+  for (const nlohmann::json& result : ran.json()) {
+    const std::string file = result.at("file");
+    const std::string line = split_lines(read_file(file)).front();
+    const std::size_t colon = line.find(": ");
+    const std::size_t start = ran.err.find(file + ": ");
+    const std::string said = ran.err.substr(start, ran.err.find("\n/", start) - start);
+    EXPECT_EQ(result.at("verdict"), line.substr(3, colon - 3)) << said;
+    EXPECT_HAS(said, line.substr(colon + 2, line.size() - colon - 5));
+    if (result.at("verdict") == "agree") {
+      EXPECT_EQ(result.at("calls"), result.at("calls_judged")) << said;
+    }
+  }
+}
+
+TEST_F(Live, AScriptThatOutlastsItsTimeIsInconclusiveAndExitsWith2) {
+  write_file(path("long.py"),
+             "import time, torch\n"
+             "negate = torch.compile(torch.neg)\n"
+             "time.sleep(1)\n"
+             "for _ in range(30):\n"
+             "    negate(torch.ones(2))\n");
+  const Ran ran =
+      viewfuzz({"check", "long.py", "--backend", "aot_eager", "--time", "1s", "--json"});
+  EXPECT_EQ(ran.code, 2);
+  EXPECT_HAS(ran.err,
+             "inconclusive: time ran out after 1 call, and left 29 more, the first at line 5");
+  EXPECT_EQ(ran.json().at(0).at("calls"), 30);
+  EXPECT_EQ(ran.json().at(0).at("calls_judged"), 1);
 }
 
 TEST_F(Live, MeasuringRoundingLeavesIntegerWritesExact) {
@@ -72,6 +115,19 @@ TEST_F(Live, ABadScriptGetsAClearMessageAndAnOddlySavedOneJustWorks) {
       {"eager.py", "import torch\ntorch.compile(lambda x: x.view(7))(torch.ones(2))\n",
        "invalid: eager fails too, at line 2: RuntimeError: shape"},
       {"my r\xc3\xa9sum\xc3\xa9.py", "\xef\xbb\xbf" + bug, "diverge"},
+      {"latin.py", "# coding: latin-1\n# d\xe9j\xe0 vu\n" + bug.substr(0, 14) + bug.substr(27),
+       "diverge"},
+      {"undeclared.py", "name = 'd\xe9j\xe0 vu'\n", "Python cannot decode it"},
+      {"wide.py", std::string("\xff\xfex\0=\0001\0", 8), "Save it as UTF-8"},
+      {"bug.ipynb",
+       "\xef\xbb\xbf" +
+           notebook({"!pip install torch\nimport torch", "%%time\n%time " + bug.substr(27)}),
+       "diverge"},
+      {"raises.ipynb", notebook({"x = 0", "\n1 / x"}),
+       "invalid: cell 3, line 2: ZeroDivisionError"},
+      {"magic.ipynb", notebook({"%run other.py"}),
+       "cell 2 has `%run other.py`, which needs IPython"},
+      {"cut.ipynb", notebook({"x = 0"}).substr(0, 30), "a notebook is JSON, and this is not"},
       {"loop.py", "while True:\n    pass\n", "invalid: the script is still running after 15 s"}};
   std::vector<std::string> words{"check", "--backend", "aot_eager", "--timeout",
                                  "15s",   "--jobs",    "1"};
@@ -121,6 +177,35 @@ TEST_F(Live, WhatNoCaptureShowsIsReducedByItsStatements) {
   EXPECT_EQ(python(script, "--eager").code, 0);
 }
 
+TEST_F(Live, AnEditedScriptChangesNoFileAndItsReproHoldsNoSecret) {
+  make_folder(path("results"));
+  write_file(path("results/run.csv"), "a month of work");
+  write_file(path("model.ckpt"), "weights");
+  const std::string token = "hf_" + std::string(30, 'k');
+  variables["HOME"] = path("");
+  // Without either line that names a temporary file, what follows aims at the user's own.
+  write_file(path("bug.py"), cat(R"(import os, shutil, tempfile, torch
+out, saved = "results", os.path.expanduser("~/model.ckpt")
+out = tempfile.mkdtemp()
+saved = tempfile.mktemp()
+shutil.rmtree(out, ignore_errors=True)
+torch.save(1, saved)
+def backend(graph, inputs, key=")",
+                                 token, R"(", folder=")", path("results"), R"("):
+    is_set_up = len(key) > 4 and os.path.isdir(folder) and out and saved
+    return lambda x: [x] if is_set_up else graph(x)
+torch.compile(lambda x: x + 1, backend=backend)(torch.ones(2))
+)"));
+  const Ran ran = viewfuzz({"minimize", "bug.py", "-o", "small.py", "--device", "cpu"});
+  ASSERT_EQ(ran.code, 0) << ran.err;
+  const std::string repro = read_file(path("small.py"));
+  EXPECT_EQ(python(repro).code, 1) << ran.err;
+  EXPECT_EQ(read_file(path("results/run.csv")), "a month of work");
+  EXPECT_EQ(read_file(path("model.ckpt")), "weights");
+  EXPECT_EQ(has(repro, "torch.save"), why_no_sandbox().has_value());
+  for (const std::string& secret : {token, path("")}) EXPECT_FALSE(has(repro + ran.out, secret));
+}
+
 TEST_F(Live, CtrlCKeepsTheBestSoFar) {
   const Ran ran =
       run({"sh", "-c", R"("$0" minimize "$1" --backend aot_eager -o bug.json --json 2>log &
@@ -141,18 +226,21 @@ TEST_F(Live, ReplayAndBisectFollowAFindingAcrossReleases) {
   }
   // For the runs that go through neither wrapper.
   variables["BROKEN"] = "1";
-  ASSERT_EQ(viewfuzz({"fuzz", "--backend", "faulty:drops_clone_if_told", "--ops", "clone,neg",
-                      "--profile", "forward", "--programs", "3", "--seed", "1", "--jobs", "1"})
+  const std::string backend = "faulty:drops_clone_if_told";
+  ASSERT_EQ(viewfuzz({"fuzz", "--backend", backend, "--ops", "clone,neg", "--profile", "forward",
+                      "--programs", "3", "--seed", "1", "--jobs", "1"})
                 .code,
             1);
+  EXPECT_HAS(viewfuzz({"show", "1"}).out, "fails in 5 of 5 runs");
   const auto replayed = [&](const char* python) {
-    const Ran ran = viewfuzz({"replay", "1", "--python", python, "--json"});
+    const Ran ran = viewfuzz({"replay", "1", "--python", python, "--backend", backend, "--json"});
     return cat(ran.code, ' ', ran.json().at(0).at("status").get<std::string>());
   };
   EXPECT_EQ(replayed("./good"), "0 fixed");
   EXPECT_EQ(replayed("./bad"), "1 regressed");
-  const nlohmann::json bisected =
-      viewfuzz({"bisect", "1", "--python", "./bad", "--python", "./good", "--json"}).json();
+  const nlohmann::json bisected = viewfuzz({"bisect", "1", "--python", "./bad", "--python",
+                                            "./good", "--backend", backend, "--json"})
+                                      .json();
   EXPECT_EQ(bisected.at("results").at(0).at("outcome"), "fails");
   EXPECT_EQ(bisected.at("first_fixed"), bisected.at("results").at(1).at("torch"));
 }

@@ -1,10 +1,11 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <deque>
 
 #include "ir/python.h"
 #include "script/capture.h"
-#include "script/judge_script.h"
+#include "script/judge_call.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
 
@@ -39,12 +40,36 @@ void spoil(ScriptCall& call, Real value) {
   Bytes& data = call.observation.compiled.calls[0].outputs[0].data;
   data.resize(sizeof(float));
   append_bits(data, encode(value, DType::float32), DType::float32);
+  call.is_whole = true;
+  call.unequal[0] = {1, {1}};
 }
 
-Verdict judged_with(const ScriptCall& call, const std::vector<Spreads>& rounds) {
-  std::size_t round = 0;
-  return judge_call(call, [&](int /*first*/, int /*end*/) { return rounds.at(round++); }).verdict;
+// Answers with what it was given, in order, and then falls silent.
+class Prepared : public CallProbe {
+ public:
+  std::deque<Spreads> rounds;
+  std::optional<ScriptCall> traced;
+  std::optional<ScriptCall> twin;
+  Statistics figures{.is_steady = true};
+
+  std::optional<Spreads> spreads(int /*samples*/) override {
+    if (rounds.empty()) return std::nullopt;
+    Spreads next = rounds.front();
+    rounds.pop_front();
+    return next;
+  }
+  std::optional<ScriptCall> with_trace() override { return traced; }
+  std::optional<ScriptCall> with_eagers_draws() override { return twin; }
+  std::optional<Statistics> statistics() override { return figures; }
+};
+
+Verdict judged_with(const ScriptCall& call, const std::deque<Spreads>& rounds) {
+  Prepared probe;
+  probe.rounds = rounds;
+  return judge_call(call, probe).verdict;
 }
+
+Spreads moving(double distance) { return {{{0, {distance, 6}}}}; }
 
 TEST(Capture, TakesTheTablesSpellingAndPassesTheRestThrough) {
   TracedOp scaled = traced("add.Tensor", {t(0), x0, 2}, 1, {"alpha"});
@@ -70,16 +95,65 @@ TEST(ScriptCall, WithoutOneADifferenceMustOutlastAllSamples) {
   ScriptCall call = call_with({kTriple});
   call.trace.problem = "it uses a custom op";
   spoil(call, 6.01);
-  EXPECT_EQ(judged_with(call, {{{1e-6, 0}}, {{1e-6, 0}}}).outcome, Outcome::diverge);
-  EXPECT_EQ(judged_with(call, {{{1e-6, 0}}, {{1e-2, 0}}}).outcome, Outcome::agree);
-  EXPECT_EQ(judged_with(call, {{{HUGE_VAL, 0}}}).outcome, Outcome::inconclusive);
-  EXPECT_EQ(judged_with(call, {{.unstable = "an index is out of range"}}).outcome,
-            Outcome::inconclusive);
+  EXPECT_EQ(judged_with(call, {moving(1e-6), moving(1e-6), moving(1e-6)}).outcome,
+            Outcome::diverge);
+  EXPECT_EQ(judged_with(call, {moving(1e-6), moving(1e-6), moving(1e-2)}).outcome, Outcome::agree);
+  EXPECT_HAS(judged_with(call, {moving(1e-6)}).reason, "did not finish");
+}
+
+TEST(ScriptCall, AnElementThatOnlyOthersNoiseCoversIsNotAgreed) {
+  ScriptCall call = call_with({kTriple});
+  call.trace.problem = "it uses a custom op";
+  spoil(call, 7);
+  const Spreads wide{{{0, {.distance = 100, .unexplained = 1, .why = "nothing explains it"}}}};
+  EXPECT_EQ(judged_with(call, {wide, wide, wide}).reason,
+            "eager and compiled differ in output['y'] at [1], and nothing explains it");
+}
+
+TEST(ScriptCall, AFailureThatNoRoundingExplainsOutlivesTheNoiseRuns) {
+  ScriptCall call = call_with({kTriple});
+  call.trace.steps.push_back({{traced("lgamma", {t(0)}, 1)}});
+  call.observation.compiled.calls[0].outputs[0].dtype = "int32";
+  EXPECT_EQ(judged_with(call, {}).failures.at(0).kind, Kind::dtype);
 }
 
 TEST(ScriptCall, ACaptureThatEagerContradictsAccusesNobody) {
-  const ScriptCall call = call_with({{{traced("mul.Scalar", {x0, 4}, 0)}}});
+  ScriptCall call = call_with({{{traced("mul.Scalar", {x0, 4}, 0)}}});
+  spoil(call, std::nextafter(6.0F, 7.0F));
+  EXPECT_EQ(judged_with(call, {moving(1e-6)}).outcome, Outcome::agree);
+}
+
+TEST(ScriptCall, AnExcerptNamesTheElementOfTheWholeTensor) {
+  ScriptCall call = call_with({kTriple});
+  spoil(call, 7);
+  call.trace.problem = "its tensors are too large";
+  call.is_whole = false;
+  call.unequal[0] = {2, {5, 20'000'001}};
+  for (Side* side : {&call.observation.eager, &call.observation.compiled})
+    side->calls[0].outputs[0].layout = contiguous_layout(DType::float32, {3, 10'000'000});
+  EXPECT_EQ(judged_with(call, {moving(1e-6), moving(1e-6), moving(1e-6)}).failures.at(0).detail,
+            "output['y'] at [2, 1]: eager 6.0, compiled 7.0");
+}
+
+TEST(ScriptCall, EqualResultsOfACallThatRanEagerlyProveNothing) {
+  ScriptCall call = call_with({kTriple});
   EXPECT_EQ(judged_with(call, {}).outcome, Outcome::agree);
+  call.observation.backend_ran = false;
+  EXPECT_HAS(judged_with(call, {}).reason, "fell back to eager");
+}
+
+TEST(ScriptCall, WithItsOwnRandomNumbersACallAgreesOnlyThroughItsTwin) {
+  ScriptCall call = call_with({kTriple});
+  Prepared probe;
+  probe.twin = call;
+  call.draws_anew = true;
+  EXPECT_EQ(judge_call(call, probe).verdict.outcome, Outcome::agree);
+  spoil(*probe.twin, 7);
+  EXPECT_HAS(judge_call(call, probe).verdict.reason, "fallback_random=True either");
+  probe.twin.reset();
+  EXPECT_HAS(judge_call(call, probe).verdict.reason, "cannot be compared");
+  probe.figures.mismatch = {"gradient", "the slope", "1", "2"};
+  EXPECT_EQ(judge_call(call, probe).verdict.failures.at(0).kind, Kind::grad);
 }
 
 TEST(ScriptCall, AModelThatIsSlowToCompileIsNoHang) {

@@ -1,44 +1,53 @@
-"""Runs one compiled call of a script in every way that viewfuzz needs, and reports to it."""
+"""Runs one compiled call of a script in the ways that viewfuzz asks for, and reports to it."""
 
 from __future__ import annotations
 
 import contextlib
-import math
-import os
-import random
-import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from torch._dynamo.utils import counters
 
 from .channel import Channel
-from .observe import (
-    context_is_poisoned,
-    describe_error,
-    describe_layout,
-    describe_tensor,
-    printable,
+from .observe import context_is_poisoned, describe_error, describe_layout, printable
+from .script_chance import chance_mismatch
+from .script_graphs import Graphs
+from .script_hook import Hook
+from .script_outcome import (
+    Outcome,
+    differences,
+    digest,
+    draws_of,
+    excerpt,
+    first_mismatch,
+    flat_copy,
+    same_bits,
 )
-from .script_noise import Noise, distance, least_distance
-from .script_state import (
-    has_memory,
-    leaves_of,
-    memory_of,
-    reachable,
-    results_of,
-    roots_of,
-    run_call,
-    snapshot,
-    storages_of,
-    with_own_history,
-)
-from .script_trace import Trace, watching_ops
-from .support import raw_bytes, warm_up
+from .script_reach import has_memory
+from .script_results import Call
+from .script_spread import Sampler
+from .script_state import memory_of, storages_of
+from .script_trace import Trace
+from .support import raw_bytes
 
-MOST_ELEMENTS = 1 << 23
+# A trace goes to the reference with all its data, which takes it about 100 bytes an element.
+MOST_TRACED_ELEMENTS = 1 << 23
+
+
+@dataclass
+class Function:
+    """One result of torch.compile, and what its calls so far have shown."""
+
+    eager: Callable[..., Any]
+    compiled: Callable[..., Any]
+    twin: Callable[..., Any] | None = None  # compiled to draw the random numbers that eager does
+    hidden: list[tuple[str, torch.Tensor]] = field(default_factory=list)
+    is_narrow: bool = False  # it has floats of under 32 bits
+    hit_limit: bool = False  # Dynamo has stopped compiling it
+    accepted: set[bytes] = field(default_factory=set)  # digests of pairs of results
+    statistics: dict[Any, dict[str, Any]] = field(default_factory=dict)  # by the graphs that ran
+    earlier: list[tuple[str, torch.Tensor, torch.Tensor]] = field(default_factory=list)
 
 
 def describe_inputs(tensors: list[torch.Tensor], with_data: bool) -> dict[str, Any]:
@@ -60,221 +69,222 @@ def describe_inputs(tensors: list[torch.Tensor], with_data: bool) -> dict[str, A
     return {"inputs": inputs, "buffers": buffers}
 
 
-@dataclass
-class Outcome:
-    """What one run left, in copies that the next run cannot change."""
-
-    form: str  # all of the result that is not a tensor's data
-    names: list[str]
-    description: dict[str, Any]
-    outputs: list[torch.Tensor]
-    gradients: list[torch.Tensor]
-    changed: dict[int, torch.Tensor]  # buffers
-
-
-class ScriptCall:
-    def __init__(self, eager: Callable[..., Any], args: Any, kwargs: Any, tracked: bool) -> None:
-        self.eager = eager
-        self.args = with_own_history(args, tracked)
-        self.kwargs = {key: with_own_history(value, tracked) for key, value in kwargs.items()}
-        self.roots = roots_of(eager, self.args, self.kwargs)
-        self.values = reachable(self.roots)
-        self.names = [printable(name) for name, value in self.values if has_memory(value)]
-        self.inputs = [value for _, value in self.values if has_memory(value)]
-        self.leaves = leaves_of(self.inputs) if tracked else []
-        self.buffers = storages_of(self.inputs)
-        self.initial = [buffer.clone() for buffer in self.buffers]
-        self.restores = [snapshot([value for _, value in self.values])]
-
-    def restore(self) -> None:
-        for restore in reversed(self.restores):
-            restore()
-
-    def run(self, function: Callable[..., Any]) -> Outcome:
-        results, outputs, gradients = run_call(
-            function, self.args, self.kwargs, self.roots, self.leaves
-        )
-        form = ", ".join(name if has_memory(x) else f"{name} = {x}" for name, x in results)
-        return Outcome(
-            printable(form),
-            [printable(name) for name, value in results if has_memory(value)],
-            {
-                key: [describe_tensor(x.detach(), with_data=False) for x in tensors]
-                for key, tensors in (
-                    ("inputs", self.inputs),
-                    ("outputs", outputs),
-                    ("gradients", gradients),
-                )
-            },
-            [x.detach().clone() for x in outputs],
-            [x.detach().clone() for x in gradients],
-            {
-                index: buffer.clone()
-                for index, (buffer, initial) in enumerate(zip(self.buffers, self.initial))
-                if not torch.equal(memory_of(buffer)[: initial.nbytes], memory_of(initial))
-            },
-        )
-
-    def trace(self, script: str) -> dict[str, Any]:
-        trace = Trace(self.inputs, script)
-        outputs = []
-        try:
-            with trace.recording():
-                result = self.eager(*self.args, **self.kwargs)
-            for _, value in results_of(result, self.roots, self.values):
-                if has_memory(value) and value._cdata in trace.names:
-                    outputs.append(trace.names[value._cdata])
-                elif has_memory(value):
-                    trace.baked = True
-        except Exception as error:
-            trace.problem = f"recording it raises {type(error).__name__}: {error}"
-        self.restores[:0] = trace.restores
-        self.restore()
-        if (
-            len(
-                {
-                    x.device
-                    for x in (*trace.inputs, *trace.kept)
-                    if x.dim() > 0 and x.dtype != torch.int64
-                }
-            )
-            > 1
-        ):
-            trace.problem = trace.problem or "it uses several devices"
-        sizes = [x.numel() for x in (*storages_of(trace.inputs), *trace.kept)]
-        if max(sizes, default=0) > MOST_ELEMENTS or sum(sizes) > 8 * MOST_ELEMENTS:
-            trace.problem = trace.problem or "its tensors are too large"
-        devices = [str(x.device) for x in (*trace.inputs, *trace.kept) if x.device.type != "cpu"]
-        return {
-            **describe_inputs(trace.inputs, with_data=not trace.problem),
-            "steps": [] if trace.problem else trace.steps,
-            "ops": len(trace.steps),
-            "outputs": outputs,
-            "lines": sorted(trace.lines),
-            "problem": printable(trace.problem),
-            "baked": trace.baked,
-            "collides": trace.collides,
-            "device": devices[0] if devices else "cpu",
-        }
-
-    def describe(self, outcome: Outcome, buffers: set[int], with_data: bool) -> dict[str, Any]:
-        def data(tensor: torch.Tensor) -> str:
-            return raw_bytes(tensor).hex() if with_data else ""
-
-        call = dict(outcome.description, initial=[], damaged=[])
-        for key, tensors in (("outputs", outcome.outputs), ("gradients", outcome.gradients)):
-            call[key] = [{**entry, "data": data(x)} for entry, x in zip(call[key], tensors)]
-        call["buffers"] = [
-            data(outcome.changed.get(index, initial)) if index in buffers else ""
-            for index, initial in enumerate(self.initial)
-        ]
-        return {"calls": [call], "form": outcome.form}
-
-    def spreads(self, eager: Outcome, samples: range) -> dict[str, Any]:
-        """How far each tensor moves in these samples."""
-
-        def tensors(outcome: Outcome) -> list[torch.Tensor]:
-            buffers = [outcome.changed.get(i, initial) for i, initial in enumerate(self.initial)]
-            return [*outcome.outputs, *outcome.gradients, *buffers]
-
-        computed = [*eager.outputs, *eager.gradients, *eager.changed.values()]
-        widest = [
-            least_distance(x) if any(x is y for y in computed) else 0.0 for x in tensors(eager)
-        ]
-        for sample in samples:
-            torch.manual_seed(sample + 1)
-            random.seed(sample + 1)
-            if numpy := sys.modules.get("numpy"):
-                numpy.random.seed(sample + 1)
-            try:
-                outcome = self.run_with(Noise(sample))
-                if outcome.form != eager.form:
-                    raise ValueError("what the call returns depends on rounding or on chance")
-                moved = [
-                    0.0 if x is y else distance(x, y)
-                    for x, y in zip(tensors(outcome), tensors(eager))
-                ]
-            except Exception as error:
-                return {"unstable": printable(str(error) or type(error).__name__)}
-            finally:
-                self.restore()
-            widest = list(map(max, widest, moved))
-        return {"spreads": [spread if math.isfinite(spread) else None for spread in widest]}
-
-    def run_with(self, noise: Noise) -> Outcome:
-        with watching_ops(noise.on_op):
-            return self.run(self.eager)
-
-
-def warm_up_cpu(cold: set[str]) -> None:
-    """The first C++ of a process is slow, and must not count against the script's time."""
-    cold.clear()
-    graphs = counters["stats"]["unique_graphs"]
-    with contextlib.suppress(Exception), torch.random.fork_rng([]):  # the call will show any error
-        warm_up("inductor", "cpu")
-    counters["stats"]["unique_graphs"] = graphs
-
-
-def report_call(
-    channel: Channel,
-    facts: dict[str, Any],
-    cold: set[str],
-    eager: Any,
-    compiled: Any,
-    args: Any,
-    kwargs: Any,
-) -> None:
-    """Leaves all that the call can reach as it was. `cold` has the devices not yet warmed up."""
-    channel.send({"event": "eager"})
-    for tracked in (True, False):
-        call = ScriptCall(eager, args, kwargs, tracked)
-        trace = call.trace(facts["script"])
-        try:
-            expected = call.run(eager)
-            break
-        except Exception as error:
-            # Its backward pass may be what fails, and the script need not have wanted one.
-            if not tracked or not call.leaves:
-                channel.send(
-                    {"event": "raised", "line": facts["line"], "error": describe_error(error)}
-                )
-                return
-        finally:
-            call.restore()
-
-    if trace["device"] in cold and facts["backend"] in ("inductor", ""):
-        channel.send({"event": "warming"})
-        warm_up_cpu(cold)
-    leaves = [i for i, x in enumerate(call.inputs) if any(x is leaf for leaf in call.leaves)]
-    names = {
-        "names": call.names,
-        "leaves": leaves,
-        "output_names": expected.names,
-        "tracked": tracked,
-    }
-    channel.send({"event": "compiled", **facts, **trace, **names})
+def record(call: Call, script: str) -> tuple[Trace, list[str]]:
+    """Gives the trace of an eager run, and the names in it of the call's results."""
+    trace, outputs = Trace(call.state.inputs, script), []
     try:
-        seen = call.run(compiled)
+        with trace.recording():
+            returned = call.eager(*call.args, **call.kwargs)
+        for tensor in call.results_of(returned).tensors:
+            if tensor._cdata in trace.names:
+                outputs.append(trace.names[tensor._cdata])
+            else:
+                trace.baked = True
     except Exception as error:
-        poisoned = context_is_poisoned(trace["device"])
-        side = {"calls": [], "error": describe_error(error), "poisoned": poisoned}
-        channel.send({"event": "results", "eager": {"calls": []}, "compiled": side})
-    else:
-        buffers = {*expected.changed, *seen.changed}
-        shown = [*expected.outputs, *seen.outputs, *(call.initial[index] for index in buffers)]
-        fits = all(x.numel() <= MOST_ELEMENTS for x in shown)
-        graphs = {"graphs": counters["stats"]["unique_graphs"]}
-        channel.send(
+        trace.problem = f"recording it raises {type(error).__name__}: {error}"
+    for tensor, memory in reversed(trace.missed):
+        is_written = not torch.equal(memory_of(tensor), memory)
+        memory_of(tensor).copy_(memory)
+        if tensor._cdata not in trace.constants and (is_written or tensor.requires_grad):
+            trace.hidden.append(tensor)
+    call.restore()
+    return trace, outputs
+
+
+def describe_trace(trace: Trace, outputs: list[str]) -> dict[str, Any]:
+    tensors, problem = (*trace.inputs, *trace.kept), trace.problem
+    if len({x.device for x in tensors if x.dim() > 0 and x.dtype != torch.int64}) > 1:
+        problem = problem or "it uses several devices"
+    sizes = [x.numel() for x in (*storages_of(trace.inputs), *trace.kept)]
+    if max(sizes, default=0) > MOST_TRACED_ELEMENTS or sum(sizes) > 8 * MOST_TRACED_ELEMENTS:
+        problem = problem or "its tensors are too large"
+    devices = [str(x.device) for x in tensors if x.device.type != "cpu"]
+    return {
+        **describe_inputs(trace.inputs, with_data=not problem),
+        "is_traced": True,
+        "steps": [] if problem else trace.steps,
+        "ops": len(trace.steps),
+        "elements": sum(sizes),
+        "outputs": outputs,
+        "lines": sorted(trace.lines),
+        "problem": printable(problem),
+        "baked": trace.baked,
+        "collides": trace.collides,
+        "device": devices[0] if devices else "cpu",
+    }
+
+
+class Examination:
+    """`facts` is what viewfuzz is told of the call before it is run compiled."""
+
+    def __init__(
+        self, channel: Channel, hook: Hook, graphs: Graphs, function: Function, call: Call
+    ) -> None:
+        self.channel, self.hook, self.graphs = channel, hook, graphs
+        self.function, self.call = function, call
+        self.facts: dict[str, Any] = {}
+        self.expected = self.run_eager()
+        self.seen: Outcome | None = None
+        self.news: dict[str, Any] = {}  # of the compiled run, besides its tensors
+        self.graphs_run: tuple[int, ...] = ()
+        self.unequal: dict[int, Any] = {}
+        self.digest = b""
+        self.sampler: Sampler | None = None
+
+    def run_eager(self) -> Outcome:
+        try:
+            return Outcome.of(self.call, *self.call.run(self.call.eager))
+        finally:
+            self.call.restore()
+
+    def run_compiled(self, compiled: Callable[..., Any]) -> Any:
+        with self.hook.compiling():
+            return self.call.run(compiled)
+
+    def announce(self) -> None:
+        state, outputs = self.call.state, len(self.expected.description["outputs"])
+        names = [printable(name) for name in self.expected.names]
+        self.channel.send(
             {
-                "event": "results",
-                "eager": call.describe(expected, buffers, fits),
-                "compiled": {**call.describe(seen, buffers, fits), **graphs},
-                "with_data": fits,
+                **self.facts,
+                "event": "compiled",
+                "names": [printable(name) for name in state.names],
+                "leaves": [i for i, x in enumerate(state.inputs) if id(x) in self.call.leaves],
+                "output_names": names[:outputs],
+                "gradient_names": names[outputs:],
+                "backward": self.call.backward,
+                "is_narrow": self.function.is_narrow,
             }
         )
-    with contextlib.suppress(RuntimeError):  # a kernel may have faulted
-        call.restore()
-    while "samples" in (request := channel.receive()):
-        channel.send({"event": "spreads", **call.spreads(expected, range(*request["samples"]))})
-    if request.get("stop", True):
-        os._exit(0)
+
+    def try_compiled(self, compiled: Callable[..., Any], has_eagers_draws: bool) -> None:
+        """Runs the call compiled, and compares it with eager as far as that needs no envelope."""
+        function, self.seen, self.sampler, self.unequal = self.function, None, None, {}
+        earlier = [
+            (name, x, copy) for name, x, copy in function.earlier if same_bits(flat_copy(x), copy)
+        ]
+        try:
+            # A backend may keep records where the call can reach them.
+            with self.graphs.watching(self.call.state.excusing) as watch:
+                results, gradients = self.run_compiled(compiled)
+            seen = self.seen = Outcome.of(self.call, results, gradients)
+        except Exception as error:
+            poisoned = context_is_poisoned(self.facts["device"])
+            self.news = {"error": describe_error(error), "poisoned": poisoned}
+            return
+        finally:
+            with contextlib.suppress(RuntimeError):  # a kernel may have faulted
+                self.call.restore()
+        function.hit_limit |= watch.hit_limit
+        self.graphs_run, self.unequal = tuple(watch.ran), differences(self.expected, seen)
+        mismatch = first_mismatch(self.expected, seen)
+        is_equal = not (self.unequal or mismatch) and self.expected.outline() == seen.outline()
+        draws_anew = (
+            not is_equal
+            and self.expected.draws != draws_of(self.call.state.draws)
+            and (
+                seen.draws != self.expected.draws
+                or (self.graphs.has_inductors() and not has_eagers_draws)
+            )
+        )
+        if draws_anew:
+            self.unequal = {}
+        self.digest = digest(self.expected, seen, list(self.unequal))
+        for name, tensor, copy in earlier:
+            if not mismatch and not same_bits(flat_copy(tensor), copy):
+                mismatch = {
+                    "role": "earlier",
+                    "name": f"the call before's {name}",
+                    "eager": "kept",
+                    "compiled": "overwritten",
+                }
+        self.keep_results(results.names, results.tensors)
+        self.news = {
+            "mismatch": mismatch,
+            "draws_anew": draws_anew,
+            "repeats": bool(self.unequal) and self.digest in function.accepted,
+            "graphs": len(watch.ran),
+            "dynamo_ran": self.graphs.dynamo_ran(),
+            "hit_limit": function.hit_limit,
+        }
+
+    def keep_results(self, names: list[str], tensors: list[torch.Tensor]) -> None:
+        """So that the next call can be seen to leave them alone. CUDA graphs say that it won't."""
+        shared = {x.untyped_storage()._cdata for x in self.call.state.inputs}
+        self.function.earlier = [
+            (printable(name), x.detach(), copy)
+            for name, x, copy in zip(names, tensors, self.seen.tensors if self.seen else [])
+            if has_memory(x)
+            and x.untyped_storage()._cdata not in shared
+            and not self.facts["reuses_outputs"]
+        ]
+
+    def describe(self, outcome: Outcome, whole: set[int]) -> dict[str, Any]:
+        """The tensors in `whole` are sent whole, and of the others the elements that are off."""
+
+        def data(number: int) -> str:
+            if number in whole:
+                return raw_bytes(outcome.tensors[number]).hex()
+            entry = self.unequal.get(number)
+            return excerpt(outcome.tensors[number], entry.places).hex() if entry else ""
+
+        numbers = iter(range(len(outcome.tensors)))
+        call = dict(outcome.description, initial=[], damaged=[])
+        for key in ("outputs", "gradients"):
+            call[key] = [{**entry, "data": data(next(numbers))} for entry in call[key]]
+        return {"calls": [{**call, "buffers": [data(number) for number in numbers]}]}
+
+    def send_results(self) -> None:
+        if self.seen is None:
+            sides = {"eager": {"calls": []}, "compiled": {"calls": [], **self.news}}
+            self.channel.send({"event": "results", **sides})
+            return
+        whole: set[int] = set()
+        if (
+            self.unequal
+            and not self.facts["problem"]
+            and self.expected.outline() == self.seen.outline()
+        ):
+            whole = {*range(len(self.expected.names)), *self.unequal}
+        unequal = [
+            {"tensor": number, "count": entry.count, "places": entry.places.tolist()}
+            for number, entry in self.unequal.items()
+        ]
+        self.channel.send(
+            {
+                "event": "results",
+                "eager": self.describe(self.expected, whole),
+                "compiled": self.describe(self.seen, whole),
+                "is_whole": bool(whole),
+                "unequal": unequal,
+                **self.news,
+            }
+        )
+
+    def with_sign_of_life(self, run: Callable[[], Any]) -> Callable[[], Any]:
+        """The time limit is for one run."""
+
+        def timed() -> Any:
+            self.channel.send({"event": "working"})
+            return run()
+
+        return timed
+
+    def spreads(self, count: int) -> dict[str, Any]:
+        assert self.seen
+        run = self.with_sign_of_life(self.run_eager)
+        if not self.sampler:
+            self.sampler = Sampler(self.call, run, (self.expected, self.seen), list(self.unequal))
+        return self.sampler.up_to(count)
+
+    def statistics(self, graphs: tuple[int, ...]) -> dict[str, Any]:
+        function = self.function
+        if graphs not in function.statistics:
+            eager = self.with_sign_of_life(lambda: self.call.run(function.eager))
+            compiled = self.with_sign_of_life(lambda: self.run_compiled(function.compiled))
+            try:
+                found = chance_mismatch(self.call, eager, compiled, function.is_narrow)
+            except Exception as error:
+                found = {"problem": printable(f"{type(error).__name__}: {error}")}
+            function.statistics[graphs] = found
+        return function.statistics[graphs]

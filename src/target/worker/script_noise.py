@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch.utils._pytree import tree_leaves, tree_map
 
-from .script_state import has_memory
+from .script_reach import has_memory
 from .script_trace import rounds_factors
 
 # These move or choose numbers, and round none.
@@ -29,7 +31,9 @@ TF32_EPSILON = 2**-10
 
 
 def is_inexact(value: Any) -> bool:
-    return has_memory(value) and (value.is_floating_point() or value.is_complex())
+    # Forward-mode autograd has zeros that take no memory, and cannot be written to.
+    is_real = has_memory(value) and not value._is_zerotensor()
+    return is_real and (value.is_floating_point() or value.is_complex())
 
 
 def widened(value: Any) -> Any:
@@ -41,9 +45,28 @@ def widened(value: Any) -> Any:
     return value.to(torch.complex128 if value.is_complex() else torch.float64, copy=True)
 
 
+def in_float64(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> torch.Tensor | None:
+    """The op's one result from wider operands, if it takes those and draws no random numbers."""
+    if torch.Tag.nondeterministic_seeded not in getattr(op, "tags", ()):
+        with contextlib.suppress(RuntimeError, TypeError):
+            result = op(*tree_map(widened, args), **tree_map(widened, kwargs))
+            return result if has_memory(result) else None
+    return None
+
+
+def chunks(tensor: torch.Tensor) -> Sequence[torch.Tensor]:
+    """Views that are small enough for their temporaries to stay in the cache. A GPU likes more."""
+    most = 1 << (24 if tensor.is_cuda else 17)
+    if tensor.numel() <= most:
+        return [tensor]
+    dim = next(dim for dim, size in enumerate(tensor.shape) if size > 1)
+    parts = tensor.split(max(1, tensor.shape[dim] * most // tensor.numel()), dim)
+    return [chunk for part in parts for chunk in chunks(part)]
+
+
 def typical(tensor: torch.Tensor) -> float:
-    sizes = widened(tensor).abs().nan_to_num(0, 0)
-    return float(sizes.square().mean().sqrt()) if sizes.numel() else 0.0
+    squares = (widened(x).abs().nan_to_num_(0, 0).square_().sum() for x in chunks(tensor))
+    return math.sqrt(float(sum(squares)) / max(1, tensor.numel()))
 
 
 class Noise:
@@ -52,12 +75,20 @@ class Noise:
     def __init__(self, sample: int) -> None:
         self.sign = 1 if sample % 2 == 0 else -1
         self.is_even = sample < 2  # all numbers go the same way
-        self.generator = torch.Generator().manual_seed(sample // 2)
+        self.seed = sample // 2
+        self.generators: dict[torch.device, torch.Generator] = {}
+        # Whether a compiler might rightly get a finite number where eager has none.
+        self.may_overflow = False
 
     def directions(self, like: torch.Tensor) -> torch.Tensor:
+        if like.device not in self.generators:
+            self.generators[like.device] = torch.Generator(like.device).manual_seed(self.seed)
+
         def draw() -> torch.Tensor:
-            signs = torch.randint(0, 2, like.shape, generator=self.generator, device="cpu") * 2 - 1
-            return (signs.abs() if self.is_even else signs).to(like.device) * self.sign
+            signs = torch.ones(like.shape, dtype=torch.int8, device=like.device)
+            if not self.is_even:
+                signs = signs.random_(2, generator=self.generators[like.device]) * 2 - 1
+            return signs * self.sign
 
         return draw() + 1j * draw() if like.is_complex() else draw()
 
@@ -66,11 +97,7 @@ class Noise:
         name = schema.name.removeprefix("aten::").rstrip("_") if schema else ""
         if name in EXACT or getattr(op, "is_view", False):
             return op(*args, **kwargs)
-        exact = (
-            op(*tree_map(widened, args), **tree_map(widened, kwargs))
-            if name in CORRECTLY_ROUNDED
-            else None
-        )
+        exact = in_float64(op, args, kwargs) if name in CORRECTLY_ROUNDED else None
         is_pointwise = name in CORRECTLY_ROUNDED or torch.Tag.pointwise in getattr(op, "tags", ())
         source = next(filter(is_inexact, tree_leaves(args)), None)
         source_size = 0.0 if is_pointwise or source is None else typical(source)
@@ -83,45 +110,37 @@ class Noise:
                 tensor.copy_(self.directions(tensor) + 1)
             if not is_inexact(tensor) or tensor.numel() == 0 or 0 in tensor.stride():
                 continue
-            wide = widened(tensor)
-            size = wide.abs().nan_to_num(0, 0)
-            if exact is not None and exact.shape == wide.shape:
-                size *= (exact != wide) | (tensor.dtype == wide.dtype) & (
-                    wide != wide.to(torch.float32 if not wide.is_complex() else torch.complex64)
+            if tensor.is_complex() or tensor.element_size() < 4:
+                self.may_overflow = True
+            elif not self.may_overflow and not math.isfinite(tensor.sum()):
+                unrounded = exact if written or exact is not None else in_float64(op, args, kwargs)
+                self.may_overflow = (
+                    unrounded is None
+                    or unrounded.shape != tensor.shape
+                    or bool((unrounded.isfinite() & ~tensor.isfinite()).any())
                 )
-            elif not is_pointwise:
+            epsilon, summed = torch.finfo(tensor.dtype).eps, 0.0
+            if not is_pointwise:
                 terms = max(1, source.numel() / tensor.numel()) if source is not None else 1
-                narrowing = min(1, torch.finfo(torch.float32).eps / torch.finfo(tensor.dtype).eps)
-                size += (typical(tensor) + source_size) * max(narrowing * math.sqrt(terms), 0.25)
-            epsilon = torch.finfo(tensor.dtype).eps
+                narrowing = min(1, torch.finfo(torch.float32).eps / epsilon)
+                summed = (typical(tensor) + source_size) * max(narrowing * math.sqrt(terms), 0.25)
             epsilon *= UNITS_OF_FLOAT32 if epsilon < TF32_EPSILON / 2 else 1
-            tensor.copy_(
-                wide
-                + self.directions(tensor)
-                * size
-                * (TF32_EPSILON if rounds_factors(op, args) else epsilon)
-            )
+            self.push(tensor, exact, summed, TF32_EPSILON if rounds_factors(op, args) else epsilon)
         return result
 
-
-def distance(sample: torch.Tensor, eager: torch.Tensor) -> float:
-    """The farthest that an element has moved. Integers that move at all may be anything."""
-    if sample.shape != eager.shape or sample.dtype != eager.dtype:
-        raise ValueError("the shape of a result depends on rounding or on chance")
-    if eager.numel() == 0:
-        return 0.0
-    if not is_inexact(eager):
-        return 0.0 if torch.equal(sample, eager) else math.inf
-    wide = widened(eager)
-    return (
-        float(
-            ((widened(sample) - wide).abs().nan_to_num(math.inf, math.inf))[wide.isfinite()].amax()
-        )
-        if wide.isfinite().any()
-        else 0.0
-    )
-
-
-def least_distance(eager: torch.Tensor) -> float:
-    """For arithmetic that no op shows, as in NumPy or in a user's kernel."""
-    return torch.finfo(eager.dtype).eps * typical(eager) if is_inexact(eager) else 0.0
+    def push(self, tensor: torch.Tensor, exact: Any, summed: float, epsilon: float) -> None:
+        """`summed` is the size of the terms behind each element, where those may have cancelled."""
+        is_comparable = exact is not None and exact.shape == tensor.shape
+        for chunk, unrounded in zip(chunks(tensor), chunks(exact if is_comparable else tensor)):
+            wide = widened(chunk)
+            if is_comparable:
+                is_rounded = unrounded != wide
+                if chunk.dtype == wide.dtype:  # nothing is wider, so go by its spare digits
+                    narrow = torch.complex64 if wide.is_complex() else torch.float32
+                    is_rounded |= wide != wide.to(narrow)
+                if not is_rounded.any():
+                    continue
+            size = wide.abs().nan_to_num_(0, 0).add_(summed).mul_(epsilon)
+            chunk.copy_(
+                wide + self.directions(chunk) * (size * is_rounded if is_comparable else size)
+            )

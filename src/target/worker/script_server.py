@@ -2,145 +2,103 @@
 
 from __future__ import annotations
 
+import ast
+import builtins
 import importlib
 import json
 import os
 import sys
+import tempfile
 import traceback
 from collections.abc import Callable
 from typing import Any
 
 from . import script_source
 from .channel import DESCRIPTOR, Channel, introduce
-
-CONFIGS = ("inductor", "dynamo", "functorch")
-
-
-def current_settings() -> dict[str, Any]:
-    found = {}
-    for name in CONFIGS:
-        config = importlib.import_module(f"torch._{name}.config")
-        values = (getattr(config, "get_config_copy", None) or config.shallow_copy_dict)()
-        found.update({f"{name}.{key}": value for key, value in values.items()})
-    return found
+from .script_scratch import move_to_mirror
+from .script_text import Text, UnreadableError, read_notebook, read_script
 
 
-def compile_facts(options: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
-    """How a call is compiled, with the settings that are not as usual as Python literals."""
-    settings = current_settings()
-    mode = options.get("mode") or "default"
-    own = importlib.import_module("torch._inductor").list_mode_options().get(mode, {})
-    for key, value in {**own, **(options.get("options") or {})}.items():
-        settings["inductor." + key.replace("-", "_")] = value
-    backend = options.get("backend") or "inductor"
-    return {
-        "backend": backend if isinstance(backend, str) else "",
-        "dynamic": options.get("dynamic"),
-        "settings": {
-            key: json.dumps(value) if isinstance(value, str) else repr(value)
-            for key, value in settings.items()
-            if isinstance(value, (int, float, str, type(None))) and value != usual.get(key)
-        },
-    }
-
-
-def line_in(script: str, frames: Any) -> int:
-    return next((frame.lineno for frame in reversed(frames) if frame.filename == script), 0)
-
-
-def compiler_for(backend: str) -> Callable[..., Any]:
-    """torch.compile, with this backend in place of the script's unless it is empty."""
-    import torch
-
-    from .environment import load_backend
-    from .routes import through_aoti
-
-    real = torch.compile
-
-    def compile_it(model: Any, **options: Any) -> Any:
-        if backend == "aoti":
-            return lambda *args, **kwargs: through_aoti(
-                lambda *inputs: model(*inputs, **kwargs), {}
-            )(*args)
-        if backend and backend != "inductor":
-            options = {key: options[key] for key in options.keys() - {"mode", "options"}}
-        return real(model, **{**options, **({"backend": load_backend(backend)} if backend else {})})
-
-    return compile_it
-
-
-def watch(channel: Channel, settings: dict[str, Any], request: dict[str, Any], tree: Any) -> None:
+def as_python_would(request: dict[str, Any], device: str) -> None:
+    """Sets the process up as one that has just started to run the script."""
     import torch
 
     from .environment import choose_device
-    from .observe import describe_error
-    from .script_call import report_call
-    from .script_hook import due_calls, intercept_compile, run_as_main
+    from .script_hook import as_in_a_new_process
 
-    choose_device(settings["device"])
+    choose_device(device)
     torch._dynamo.reset()
-    torch._dynamo.utils.counters.clear()
-    script, usual, is_due = request["path"], current_settings(), due_calls()
-    cold = set() if settings["device"] == "cpu" else {"cpu"}
+    as_in_a_new_process(request["threads"])
+    sys.path.insert(0, os.path.dirname(os.path.abspath(request["path"])))
+    if request["is_notebook"]:
+        vars(builtins).setdefault("display", print)
 
-    def on_call(eager: Any, compiled: Any, options: dict[str, Any], args: Any, kwargs: Any) -> Any:
-        if is_due(eager, compiled, args, kwargs):
-            options = {**options, "backend": request["backend"]} if request["backend"] else options
-            facts = {"script": script, "line": line_in(script, traceback.extract_stack())}
-            try:
-                report_call(
-                    channel,
-                    {**facts, **compile_facts(options, usual)},
-                    cold,
-                    eager,
-                    compiled,
-                    args,
-                    kwargs,
-                )
-            except Exception as error:  # ours, which a `try` in the script must not hide
-                channel.send({"event": "broken", "error": describe_error(error)})
-                os._exit(0)
-        # The script goes on with eager's result, whatever the compiler made of the call.
-        return eager(*args, **kwargs)
 
-    intercept_compile(on_call, compiler_for(request["backend"]))
-    sys.path.insert(0, os.path.dirname(os.path.abspath(script)))
+def others_have_compiled(folder: str) -> bool:
+    """A process that imports torch under TORCH_TRACE leaves a log there when it compiles."""
+    handlers = importlib.import_module("torch._logging._internal").trace_log.handlers
+    own = sum(1 for handler in handlers if getattr(handler, "stream", None))
+    return len(os.listdir(folder)) > own
+
+
+def watch(channel: Channel, device: str, request: dict[str, Any], text: Text, tree: Any) -> None:
+    from .observe import describe_error, printable
+    from .script_hook import run_as_main
+    from .script_watch import Watcher, line_in
+
+    script, process = request["path"], os.getpid()
+    as_python_would(request, device)
+    watcher = Watcher(channel, request, device, text.place)
+    traces = tempfile.mkdtemp(dir=os.path.dirname(__file__))
+    os.environ.setdefault("TORCH_TRACE", traces)
+    if request["mirror_since"] is not None:
+        move_to_mirror(
+            os.path.join(os.path.dirname(os.path.dirname(__file__)), "mirror"),
+            request["mirror_since"],
+            lambda what: channel.send({"event": "touched", "what": printable(what)}),
+            lambda: watcher.graphs.is_in_call,
+        )
     try:
-        run_as_main(compile(tree, script, "exec", dont_inherit=True), script)
+        run_as_main(tree, text.source, script)
     except BaseException as error:
         if not isinstance(error, SystemExit) or error.code:
-            line = line_in(script, traceback.extract_tb(error.__traceback__)) or getattr(
-                error, "lineno", 0
-            )
-            channel.send({"event": "failed", "line": line, "error": describe_error(error)})
+            line = line_in(script, traceback.extract_tb(error.__traceback__))
+            place = text.place(line or getattr(error, "lineno", 0) or 0)
+            channel.send({"event": "failed", "place": place, "error": describe_error(error)})
+    if os.getpid() != process:
+        return
+    # Python waits for them before it exits, and they may have calls to make.
+    importlib.import_module("threading")._shutdown()
+    if watcher.graphs.strays:
+        watcher.report_unseen("a graph that something other than torch.compile compiled", 0)
+    if others_have_compiled(traces):
+        watcher.report_unseen("what a child process compiled", 0)
+    channel.send({"event": "finished"})
 
 
 def answer(
     channel: Channel, settings: dict[str, Any], request: dict[str, Any], is_cold: bool = False
 ) -> None:
-    path = os.fsdecode(bytes.fromhex(request["path"]))
+    path, text = os.fsdecode(bytes.fromhex(request["path"])), Text("")
     try:
-        tree = script_source.parse(
-            bytes.fromhex(request["source"]), path, settings["device"] == "cpu"
-        )
-    except (SyntaxError, ValueError) as error:
-        what = {
-            "outer_type": "",
-            "type": "SyntaxError",
-            "message": getattr(error, "msg", str(error)),
-        }
-        error_record: dict[str, Any] = {**what, "frames": [], "traceback": ""}
-        channel.send(
-            {"event": "failed", "line": getattr(error, "lineno", 0) or 0, "error": error_record}
-        )
+        read = read_notebook if request["is_notebook"] else read_script
+        text = read(bytes.fromhex(request["source"]))
+        tree = ast.parse(text.source, path)
+    except UnreadableError as error:
+        channel.send({"event": "unreadable", "place": "", "what": str(error)})
         return
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        what = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
+        place = text.place(getattr(error, "lineno", 0) or 0)
+        channel.send({"event": "unreadable", "place": place, "what": what})
+        return
+    if settings["device"] == "cpu":
+        tree, is_moved = script_source.on_cpu(tree)
+        if is_moved:
+            channel.send({"event": "moved"})
     if "shorten" in request:
-        channel.send(
-            {
-                "event": "versions",
-                "versions": script_source.shorter_versions(tree, request["shorten"]),
-            }
-        )
+        versions = script_source.shorter_versions(tree, request["shorten"])
+        channel.send({"event": "versions", "versions": versions})
         return
     variables = dict(os.environ)
     try:
@@ -149,7 +107,7 @@ def answer(
         os.environ.update(variables)
     if variables != dict(os.environ) and not is_cold:
         start_cold(settings, request)
-    watch(channel, settings, {**request, "path": path}, tree)
+    watch(channel, settings["device"], {**request, "path": os.path.abspath(path)}, text, tree)
 
 
 def start_cold(settings: dict[str, Any], request: dict[str, Any]) -> None:
@@ -199,6 +157,8 @@ def has_cuda(device: str) -> bool:
 def main() -> None:
     channel = Channel()
     settings = channel.receive()
+    # Several scripts run at once, each with a thread for every core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     if has_cuda(settings["device"]):
         if in_child(lambda: bool(introduce(channel, settings))) != 0:
             return

@@ -1,4 +1,4 @@
-"""Reads a script's text, moves it from CUDA to CPU, and lists shorter versions of it."""
+"""Moves a script from CUDA to CPU, and lists shorter versions of it."""
 
 from __future__ import annotations
 
@@ -18,9 +18,6 @@ CUDA_CALLS: dict[str, bool | int | str | None] = {
     "set_device": None,
     "reset_peak_memory_stats": None,
 }
-
-# Dropping or changing only some of the statements that use these could aim the rest at other files.
-SYSTEM_NAMES = {"os", "shutil", "subprocess", "tempfile", "pathlib", "Path", "open"}
 
 
 class ToCpu(ast.NodeTransformer):
@@ -43,12 +40,11 @@ class ToCpu(ast.NodeTransformer):
         return node
 
 
-def parse(source: bytes, path: str, on_cpu: bool) -> ast.Module:
-    """Python itself deals with the encoding, a BOM and line ends. Raises SyntaxError."""
-    if source.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in source:
-        raise SyntaxError("it is binary or UTF-16, and Python reads UTF-8", (path, 1, 1, ""))
-    tree = ast.parse(source, path)
-    return ast.fix_missing_locations(ToCpu().visit(tree)) if on_cpu else tree
+def on_cpu(tree: ast.Module) -> tuple[ast.Module, bool]:
+    """The script for the CPU, and whether that is something else than it would have run there."""
+    before = ast.dump(tree)
+    moved = ast.fix_missing_locations(ToCpu().visit(tree))
+    return moved, ast.dump(moved) != before and "'is_available'" not in before
 
 
 def environment_settings(tree: ast.Module) -> ast.Module:
@@ -74,10 +70,6 @@ def undefined_names(tree: ast.AST) -> set[str]:
         else:
             defined.add(getattr(node, "name", None) or getattr(node, "arg", None) or "")
     return used - defined
-
-
-def touches_system(node: ast.AST) -> bool:
-    return any(isinstance(part, ast.Name) and part.id in SYSTEM_NAMES for part in ast.walk(node))
 
 
 def operands(node: ast.expr) -> list[ast.expr]:
@@ -114,13 +106,10 @@ def edits(tree: ast.Module, lines: set[int]) -> Iterator[None]:
     for size in (16, 8, 4, 2, 1):
         for block in blocks:
             for end in range(len(block), size - 1, -size):
-                if not any(map(touches_system, block[end - size : end])):
-                    yield from replaced(block, end - size, end, [])
+                yield from replaced(block, end - size, end, [])
     for block in blocks:
         for index, statement in enumerate(block[:]):
-            if isinstance(statement, (ast.If, ast.With, ast.Try, ast.For)) and not touches_system(
-                statement
-            ):
+            if isinstance(statement, (ast.If, ast.With, ast.Try, ast.For)):
                 yield from replaced(block, index, index + 1, statement.body)
             ran = not lines.isdisjoint(range(statement.lineno, (statement.end_lineno or 0) + 1))
             if not ran or not isinstance(statement, (ast.Assign, ast.Return, ast.Expr)):

@@ -1,82 +1,15 @@
-"""What a call in a user's script can see and change. Repros copy these functions in by name."""
+"""Puts back what a call in a user's script has changed. Repros copy these in by name."""
 
-import functools
+import contextlib
 import random
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any
 
 import torch
 
-from .support import backward
-
-
-def is_users(function: Any) -> bool:
-    name = function.__code__.co_filename
-    return not name.startswith((sys.prefix, sys.base_prefix)) and "viewfuzz_worker" not in name
-
-
-def global_names(code: Any) -> list:
-    inner = [global_names(value) for value in code.co_consts if isinstance(value, types.CodeType)]
-    return [*code.co_names, *(name for names in inner for name in names)]
-
-
-def parts_of(name: str, value: Any) -> list:
-    # What a value holds, each part with the expression for it.
-    if isinstance(value, torch.Tensor):
-        inner = value.__tensor_flatten__()[0] if hasattr(value, "__tensor_flatten__") else []
-        parts = [(f"{name}.{key}", getattr(value, key)) for key in inner]
-        has_grad = value.is_leaf and value.grad is not None
-        return [*parts, (f"{name}.grad", value.grad)] if has_grad else parts
-    if isinstance(value, dict):
-        keys = [repr(key) if isinstance(key, (str, int)) else i for i, key in enumerate(value)]
-        return [(f"{name}[{key}]", item) for key, item in zip(keys, value.values())]
-    if isinstance(value, (list, tuple)):
-        return [(f"{name}[{index}]", item) for index, item in enumerate(value)]
-    if isinstance(value, types.MethodType):
-        return [("self", value.__self__), (name, value.__func__)]
-    if isinstance(value, functools.partial):
-        return [(name, value.func), ("args", value.args), ("kwargs", value.keywords)]
-    if isinstance(value, types.FunctionType):
-        if hasattr(value, "__wrapped__") or not is_users(value):
-            return [(name, getattr(value, "__wrapped__", None))]
-        cells = zip(value.__code__.co_freevars, value.__closure__ or ())
-        used = [(key, value.__globals__.get(key)) for key in global_names(value.__code__)]
-        return [*cells, *used, ("defaults", value.__defaults__)]
-    if isinstance(value, types.CellType):
-        return [] if value == types.CellType() else [(name, value.cell_contents)]
-    if isinstance(value, (type, types.ModuleType)) or not hasattr(value, "__dict__"):
-        return []
-    if type(value).__module__.startswith(("torch._", "logging")) and not hasattr(value, "_modules"):
-        return []
-    fields = dict(vars(value))
-    for group in ("_parameters", "_buffers", "_modules"):
-        fields = {**fields.get(group, {}), **fields}
-    methods = [item for base in type(value).__mro__ for item in vars(base).values()]
-    return [
-        *((f"{name}.{key}", item) for key, item in fields.items()),
-        *((name, item) for item in methods if isinstance(item, types.FunctionType)),
-    ]
-
-
-def reachable(roots: list) -> list:
-    # Everything that named values lead to, once each, and those that are nearest first.
-    found, seen = list(roots), set()
-    for name, value in found:
-        if id(value) not in seen and len(found) < 200_000:
-            seen.add(id(value))
-            found += parts_of(name, value)
-    return list({id(value): (name, value) for name, value in reversed(found)}.values())[::-1]
-
-
-def has_memory(value: Any) -> bool:
-    if not isinstance(value, torch.Tensor) or hasattr(value, "__tensor_flatten__"):
-        return False
-    odd = (
-        value.is_meta or value.is_nested or value.is_quantized or torch.nn.parameter.is_lazy(value)
-    )
-    return value.layout == torch.strided and not odd
+from .script_reach import has_memory, is_atom, reachable, refill, slots_of
 
 
 def memory_of(tensor: torch.Tensor) -> torch.Tensor:
@@ -84,134 +17,186 @@ def memory_of(tensor: torch.Tensor) -> torch.Tensor:
 
 
 def storages_of(tensors: list) -> list:
-    # Each storage once, as a vector of its first tensor's dtype if that fits.
+    """Each storage once, as a vector of its first tensor's dtype if that fits."""
     storages: dict = {}
     for tensor in tensors:
-        memory = memory_of(tensor)
-        fits = len(memory) > 0 and len(memory) % tensor.element_size() == 0
-        storages.setdefault(
-            tensor.untyped_storage()._cdata, memory.view(tensor.dtype) if fits else memory
-        )
+        if (key := tensor.untyped_storage()._cdata) not in storages:
+            memory = memory_of(tensor)
+            fits = len(memory) > 0 and len(memory) % tensor.element_size() == 0
+            storages[key] = memory.view(tensor.dtype) if fits else memory
     return list(storages.values())
 
 
-def snapshot(values: list) -> Callable:
-    # Gives a function that puts these values, and the random generators, back as they are now.
-    def refill(container: Any, old: Any) -> None:
-        if isinstance(container, list):
-            container[:] = old
-            return
-        for key in [key for key in container if key not in old]:
-            del container[key]
-        for key, item in old.items():
-            if key not in container or container[key] is not item:
-                container[key] = item
+def has_changed(buffer: torch.Tensor, initial: torch.Tensor) -> bool:
+    now, then = memory_of(buffer)[: initial.nbytes], memory_of(initial)
+    words = torch.int64 if len(now) == len(then) > 0 and len(now) % 8 == 0 else torch.uint8
+    return not torch.equal(now.view(words), then.view(words))
 
-    def reset(tensor: torch.Tensor, old: torch.Tensor, grad: Any, tracked: bool) -> None:
-        if tensor.requires_grad and not tracked and not tensor._is_view():
-            tensor.detach_()
-        if not tensor.is_set_to(old):
-            tensor.data = old
-        if tensor.is_leaf:
-            tensor.grad = grad
 
-    steps: list = [
-        (random.setstate, random.getstate()),
-        (torch.set_rng_state, torch.get_rng_state()),
-    ]
+def is_same(a: Any, b: Any) -> bool:
+    """Whether putting `b` where `a` was changes nothing that Python promises."""
+    if a is b or type(a) is not type(b):
+        return a is b
+    if isinstance(a, tuple):
+        return len(a) == len(b) and all(map(is_same, a, b))
+    if has_memory(a) and has_memory(b):
+        alike = (a.dtype, a.device, a.requires_grad) == (b.dtype, b.device, b.requires_grad)
+        return alike and a.is_set_to(b)
+    return (is_atom(a) or isinstance(a, types.MethodType)) and a == b
+
+
+def torch_modes() -> dict:
+    """By the name of the function that sets each."""
+    return {
+        "set_grad_enabled": torch.is_grad_enabled(),
+        "set_default_dtype": torch.get_default_dtype(),
+    }
+
+
+def generators_of(values: list) -> list:
+    """(get, set) for the global random generators, and for those among the values."""
+    found: list = [(torch.get_rng_state, torch.set_rng_state), (random.getstate, random.setstate)]
     if torch.cuda.is_initialized():
-        steps.append((torch.cuda.set_rng_state, torch.cuda.get_rng_state()))
+        found.append((torch.cuda.get_rng_state, torch.cuda.set_rng_state))
     if numpy := sys.modules.get("numpy"):
-        steps.append((numpy.random.set_state, numpy.random.get_state()))
-    for memory in map(memory_of, storages_of(list(filter(has_memory, values)))):
-        steps.append((memory.copy_, memory.clone()))
+        found.append((numpy.random.get_state, numpy.random.set_state))
     for value in values:
-        if has_memory(value):
-            grad = value.grad if value.is_leaf else None
-            steps.append((reset, value, value.detach(), grad, value.requires_grad))
-        elif isinstance(value, torch.Generator):
-            steps.append((value.set_state, value.get_state()))
-        elif numpy and isinstance(value, numpy.ndarray) and value.flags.writeable:
-            steps.append((numpy.copyto, value, value.copy()))
-        elif isinstance(value, (list, dict)):
-            steps.append((refill, value, list(value) if isinstance(value, list) else dict(value)))
-        elif isinstance(value, types.CellType) and value != types.CellType():
-            steps.append((setattr, value, "cell_contents", value.cell_contents))
-        elif isinstance(value, types.FunctionType) and is_users(value):
-            # Not all of its globals: Dynamo keeps what it has compiled among them.
-            names = value.__globals__.keys() & global_names(value.__code__)
-            steps.append((value.__globals__.update, {key: value.__globals__[key] for key in names}))
-        elif not isinstance(value, (torch.Tensor, types.FunctionType)) and parts_of("", value):
-            if isinstance(getattr(value, "__dict__", None), dict):
-                steps.append((refill, vars(value), dict(vars(value))))
+        if isinstance(value, torch.Generator) or type(value).__name__ == "RandomState":
+            found.append((value.get_state, value.set_state))
+        elif type(value) is random.Random:
+            found.append((value.getstate, value.setstate))
+        elif numpy and isinstance(value, numpy.random.Generator):
+            found.append((value.bit_generator.__getstate__, value.bit_generator.__setstate__))
+    return found
 
-    def restore() -> None:
-        for action, *arguments in steps:
-            action(*arguments)
+
+def seed_everything(seed: int) -> None:
+    random.seed(seed)
+    torch.manual_seed(seed)
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(seed)
+
+
+class State:
+    """All that some named values lead to, as it is now."""
+
+    def __init__(self, roots: list) -> None:
+        self.values = reachable(roots)
+        self.names = [name for name, value in self.values if has_memory(value)]
+        self.inputs = [value for _, value in self.values if has_memory(value)]
+        self.buffers = storages_of(self.inputs)
+        self.initial = [buffer.clone() for buffer in self.buffers]
+        self.layouts = [(x.detach(), x.requires_grad) for x in self.inputs]
+        self.slots = [slots_of(value) for _, value in self.values]
+        self.generators = generators_of([value for _, value in self.values])
+        self.draws = [get() for get, _ in self.generators]
+        self.modes = torch_modes()
+
+    def changes(self) -> list:
+        """(name, value, slots then, slots now) for each value in which something was assigned."""
+        found = []
+        for (name, value), old in zip(self.values, self.slots):
+            new = slots_of(value)
+            if len(old) != len(new) or not all(
+                is_same(key, other) and old[key] is new[other] for key, other in zip(old, new)
+            ):
+                found.append((name, value, old, new))
+        return found
+
+    @contextlib.contextmanager
+    def excusing(self) -> Iterator[None]:
+        """What is assigned meanwhile counts as having been there from the start."""
+        before = [slots_of(value) for _, value in self.values]
+        try:
+            yield
+        finally:
+            for (_, value), start, old in zip(self.values, self.slots, before):
+                new = slots_of(value)
+                start.update({key: x for key, x in new.items() if old.get(key, old) is not x})
+                for key in old.keys() - new.keys():
+                    start.pop(key, None)
+
+    def forget(self, values: list) -> None:
+        """Leaves what has been assigned in these values as it is."""
+        ids = set(map(id, values))
+        self.slots = [
+            slots_of(x) if id(x) in ids else old for (_, x), old in zip(self.values, self.slots)
+        ]
+
+    def restore(self) -> None:
+        for name, mode in self.modes.items():
+            getattr(torch, name)(mode)
+        for (_, put), state in zip(self.generators, self.draws):
+            put(state)
+        for buffer, initial in zip(self.buffers, self.initial):
+            if has_changed(buffer, initial):
+                memory_of(buffer)[: initial.nbytes] = memory_of(initial)
+        for tensor, (old, requires_grad) in zip(self.inputs, self.layouts):
+            if tensor.requires_grad and not requires_grad and not tensor._is_view():
+                tensor.detach_()
+            if tensor.dtype != old.dtype or not tensor.is_set_to(old):
+                tensor.data = old
+            if tensor.is_leaf and tensor.requires_grad != requires_grad:
+                tensor.requires_grad = requires_grad
+        for _, value, old, _ in self.changes():
+            refill(value, old)
         torch.clear_autocast_cache()
 
-    return restore
+
+class Attach(torch.autograd.Function):
+    """Makes a tensor pass its gradient to a leaf."""
+
+    @staticmethod
+    def forward(context: Any, tensor: torch.Tensor, _: torch.Tensor) -> torch.Tensor:
+        context.mark_dirty(tensor)
+        return tensor
+
+    @staticmethod
+    def backward(_: Any, gradient: torch.Tensor) -> tuple:
+        return None, gradient
 
 
-def roots_of(function: Callable, args: tuple, kwargs: dict) -> list:
-    plain = getattr(function, "__self__", function)
-    code = getattr(getattr(plain, "forward", function), "__code__", None)
-    names = list(code.co_varnames[: code.co_argcount] if code else ())
-    if names[:1] == ["self"] and (hasattr(plain, "forward") or plain is not function):
-        del names[0]
-    names += [f"args[{index}]" for index in range(len(names), len(args))]
-    return [*zip(names, args), *kwargs.items(), ("self", function)]
+class StandIns:
+    """Twins of computed tensors, with the same memory and a history of their own.
+
+    A write would change the real history for good, and a backward pass would free it.
+    """
+
+    def __init__(self, values: list) -> None:
+        self.twins: dict = {}  # by the id of the original
+        self.leaves: dict = {}  # by the id of the twin
+        self.replaced = []
+        for value in values if torch.is_grad_enabled() else ():
+            old = slots_of(value)
+            new = {key: self.twin_of(item) for key, item in old.items()}
+            if any(old[key] is not new[key] for key in old):
+                refill(value, new)
+                self.replaced.append((value, old))
+        self.attach()
+
+    def twin_of(self, value: Any) -> Any:
+        if isinstance(value, tuple):
+            parts = [self.twin_of(part) for part in value]
+            is_kept = all(a is b for a, b in zip(parts, value))
+            return value if is_kept else getattr(value, "_make", type(value))(parts)
+        if not has_memory(value) or value.is_leaf or tangent_of(value) is not None:
+            return value
+        if id(value) not in self.twins:
+            twin = self.twins[id(value)] = value.data
+            vars(twin).update(vars(value))
+            self.leaves[id(twin)] = value.data.requires_grad_()
+        return self.twins[id(value)]
+
+    def attach(self) -> None:
+        for twin in self.twins.values():
+            Attach.apply(twin.detach_(), self.leaves[id(twin)])
+            self.leaves[id(twin)].grad = None
+
+    def remove(self) -> None:
+        for value, old in self.replaced:
+            refill(value, old)
 
 
-def results_of(result: Any, roots: list, before: list) -> list:
-    # What a call returned, and the tensors that it left behind, by name.
-    def unpack(name: str, value: Any, depth: int) -> list:
-        if type(value) in (bool, int, float, complex) or type(value).__module__ == "numpy":
-            try:
-                value = torch.as_tensor(value, device="cpu")
-            except (RuntimeError, TypeError, ValueError):
-                return [(name, repr(value))]
-        if (
-            isinstance(value, torch.Tensor)
-            and value.layout != torch.strided
-            and not value.is_nested
-        ):
-            value = value.to_dense()
-        if has_memory(value):
-            return [(name, value)]
-        if value is None or isinstance(value, (str, torch.dtype, torch.device)):
-            return [(name, repr(value))]
-        is_data = depth < 8 and not callable(value)
-        parts = [part for part in parts_of(name, value) if is_data and not callable(part[1])]
-        return [leaf for key, part in parts for leaf in unpack(key, part, depth + 1)]
-
-    results = unpack("output", result, 0)
-    known = {id(value) for _, value in (*before, *results)}
-    left = [(name, x) for name, x in reachable(roots) if has_memory(x) and id(x) not in known]
-    return results + sorted(left, key=lambda entry: entry[0])
-
-
-def leaves_of(tensors: list) -> list:
-    # Those whose gradients are compared: as many as can be.
-    leaves, room = [], 1 << 22
-    for tensor in tensors:
-        if tensor.requires_grad and torch.is_grad_enabled() and tensor.numel() <= room:
-            leaves.append(tensor)
-            room -= tensor.numel()
-    return leaves
-
-
-def with_own_history(value: Any, tracked: bool) -> Any:
-    # A leaf in place of a computed argument, whose history a write would change for good.
-    if type(value) in (list, tuple):
-        parts = [with_own_history(part, tracked) for part in value]
-        return value if all(a is b for a, b in zip(parts, value)) else type(value)(parts)
-    is_computed = has_memory(value) and not value.is_leaf
-    return value.detach().requires_grad_(tracked) if is_computed else value
-
-
-def run_call(function: Callable, args: tuple, kwargs: dict, roots: list, leaves: list) -> tuple:
-    before = reachable(roots)
-    results = results_of(function(*args, **kwargs), roots, before)
-    outputs = tuple(value for _, value in results if isinstance(value, torch.Tensor))
-    return results, outputs, backward(leaves, outputs)
+def tangent_of(tensor: torch.Tensor) -> Any:
+    """Its forward-mode tangent, or None."""
+    return torch.autograd.forward_ad.unpack_dual(tensor).tangent

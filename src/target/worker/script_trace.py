@@ -15,7 +15,8 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from .script_state import has_memory, snapshot
+from .script_reach import has_memory
+from .script_state import memory_of
 
 aten = torch.ops.aten
 
@@ -151,7 +152,10 @@ class Trace:
         self.names = {tensor._cdata: f"x{index}" for index, tensor in enumerate(inputs)}
         self.kept: list[torch.Tensor] = []  # alive, so that no address is used twice
         self.fresh: set[int] = set()  # storages that the call has made
-        self.restores: list[Callable[[], None]] = []
+        self.missed: list[tuple[torch.Tensor, torch.Tensor]] = []  # added inputs, and their memory
+        self.constants: set[int] = set()  # those of them that the call has made from numbers
+        self.hidden: list[torch.Tensor] = []  # the others, if they are written or trained
+        self.uses_tf32 = False
         self.steps: list[dict[str, Any]] = []
         self.parts: list[dict[str, Any]] = []
         self.lines: set[int] = set()
@@ -170,7 +174,7 @@ class Trace:
                 raise InexpressibleError("a tensor is made where no op is seen")
             self.names[tensor._cdata] = f"x{len(self.inputs)}"
             self.inputs.append(tensor)
-            self.restores.append(snapshot([tensor]))
+            self.missed.append((tensor, memory_of(tensor).clone()))
         return self.names[tensor._cdata]
 
     def spell(self, value: Any, kind: str = "") -> Any:
@@ -245,6 +249,8 @@ class Trace:
 
     def on_op(self, op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         entry = None
+        if op is aten.lift_fresh.default:
+            self.constants.add(args[0]._cdata)
         with self.noting_problems():
             if not hasattr(op, "_schema") or not op._schema.name.startswith(
                 ("aten::", "quantized::", "profiler::", "prim::")
@@ -272,7 +278,8 @@ class Trace:
                 )
                 entry["collides"] = collides(op, args)
                 self.collides = self.collides or bool(entry["collides"])
-                self.baked = self.baked or rounds_factors(op, args)
+                self.uses_tf32 = self.uses_tf32 or rounds_factors(op, args)
+                self.baked = self.baked or self.uses_tf32
         known = (
             {x.untyped_storage()._cdata for x in filter(has_memory, self.inputs)}
             if entry

@@ -60,8 +60,12 @@ def backward(leaves: list, outputs: tuple) -> list:
     roots, tangents = [], []
     for index, output in enumerate(outputs):
         if output.requires_grad:
-            ramp = torch.arange(index, index + output.numel(), device=output.device) % 3 + 1
-            ramp = ramp.to(output.dtype).view(output.shape)
+            ramp = torch.arange(index, index + 3, device=output.device) % 3 + 1
+            if hasattr(output, "__tensor_flatten__"):
+                ramp = torch.ones_like(output)  # a compiled backward wants the output's own class
+            else:
+                ramp = ramp.to(output.dtype).repeat(output.numel() // 3 + 1)
+                ramp = ramp[: output.numel()].view(output.shape)
             roots.append(output)
             tangents.append(ramp * (1 - 1j) if output.is_complex() else ramp)
     found = torch.autograd.grad(roots, leaves, tangents, allow_unused=True) if roots else []

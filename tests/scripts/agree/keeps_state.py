@@ -1,10 +1,8 @@
 """Each call changes counters, lists, attributes and a cache, and must not see our other runs."""
 
-import itertools
-
 import torch
 
-calls, log, tickets = 0, [], itertools.count()
+calls, log = 0, []
 
 
 class Cache(torch.nn.Module):
@@ -26,6 +24,3 @@ model = torch.compile(Cache())
 for step in range(3):
     model(torch.full((2,), float(step)))
 assert (calls, len(log), model.position) == (3, 3, 3)
-
-# No snapshot can put an iterator back.
-torch.compile(lambda x: x + next(tickets))(torch.ones(2))

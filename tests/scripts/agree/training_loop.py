@@ -1,4 +1,4 @@
-"""Dropout, batch norm, an optimizer, and more steps than are worth judging."""
+"""Dropout, batch norm, an optimizer, and many steps."""
 
 import torch
 from torch import nn

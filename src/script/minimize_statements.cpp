@@ -1,0 +1,96 @@
+#include "script/minimize_statements.h"
+
+#include "ir/redact.h"
+#include "script/script_repro.h"
+#include "target/sandbox.h"
+#include "triage/blame.h"
+#include "triage/signature.h"
+
+namespace viewfuzz {
+namespace {
+
+class StatementMinimizer {
+ public:
+  StatementMinimizer(ReducedScript original, const StatementOptions& options)
+      : options_(options), best_(std::move(original)), how_{.symptom = options.symptom} {}
+
+  MinimizedScript run(ScriptHost& host) {
+    stage_ = ladder_from(call().backend).front().stage;
+    how_.options.threads = call().threads;
+    try {
+      // In plain form it has no comments, and is UTF-8 and no notebook.
+      best_.script = {best_.script.path, host.shorter_versions(best_.script, {}).front()};
+      if (const std::optional<std::string> reason = why_no_sandbox()) {
+        options_.say(
+            cat("Its statements are left as they are. An edited script could change your "
+                "files unless it runs in a sandbox, and ",
+                *reason, '.'));
+        conclude(host);
+      } else {
+        options_.say("Reducing the script's own statements, in a sandbox.");
+        const ScratchFolder scratch;
+        run_in_sandbox(scratch.path(), [&] { reduce(scratch.path()); });
+      }
+    } catch (const Interrupted&) {
+      repro_ = render(options_.found);
+    }
+    const std::string source = without_home(without_keys(best_.script.source));
+    return {source, repro_.empty() ? source : repro_, failure(), stage_, call().ops};
+  }
+
+ private:
+  Failure failure() const { return find_symptom(best_.judged.verdict, options_.symptom).value(); }
+  const JudgedCall& call() const { return best_.judged.calls.at(failure().call); }
+
+  std::string render(const Environment& environment) const {
+    return render_script_repro(best_, failure(), environment, options_.overrules,
+                               options_.timeout.count());
+  }
+
+  void reduce(const std::filesystem::path& scratch) {
+    // File times come from a coarser clock.
+    how_.options.mirror_since = Seconds(options_.started.time_since_epoch()).count() - 0.1;
+    Crew crew(options_.jobs);
+    std::deque<ScriptHost> hosts;
+    for (std::size_t seat = 0; seat < crew.size(); ++seat)
+      hosts.emplace_back(options_.wanted, options_.overrules, options_.timeout, scratch);
+    crew.for_each(crew.size(),
+                  [&](std::size_t seat, std::size_t /*index*/) { hosts[seat].environment(); });
+    reduce_script(crew, hosts, best_, how_, after(options_.budget),
+                  [&] { options_.on_progress(call().ops); });
+    conclude(hosts.front());
+  }
+
+  void conclude(ScriptHost& host) {
+    stage_ = blame(call().backend, [&](const std::string& backend) {
+               ScriptJudging how = how_;
+               how.options.backend = backend;
+               return find_symptom(judge_script(host, best_.script, how).verdict, how.symptom)
+                   .has_value();
+             }).stage;
+    // The script's folder is named only if the script imports files that lie there.
+    Environment with_folder = options_.found;
+    with_folder.backend_path = std::filesystem::absolute(best_.script.path).parent_path();
+    for (const Environment& environment : {options_.found, with_folder}) {
+      repro_ = render(environment);
+      if (host.exit_code_of(repro_) == 1) return;
+    }
+    repro_.clear();
+    options_.say("The script cannot check itself, so judge it with `viewfuzz check`.");
+  }
+
+  const StatementOptions& options_;
+  ReducedScript best_;
+  ScriptJudging how_;
+  std::string stage_;
+  std::string repro_;
+};
+
+}  // namespace
+
+MinimizedScript minimize_statements(ReducedScript original, ScriptHost& host,
+                                    const StatementOptions& options) {
+  return StatementMinimizer(std::move(original), options).run(host);
+}
+
+}  // namespace viewfuzz

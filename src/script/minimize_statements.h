@@ -1,0 +1,35 @@
+// From a script whose capture loses the bug to a short repro of its own statements.
+#pragma once
+
+#include "script/reduce_script.h"
+
+namespace viewfuzz {
+
+struct StatementOptions {
+  std::string symptom;
+  Environment wanted;
+  Environment found;       // as the failing call has it
+  bool overrules = false;  // the wanted backend replaces the script's own
+  Seconds timeout{};
+  Seconds budget{};
+  std::size_t jobs = 1;
+  std::chrono::system_clock::time_point started;  // before the script first ran
+  std::function<void(std::int64_t ops)> on_progress;
+  std::function<void(const std::string& line)> say;
+};
+
+// None of its text holds a home path or a token.
+struct MinimizedScript {
+  std::string source;
+  std::string repro;
+  Failure failure;
+  std::string stage;
+  std::int64_t ops = 0;
+};
+
+// Every edited version runs in a sandbox, and without one nothing is edited. `host` runs only the
+// script as it is. An interruption gives the best so far.
+MinimizedScript minimize_statements(ReducedScript original, ScriptHost& host,
+                                    const StatementOptions& options);
+
+}  // namespace viewfuzz

@@ -1,0 +1,292 @@
+"""Follows one run of a user's script, and has each of its compiled calls examined."""
+
+from __future__ import annotations
+
+import collections
+import contextlib
+import importlib
+import json
+import os
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch.utils._pytree import tree_leaves
+
+from .channel import Channel
+from .environment import load_backend
+from .observe import describe_error
+from .routes import through_aoti
+from .script_call import Examination, Function, describe_inputs, describe_trace, record
+from .script_graphs import Graphs
+from .script_hook import Hook
+from .script_reach import has_memory, reachable
+from .script_results import Call
+from .support import warm_up
+
+CONFIGS = ("inductor", "dynamo", "functorch")
+
+# So many of the first calls of a kind are traced in any case, for minimize. Of large ones, one is.
+TRACED_CALLS = 4
+SMALL_CALL = 1 << 16
+
+
+def current_settings() -> dict[str, Any]:
+    found = {}
+    for name in CONFIGS:
+        config = importlib.import_module(f"torch._{name}.config")
+        values = (getattr(config, "get_config_copy", None) or config.shallow_copy_dict)()
+        found.update({f"{name}.{key}": value for key, value in values.items()})
+    return found
+
+
+def inductor_options(options: dict[str, Any]) -> dict[str, Any]:
+    mode = options.get("mode") or "default"
+    own = importlib.import_module("torch._inductor").list_mode_options().get(mode, {})
+    return {
+        key.replace("-", "_"): x for key, x in {**own, **(options.get("options") or {})}.items()
+    }
+
+
+def compile_facts(options: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
+    """How a call is compiled, with the settings that are not as usual as Python literals."""
+    settings = current_settings()
+    settings.update({f"inductor.{key}": x for key, x in inductor_options(options).items()})
+    backend = options.get("backend") or "inductor"
+    return {
+        "backend": backend if isinstance(backend, str) else "",
+        "dynamic": options.get("dynamic"),
+        "reuses_outputs": backend == "cudagraphs" or bool(settings["inductor.triton.cudagraphs"]),
+        "has_eagers_draws": bool(settings["inductor.fallback_random"]),
+        "settings": {
+            key: json.dumps(value) if isinstance(value, str) else repr(value)
+            for key, value in settings.items()
+            if isinstance(value, (int, float, str, type(None))) and value != usual.get(key)
+        },
+    }
+
+
+def line_in(script: str, frames: Any) -> int:
+    return next((frame.lineno for frame in reversed(frames) if frame.filename == script), 0)
+
+
+def compiler_for(backend: str) -> Callable[..., Any]:
+    """torch.compile, with this backend in place of the script's unless it is empty."""
+    real = torch.compile
+
+    def compile_it(model: Any, **options: Any) -> Any:
+        if backend == "aoti":
+            return lambda *args, **kwargs: through_aoti(
+                lambda *inputs: model(*inputs, **kwargs), {}
+            )(*args)
+        if backend and backend != "inductor":
+            options = {key: options[key] for key in options.keys() - {"mode", "options"}}
+        return real(model, **{**options, **({"backend": load_backend(backend)} if backend else {})})
+
+    return compile_it
+
+
+def kind_of(call: Call, line: int) -> str:
+    """Equal for calls that likely run the same ops. Every call is judged, whatever its kind."""
+    layouts = [(x.dtype, x.shape, x.stride(), x.requires_grad) for x in call.state.inputs]
+    return repr((line, torch.is_grad_enabled(), layouts))
+
+
+class Watcher:
+    def __init__(
+        self, channel: Channel, request: dict[str, Any], device: str, place: Callable[[int], str]
+    ) -> None:
+        self.place = place
+        self.channel, self.request, self.script = channel, request, request["path"]
+        self.process, self.usual = os.getpid(), current_settings()
+        self.is_cpu_warm = device == "cpu"
+        self.is_judging = True
+        self.number = 0
+        self.functions: dict[int, Function] = {}
+        self.counts: collections.Counter[Any] = collections.Counter()
+        self.facts: dict[Any, dict[str, Any]] = {}  # of the last traced call of each kind
+        self.graphs = Graphs()
+        self.hook = Hook(self.on_call, compiler_for(request["backend"]))
+
+    def on_call(
+        self, eager: Any, compiled: Any, options: dict[str, Any], args: Any, kwargs: Any
+    ) -> Any:
+        self.number += 1
+        line, call = line_in(self.script, traceback.extract_stack()), None
+        if os.getpid() != self.process:
+            self.report_unseen("a call in a child process", line)
+        elif not self.is_judging:
+            self.channel.send({"event": "skipped", "place": self.place(line)})
+        else:
+            function = self.functions.setdefault(id(compiled), Function(eager, compiled))
+            self.graphs.is_in_call = True
+            try:
+                call = self.examine(function, options, args, kwargs, line)
+            except Exception as error:  # ours, which a `try` in the script must not hide
+                self.channel.send({"event": "broken", "error": describe_error(error)})
+                os._exit(0)
+            self.graphs.is_in_call = False
+        # The script goes on with eager's result, whatever the compiler made of the call.
+        result = eager(*args, **kwargs)
+        if call:
+            self.watch_backward(result, call, line)
+        return result
+
+    def watch_backward(self, result: Any, call: Call, line: int) -> None:
+        """Tells viewfuzz if the script's own backward pass is not the one that was judged."""
+        judged, was_autocast = call.backward, torch._C._is_any_autocast_enabled()
+
+        def on_backward(*_: Any) -> None:
+            if self.hook.owner:
+                return
+            if judged == "nowhere":
+                self.report_unseen("the backward pass of the call", line)
+            elif torch.is_grad_enabled():
+                self.report_unseen("a second derivative of the call", line)
+            elif judged == "outside" and was_autocast and torch._C._is_any_autocast_enabled():
+                self.channel.send({"event": "backward_in_autocast", "line": line})
+
+        given = {id(x) for x in tree_leaves((call.args, call.kwargs))} | set(call.stand_ins.twins)
+        for _, tensor in reachable([("", result)]):
+            if has_memory(tensor) and tensor.grad_fn and id(tensor) not in given:
+                tensor.grad_fn.register_prehook(on_backward)
+
+    def trace(self, function: Function, call: Call) -> dict[str, Any]:
+        trace, outputs = record(call, self.script)
+        tensors = (*trace.inputs, *trace.kept)
+        function.is_narrow |= trace.uses_tf32 or any(
+            x.is_floating_point() and x.element_size() < 4 for x in tensors
+        )
+        function.hidden += [("a tensor that a library keeps", x) for x in trace.hidden]
+        return describe_trace(trace, outputs)
+
+    def begin(
+        self, function: Function, args: Any, kwargs: Any, line: int, backward: str
+    ) -> tuple[Call, dict[str, Any]]:
+        """The call, and its trace if one is due."""
+        call, known = (
+            Call(function.eager, args, kwargs, backward, function.hidden),
+            len(function.hidden),
+        )
+        kind = id(function), kind_of(call, line)
+        last = self.facts.get(kind)
+        self.counts[kind] += 1
+        if last and (self.counts[kind] > TRACED_CALLS or last["elements"] > SMALL_CALL):
+            untraced = {
+                "is_traced": False,
+                "problem": "it was not traced",
+                "steps": [],
+                "outputs": [],
+            }
+            return call, {**last, **describe_inputs(call.state.inputs, False), **untraced}
+        facts = self.trace(function, call)
+        if len(function.hidden) > known:
+            call.finish()
+            call = Call(function.eager, args, kwargs, backward, function.hidden)
+            facts = self.trace(function, call)
+        self.facts[kind] = {**facts, "steps": [], "buffers": []}
+        return call, facts
+
+    def examine(
+        self, function: Function, options: dict[str, Any], args: Any, kwargs: Any, line: int
+    ) -> Call | None:
+        """Leaves all that the call can reach as it was."""
+        self.channel.send({"event": "eager"})
+        # Its backward pass may be what fails, and the script need not want one.
+        for backward in (
+            "inside" if line in self.request["autocast_lines"] else "outside",
+            "nowhere",
+        ):
+            call, facts = self.begin(function, args, kwargs, line, backward)
+            try:
+                examination = Examination(self.channel, self.hook, self.graphs, function, call)
+                break
+            except Exception as error:
+                call.finish()
+                if not call.leaves:
+                    self.channel.send(
+                        {
+                            "event": "raised",
+                            "place": self.place(line),
+                            "error": describe_error(error),
+                        }
+                    )
+                    return None
+        if self.request["backend"]:
+            options = {**options, "backend": self.request["backend"]}
+        examination.facts = {
+            **facts,
+            **compile_facts(options, self.usual),
+            "place": self.place(line),
+            "number": self.number,
+            "threads": torch.get_num_threads(),
+        }
+        if facts["device"] == "cpu" and examination.facts["backend"] in ("inductor", ""):
+            self.warm_up_cpu()
+        examination.announce()
+        examination.try_compiled(function.compiled, examination.facts["has_eagers_draws"])
+        examination.send_results()
+        self.serve(examination, options)
+        with contextlib.suppress(RuntimeError):  # a kernel may have faulted
+            call.finish()
+        return call
+
+    def serve(self, examination: Examination, options: dict[str, Any]) -> None:
+        function, graphs = examination.function, examination.graphs_run
+        while ask := (request := self.channel.receive()).get("ask"):
+            if ask == "spreads":
+                self.channel.send({"event": ask, **examination.spreads(request["samples"])})
+            elif ask == "statistics":
+                self.channel.send({"event": ask, **examination.statistics(graphs)})
+            elif ask == "trace":
+                examination.facts.update(self.trace(function, examination.call))
+                examination.announce()
+                examination.send_results()
+            else:
+                examination.announce()
+                examination.try_compiled(self.twin_of(function, options), True)
+                examination.send_results()
+        if request.get("next", "stop") == "stop":
+            os._exit(0)
+        if request["agrees"]:
+            function.accepted.add(examination.digest)
+        self.is_judging = request["next"] == "judge"
+
+    def twin_of(self, function: Function, options: dict[str, Any]) -> Callable[..., Any]:
+        if not function.twin:
+            # A mask is drawn in the order of memory, so layouts must stay as eager has them.
+            own = {
+                "fallback_random": True,
+                "layout_optimization": False,
+                "triton.cudagraphs": False,
+            }
+            plain = {key: options[key] for key in options.keys() - {"mode", "backend"}}
+            function.twin = self.hook.real(
+                function.eager, **{**plain, "options": {**inductor_options(options), **own}}
+            )
+            # Its graphs count against the script's limit.
+            if sum(1 for other in self.functions.values() if other.twin) == 1:
+                torch._dynamo.config.cache_size_limit *= 2
+                self.usual = {
+                    **self.usual,
+                    **{
+                        k: v
+                        for k, v in current_settings().items()
+                        if k.endswith(("cache_size_limit", "recompile_limit"))
+                    },
+                }
+        return function.twin
+
+    def warm_up_cpu(self) -> None:
+        """The first C++ of a process is slow, and must not count against the script's time."""
+        if self.is_cpu_warm:
+            return
+        self.is_cpu_warm = True
+        self.channel.send({"event": "warming"})
+        # The call will show any error.
+        with contextlib.suppress(Exception), torch.random.fork_rng([]), self.hook.compiling():
+            warm_up("inductor", "cpu")
+
+    def report_unseen(self, what: str, line: int) -> None:
+        self.channel.send({"event": "unseen", "place": self.place(line), "what": what})
