@@ -55,7 +55,7 @@ Expectation expect_in_child(const Program& program, Strictness strictness) {
 // Sends or receives, as the transfer does, so that both sides go by one description.
 class Carrier {
  public:
-  explicit Carrier(const Transfer& transfer) : transfer_(transfer) {}
+  Carrier(const Transfer& transfer, bool sends) : transfer_(transfer), sends_(sends) {}
 
   template <typename... Parts>
   void operator()(Parts&... parts) const {
@@ -83,6 +83,8 @@ class Carrier {
     } else {
       for (Item& item : items) carry(item);
     }
+    // Otherwise both processes would hold all of it at the end.
+    if (sends_) items = std::vector<Item>();
   }
 
   template <typename Plain>
@@ -92,6 +94,7 @@ class Carrier {
   }
 
   const Transfer& transfer_;
+  bool sends_;
 };
 
 }  // namespace
@@ -101,7 +104,9 @@ Expectation expect(const Program& program, Strictness strictness, const Allowanc
   Expectation expectation;
   run_isolated(
       allowance, [&] { expectation = expect_in_child(program, strictness); },
-      [&](const Transfer& transfer) { Carrier{transfer}(expectation); });
+      [&](const Transfer& transfer) {
+        Carrier{transfer, !expectation.empty()}(expectation);
+      });
   return expectation;
 }
 

@@ -123,6 +123,7 @@ const Verdict& Judge::verdict(Target& seat, const Program& program, const Route&
   Verdict fresh = judge(seat, program, taken);
   // Triage would take a worker that was killed for a program that passes.
   if (fresh.is_disturbed) fresh = judge(seat, program, taken);
+  fresh.others.clear();  // they are large, and triage goes by symptoms
   lock.lock();
   if (fresh.outcome != Outcome::invalid) ++compiles_;
   return verdicts_.emplace(key, std::move(fresh)).first->second;
