@@ -23,7 +23,7 @@ endforeach()
 string(JOIN ":" long_tests
        "*/copies_a_view" "*/keeps_reduced_dims" "*/transposes_storage" "*/doubles_a_gradient"
        "*/writes_before_an_input" "*/crashes" "*/hangs" "*/fused_multiply_add" "*/reordered_sums"
-       "Live.WhatNoCapture*" "Live.MinimizeFindsTheRealBug*"
+       "Switches.*" "Live.WhatNoCapture*" "Live.MinimizeFindsTheRealBug*"
        "Live.ASliceThatRepacks*" "LiveWorker.ATorchWithoutBytecode*")
 
 function(add_suite target label filter)

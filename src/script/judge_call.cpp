@@ -86,9 +86,11 @@ class CallJudge {
 
   Verdict of_fate() {
     const Side& side = seen_.observation.compiled;
-    // No dtype is wider than 16 bytes.
-    if (std::optional<Verdict> verdict = reason_not_to_judge(
-            {}, seen_.observation, false, seen_.backend, {seen_.compile, seen_.elements * 16}))
+    Workload workload{seen_.compile};
+    if (seen_.trace.problem.empty())
+      workload.tensor_bytes = seen_.elements * size_of(DType::complex128);
+    if (std::optional<Verdict> verdict =
+            reason_not_to_judge({}, seen_.observation, false, seen_.backend, workload))
       return *verdict;
     // The time limit is meant for a few ops, and a model may rightly take longer.
     if (side.fate == Fate::hung && seen_.ops > kFewOps)

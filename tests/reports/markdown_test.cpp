@@ -29,7 +29,7 @@ TEST_F(MarkdownReport, ADraftHasAllThatMaintainersAskFor) {
 
 TEST_F(MarkdownReport, ADraftSaysHowToGetWhatTheDatabaseLacks) {
   const std::string text = draft(bare_sample());
-  EXPECT_HAS(text, "- [ ] Run `/opt/env/bin/python -m torch.utils.collect_env`");
+  EXPECT_HAS(text, "- [ ] Run `python -m torch.utils.collect_env`");
   EXPECT_HAS(text, "`BACKEND` set to each of `eager`, `aot_eager` and `inductor`");
   EXPECT_HAS(text, "No float64 baseline is stored");
 }

@@ -96,7 +96,7 @@ def describe_trace(trace: Trace, outputs: list[str]) -> dict[str, Any]:
     if len({x.device for x in tensors if x.dim() > 0 and x.dtype != torch.int64}) > 1:
         problem = problem or "it uses several devices"
     sizes = [x.numel() for x in (*storages_of(trace.inputs), *trace.kept)]
-    if max(sizes, default=0) > MOST_TRACED_ELEMENTS or sum(sizes) > 8 * MOST_TRACED_ELEMENTS:
+    if max(sizes, default=0) > MOST_TRACED_ELEMENTS or sum(sizes) > 2 * MOST_TRACED_ELEMENTS:
         problem = problem or "its tensors are too large"
     devices = [str(x.device) for x in tensors if x.device.type != "cpu"]
     return {

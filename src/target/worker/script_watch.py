@@ -54,6 +54,12 @@ def compile_facts(options: dict[str, Any], usual: dict[str, Any]) -> dict[str, A
     settings = current_settings()
     settings.update({f"inductor.{key}": x for key, x in inductor_options(options).items()})
     backend = options.get("backend") or "inductor"
+    # Without ATen's kernels there may be none to choose, even if a variable has set that.
+    usual = {
+        key: x
+        for key, x in usual.items()
+        if not key.endswith(("gemm_backends", "conv_backends")) or "ATEN" in x
+    }
     return {
         "backend": backend if isinstance(backend, str) else "",
         "dynamic": options.get("dynamic"),
