@@ -1,6 +1,6 @@
 #include "generators/aim.h"
 
-#include "ir/abilities.h"
+#include "ops/abilities.h"
 
 namespace viewfuzz {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/abilities.h"
-#include "ir/error.h"
-#include "ir/op_table.h"
+#include "ops/abilities.h"
+#include "base/error.h"
+#include "ops/op_table.h"
 
 namespace viewfuzz {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "generators/aim.h"
 #include "generators/inputs.h"
-#include "ir/draw.h"
+#include "ops/draw.h"
 #include "reference/interpreter.h"
 
 namespace viewfuzz {

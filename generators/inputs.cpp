@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ir/number.h"
+#include "numeric/number.h"
 
 namespace viewfuzz {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "generators/random.h"
-#include "ir/number.h"
+#include "numeric/number.h"
 #include "ir/program.h"
 
 namespace viewfuzz {

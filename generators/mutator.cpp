@@ -5,9 +5,9 @@
 #include "generators/mix.h"
 #include "generators/rebuilder.h"
 #include "generators/variations.h"
-#include "generators/ways.h"
-#include "ir/abilities.h"
-#include "ir/error.h"
+#include "generators/compile_options.h"
+#include "ops/abilities.h"
+#include "base/error.h"
 
 namespace viewfuzz {
 namespace {

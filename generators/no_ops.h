@@ -1,7 +1,7 @@
 // Ops with arguments that make them do nothing, which a compiler wants to drop.
 #pragma once
 
-#include "ir/draw.h"
+#include "ops/draw.h"
 
 namespace viewfuzz {
 

@@ -1,6 +1,6 @@
 #include "generators/profile.h"
 
-#include "ir/error.h"
+#include "base/error.h"
 
 namespace viewfuzz {
 namespace {

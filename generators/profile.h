@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "ir/op_table.h"
+#include "ops/op_table.h"
 
 namespace viewfuzz {
 

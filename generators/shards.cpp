@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "generators/inputs.h"
-#include "ir/abilities.h"
+#include "ops/abilities.h"
 
 namespace viewfuzz {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "generators/inputs.h"
-#include "ir/error.h"
+#include "base/error.h"
 #include "reference/interpreter.h"
 
 namespace viewfuzz {

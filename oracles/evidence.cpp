@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "ir/environment.h"
-#include "ir/python.h"
+#include "python/render.h"
 #include "oracles/oracles.h"
 
 namespace viewfuzz {

@@ -1,6 +1,6 @@
 // shape, dtype and layout: an output, or an input after the call, is described differently from
 // eager's.
-#include "ir/python.h"
+#include "python/render.h"
 #include "oracles/oracles.h"
 
 namespace viewfuzz {

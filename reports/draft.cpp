@@ -5,9 +5,9 @@
 #include <iomanip>
 #include <regex>
 
-#include "ir/op_table.h"
-#include "ir/python.h"
-#include "ir/redact.h"
+#include "ops/op_table.h"
+#include "python/render.h"
+#include "base/redact.h"
 #include "reports/escape.h"
 #include "reports/markdown_table.h"
 #include "reports/text.h"

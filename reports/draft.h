@@ -1,7 +1,7 @@
 // A finding as the draft of an issue, in GitHub's Markdown.
 #pragma once
 
-#include "store/records.h"
+#include "finding/records.h"
 
 namespace viewfuzz {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "ir/text.h"
+#include "base/text.h"
 
 namespace viewfuzz {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <map>
 
-#include "ir/python.h"
-#include "ir/redact.h"
+#include "python/render.h"
+#include "base/redact.h"
 #include "reports/escape.h"
 #include "reports/json.h"
 #include "reports/text.h"
-#include "store/exhibit_json.h"
+#include "finding/details_json.h"
 
 namespace viewfuzz {
 

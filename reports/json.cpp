@@ -1,9 +1,9 @@
 #include "reports/json.h"
 
 #include "ir/json.h"
-#include "ir/python.h"
-#include "ir/redact.h"
-#include "store/exhibit_json.h"
+#include "python/render.h"
+#include "base/redact.h"
+#include "finding/details_json.h"
 
 namespace viewfuzz {
 

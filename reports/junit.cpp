@@ -1,6 +1,6 @@
 #include "reports/junit.h"
 
-#include "ir/python.h"
+#include "python/render.h"
 #include "reports/escape.h"
 #include "reports/text.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iomanip>
 
-#include "ir/text.h"
+#include "base/text.h"
 #include "reports/draft.h"
 #include "reports/escape.h"
 #include "reports/markdown_table.h"

@@ -1,7 +1,7 @@
 // What a report is made from, whatever its format.
 #pragma once
 
-#include "store/records.h"
+#include "finding/records.h"
 
 namespace viewfuzz {
 

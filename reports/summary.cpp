@@ -4,7 +4,7 @@
 #include <array>
 #include <span>
 
-#include "ir/text.h"
+#include "base/text.h"
 #include "reports/escape.h"
 #include "reports/markdown_table.h"
 #include "reports/text.h"

@@ -4,7 +4,7 @@
 #include <iomanip>
 #include <numeric>
 
-#include "ir/python.h"
+#include "python/render.h"
 
 namespace viewfuzz {
 namespace {

@@ -1,7 +1,7 @@
 // Findings and campaigns as text for a terminal.
 #pragma once
 
-#include "store/records.h"
+#include "finding/records.h"
 
 namespace viewfuzz {
 

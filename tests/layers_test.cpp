@@ -4,8 +4,8 @@
 #include <regex>
 #include <set>
 
-#include "ir/text.h"
-#include "target/files.h"
+#include "base/text.h"
+#include "base/files.h"
 #include "tests/support/paths.h"
 
 namespace viewfuzz {

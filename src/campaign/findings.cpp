@@ -1,7 +1,7 @@
 #include "campaign/findings.h"
 
 #include "triage/signature.h"
-#include "triage/title.h"
+#include "repro/title.h"
 
 namespace viewfuzz {
 

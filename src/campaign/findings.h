@@ -1,7 +1,7 @@
 // Turns what triage has found into the store's records, and matches those with known bugs.
 #pragma once
 
-#include "store/records.h"
+#include "finding/records.h"
 #include "triage/known_bugs.h"
 #include "triage/triage.h"
 

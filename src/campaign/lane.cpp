@@ -2,15 +2,15 @@
 
 #include <iostream>
 
-#include "campaign/clerk.h"
+#include "campaign/hit_filer.h"
 #include "campaign/search.h"
 #include "ir/json.h"
-#include "ir/op_table.h"
-#include "target/files.h"
+#include "ops/op_table.h"
+#include "base/files.h"
 #include "target/protocol.h"
-#include "triage/edit.h"
-#include "triage/judge.h"
-#include "triage/own_faults.h"
+#include "reduce/edit.h"
+#include "judge/judge.h"
+#include "judge/custom_backend.h"
 #include "triage/signature.h"
 
 namespace viewfuzz {

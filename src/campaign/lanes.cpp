@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "campaign/lane.h"
-#include "ir/error.h"
-#include "target/files.h"
+#include "base/error.h"
+#include "base/files.h"
 #include "target/worker.h"
 
 namespace viewfuzz {

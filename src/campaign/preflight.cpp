@@ -1,10 +1,10 @@
 #include "campaign/preflight.h"
 
-#include "ir/abilities.h"
-#include "ir/error.h"
+#include "ops/abilities.h"
+#include "base/error.h"
 
-#include "triage/edit.h"
-#include "triage/judge.h"
+#include "reduce/edit.h"
+#include "judge/judge.h"
 
 namespace viewfuzz {
 namespace {

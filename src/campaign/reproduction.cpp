@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "triage/judge.h"
-#include "triage/symptom.h"
+#include "judge/judge.h"
+#include "oracles/symptom.h"
 
 namespace viewfuzz {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "oracles/verdict.h"
-#include "store/records.h"
+#include "finding/records.h"
 #include "target/target.h"
 
 namespace viewfuzz {

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "store/records.h"
+#include "finding/records.h"
 
 namespace viewfuzz {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "campaign/engine.h"
+#include "campaign/libfuzzer.h"
 #include "generators/generator.h"
 #include "generators/mutator.h"
-#include "ir/abilities.h"
+#include "ops/abilities.h"
 #include "ir/json.h"
 #include "triage/signature.h"
 

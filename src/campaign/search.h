@@ -3,7 +3,7 @@
 
 #include <unordered_set>
 
-#include "campaign/portfolio.h"
+#include "campaign/bandit.h"
 #include "campaign/settings.h"
 #include "campaign/steering.h"
 #include "generators/random.h"

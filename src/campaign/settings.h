@@ -7,7 +7,7 @@
 #include "campaign/schedule.h"
 #include "generators/aim.h"
 #include "ir/environment.h"
-#include "target/process.h"
+#include "base/process.h"
 #include "triage/known_bugs.h"
 
 namespace viewfuzz {

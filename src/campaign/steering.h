@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "store/records.h"
+#include "finding/records.h"
 
 namespace viewfuzz {
 

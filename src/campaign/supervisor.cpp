@@ -11,8 +11,8 @@
 #include "campaign/lanes.h"
 #include "campaign/preflight.h"
 #include "campaign/search.h"
-#include "ir/error.h"
-#include "target/files.h"
+#include "base/error.h"
+#include "base/files.h"
 #include "target/gpus.h"
 #include "target/worker.h"
 

@@ -4,8 +4,8 @@
 #include <boost/program_options.hpp>
 #include <charconv>
 
-#include "ir/error.h"
-#include "ir/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace viewfuzz {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "target/process.h"
+#include "base/process.h"
 
 namespace viewfuzz {
 

@@ -3,8 +3,8 @@
 
 #include "campaign/reproduction.h"
 #include "cli/verdicts.h"
-#include "cli/workshop.h"
-#include "ir/error.h"
+#include "cli/file_judge.h"
+#include "base/error.h"
 #include "reports/text.h"
 #include "store/reading.h"
 

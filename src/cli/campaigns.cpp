@@ -1,6 +1,6 @@
 #include "cli/campaigns.h"
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "reports/text.h"
 #include "target/gpus.h"
 

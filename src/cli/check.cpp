@@ -3,8 +3,8 @@
 #include <iostream>
 
 #include "cli/verdicts.h"
-#include "cli/workshop.h"
-#include "ir/error.h"
+#include "cli/file_judge.h"
+#include "base/error.h"
 
 namespace viewfuzz {
 namespace {

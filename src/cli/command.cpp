@@ -6,8 +6,8 @@
 #include <regex>
 
 #include "generators/generator.h"
-#include "ir/error.h"
-#include "target/files.h"
+#include "base/error.h"
+#include "base/files.h"
 
 namespace viewfuzz {
 namespace {

@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "cli/command.h"
-#include "ir/error.h"
+#include "base/error.h"
 
 namespace viewfuzz {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/error.h"
-#include "target/files.h"
+#include "base/error.h"
+#include "base/files.h"
 
 namespace viewfuzz {
 namespace {

@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "cli/command.h"
-#include "cli/workshop.h"
-#include "ir/error.h"
+#include "cli/file_judge.h"
+#include "base/error.h"
 #include "reference/interpreter.h"
 #include "reports/json.h"
 #include "reports/text.h"

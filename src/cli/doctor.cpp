@@ -2,11 +2,11 @@
 
 #include "campaign/preflight.h"
 #include "cli/command.h"
-#include "ir/abilities.h"
+#include "ops/abilities.h"
 #include "reference/aten.h"
 #include "reports/json.h"
 #include "target/gpus.h"
-#include "target/scratch.h"
+#include "base/scratch.h"
 #include "target/worker.h"
 
 namespace viewfuzz {

@@ -3,11 +3,11 @@
 
 #include "cli/command.h"
 #include "generators/generator.h"
-#include "ir/error.h"
+#include "base/error.h"
 #include "ir/json.h"
-#include "ir/python.h"
+#include "python/render.h"
 #include "reports/json.h"
-#include "target/files.h"
+#include "base/files.h"
 
 namespace viewfuzz {
 namespace {

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/config.h"
 #include "cli/git_bisect.h"
-#include "ir/error.h"
+#include "base/error.h"
 
 namespace viewfuzz {
 namespace {

@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "cli/command.h"
-#include "ir/error.h"
+#include "base/error.h"
 #include "reports/json.h"
 #include "reports/text.h"
 

@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "reports/json.h"
-#include "target/scratch.h"
+#include "base/scratch.h"
 
 namespace viewfuzz {
 namespace {

@@ -4,17 +4,17 @@
 #include <iostream>
 
 #include "campaign/findings.h"
-#include "cli/workshop.h"
-#include "ir/error.h"
+#include "cli/file_judge.h"
+#include "base/error.h"
 #include "ir/json.h"
-#include "ir/redact.h"
+#include "base/redact.h"
 #include "reports/json.h"
 #include "reports/text.h"
 #include "script/minimize_statements.h"
 #include "triage/blame.h"
-#include "triage/edit.h"
-#include "triage/reducer.h"
-#include "triage/repro.h"
+#include "reduce/edit.h"
+#include "reduce/reducer.h"
+#include "repro/repro.h"
 
 namespace viewfuzz {
 namespace {

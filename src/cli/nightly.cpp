@@ -4,14 +4,14 @@
 
 #include "cli/campaigns.h"
 #include "cli/replays.h"
-#include "ir/error.h"
+#include "base/error.h"
 #include "reports/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/summary.h"
 #include "reports/text.h"
-#include "target/files.h"
-#include "target/scratch.h"
+#include "base/files.h"
+#include "base/scratch.h"
 
 namespace viewfuzz {
 namespace {

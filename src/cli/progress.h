@@ -4,7 +4,7 @@
 #include <set>
 
 #include "store/store.h"
-#include "target/process.h"
+#include "base/process.h"
 
 namespace viewfuzz {
 

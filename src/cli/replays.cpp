@@ -4,9 +4,9 @@
 
 #include "campaign/findings.h"
 #include "campaign/reproduction.h"
-#include "cli/workshop.h"
-#include "ir/error.h"
-#include "triage/repro.h"
+#include "cli/file_judge.h"
+#include "base/error.h"
+#include "repro/repro.h"
 
 namespace viewfuzz {
 namespace {

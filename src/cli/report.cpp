@@ -4,7 +4,7 @@
 #include <set>
 
 #include "cli/command.h"
-#include "ir/error.h"
+#include "base/error.h"
 
 #include "reports/draft.h"
 #include "reports/html.h"
@@ -12,7 +12,7 @@
 #include "reports/junit.h"
 #include "reports/markdown.h"
 #include "reports/summary.h"
-#include "target/files.h"
+#include "base/files.h"
 
 namespace viewfuzz {
 namespace {

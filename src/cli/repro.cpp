@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "cli/command.h"
-#include "ir/redact.h"
+#include "base/redact.h"
 #include "reports/json.h"
 
 namespace viewfuzz {

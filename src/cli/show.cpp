@@ -2,7 +2,7 @@
 
 #include "campaign/findings.h"
 #include "cli/command.h"
-#include "ir/error.h"
+#include "base/error.h"
 #include "reports/json.h"
 #include "reports/text.h"
 

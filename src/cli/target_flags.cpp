@@ -6,7 +6,7 @@
 #include <regex>
 
 #include "cli/command.h"
-#include "ir/error.h"
+#include "base/error.h"
 
 namespace viewfuzz {
 namespace {

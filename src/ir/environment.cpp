@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "ir/text.h"
+#include "base/text.h"
 
 namespace viewfuzz {
 

@@ -4,10 +4,10 @@
 #include <charconv>
 #include <cmath>
 
-#include "ir/error.h"
-#include "ir/json_node.h"
+#include "base/error.h"
+#include "base/json_node.h"
 #include "ir/limits.h"
-#include "ir/number.h"
+#include "numeric/number.h"
 
 namespace viewfuzz {
 namespace {

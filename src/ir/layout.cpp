@@ -4,7 +4,7 @@
 #include <functional>
 #include <numeric>
 
-#include "ir/text.h"
+#include "base/text.h"
 
 namespace viewfuzz {
 

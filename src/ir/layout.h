@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/dtype.h"
+#include "numeric/dtype.h"
 
 namespace viewfuzz {
 

@@ -1,6 +1,6 @@
 #include "ir/limits.h"
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "ir/program.h"
 
 namespace viewfuzz {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "ir/limits.h"
-#include "ir/op_table.h"
+#include "ops/op_table.h"
 #include "ir/switches.h"
 
 namespace viewfuzz {

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "ir/layout.h"
-#include "ir/text.h"
+#include "base/text.h"
 
 namespace viewfuzz {
 

@@ -2,8 +2,8 @@
 
 #include <regex>
 
-#include "ir/error.h"
-#include "ir/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace viewfuzz {
 namespace {

@@ -18,7 +18,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "reference/fence.h"
 
 namespace viewfuzz::aten {

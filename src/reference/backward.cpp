@@ -1,5 +1,5 @@
 // The interpreter's backward pass.
-#include "ir/error.h"
+#include "base/error.h"
 #include "reference/interpreter.h"
 
 namespace viewfuzz {

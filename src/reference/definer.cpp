@@ -1,7 +1,7 @@
 // How the interpreter runs ops that are defined by other ops, or that have preconditions.
 #include <algorithm>
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "reference/interpreter.h"
 
 namespace viewfuzz {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "ir/interval.h"
+#include "numeric/interval.h"
 #include "ir/program.h"
 
 namespace viewfuzz {

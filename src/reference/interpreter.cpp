@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "ir/switches.h"
 #include "reference/sizes.h"
 

@@ -14,7 +14,7 @@
 #include <fstream>
 #include <memory>
 
-#include "ir/text.h"
+#include "base/text.h"
 #include "reference/aten.h"
 
 namespace viewfuzz {

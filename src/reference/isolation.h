@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "ir/limits.h"
 
 namespace viewfuzz {

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "ir/op_table.h"
+#include "ops/op_table.h"
 #include "reference/elements.h"
 
 namespace viewfuzz {

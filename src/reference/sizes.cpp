@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "ir/limits.h"
-#include "ir/op_table.h"
+#include "ops/op_table.h"
 #include "reference/isolation.h"
 #include "reference/shadow.h"
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "ir/interval.h"
+#include "numeric/interval.h"
 
 namespace viewfuzz {
 

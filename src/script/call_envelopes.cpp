@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ir/error.h"
-#include "ir/op_table.h"
+#include "base/error.h"
+#include "ops/op_table.h"
 #include "reference/expect.h"
 #include "script/capture.h"
 #include "script/measured.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/error.h"
-#include "ir/op_table.h"
+#include "base/error.h"
+#include "ops/op_table.h"
 #include "ir/switches.h"
 #include "script/spellings.h"
 

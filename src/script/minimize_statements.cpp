@@ -1,8 +1,8 @@
 #include "script/minimize_statements.h"
 
-#include "ir/redact.h"
+#include "base/redact.h"
 #include "script/script_repro.h"
-#include "target/sandbox.h"
+#include "base/sandbox.h"
 #include "triage/blame.h"
 #include "triage/signature.h"
 

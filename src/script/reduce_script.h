@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "script/judge_script.h"
-#include "target/crew.h"
+#include "base/thread_pool.h"
 
 namespace viewfuzz {
 

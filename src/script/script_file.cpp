@@ -1,7 +1,7 @@
 #include "script/script_file.h"
 
-#include "ir/python.h"
-#include "target/files.h"
+#include "python/render.h"
+#include "base/files.h"
 
 namespace viewfuzz {
 namespace {

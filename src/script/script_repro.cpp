@@ -1,8 +1,8 @@
 #include "script/script_repro.h"
 
-#include "ir/python.h"
-#include "ir/redact.h"
-#include "triage/repro.h"
+#include "python/render.h"
+#include "base/redact.h"
+#include "repro/repro.h"
 
 namespace viewfuzz {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "ir/error.h"
-#include "ir/op_table.h"
+#include "base/error.h"
+#include "ops/op_table.h"
 
 namespace viewfuzz {
 namespace {

@@ -1,7 +1,7 @@
 // The store's findings, and the signatures that lead to them.
-#include "ir/error.h"
+#include "base/error.h"
 #include "ir/json.h"
-#include "store/exhibit_json.h"
+#include "finding/details_json.h"
 #include "store/store.h"
 
 namespace viewfuzz {

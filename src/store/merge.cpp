@@ -4,8 +4,8 @@
 #include <array>
 #include <span>
 
-#include "ir/error.h"
-#include "ir/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "store/reading.h"
 #include "store/schema.h"
 #include "store/store.h"

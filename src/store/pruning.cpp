@@ -1,5 +1,5 @@
 // What the store lets go of, so that a database that is used every night stays bounded.
-#include "ir/text.h"
+#include "base/text.h"
 #include "store/store.h"
 
 namespace viewfuzz {

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "ir/error.h"
-#include "ir/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "store/schema.h"
 
 namespace viewfuzz {

@@ -1,7 +1,7 @@
 #include "store/schema.h"
 
-#include "ir/error.h"
-#include "ir/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "store/migrations.h"
 
 namespace viewfuzz {

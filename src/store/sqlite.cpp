@@ -2,8 +2,8 @@
 
 #include <sqlite3.h>
 
-#include "ir/error.h"
-#include "ir/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace viewfuzz {
 namespace {

@@ -1,6 +1,6 @@
 #include "store/store.h"
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "ir/json.h"
 #include "store/reading.h"
 #include "store/schema.h"

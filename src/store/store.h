@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "store/records.h"
+#include "finding/records.h"
 #include "store/sqlite.h"
 
 namespace viewfuzz {

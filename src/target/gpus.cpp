@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ir/text.h"
+#include "base/text.h"
 
 namespace viewfuzz {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "ir/feature.h"
 #include "ir/layout.h"
-#include "ir/text.h"
+#include "base/text.h"
 
 namespace viewfuzz {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ir/abilities.h"
-#include "ir/error.h"
-#include "ir/python.h"
+#include "ops/abilities.h"
+#include "base/error.h"
+#include "python/render.h"
 #include "ir/switches.h"
 #include "target/replies.h"
 

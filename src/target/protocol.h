@@ -7,7 +7,7 @@
 
 #include "ir/environment.h"
 #include "ir/program.h"
-#include "ir/route.h"
+#include "ir/run_options.h"
 #include "target/observation.h"
 
 namespace viewfuzz {

@@ -7,8 +7,8 @@
 #include <csignal>
 #include <span>
 
-#include "ir/error.h"
-#include "target/files.h"
+#include "base/error.h"
+#include "base/files.h"
 
 namespace viewfuzz {
 namespace {

@@ -4,9 +4,9 @@
 #include <map>
 #include <memory>
 
-#include "target/process.h"
+#include "base/process.h"
 #include "target/protocol.h"
-#include "target/scratch.h"
+#include "base/scratch.h"
 
 namespace viewfuzz {
 

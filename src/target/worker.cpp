@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "target/files.h"
+#include "base/files.h"
 
 namespace viewfuzz {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/abilities.h"
-#include "ir/python.h"
+#include "ops/abilities.h"
+#include "python/render.h"
 
 namespace viewfuzz {
 namespace {

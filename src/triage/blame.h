@@ -1,7 +1,7 @@
 // Finds the first stage of torch.compile at which a failure appears, and the step within it.
 #pragma once
 
-#include "triage/judge.h"
+#include "judge/judge.h"
 
 namespace viewfuzz {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <regex>
 
-#include "ir/op_table.h"
+#include "ops/op_table.h"
 #include "ir/switches.h"
 #include "oracles/oracles.h"
-#include "triage/edit.h"
+#include "reduce/edit.h"
 #include "triage/signature.h"
 
 namespace viewfuzz {

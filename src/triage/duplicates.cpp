@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "ir/op_table.h"
+#include "ops/op_table.h"
 #include "triage/blame.h"
-#include "triage/edit.h"
-#include "triage/excerpt.h"
+#include "reduce/edit.h"
+#include "reduce/excerpt.h"
 
 namespace viewfuzz {
 namespace {

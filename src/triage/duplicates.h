@@ -1,7 +1,7 @@
 // Recognises a hit on a known bug in a few compiles, without reducing it.
 #pragma once
 
-#include "triage/judge.h"
+#include "judge/judge.h"
 #include "triage/signature.h"
 
 namespace viewfuzz {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "ir/json_node.h"
-#include "ir/op_table.h"
+#include "base/json_node.h"
+#include "ops/op_table.h"
 #include "ir/switches.h"
-#include "triage/edit.h"
+#include "reduce/edit.h"
 
 namespace viewfuzz {
 

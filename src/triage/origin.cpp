@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "triage/excerpt.h"
+#include "reduce/excerpt.h"
 #include "triage/signature.h"
 
 namespace viewfuzz {

@@ -1,7 +1,7 @@
 // Traces a failure back to the one op that causes it.
 #pragma once
 
-#include "triage/judge.h"
+#include "judge/judge.h"
 
 namespace viewfuzz {
 

@@ -4,7 +4,7 @@
 #include <regex>
 
 #include "ir/environment.h"
-#include "ir/op_table.h"
+#include "ops/op_table.h"
 #include "ir/switches.h"
 
 namespace viewfuzz {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "ir/program.h"
-#include "triage/symptom.h"
+#include "oracles/symptom.h"
 
 namespace viewfuzz {
 

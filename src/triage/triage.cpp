@@ -1,14 +1,14 @@
 #include "triage/triage.h"
 
-#include "ir/abilities.h"
-#include "ir/op_table.h"
+#include "ops/abilities.h"
+#include "ops/op_table.h"
 #include "triage/blame.h"
-#include "triage/edit.h"
-#include "triage/exhibit.h"
+#include "reduce/edit.h"
+#include "triage/details.h"
 #include "triage/origin.h"
-#include "triage/reducer.h"
-#include "triage/repro.h"
-#include "triage/sanitizer.h"
+#include "reduce/reducer.h"
+#include "repro/repro.h"
+#include "judge/sanitizer.h"
 
 namespace viewfuzz {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "ir/exhibit.h"
-#include "target/process.h"
-#include "triage/judge.h"
+#include "finding/details.h"
+#include "base/process.h"
+#include "judge/judge.h"
 
 namespace viewfuzz {
 

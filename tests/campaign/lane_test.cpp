@@ -4,8 +4,8 @@
 
 #include "campaign/schedule.h"
 #include "ir/json.h"
-#include "target/files.h"
-#include "target/scratch.h"
+#include "base/files.h"
+#include "base/scratch.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
 

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "campaign/engine.h"
+#include "campaign/libfuzzer.h"
 #include "generators/generator.h"
-#include "target/scratch.h"
+#include "base/scratch.h"
 #include "tests/support/programs.h"
 
 namespace viewfuzz {

@@ -6,8 +6,8 @@
 #include "campaign/reproduction.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
-#include "triage/judge.h"
-#include "triage/symptom.h"
+#include "judge/judge.h"
+#include "oracles/symptom.h"
 
 namespace viewfuzz {
 namespace {

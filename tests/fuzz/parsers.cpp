@@ -2,9 +2,9 @@
 // `--parser=NAME` picks it. Bad input may throw the parser's own error, and do nothing else.
 #include <cstdlib>
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "ir/json.h"
-#include "ir/python.h"
+#include "python/render.h"
 #include "target/protocol.h"
 #include "triage/known_bugs.h"
 

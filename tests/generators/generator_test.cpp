@@ -6,7 +6,7 @@
 
 #include "generators/inputs.h"
 #include "ir/json.h"
-#include "ir/python.h"
+#include "python/render.h"
 #include "ir/switches.h"
 #include "reference/interpreter.h"
 #include "tests/support/programs.h"

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "generators/generator.h"
-#include "ir/python.h"
+#include "python/render.h"
 #include "reference/aten.h"
 #include "tests/support/programs.h"
 

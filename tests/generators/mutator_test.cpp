@@ -4,9 +4,9 @@
 
 #include "generators/generator.h"
 #include "generators/rebuilder.h"
-#include "ir/abilities.h"
+#include "ops/abilities.h"
 #include "ir/json.h"
-#include "ir/python.h"
+#include "python/render.h"
 #include "tests/support/programs.h"
 #include "triage/signature.h"
 

@@ -4,9 +4,9 @@
 
 #include "generators/generator.h"
 #include "ir/json.h"
-#include "ir/python.h"
+#include "python/render.h"
 #include "reference/interpreter.h"
-#include "target/files.h"
+#include "base/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/programs.h"
 

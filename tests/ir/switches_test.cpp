@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "ir/abilities.h"
+#include "ops/abilities.h"
 #include "ir/json.h"
-#include "ir/python.h"
+#include "python/render.h"
 #include "tests/support/result.h"
 
 namespace viewfuzz {

@@ -1,6 +1,6 @@
 // Users' scripts, through real Dynamo and AOTAutograd.
 #include "cli/command.h"
-#include "target/sandbox.h"
+#include "base/sandbox.h"
 #include "tests/support/cli.h"
 
 namespace viewfuzz {

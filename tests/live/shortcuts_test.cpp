@@ -3,7 +3,7 @@
 
 #include "target/worker.h"
 #include "tests/support/cli.h"
-#include "triage/judge.h"
+#include "judge/judge.h"
 
 namespace viewfuzz {
 namespace {

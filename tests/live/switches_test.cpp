@@ -2,7 +2,7 @@
 #include <regex>
 
 #include "cli/command.h"
-#include "ir/abilities.h"
+#include "ops/abilities.h"
 #include "ir/switches.h"
 #include "target/gpus.h"
 #include "target/worker.h"

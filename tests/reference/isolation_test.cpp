@@ -5,10 +5,10 @@
 #include <fstream>
 
 #include "generators/generator.h"
-#include "target/files.h"
-#include "target/scratch.h"
+#include "base/files.h"
+#include "base/scratch.h"
 #include "tests/support/result.h"
-#include "triage/edit.h"
+#include "reduce/edit.h"
 
 namespace viewfuzz {
 namespace {

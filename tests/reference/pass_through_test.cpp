@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "ir/json.h"
-#include "ir/python.h"
-#include "target/files.h"
+#include "python/render.h"
+#include "base/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/result.h"
 

@@ -1,5 +1,5 @@
 // The HTML report, opened from a file in a real browser.
-#include "ir/text.h"
+#include "base/text.h"
 #include "tests/support/browser.h"
 #include "tests/support/reports.h"
 

@@ -1,4 +1,4 @@
-#include "ir/text.h"
+#include "base/text.h"
 #include "reports/escape.h"
 #include "tests/support/reports.h"
 

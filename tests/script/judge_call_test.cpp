@@ -3,7 +3,7 @@
 #include <cmath>
 #include <deque>
 
-#include "ir/python.h"
+#include "python/render.h"
 #include "script/capture.h"
 #include "script/judge_call.h"
 #include "tests/support/fake_target.h"

@@ -2,7 +2,7 @@
 
 #include "ir/json.h"
 #include "store/store.h"
-#include "target/scratch.h"
+#include "base/scratch.h"
 #include "tests/support/paths.h"
 #include "tests/support/programs.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "target/files.h"
-#include "target/scratch.h"
+#include "base/files.h"
+#include "base/scratch.h"
 #include "tests/support/paths.h"
 #include "tests/support/programs.h"
 #include "tests/support/stores.h"

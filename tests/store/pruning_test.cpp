@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "target/scratch.h"
+#include "base/scratch.h"
 #include "tests/support/stores.h"
 
 namespace viewfuzz {

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "ir/text.h"
+#include "base/text.h"
 #include "tests/support/reports.h"
 
 namespace viewfuzz {

@@ -3,9 +3,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "target/files.h"
-#include "target/process.h"
-#include "target/scratch.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/scratch.h"
 
 namespace viewfuzz {
 

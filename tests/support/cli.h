@@ -5,9 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "target/files.h"
-#include "target/process.h"
-#include "target/scratch.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "base/scratch.h"
 #include "tests/support/paths.h"
 #include "tests/support/programs.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/op_table.h"
-#include "triage/edit.h"
+#include "ops/op_table.h"
+#include "reduce/edit.h"
 
 namespace viewfuzz {
 namespace {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "ir/error.h"
-#include "ir/number.h"
+#include "base/error.h"
+#include "numeric/number.h"
 #include "ir/program.h"
 
 namespace viewfuzz {

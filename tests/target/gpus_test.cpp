@@ -5,7 +5,7 @@
 #include <cstring>
 #include <map>
 
-#include "ir/text.h"
+#include "base/text.h"
 
 namespace viewfuzz {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include "ir/python.h"
+#include "python/render.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
-#include "triage/excerpt.h"
-#include "triage/title.h"
+#include "reduce/excerpt.h"
+#include "repro/title.h"
 #include "triage/triage.h"
 
 namespace viewfuzz {

@@ -5,10 +5,10 @@
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
 #include "triage/causes.h"
-#include "triage/judge.h"
-#include "triage/repro.h"
+#include "judge/judge.h"
+#include "repro/repro.h"
 #include "triage/signature.h"
-#include "triage/title.h"
+#include "repro/title.h"
 
 namespace viewfuzz {
 namespace {

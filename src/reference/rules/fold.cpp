@@ -1,7 +1,7 @@
 // Reductions and scans.
 #include <algorithm>
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "reference/rules.h"
 
 namespace viewfuzz {

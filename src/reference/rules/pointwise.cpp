@@ -1,7 +1,7 @@
 // Pointwise ops: a formula over intervals for floats, and LibTorch's own result for integers.
 #include <algorithm>
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "reference/rules.h"
 
 namespace viewfuzz {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "reference/rules.h"
 
 namespace viewfuzz {

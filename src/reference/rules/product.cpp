@@ -2,7 +2,7 @@
 // of 16-bit floats in that dtype.
 #include <algorithm>
 
-#include "ir/error.h"
+#include "base/error.h"
 #include "reference/rules.h"
 
 namespace viewfuzz {

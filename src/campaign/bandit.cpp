@@ -1,0 +1,32 @@
+#include "campaign/bandit.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace viewfuzz {
+namespace {
+
+constexpr double kHope = 20;  // every choice is thought promising until it has been tried
+constexpr double kForgetting = 0.15;
+constexpr double kLeastYield = 0.05;  // so that no choice is given up
+
+}  // namespace
+
+Portfolio::Portfolio(const std::vector<bool>& is_open) : trials_(is_open.size()) {
+  for (const bool open : is_open) yields_.push_back(open ? kHope : 0);
+}
+
+std::optional<std::size_t> Portfolio::choose(Random& random) const {
+  const std::size_t choice = random.weighted(yields_);
+  return choice < yields_.size() ? std::optional(choice) : std::nullopt;
+}
+
+void Portfolio::learn(std::size_t choice, std::int64_t novelties) {
+  // By the root, since one program that opens a whole module says little of the next.
+  const double worth = std::sqrt(static_cast<double>(novelties));
+  double& yield = yields_.at(choice);
+  yield += std::max(kForgetting, 1 / ++trials_[choice]) * (worth - yield);
+  yield = std::max(yield, kLeastYield);
+}
+
+}  // namespace viewfuzz

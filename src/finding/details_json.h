@@ -1,0 +1,16 @@
+// A finding's exhibit as the JSON that the database and the reports hold.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "finding/details.h"
+
+namespace viewfuzz {
+
+std::string to_json(const Exhibit& exhibit);
+
+// A key that is missing is an empty part. Throws UserError for text of another form.
+Exhibit exhibit_from_json(std::string_view text);
+
+}  // namespace viewfuzz

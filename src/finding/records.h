@@ -1,0 +1,208 @@
+// What the store holds, as plain records.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "ir/environment.h"
+#include "finding/details.h"
+#include "ir/feature.h"
+#include "ir/program.h"
+
+namespace viewfuzz {
+
+using Id = std::int64_t;
+using Traits = std::set<std::string>;
+
+// How often a finding's program showed the bug while the bug was there. Both are 0 if a release
+// that did not measure this stored it.
+struct Reproduction {
+  std::int64_t failed = 0;
+  std::int64_t runs = 0;
+};
+
+// One root cause.
+struct Finding {
+  Id id = 0;
+  std::string kind;
+  std::string severity;
+  std::string stage;
+  std::string title;
+  std::string detail;
+  std::string symptom;
+  Traits traits;
+  std::int64_t ops = 0;
+  std::int64_t hits = 0;
+  std::string status = "new";  // or known, fixed, ignored or regressed
+  std::string link;            // to a tracker, as the user gave it
+  std::string note;
+  std::string found_at;  // UTC, as "2026-01-31 23:59:59"
+  Id campaign = 0;       // the one that found it
+  std::string reported;  // the status that `nightly` last told of; empty if it never has
+  Reproduction reproduction;
+};
+
+inline bool is_graver(const Finding& finding, const Finding& than) {
+  return finding.severity != than.severity &&
+         (finding.severity == "high" || than.severity == "low");
+}
+
+inline bool is_unmarked(const Finding& finding) {
+  return finding.status == "new" && finding.link.empty() && finding.note.empty();
+}
+
+inline bool is_open(const Finding& finding) {
+  return finding.status == "new" || finding.status == "regressed";
+}
+
+// Whether a finding asks for attention, and so turns a run red.
+inline bool is_alarming(const Finding& finding) {
+  return finding.severity != "low" && is_open(finding);
+}
+
+// Whether it has become new, regressed or fixed since `nightly` last told of it.
+inline bool is_news(const Finding& finding) {
+  return finding.status != finding.reported && (is_open(finding) || finding.status == "fixed");
+}
+
+enum class Author : std::uint8_t {
+  person,     // with `mark`
+  run,        // `replay` or a campaign, which saw it pass or fail again
+  known_bug,  // the list of known bugs
+  report,     // `nightly`, which has told of a status and changes none
+};
+
+// A change to a finding. What it left alone is empty.
+struct Mark {
+  std::string at;  // UTC, as a finding's time
+  std::string author;
+  std::string status;
+  std::string link;
+  std::string note;
+};
+
+// One of several campaigns that start from copies of a database, and share out the work left in it.
+struct Shard {
+  std::int64_t index = 0;
+  std::int64_t count = 1;
+};
+
+// A finding's program, run again by `replay` or `bisect`.
+struct Trial {
+  Environment environment;
+  std::string outcome;  // "fails", "passes", "fails differently" or "not judged"
+};
+
+// The bulky part of a finding, which lists do not need.
+struct FindingBody {
+  Program program;
+  std::string traceback;
+  std::string repro;
+  Exhibit exhibit;
+
+  // Filled in by the store.
+  Environment environment;
+  std::string collect_env;    // what torch.utils.collect_env printed there, if it was run
+  std::vector<Trial> trials;  // the last one in each environment, oldest first
+  std::vector<Mark> marks;    // oldest first
+};
+
+// One generated program that failed.
+struct Hit {
+  Id id = 0;
+  std::string severity;
+  std::string symptom;
+  Traits traits;  // all that the slice could reduce to
+  std::int64_t ops = 0;
+  bool claimed = false;  // a lane is working on it
+  // It has been compared with the signatures up to this one.
+  Id screened = 0;
+  // It is filed under this finding, and is to be reduced anyway, to see whether that was right.
+  Id audit = 0;
+};
+
+struct HitBody {
+  std::int64_t program_index = 0;
+  Program program;
+  Program slice;  // the part of the program that the failure is about, or the best reduction so far
+};
+
+// A signature that leads to a finding.
+struct Signature {
+  Id id = 0;
+  std::string text;
+  std::int64_t hits = 0;  // the finding's
+};
+
+// Programs that could not be judged, for one reason.
+struct Unjudged {
+  std::string outcome;  // invalid, inconclusive or refused
+  std::string reason;
+  std::int64_t programs = 0;
+  std::int64_t first_program = 0;
+};
+
+struct CampaignTotals {
+  std::int64_t seed = 0;
+  std::int64_t programs = 0;  // judged or not
+  std::int64_t ops = 0;
+  double checked_fraction = 0;
+  double float_checked_fraction = 0;
+  double cpu_seconds = 0;
+  std::int64_t hits = 0;
+  std::int64_t waiting = 0;
+  std::int64_t unconfirmed = 0;
+  std::int64_t duplicates = 0;          // hits on findings that were there already
+  std::int64_t duplicate_compiles = 0;  // spent on those, audits included
+  std::int64_t audited = 0;
+  std::int64_t misfiled = 0;
+  std::int64_t avoided = 0;  // programs that a known bug ruled out
+  std::int64_t dropped = 0;  // hits that were given up, since too many were waiting
+  std::vector<Unjudged> unjudged;
+
+  std::int64_t count(std::string_view outcome) const {
+    std::int64_t sum = 0;
+    for (const Unjudged& entry : unjudged) sum += entry.outcome == outcome ? entry.programs : 0;
+    return sum;
+  }
+
+  std::int64_t judged() const {
+    std::int64_t left = programs;
+    for (const Unjudged& entry : unjudged) left -= entry.programs;
+    return left;
+  }
+};
+
+struct Campaign {
+  Id id = 0;
+  std::string profile;
+  std::string started_at;   // UTC, as a finding's time
+  std::string finished_at;  // empty if it is running, or was killed
+  Environment environment;
+  CampaignTotals totals;
+};
+
+// A program that is worth mutating, and what it made the compiler do in one environment.
+struct CorpusEntry {
+  Id id = 0;
+  std::string json;
+  Features features;
+};
+
+// The entries for one aim.
+struct CorpusPart {
+  std::string aim;
+  std::int64_t entries = 0;
+  std::int64_t bytes = 0;
+};
+
+// How many judged programs had an op that gives a dtype.
+struct Tested {
+  std::string op;  // "add_", "view"
+  std::string dtype;
+  std::int64_t programs = 0;
+};
+
+}  // namespace viewfuzz

@@ -1,0 +1,65 @@
+#include "judge/custom_backend.h"
+
+#include <algorithm>
+
+#include "ops/abilities.h"
+#include "triage/signature.h"
+
+namespace viewfuzz {
+namespace {
+
+bool is_same_tensor(Subject a, Subject b) { return a.role == b.role && a.index == b.index; }
+
+// An error's words depend on where the backend has AOTAutograd put a write back.
+bool is_inherited(const Failure& failure, const Failure& torchs) {
+  return failure.kind == torchs.kind && failure.severity == torchs.severity &&
+         failure.call == torchs.call && failure.error.type == torchs.error.type &&
+         is_same_tensor(failure.subject, torchs.subject) &&
+         is_same_tensor(failure.other, torchs.other);
+}
+
+Failures all_failures(const Verdict& verdict) {
+  Failures all = verdict.failures;
+  all.insert(all.end(), verdict.others.begin(), verdict.others.end());
+  return all;
+}
+
+Failures without_inherited(Failures failures, const Verdict& torchs) {
+  const Failures inherited = all_failures(torchs);
+  std::erase_if(failures, [&](const Failure& failure) {
+    return std::ranges::any_of(inherited,
+                               [&](const Failure& other) { return is_inherited(failure, other); });
+  });
+  return failures;
+}
+
+}  // namespace
+
+bool enters_aot_autograd(Target& target, const Program& program) {
+  Route route = target.environment().backend;
+  route.explains = true;
+  const Observation seen =
+      target.run(as_compiled(program, target.environment(), route.backend), route);
+  // A worker that is gone cannot say.
+  const Fate fate = seen.compiled.fate;
+  return fate == Fate::died || fate == Fate::hung ||
+         std::ranges::count(seen.steps, "stage aot_autograd") > 0;
+}
+
+Verdict only_own_faults(Target& target, const Program& program, Verdict verdict) {
+  if (verdict.outcome != Outcome::diverge || !has_own_backend(target.environment()) ||
+      verdict.failures.front().uncompiled)
+    return verdict;
+  Failures own = without_inherited(all_failures(verdict), judge(target, program, "eager"));
+  if (own.empty())
+    return {Outcome::inconclusive, {}, "Dynamo fails in the same way without the backend"};
+  Failures rest = without_inherited(own, judge(target, program, "aot_eager"));
+  if (rest.size() < own.size() && enters_aot_autograd(target, program)) own = std::move(rest);
+  if (own.empty())
+    return {Outcome::inconclusive, {}, "AOTAutograd fails in the same way without the backend"};
+  verdict.others = keep_the_worst(own);
+  verdict.failures = std::move(own);
+  return verdict;
+}
+
+}  // namespace viewfuzz

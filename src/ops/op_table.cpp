@@ -1,0 +1,117 @@
+#include "ops/op_table.h"
+
+#include <algorithm>
+#include <regex>
+#include <unordered_map>
+
+#include "base/error.h"
+
+namespace viewfuzz {
+namespace {
+
+// The names end up in Python, and the op is run, so it must be one that only computes.
+void check_pass_through(const Op& op) {
+  constexpr std::size_t longest = 100;
+  static const std::regex schema(
+      R"(aten::(?!__|from_file|save|_print|set_|resize_)[A-Za-z_]\w*(\.[A-Za-z_]\w*)?)");
+  static const std::regex keyword(R"([a-z]\w*)");
+  if (op.schema.size() > longest || !std::regex_match(op.schema, schema))
+    throw InvalidProgram(
+        cat('"', one_line(op.schema), "\" is no ATen op that can be passed through"));
+  const std::vector<std::string>& keywords = op.pass_through->keywords;
+  for (const std::string& name : keywords) {
+    if (name.size() > longest || !std::regex_match(name, keyword) || name == "out" ||
+        keywords.size() > op.args.size())
+      throw InvalidProgram(cat(op.schema, " cannot take the keyword \"", one_line(name), '"'));
+  }
+  if (writes(op) && (op.args.empty() || !std::holds_alternative<Ref>(op.args[0])))
+    throw InvalidProgram(cat("the first argument of ", op.schema, " must be a tensor"));
+}
+
+}  // namespace
+
+const std::vector<OpInfo>& op_table() {
+  static const std::vector<OpInfo> table = [] {
+    std::vector<OpInfo> all;
+    for (const auto part :
+         {view_ops, reinterpreting_ops, movement_ops, pointwise_ops, library_function_ops,
+          reduction_ops, strided_ops, constant_ops, division_ops, indexing_ops, subscript_ops,
+          assignment_ops, product_ops, quantized_ops, extension_ops}) {
+      for (OpInfo& entry : part()) all.push_back(std::move(entry));
+    }
+    return all;
+  }();
+  return table;
+}
+
+const OpInfo& op_info(const Op& op) {
+  static const OpInfo passed_through{.rule = {.kind = Rule::Kind::probed}};
+  static const OpInfo passed_shift{.rule = passed_through.rule, .require = require_defined_shift};
+  if (op.pass_through) {
+    const std::string_view name = base_name(op.schema);
+    const bool shifts =
+        name.starts_with("bitwise_left_shift") || name.starts_with("bitwise_right_shift");
+    return shifts ? passed_shift : passed_through;
+  }
+  static const auto by_schema = [] {
+    std::unordered_map<std::string_view, const OpInfo*> index;
+    for (const OpInfo& entry : op_table()) index[entry.schema] = &entry;
+    return index;
+  }();
+  const auto found = by_schema.find(op.schema);
+  if (found == by_schema.end()) {
+    throw InvalidProgram(cat("unknown op \"", one_line(op.schema),
+                             "\"; `viewfuzz generate --list-ops` names the known ones"));
+  }
+  return *found->second;
+}
+
+void check_arguments(const Op& op) {
+  if (op.pick != 0 && !has_several_results(op)) {
+    throw InvalidProgram(cat(op.schema, " has one result, so it takes no \"pick\""));
+  }
+  if (op.pass_through) return check_pass_through(op);
+  const std::string& python = op_info(op).python;
+  const auto shows = [&](const std::string& field) {
+    return python.find(field) != std::string::npos;
+  };
+  std::size_t required = shows("{slice}") ? 5 : shows("{select}") || shows("{index}") ? 3 : 0;
+  while (shows(cat('{', required, '}')) || shows(cat('{', required, ",}")) ||
+         shows(cat("{[", required, "]}")))
+    ++required;
+  std::size_t allowed = required;
+  while (shows(cat('=', allowed, '}'))) ++allowed;
+  if (op.args.size() < required || op.args.size() > allowed) {
+    throw InvalidProgram(cat(op.schema, " takes ", required,
+                             allowed > required ? cat(" to ", allowed) : "", " arguments, not ",
+                             op.args.size()));
+  }
+  const bool is_factory = shows("device=DEVICE");
+  if (!is_factory && !std::holds_alternative<Ref>(op.args[0]) &&
+      (writes(op) || !std::holds_alternative<std::vector<Ref>>(op.args[0]))) {
+    throw InvalidProgram(cat("the first argument of ", op.schema, " must be a tensor"));
+  }
+}
+
+const Shape& list_argument(const Arg& arg) {
+  if (const auto* list = std::get_if<Shape>(&arg)) return *list;
+  throw InvalidProgram("an argument must be a list of integers");
+}
+
+bool has_several_results(const Op& op) {
+  return op.pass_through ? op.pass_through->several : op_info(op).python.ends_with("[{pick}]");
+}
+
+std::string_view base_name(std::string_view schema) {
+  schema.remove_prefix(schema.rfind(':') + 1);
+  return schema.substr(0, schema.find('.'));
+}
+
+std::string_view role_of(const Op& op) {
+  const OpInfo& entry = op_info(op);
+  if (!entry.role.empty()) return entry.role;
+  const std::string_view name = base_name(op.schema);
+  return name.substr(0, name.size() - (writes(op) ? 1 : 0));
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,174 @@
+// The op table. Each op is declared once, under ops/, with how to pick its arguments, how a person
+// spells it in Python, and its numeric rule. Generation, printing and judging follow from that.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ops/definition.h"
+#include "ops/draw.h"
+#include "numeric/interval.h"
+#include "ir/program.h"
+
+namespace viewfuzz {
+
+// Programs weigh whole families against each other.
+enum class Family : std::uint8_t {
+  bitcast,
+  complex,
+  view,
+  write,
+  arithmetic,
+  copy,
+  index,
+  product
+};
+inline constexpr std::size_t kFamilies = 8;
+
+// One element of each tensor and scalar argument, converted to the op's common dtype.
+template <typename Element>
+struct Operands {
+  std::array<Element, 3> elements;
+  DType precision = DType::float32;  // the dtype that the arithmetic is done in
+  DType dtype = DType::float32;      // the common one
+  std::string_view mode;             // the op's text argument
+
+  const Element& operator[](std::size_t i) const { return elements[i]; }
+};
+
+using RealOperands = Operands<Interval>;
+using ComplexOperands = Operands<ComplexInterval>;
+
+// A formula gives the unrounded result, with the error of any approximation. The reference adds
+// rounding and flushing.
+using Formula = Interval (*)(const RealOperands&);
+using ComplexFormula = ComplexInterval (*)(const ComplexOperands&);
+
+// The derivative of the result by operand `k`. It is real if they are.
+using Slope = ComplexInterval (*)(std::size_t k, const ComplexOperands&);
+
+// Reduces a run of elements in any order, accumulating in `precision`.
+using Fold = Interval (*)(std::span<const Interval> terms, DType precision);
+
+// The derivative of a fold by its `k`th term.
+using Share = Interval (*)(std::size_t k, std::span<const Interval> terms, DType dtype);
+
+struct Rule {
+  enum class Kind : std::uint8_t {
+    move,       // a view, a bitcast, or a copy or cast of elements and scalar arguments
+    pointwise,  // `formula` for floats, `complex` for complex numbers, LibTorch for integers
+    reduce,     // `fold` over the dims in argument 1, or `locate` for a result of indices
+    scan,       // `fold` over each prefix of the dim in argument 1
+    scatter,    // the last argument goes to the places that the op `gather` would read
+    product,    // a matrix product
+    count,      // whole numbers that depend on no tensor's elements
+    unwritten,  // fresh memory
+    metadata,   // changes the shape or strides of its first argument in place
+    probed,  // an op that is passed through: LibTorch shows how its result moves with its operands
+  };
+
+  Kind kind = Kind::move;
+  Formula formula = nullptr;
+  ComplexFormula complex = nullptr;
+  Slope slope = nullptr;  // without one, gradients through the op are unchecked
+  Fold fold = nullptr;
+  Fold locate = nullptr;
+  Share share = nullptr;
+  std::string_view gather;
+  bool accumulates = false;   // a scatter adds to what is there
+  bool can_overflow = false;  // for integers, the formula or fold tells whether the result wraps
+};
+
+struct OpInfo {
+  // "aten::" ops are called in LibTorch, unless they have a definition. Others must have one.
+  std::string schema;
+
+  // "{0}.view({1})". "{1,}" is a list that stays a tuple even with one item, and "{[1]}" one in
+  // square brackets. "{dtype=3}" stands for ", dtype=..." if argument 3 is given, and "{pick}" for
+  // the result that is picked. "{slice}", "{select}" and "{index}" stand for the subscript that
+  // arguments 1 and on describe.
+  std::string python;
+
+  // Ops that do the same job for a compiler share a role, and a bug's signature names the role.
+  // Empty means the op's own name, which its in-place twin shares.
+  std::string_view role;
+
+  Family family = Family::arithmetic;
+  double weight = 1;            // within the family; 0 for an op that only motifs use
+  bool is_statement = false;    // the Python has no value
+  bool takes_gradients = true;  // autograd supports it
+  std::string_view needs;       // an ability that not every target has
+  std::string_view prelude;     // Python that must come before the program
+  Rule rule;
+
+  // Runs other ops in place of this one, and returns what stands for its result.
+  Operand (*define)(Definition&, const Args&) = nullptr;
+
+  // Throws InvalidProgram for arguments with undefined behaviour, before LibTorch sees them.
+  void (*require)(Definition&, const Args&) = nullptr;
+
+  std::function<Args(Draw&)> propose;
+};
+
+const std::vector<OpInfo>& op_table();
+
+// Throws InvalidProgram for a schema that is not in the table. Ops that are passed through have
+// no rule of their own.
+const OpInfo& op_info(const Op& op);
+
+// Throws InvalidProgram unless the op has the arguments that its Python spelling shows.
+void check_arguments(const Op& op);
+
+// "view" for "aten::view.dtype".
+std::string_view base_name(std::string_view schema);
+
+std::string_view role_of(const Op& op);
+
+bool has_several_results(const Op& op);
+
+// Whether the op changes its first argument in place.
+inline bool writes(const Op& op) { return base_name(op.schema).ends_with('_'); }
+
+// The parts of the table.
+std::vector<OpInfo> view_ops();
+std::vector<OpInfo> reinterpreting_ops();
+std::vector<OpInfo> movement_ops();
+std::vector<OpInfo> pointwise_ops();
+std::vector<OpInfo> library_function_ops();
+std::vector<OpInfo> reduction_ops();
+std::vector<OpInfo> strided_ops();
+std::vector<OpInfo> constant_ops();
+std::vector<OpInfo> division_ops();
+std::vector<OpInfo> indexing_ops();
+std::vector<OpInfo> subscript_ops();
+std::vector<OpInfo> assignment_ops();
+std::vector<OpInfo> product_ops();
+std::vector<OpInfo> quantized_ops();
+std::vector<OpInfo> extension_ops();
+
+// Proposals that several parts share: (tensor, dim, start, end, step), and (tensor, dim, dim).
+Args propose_slice(Draw& draw, const Operand& x);
+Args propose_two_dims(Draw& draw);
+
+// (tensor, dim, index), where the index is a vector or a Python list, and such an index as a
+// tensor.
+Args propose_subscript(Draw& draw, const Axis& axis, bool distinct);
+Operand index_argument(Definition& d, const Arg& arg);
+
+// For a write that is defined in steps, and so would hide that it reads what it overwrites.
+void require_apart(Definition& d, const Operand& destination, std::span<const Arg> sources);
+
+// torch leaves a shift undefined if its count is negative, or the promoted dtype's width or more.
+void require_defined_shift(Definition& d, const Args& args);
+
+// Throws InvalidProgram unless the argument is a list of integers.
+const Shape& list_argument(const Arg& arg);
+
+// The shape that a slice with these arguments has.
+Shape sliced_shape(const Operand& x, const Args& slice);
+
+}  // namespace viewfuzz

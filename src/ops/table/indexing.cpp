@@ -1,0 +1,160 @@
+// Gathers and scatters: by index tensors, and into slices.
+#include "ops/op_table.h"
+
+namespace viewfuzz {
+namespace {
+
+Axis written_axis(Draw& draw, bool in_place, DTypeFilter allowed) {
+  return draw.axis(in_place ? draw.destination(allowed) : draw.tensor(allowed, 1), 1);
+}
+
+Operand places(Draw& draw, const Axis& axis, const Shape& shape, bool distinct) {
+  return draw.integers(DType::int64, shape, 0, axis.size - 1, distinct);
+}
+
+// The tensor's shape with another length along the axis.
+Shape resized(const Axis& axis, std::int64_t length) {
+  Shape shape = axis.tensor.shape;
+  shape[axis.dim] = length;
+  return shape;
+}
+
+// Mostly in the destination's dtype, since torch converts it if not.
+Operand source_for(Draw& draw, const Operand& x, const Shape& shape) {
+  return draw.exactly(is_real(x.dtype) && draw.chance(0.1) ? draw.dtype(is_real) : x.dtype, shape);
+}
+
+struct Scatter {
+  std::string name;
+  std::string overload;
+  std::string_view gather;  // "aten::index_select" takes a vector of indices
+  bool accumulates = false;
+  bool fills = false;  // the source is a number
+};
+
+void add_entries(std::vector<OpInfo>& table, const Scatter& op) {
+  for (const bool in_place : {false, true}) {
+    const std::string name = op.name + (in_place ? "_" : "");
+    const auto propose = [=](Draw& draw) {
+      const Axis axis = written_axis(draw, in_place, op.accumulates ? is_real_number : is_any);
+      const bool distinct = !op.accumulates && !op.fills;
+      const std::int64_t length = draw.between(1, distinct ? axis.size : 6);
+      const Shape shape = resized(axis, length);
+      const bool by_vector = op.gather == "aten::index_select";
+      // Only a single layer is sure to have no two elements aimed at one place.
+      const Shape placed =
+          !by_vector && distinct && rank(axis.tensor) > 1 ? resized(axis, 1) : shape;
+      const Operand index = places(draw, axis, by_vector ? Shape{length} : placed,
+                                   distinct && (by_vector || rank(axis.tensor) == 1));
+      const DType dtype = axis.tensor.dtype;
+      return Args{axis.tensor, axis.dim, index,
+                  op.fills ? draw.scalar(dtype) : Arg{draw.exactly(dtype, placed)}};
+    };
+    table.push_back(
+        {.schema = cat("aten::", name, op.overload),
+         .python = cat("{0}.", name, "({1}, {2}, {3})"),
+         .role = op.accumulates ? "scatter_add" : "scatter",
+         .weight = 0.5,
+         .rule = {.kind = Rule::Kind::scatter, .gather = op.gather, .accumulates = op.accumulates},
+         .propose = propose});
+  }
+}
+
+Args propose_slice_scatter(Draw& draw) {
+  const Operand x = draw.tensor(is_any, 1);
+  Args args = propose_slice(draw, x);
+  args.insert(args.begin() + 1, source_for(draw, x, sliced_shape(x, args)));
+  return args;
+}
+
+Args propose_select_scatter(Draw& draw) {
+  const auto [x, dim, size] = draw.filled_axis();
+  Shape shape = x.shape;
+  shape.erase(shape.begin() + dim);
+  return {x, source_for(draw, x, shape), dim, draw.between(-1, size - 1)};
+}
+
+Args propose_diagonal_scatter(Draw& draw) {
+  const Operand x = draw.tensor(is_any, 2);
+  const std::int64_t offset = draw.one_of({0, 0, 1});
+  Shape shape(x.shape.begin() + 2, x.shape.end());
+  shape.push_back(std::max<std::int64_t>(std::min(x.shape[0], x.shape[1] - offset), 0));
+  return {x, source_for(draw, x, shape), offset};
+}
+
+Args propose_selection(Draw& draw) {
+  const Axis axis = draw.filled_axis();
+  return {axis.tensor, axis.dim, places(draw, axis, {draw.between(1, 6)}, false)};
+}
+
+}  // namespace
+
+Args propose_subscript(Draw& draw, const Axis& axis, bool distinct) {
+  Shape list = draw.permutation(std::min<std::int64_t>(axis.size, 16));
+  list.resize(draw.between(1, std::min<std::int64_t>(axis.size, 4)));
+  if (!distinct && draw.chance(0.4)) list.push_back(list.front());
+  if (draw.chance(0.4)) return {axis.tensor, axis.dim, list};
+  return {axis.tensor, axis.dim, places(draw, axis, {std::ssize(list)}, distinct)};
+}
+
+Operand index_argument(Definition& d, const Arg& arg) {
+  return std::holds_alternative<Ref>(arg) ? d.tensor(arg) : d.constant(list_argument(arg));
+}
+
+std::vector<OpInfo> indexing_ops() {
+  std::vector<OpInfo> table{
+      {.schema = "aten::index_select",
+       .python = "{0}.index_select({1}, {2})",
+       .role = "gather",
+       .propose = propose_selection},
+      {.schema = "aten::gather",
+       .python = "{0}.gather({1}, {2})",
+       .propose =
+           [](Draw& draw) {
+             const Axis axis = draw.filled_axis();
+             return Args{axis.tensor, axis.dim,
+                         places(draw, axis, resized(axis, draw.between(1, 4)), false)};
+           }},
+      {.schema = "python::index",
+       .python = "{0}{index}",
+       .role = "gather",
+       .define =
+           [](Definition& d, const Args& args) {
+             return d.op("aten::index_select", {args[0], args[1], index_argument(d, args[2])});
+           },
+       // Of a permuted tensor, eager's result has other strides than index_select's.
+       .propose =
+           [](Draw& draw) {
+             return propose_subscript(draw, draw.axis(draw.tensor(is_any, is_contiguous), 1),
+                                      false);
+           }},
+      {.schema = "aten::slice_scatter",
+       .python = "{0}.slice_scatter({1}, {2}, {3}, {4}, {5})",
+       .role = "slice_scatter",
+       .weight = 2,
+       .propose = propose_slice_scatter},
+      {.schema = "aten::select_scatter",
+       .python = "{0}.select_scatter({1}, {2}, {3})",
+       .role = "slice_scatter",
+       .propose = propose_select_scatter},
+      {.schema = "aten::diagonal_scatter",
+       .python = "{0}.diagonal_scatter({1}, {2})",
+       .propose = propose_diagonal_scatter},
+  };
+  for (const Scatter& op : std::vector<Scatter>{
+           {.name = "index_add", .gather = "aten::index_select", .accumulates = true},
+           {.name = "index_copy", .gather = "aten::index_select"},
+           {.name = "index_fill",
+           .overload = ".int_Scalar",
+           .gather = "aten::index_select",
+           .fills = true},
+           {.name = "scatter", .overload = ".src", .gather = "aten::gather"},
+           {.name = "scatter", .overload = ".value", .gather = "aten::gather", .fills = true},
+           {.name = "scatter_add", .gather = "aten::gather", .accumulates = true}}) {
+    add_entries(table, op);
+  }
+  for (OpInfo& op : table) op.family = Family::index;
+  return table;
+}
+
+}  // namespace viewfuzz

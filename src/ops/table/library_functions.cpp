@@ -1,0 +1,74 @@
+// Functions that each math library approximates in its own way. Every error bound here is the
+// largest that libm, Sleef, CUDA's libdevice or Inductor's own formula may have.
+#include <cmath>
+
+#include "ops/op_table.h"
+
+namespace viewfuzz {
+namespace {
+
+namespace iv = interval;
+
+// The GPU takes 2 to the power of x * log2(e), so the product's rounding error grows with x.
+Interval exponential(const Interval& x, DType precision) {
+  constexpr Real saturated = 800;
+  const Real ulps = 3 + 1.25L * std::min(iv::magnitude(x), saturated);
+  return iv::with_error(iv::increasing(expl, x), ulps, precision);
+}
+
+Interval square_root(const RealOperands& x) {
+  return iv::with_error(iv::increasing(sqrtl, x[0], 0), 1.5, x.precision);
+}
+
+Interval sigmoid(const RealOperands& x) {
+  const Interval sum = iv::add(iv::point(1), exponential(iv::neg(x[0]), x.precision));
+  return iv::div(iv::point(1), iv::maybe_rounded(sum, x.precision), x.precision);
+}
+
+Interval tangent(const RealOperands& x) {
+  const bool between_poles =
+      iv::is_finite(x[0]) && x[0].hi - x[0].lo < 1 && std::cos(x[0].lo) * std::cos(x[0].hi) > 0;
+  return between_poles ? iv::with_error(iv::increasing(tanl, x[0]), 4.5, x.precision)
+                       : iv::anything();
+}
+
+// Some releases compute 2 * sigmoid(2x) - 1, whose error is absolute.
+Interval hyperbolic_tangent(const RealOperands& x) {
+  return iv::with_absolute_error(iv::increasing(tanhl, x[0]), 2 * ulp(1, x.precision));
+}
+
+OpInfo function(std::string_view name, Formula formula) {
+  return {.schema = cat("aten::", name),
+          .python = cat("{0}.", name, "()"),
+          .weight = 0.3,
+          .rule = {.kind = Rule::Kind::pointwise, .formula = formula},
+          .propose = [](Draw& draw) { return Args{draw.tensor(is_real)}; }};
+}
+
+}  // namespace
+
+std::vector<OpInfo> library_function_ops() {
+  return {
+      function("reciprocal",
+               [](const RealOperands& x) { return iv::div(iv::point(1), x[0], x.precision); }),
+      function("sqrt", square_root),
+      function("exp", [](const RealOperands& x) { return exponential(x[0], x.precision); }),
+      function("log",
+               [](const RealOperands& x) {
+                 return iv::with_error(iv::increasing(logl, x[0], 0), 2.5, x.precision);
+               }),
+      function("sin",
+               [](const RealOperands& x) {
+                 return iv::with_error(iv::wave(sinl, x[0]), 3.5, x.precision);
+               }),
+      function("cos",
+               [](const RealOperands& x) {
+                 return iv::with_error(iv::wave(cosl, x[0]), 3.5, x.precision);
+               }),
+      function("tan", tangent),
+      function("tanh", hyperbolic_tangent),
+      function("sigmoid", sigmoid),
+  };
+}
+
+}  // namespace viewfuzz

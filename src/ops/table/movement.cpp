@@ -1,0 +1,226 @@
+// Ops that copy, cast, rearrange or fill elements without computing on them.
+#include <utility>
+
+#include "ops/op_table.h"
+
+namespace viewfuzz {
+namespace {
+
+// Casting a complex number to a real dtype warns and drops half of it.
+DTypeFilter sources_for(DType to) { return is_complex(to) ? is_any : is_real; }
+
+Args propose_any(Draw& draw) { return {draw.tensor()}; }
+
+Args propose_pad(Draw& draw) {
+  const Operand x = draw.tensor(is_real_number, 1);
+  Shape widths(rank(x) > 1 && draw.chance(0.3) ? 4 : 2);
+  for (std::int64_t& width : widths) width = draw.one_of({0, 0, 1, 1, 2, -1});
+  return {x, widths, draw.between(0, 3)};
+}
+
+Args propose_join(Draw& draw, bool stack) {
+  const Operand first = draw.tensor(is_any, stack ? 0 : 1);
+  const std::int64_t dim = stack ? draw.between(0, rank(first)) : draw.dim(first);
+  const bool mixed = draw.chance(0.15);
+  const auto fits = [&](const Layout& x) {
+    if (rank(x) != rank(first) || (x.dtype != first.dtype && !mixed)) return false;
+    Shape shape = x.shape;
+    if (!stack) shape[dim] = first.shape[dim];
+    return shape == first.shape;
+  };
+  std::vector<Ref> parts{first};
+  for (int more = draw.one_of({1, 1, 2}); more > 0; --more) {
+    // cat skips an empty vector, whatever the rank of the others.
+    const Ref part = !stack && draw.chance(numel(first.shape) == 0 ? 0.5 : 0.04)
+                         ? draw.exactly(first.dtype, {0})
+                         : draw.tensor(is_any, fits);
+    parts.insert(parts.begin() + draw.between(0, std::ssize(parts)), part);
+  }
+  return {parts, !stack && draw.chance(0.4) ? dim - rank(first) : dim};
+}
+
+Operand define_rejoin(Definition& d, const Args& args) {
+  const Shape& sizes = list_argument(args[1]);
+  d.op("aten::split_with_sizes", args);  // which checks the sizes
+  std::vector<Ref> pieces;
+  std::int64_t start = 0;
+  for (const std::int64_t size : sizes)
+    pieces.push_back(
+        d.op("aten::narrow", {args[0], args[2], std::exchange(start, start + size), size}));
+  return d.op("aten::cat", {pieces, args[2]});
+}
+
+}  // namespace
+
+std::vector<OpInfo> movement_ops() {
+  return {
+      {.schema = "aten::clone",
+       .python = "{0}.clone()",
+       .role = "copy",
+       .family = Family::copy,
+       .weight = 4,
+       .propose = propose_any},
+      {.schema = "aten::contiguous",
+       .python = "{0}.contiguous()",
+       .role = "copy",
+       .family = Family::copy,
+       .weight = 2,
+       .propose = propose_any},
+      {.schema = "aten::to.dtype",
+       .python = "{0}.to({1})",
+       .role = "cast",
+       .weight = 6,
+       .propose =
+           [](Draw& draw) {
+             const DType to = draw.dtype(is_any);
+             return Args{draw.tensor(sources_for(to)), to};
+           }},
+      {.schema = "aten::cat",
+       .python = "torch.cat({0}, {1})",
+       .weight = 3,
+       .propose = [](Draw& draw) { return propose_join(draw, false); }},
+      {.schema = "aten::stack",
+       .python = "torch.stack({0}, {1})",
+       .role = "cat",
+       .weight = 0.7,
+       .propose = [](Draw& draw) { return propose_join(draw, true); }},
+      {.schema = "python::cat_of_split",
+       .python = "torch.cat({0}.split({[1]}, {2}), {2})",
+       .family = Family::copy,
+       .weight = 0.4,
+       .define = define_rejoin,
+       .propose =
+           [](Draw& draw) {
+             const auto [x, dim, size] = draw.filled_axis();
+             const std::int64_t first = draw.between(0, size);
+             return Args{x, Shape{first, size - first}, dim};
+           }},
+      {.schema = "aten::flip",
+       .python = "{0}.flip({1})",
+       .weight = 1.5,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor();
+             return Args{x, Shape{draw.dim(x)}};
+           }},
+      {.schema = "aten::roll",
+       .python = "{0}.roll({1}, {2})",
+       .weight = 0.6,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor(is_any, 1);
+             return Args{x, Shape{draw.between(-2, 3)}, Shape{draw.dim(x)}};
+           }},
+      {.schema = "aten::repeat",
+       .python = "{0}.repeat({1})",
+       .weight = 0.6,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor();
+             Shape counts(x.shape.size() + (x.shape.empty() || draw.chance(0.3) ? 1 : 0));
+             for (std::int64_t& count : counts) count = draw.one_of({1, 1, 2, 3});
+             return Args{x, counts};
+           }},
+      {.schema = "aten::constant_pad_nd",
+       .python = "torch.nn.functional.pad({0}, {1,}, value={2})",
+       .role = "pad",
+       .weight = 0.8,
+       .propose = propose_pad},
+      {.schema = "aten::repeat_interleave.self_int",
+       .python = "{0}.repeat_interleave({1}, {2})",
+       .weight = 0.25,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor(is_any, 1);
+             return Args{x, draw.between(1, 3), draw.dim(x)};
+           }},
+      {.schema = "aten::reflection_pad1d",
+       .python = R"(torch.nn.functional.pad({0}, {1,}, mode="reflect"))",
+       .weight = 0.2,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor(is_number, 2);
+             return Args{x, Shape{draw.between(0, 2), draw.between(0, 2)}};
+           }},
+      {.schema = "aten::tril",
+       .python = "{0}.tril({1})",
+       .role = "triu",
+       .weight = 0.25,
+       .propose =
+           [](Draw& draw) {
+             return Args{draw.tensor(is_any, 2), draw.between(-1, 1)};
+           }},
+      {.schema = "aten::triu_",
+       .python = "{0}.triu_({1})",
+       .family = Family::write,
+       .weight = 0.25,
+       .propose =
+           [](Draw& draw) {
+             return Args{draw.destination(is_any), draw.between(-1, 1)};
+           }},
+      {.schema = "python::channels_last",
+       .python = "{0}.clone(memory_format=torch.channels_last)",
+       .role = "copy",
+       .family = Family::copy,
+       .weight = 0.5,
+       .define =
+           [](Definition& d, const Args& args) {
+             const Operand last = d.op("aten::permute", {args[0], Shape{0, 2, 3, 1}});
+             const Operand dense = d.op("aten::contiguous", {d.op("aten::clone", {last})});
+             return d.op("aten::permute", {dense, Shape{0, 3, 1, 2}});
+           },
+       .propose = [](Draw& draw) { return Args{draw.tensor(is_any, 4)}; }},
+      {.schema = "python::copy_into_empty",
+       .python = "torch.empty_like({0}).copy_({1})",
+       .role = "copy",
+       .family = Family::copy,
+       .weight = 0.5,
+       .define =
+           [](Definition& d, const Args& args) {
+             return d.op("aten::copy_", {d.op("aten::zeros_like", {args[0]}), d.tensor(args[1])});
+           },
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.tensor();
+             return Args{x, draw.partner(x, sources_for(x.dtype))};
+           }},
+      {.schema = "aten::copy_",
+       .python = "{0}.copy_({1})",
+       .role = "copy_",
+       .family = Family::write,
+       .weight = 5,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.destination(is_any);
+             return Args{x, draw.partner(x, sources_for(x.dtype))};
+           }},
+      {.schema = "aten::fill_.Scalar",
+       .python = "{0}.fill_({1})",
+       .role = "constant",
+       .family = Family::write,
+       .weight = 2,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.destination(is_any);
+             return Args{x, draw.scalar(x.dtype)};
+           }},
+      {.schema = "aten::fill_.Tensor",
+       .python = "{0}.fill_({1})",
+       .role = "copy_",
+       .family = Family::write,
+       .weight = 0.4,
+       .propose =
+           [](Draw& draw) {
+             const Operand x = draw.destination(is_any);
+             return Args{x, draw.exactly(x.dtype, {})};
+           }},
+      {.schema = "aten::zero_",
+       .python = "{0}.zero_()",
+       .role = "constant",
+       .family = Family::write,
+       .weight = 0.5,
+       .propose = [](Draw& draw) { return Args{draw.destination(is_any)}; }},
+  };
+}
+
+}  // namespace viewfuzz

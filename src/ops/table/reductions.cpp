@@ -1,0 +1,172 @@
+// Reductions and scans. A compiler may combine their terms in any order.
+#include <algorithm>
+#include <cmath>
+
+#include "ops/op_table.h"
+
+namespace viewfuzz {
+namespace {
+
+namespace iv = interval;
+
+Interval mean(std::span<const Interval> terms, DType precision) {
+  if (terms.empty()) return iv::only_nan();
+  const Interval total = iv::maybe_rounded(iv::sum(terms, precision), precision);
+  return iv::div(total, iv::point(static_cast<Real>(terms.size())), compute_dtype(precision));
+}
+
+template <Interval (*Combine)(const Interval&, const Interval&)>
+Interval extreme(std::span<const Interval> terms, DType /*precision*/) {
+  Interval out = terms.front();
+  for (const Interval& term : terms.subspan(1)) out = Combine(out, term);
+  return out;
+}
+
+// The index of the first greatest term, if no rounding can make it another.
+template <bool Greatest>
+Interval winner(std::span<const Interval> terms, DType /*precision*/) {
+  const auto term = [&](std::size_t i) { return Greatest ? terms[i] : iv::neg(terms[i]); };
+  std::size_t best = 0;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (terms[i].nan) return iv::anything();
+    if (term(i).lo > term(best).lo) best = i;
+  }
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (i < best ? term(i).hi >= term(best).lo : i > best && term(i).hi > term(best).lo)
+      return iv::anything();
+  }
+  return iv::point(static_cast<Real>(best));
+}
+
+Interval whole_share(std::size_t /*k*/, std::span<const Interval> /*terms*/, DType /*dtype*/) {
+  return iv::point(1);
+}
+
+Interval even_share(std::size_t /*k*/, std::span<const Interval> terms, DType dtype) {
+  const Interval share = iv::div(iv::point(1), iv::point(static_cast<Real>(terms.size())), dtype);
+  return iv::is_point(share) ? share : iv::with_error(share, 3, dtype);
+}
+
+// The backward pass finds the extreme by comparing, which only exact terms survive. Ties are split
+// or not, depending on the op.
+template <Interval (*Combine)(const Interval&, const Interval&)>
+Interval extreme_share(std::size_t k, std::span<const Interval> terms, DType dtype) {
+  const Interval best = extreme<Combine>(terms, dtype);
+  if (!std::all_of(terms.begin(), terms.end(), iv::is_point)) return iv::anything();
+  const auto wins = [&](const Interval& term) { return term.lo == best.lo; };
+  if (!wins(terms[k])) return iv::point(0);
+  return iv::truth(std::count_if(terms.begin(), terms.end(), wins) > 1, true);
+}
+
+Args propose_dims(Draw& draw, const Operand& x) {
+  Shape dims = draw.permutation(std::max<std::int64_t>(rank(x), 1));
+  dims.resize(draw.chance(0.7) ? 1 : draw.between(1, std::ssize(dims)));
+  std::sort(dims.begin(), dims.end());
+  Args args{x, dims};
+  if (draw.chance(0.3)) args.emplace_back(true);
+  return args;
+}
+
+Args propose_sum(Draw& draw) {
+  const Operand x = draw.tensor();
+  Args args = propose_dims(draw, x);
+  if (is_real(x.dtype) && draw.chance(0.2)) {
+    args.resize(3, false);
+    args.emplace_back(draw.chance(0.1) ? DType::boolean
+                                       : draw.dtype(is_float(x.dtype) ? is_float : is_real_number));
+  }
+  return args;
+}
+
+Args propose_real_dims(Draw& draw) { return propose_dims(draw, draw.tensor(is_real)); }
+
+Args propose_real_dim(Draw& draw) {
+  const Operand x = draw.tensor(is_real);
+  return {x, draw.dim(x)};
+}
+
+Args propose_scan(Draw& draw) {
+  Args args = propose_real_dim(draw);
+  if (draw.chance(0.25)) args.emplace_back(draw.dtype(is_real_number));
+  return args;
+}
+
+Args propose_total(Draw& draw) {
+  Args args{draw.tensor(is_real)};
+  if (draw.chance(0.2)) args.emplace_back(draw.dtype(is_real));
+  return args;
+}
+
+// An op with integer results only needs no fold.
+Rule reduction_by(Fold fold = nullptr, Share share = nullptr, Fold locate = nullptr) {
+  return {.kind = Rule::Kind::reduce, .fold = fold, .locate = locate, .share = share};
+}
+
+Rule adding(Rule::Kind kind) {
+  return {.kind = kind, .fold = iv::sum, .share = whole_share, .can_overflow = true};
+}
+
+}  // namespace
+
+std::vector<OpInfo> reduction_ops() {
+  return {
+      {.schema = "aten::sum.dim_IntList",
+       .python = "{0}.sum({1}{keepdim=2}{dtype=3})",
+       .weight = 4,
+       .rule = adding(Rule::Kind::reduce),
+       .propose = propose_sum},
+      {.schema = "aten::sum",
+       .python = "torch.sum({0}{dtype=1})",
+       .weight = 0.7,
+       .rule = adding(Rule::Kind::reduce),
+       .propose = propose_total},
+      {.schema = "aten::argmax",
+       .python = "{0}.argmax({1})",
+       .weight = 0.5,
+       .rule = reduction_by(nullptr, nullptr, winner<true>),
+       .propose = propose_real_dim},
+      {.schema = "aten::argmin",
+       .python = "{0}.argmin({1})",
+       .role = "argmax",
+       .weight = 0.2,
+       .rule = reduction_by(nullptr, nullptr, winner<false>),
+       .propose = propose_real_dim},
+      {.schema = "aten::max.dim",
+       .python = "{0}.max({1}{keepdim=2})[{pick}]",
+       .role = "argmax",
+       .weight = 0.5,
+       .rule = reduction_by(extreme<iv::maximum>, extreme_share<iv::maximum>, winner<true>),
+       .propose = propose_real_dim},
+      {.schema = "aten::mean.dim",
+       .python = "{0}.mean({1}{keepdim=2})",
+       .weight = 0.6,
+       .rule = reduction_by(mean, even_share),
+       .propose = [](Draw& draw) { return propose_dims(draw, draw.tensor(is_float)); }},
+      {.schema = "aten::amax",
+       .python = "{0}.amax({1}{keepdim=2})",
+       .rule = reduction_by(extreme<iv::maximum>, extreme_share<iv::maximum>),
+       .propose = propose_real_dims},
+      {.schema = "aten::amin",
+       .python = "{0}.amin({1}{keepdim=2})",
+       .weight = 0.6,
+       .rule = reduction_by(extreme<iv::minimum>, extreme_share<iv::minimum>),
+       .propose = propose_real_dims},
+      {.schema = "aten::any.dim",
+       .python = "{0}.any({1})",
+       .weight = 0.4,
+       .rule = reduction_by(),
+       .propose = propose_real_dim},
+      {.schema = "aten::all.dim",
+       .python = "{0}.all({1})",
+       .weight = 0.3,
+       .rule = reduction_by(),
+       .propose = propose_real_dim},
+      {.schema = "aten::cumsum",
+       .python = "{0}.cumsum({1}{dtype=2})",
+       .weight = 0.8,
+       .rule = adding(Rule::Kind::scan),
+       .propose = propose_scan},
+  };
+}
+
+}  // namespace viewfuzz

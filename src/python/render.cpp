@@ -1,0 +1,319 @@
+#include "python/render.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "ir/environment.h"
+#include "ops/op_table.h"
+#include "ir/switches.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr std::size_t kLongestChain = 64;
+
+struct Expression {
+  std::string text;
+  bool is_operator = false;  // needs brackets inside another expression
+};
+
+using Expressions = std::map<Ref, Expression>;
+
+struct ArgSpeller {
+  const Expressions& values;
+  bool delimited;     // the place is a whole argument of a call
+  char brackets = 0;  // those that a list must have; otherwise one item stands bare
+
+  std::string operator()(None /*none*/) const { return "None"; }
+  std::string operator()(Ref ref) const {
+    const Expression& value = values.at(ref);
+    return value.is_operator && !delimited ? cat('(', value.text, ')') : value.text;
+  }
+  std::string operator()(const std::vector<Ref>& refs) const {
+    return cat('[', join(refs, ", ", ArgSpeller{values, true}), ']');
+  }
+  std::string operator()(bool value) const { return value ? "True" : "False"; }
+  std::string operator()(std::int64_t value) const { return std::to_string(value); }
+  std::string operator()(double value) const { return python_number(value, DType::float64); }
+  std::string operator()(std::complex<double> z) const {
+    return cat("complex(", (*this)(z.real()), ", ", (*this)(z.imag()), ')');
+  }
+  std::string operator()(const Shape& shape) const { return list(shape); }
+  std::string operator()(const std::string& text) const { return python_string(text); }
+  std::string operator()(const Size& size) const {
+    if (!size.of) return std::to_string(size.plus);
+    std::string text = cat(ArgSpeller{values, false}(*size.of), ".shape[", size.dim, ']');
+    if (size.divisor == 1 && size.plus == 0) return text;
+    if (size.divisor != 1) text += cat(" // ", size.divisor);
+    if (size.plus != 0) text += cat(size.plus < 0 ? " - " : " + ", std::abs(size.plus));
+    return delimited ? text : cat('(', text, ')');
+  }
+  std::string operator()(const Sizes& sizes) const { return list(sizes); }
+  std::string operator()(const std::vector<double>& numbers) const { return list(numbers); }
+  std::string operator()(const Indices& indices) const {
+    const auto spell = [&](const std::optional<Ref>& index) {
+      return index ? values.at(*index).text : "None";
+    };
+    return cat('[', join(indices, ", ", spell), ']');
+  }
+
+  template <typename List>
+  std::string list(const List& items) const {
+    const std::string text = join(items, ", ", ArgSpeller{values, true});
+    if (brackets == '[') return cat('[', text, ']');
+    return items.size() != 1 ? cat('(', text, ')') : brackets == '(' ? cat('(', text, ",)") : text;
+  }
+  std::string operator()(DType dtype) const { return python_dtype(dtype); }
+};
+
+// Puts `index` at the dim in argument 1: "[:, 1::2]".
+std::string spell_subscript(const Op& op, const std::string& index) {
+  constexpr std::int64_t farthest = 64;
+  const auto* given = std::get_if<std::int64_t>(&op.args[1]);
+  const std::int64_t dim =
+      std::clamp<std::int64_t>(given != nullptr ? *given : 0, -farthest, farthest);
+  std::vector<std::string> parts(dim >= 0 ? dim + 1 : 1 - dim, ":");
+  if (dim < 0) parts.front() = "...";
+  parts[dim >= 0 ? dim : 1] = index;
+  return cat('[', join(parts, ", "), ']');
+}
+
+std::string spell_field(const Op& op, const std::string& field, const ArgSpeller& spell) {
+  const auto arg = [&](std::size_t i) { return std::visit(spell, op.args[i]); };
+  const auto is = [&](std::size_t i, const Arg& value) { return op.args[i] == value; };
+  if (field == "pick") return std::to_string(op.pick);
+  if (field == "select") return spell_subscript(op, arg(2));
+  const auto listed = [&](char digit, char brackets) {
+    return std::visit(ArgSpeller{spell.values, true, brackets}, op.args[digit - '0']);
+  };
+  if (field == "index") return spell_subscript(op, listed('2', '['));
+  if (field.ends_with(',')) return listed(field[0], '(');
+  if (field.ends_with(']')) return listed(field[1], '[');
+  if (field == "slice") {
+    return spell_subscript(op, cat(is(2, None{}) ? "" : arg(2), ':', is(3, None{}) ? "" : arg(3),
+                                   is(4, 1) ? "" : ":" + arg(4)));
+  }
+  const auto index = static_cast<std::size_t>(field.back() - '0');
+  if (field.size() == 1) return arg(index);
+  if (index >= op.args.size() || is(index, None{}) || is(index, false)) return "";
+  return cat(", ", field.substr(0, field.size() - 1), arg(index));
+}
+
+Expression spell_pass_through(const Op& op, const Expressions& values) {
+  const std::vector<std::string>& keywords = op.pass_through->keywords;
+  const std::size_t positional = op.args.size() - keywords.size();
+  std::vector<std::string> args;
+  for (std::size_t i = 0; i < op.args.size(); ++i) {
+    const std::string name = i < positional ? "" : keywords[i - positional];
+    std::string value = std::visit(ArgSpeller{values, true, '['}, op.args[i]);
+    if (name == "memory_format" && op.args[i] != Arg{}) value = cat("getattr(torch, ", value, ')');
+    if (name == "device") value = "DEVICE";
+    if (name.empty() || value != "None")
+      args.push_back(name.empty() ? value : cat(name, '=', value));
+  }
+  const std::string name = op.schema.substr(op.schema.rfind(':') + 1);
+  return {cat("torch.ops.aten.", name, name.find('.') == std::string::npos ? ".default(" : "(",
+              join(args, ", "), ')', has_several_results(op) ? cat('[', op.pick, ']') : "")};
+}
+
+Expression spell_op(const Op& op, const Expressions& values) {
+  if (op.pass_through) return spell_pass_through(op, values);
+  const std::string& pattern = op_info(op).python;
+  const bool is_operator = pattern.starts_with("{0} ") || pattern[0] == '-' || pattern[0] == '~';
+  std::string text;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] != '{') {
+      text += pattern[at];
+      continue;
+    }
+    const std::size_t end = pattern.find('}', at);
+    const bool is_delimited = !is_operator && at > 0 && pattern[end + 1] != '.';
+    text += spell_field(op, pattern.substr(at + 1, end - at - 1), {values, is_delimited});
+    at = end;
+  }
+  return {text, is_operator};
+}
+
+// Adds a function that runs the op to `definitions`, and gives the call to it.
+Expression spell_eagerly(const Op& op, std::size_t index, const Expressions& values,
+                         std::string& definitions) {
+  Expressions inside;
+  std::vector<std::string> parameters;
+  std::vector<std::string> arguments;
+  for (const Ref ref : operands(op)) {
+    if (inside.contains(ref)) continue;
+    parameters.push_back(cat('a', parameters.size()));
+    inside[ref] = {parameters.back()};
+    arguments.push_back(values.at(ref).text);
+  }
+  definitions +=
+      cat("@torch._dynamo.disable\ndef eager", index, '(', join(parameters, ", "), "):\n    ",
+          op_info(op).is_statement ? "" : "return ", spell_op(op, inside).text, "\n\n\n");
+  return {cat("eager", index, '(', join(arguments, ", "), ')')};
+}
+
+// The settings of one of torch's configs, as the entries of a dict.
+std::vector<std::string> settings_of(const Compile& compile, const std::string& config) {
+  std::vector<std::string> entries;
+  for (const auto& [key, value] : compile.settings) {
+    if (key.starts_with(config))
+      entries.push_back(cat('"', key.substr(config.size() + 1), "\": ", value));
+  }
+  return entries;
+}
+
+// "fullgraph=True, dynamic=False", and any options for Inductor.
+std::string spell_compile_arguments(const Program& program, bool breaks = false) {
+  constexpr std::array<std::string_view, 3> dynamic{"False", "None", "True"};
+  const std::string options = render_options(program.compile);
+  return cat("fullgraph=", breaks || has_graph_break(program) ? "False" : "True",
+             ", dynamic=", dynamic.at(static_cast<std::size_t>(program.compile.shapes)),
+             options == "{}" ? "" : ", options=" + options);
+}
+
+std::string spell_compiled(const Program& program, const Route& route) {
+  if (route.backend == kUncompiled) return "function";
+  if (route.backend == "aoti")
+    return cat("through_aoti(function, ", render_options(program.compile), ')');
+  const std::string arguments = spell_compile_arguments(program, !route.eager_ops.empty());
+  if (!program.compile.disk_cache)
+    return cat("torch.compile(function, backend=BACKEND, ", arguments, ')');
+  return cat("through_disk_cache(\n        lambda f: torch.compile(f, backend=BACKEND, ", arguments,
+             "),\n        function,",
+             twin_of(program) ? "\n        first=(twin, next(make_calls(DEVICE))[1])," : "",
+             "\n    )");
+}
+
+std::string describe_input(const Call& call, std::size_t index) {
+  const Input& input = call.inputs[index];
+  const Layout& layout = input.layout;
+  std::string text =
+      cat(input_name(call, index), ": ", input.quantized ? "quantized " : "",
+          input.conj ? "conj " : "", input.neg ? "negated " : "",
+          describe(layout.dtype, layout.shape), input.requires_grad ? " with grad" : "");
+  if (!is_contiguous(layout)) text += cat(" with strides ", python_tuple(layout.strides));
+  if (layout.offset != 0) text += cat(" at offset ", layout.offset);
+  for (std::size_t other = 0; other < index; ++other) {
+    if (call.inputs[other] == input)
+      return cat(input_name(call, index), " is ", input_name(call, other));
+    if (call.inputs[other].buffer == input.buffer) {
+      return cat(text, " in the storage of ", input_name(call, other));
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string describe_inputs(const Call& call) {
+  std::vector<std::string> notes;
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) notes.push_back(describe_input(call, i));
+  return join(notes, "; ");
+}
+
+std::string render_function(const Program& program, std::string_view name,
+                            const std::set<std::size_t>& eager_ops) {
+  std::string definitions;
+  const Call& call = program.calls.front();
+  Expressions values;
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+    names.push_back(input_name(call, i));
+    values[input_ref(i)] = {names.back()};
+  }
+  std::string text = cat("def ", name, '(', join(names, ", "), names.empty() ? "):" : "):  # ",
+                         describe_inputs(call), '\n');
+
+  std::map<Ref, int> use_count;
+  for (const Ref ref : program.outputs) ++use_count[ref];
+  for (const Op& op : program.ops) {
+    for (const Ref ref : operands(op)) ++use_count[ref];
+  }
+  std::size_t temporaries = 0;
+  for (std::size_t i = 0; i < program.ops.size(); ++i) {
+    const Ref ref = op_ref(i);
+    if (program.ops[i].graph_break) text += "    torch._dynamo.graph_break()\n";
+    const Expression value = eager_ops.contains(i)
+                                 ? spell_eagerly(program.ops[i], i, values, definitions)
+                                 : spell_op(program.ops[i], values);
+    // Only a value that the very next step consumes can be chained without reordering anything.
+    const std::vector<Ref> next =
+        i + 1 < program.ops.size() ? operands(program.ops[i + 1]) : program.outputs;
+    const bool breaks = i + 1 < program.ops.size() && program.ops[i + 1].graph_break;
+    if (use_count[ref] == 1 && !breaks && std::count(next.begin(), next.end(), ref) == 1 &&
+        value.text.size() <= kLongestChain) {
+      values[ref] = value;
+    } else if (use_count[ref] == 0) {
+      text += cat("    ", value.text, '\n');
+    } else {
+      values[ref] = {cat('t', temporaries++)};
+      text += cat("    ", values[ref].text, " = ", value.text, '\n');
+    }
+  }
+  if (program.outputs.empty()) return definitions + text;
+  return cat(definitions, text, "    return ",
+             join(program.outputs, ", ", ArgSpeller{values, true}), '\n');
+}
+
+std::string render_listing(const Program& program) {
+  std::string text = render_function(program);
+  if (const std::optional<Program> twin = twin_of(program)) text += render_function(*twin, "twin");
+  for (std::size_t c = 1; c < program.calls.size(); ++c) {
+    if (program.calls[c].inputs != program.calls[c - 1].inputs)
+      text += cat("# call ", c + 1, ": ", describe_inputs(program.calls[c]), '\n');
+  }
+  for (const auto& [key, value] : program.compile.settings) {
+    if (!key.starts_with("inductor"))
+      text += cat("# torch._", key.substr(0, key.find('.')), ".config", key.substr(key.find('.')),
+                  " = ", value, '\n');
+  }
+  if (program.compile == Compile{}) return text;
+  return cat(text, "# compiled with ", spell_compile_arguments(program),
+             program.compile.disk_cache ? ", through a disk cache\n" : "\n");
+}
+
+std::string render_options(const Compile& compile) {
+  std::vector<std::string> entries = settings_of(compile, "inductor");
+  for (const std::string& name : compile.switches) {
+    for (const auto& [key, value] : switch_named(name).settings)
+      entries.push_back(cat(spell_key(key), ": ", value));
+  }
+  return cat('{', join(entries, ", "), '}');
+}
+
+std::string render_module(const Program& program, const Route& route) {
+  std::string text;
+  for (const Op& op : program.ops) {
+    const std::string_view prelude = op_info(op).prelude;
+    if (text.find(prelude) == std::string::npos) text += cat(prelude, "\n\n");
+  }
+  text += render_function(program, "program", route.eager_ops);
+  if (const std::optional<Program> twin = twin_of(program))
+    text += "\n\n" + render_function(*twin, "twin");
+  std::string compiled = spell_compiled(program, route);
+  for (const std::string config : {"dynamo", "functorch"}) {
+    if (const std::vector<std::string> entries = settings_of(program.compile, config);
+        !entries.empty())
+      compiled = cat("under_config(", compiled, ", \"", config, "\", {", join(entries, ", "), "})");
+  }
+  return cat(text, "\n\n", render_calls(program), "\n\ndef compiled(function):\n    return ",
+             compiled, '\n');
+}
+
+std::string python_string(std::string_view text) {
+  std::string out = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<std::uint8_t>(c);
+    if (c == '"' || c == '\\') out += '\\';
+    out += byte < 0x20 || byte == 0x7f ? "\\x" + to_hex({byte}) : std::string(1, c);
+  }
+  return out + '"';
+}
+
+std::string python_number(Real value, DType dtype) {
+  std::string text = spell_number(value, dtype);
+  return std::isfinite(value) ? text : cat("float(\"", text, "\")");
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,54 @@
+// Programs as the Python that a person would write. The worker runs this very text, so a repro
+// cannot drift from what was judged.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "numeric/number.h"
+#include "ir/program.h"
+#include "ir/run_options.h"
+
+namespace viewfuzz {
+
+// "def program(x): ...", which returns nothing, its one output, or a tuple of them.
+std::string render_function(const Program& program, std::string_view name = "program",
+                            const std::set<std::size_t>& eager_ops = {});
+
+// The function for a person to read, with all else that matters about how it is compiled and
+// called.
+std::string render_listing(const Program& program);
+
+// "x: float32[5]; y: int8[2] with strides (2,)"
+std::string describe_inputs(const Call& call);
+
+// "def make_calls(device): ...", a generator of fresh (buffers, inputs) for each call.
+std::string render_calls(const Program& program);
+
+// The options for Inductor, as a dict.
+std::string render_options(const Compile& compile);
+
+// All that the worker and a repro have in common: what the ops need, `program`, any `twin`,
+// `make_calls` and `compiled(function)`. It expects `torch`, `DEVICE`, `BACKEND`, `quantize` and
+// the worker's helpers among its globals.
+std::string render_module(const Program& program, const Route& route);
+
+// The names that the Python gives to an input and to a buffer.
+std::string input_name(const Call& call, std::size_t index);
+std::string buffer_name(const Call& call, std::size_t index);
+
+inline std::string python_dtype(DType dtype) { return cat("torch.", name_of(dtype)); }
+
+// A string literal that holds any text.
+std::string python_string(std::string_view text);
+
+// A literal for a value of this dtype.
+std::string python_number(Real value, DType dtype);
+
+// "(2, 3)", "(2,)" or "()".
+template <typename Range>
+std::string python_tuple(const Range& items) {
+  return cat('(', join(items, ", "), std::size(items) == 1 ? ",)" : ")");
+}
+
+}  // namespace viewfuzz

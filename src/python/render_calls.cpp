@@ -1,0 +1,114 @@
+// The Python that builds a program's inputs.
+#include <algorithm>
+#include <cmath>
+
+#include "python/render.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr std::int64_t kMaxSpelledElements = 96;
+
+// The input that can stand for the buffer itself, if the buffer has no other.
+std::optional<std::size_t> sole_input(const Call& call, std::size_t buffer) {
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+    if (call.inputs[i].buffer == buffer && owns_buffer(call, i)) return i;
+  }
+  return std::nullopt;
+}
+
+// Nested lists of the elements from `next` on.
+std::string spell_elements(const Buffer& buffer, std::span<const std::int64_t> shape,
+                           std::size_t& next) {
+  if (!shape.empty()) {
+    std::vector<std::string> rows(shape.front());
+    for (std::string& row : rows) row = spell_elements(buffer, shape.subspan(1), next);
+    return cat('[', join(rows, ", "), ']');
+  }
+  const DType part = part_of(buffer.dtype);
+  const auto take = [&] {
+    return python_number(decode(bits_at(buffer.data.data(), next++, part), part), part);
+  };
+  std::string re = take();
+  return is_complex(buffer.dtype) ? cat("complex(", re, ", ", take(), ')') : re;
+}
+
+bool has_nan(const Buffer& buffer) {
+  const DType part = part_of(buffer.dtype);
+  for (std::size_t i = 0; i < buffer.data.size() / size_of(part); ++i) {
+    if (std::isnan(decode(bits_at(buffer.data.data(), i, part), part))) return true;
+  }
+  return false;
+}
+
+// A tensor that owns its storage. The bits of a NaN survive only as raw bytes.
+std::string spell_buffer(const Buffer& buffer, const Shape& shape) {
+  const std::string dtype = python_dtype(buffer.dtype);
+  if (buffer.data.empty()) {
+    return cat("torch.zeros(", python_tuple(shape), ", dtype=", dtype, ", device=device)");
+  }
+  if (const Buffer part = repeated_part(buffer); numel(part) < numel(buffer)) {
+    const std::int64_t times = (numel(buffer) + numel(part) - 1) / numel(part);
+    return cat(spell_buffer(part, {numel(part)}), ".view(torch.uint8).repeat(", times, ").view(",
+               dtype, ")[:", numel(buffer), "].view(", python_tuple(shape), ").clone()");
+  }
+  if (numel(buffer) > kMaxSpelledElements || has_nan(buffer) || buffer.dtype == DType::uint64) {
+    return cat("torch.frombuffer(bytearray.fromhex(\"", to_hex(buffer.data), "\"), dtype=", dtype,
+               ").view(", python_tuple(shape), ").to(device, copy=True)");
+  }
+  std::size_t next = 0;
+  return cat("torch.tensor(", spell_elements(buffer, shape, next), ", dtype=", dtype,
+             ", device=device)");
+}
+
+std::string spell_view(const Call& call, const Input& input) {
+  const Layout& layout = input.layout;
+  const bool retyped = layout.dtype != call.buffers[input.buffer].dtype;
+  return cat(buffer_name(call, input.buffer),
+             retyped ? cat(".view(", python_dtype(layout.dtype), ')') : "", ".as_strided(",
+             python_tuple(layout.shape), ", ", python_tuple(layout.strides), ", ", layout.offset,
+             ')', input.conj ? ".conj()" : "", input.neg ? "._neg_view()" : "",
+             input.requires_grad ? ".requires_grad_()" : "");
+}
+
+std::string render_call(const Call& call) {
+  std::string text;
+  std::vector<std::string> buffers;
+  std::vector<std::string> inputs;
+  for (std::size_t b = 0; b < call.buffers.size(); ++b) {
+    const std::optional<std::size_t> input = sole_input(call, b);
+    const Shape shape = input ? call.inputs[*input].layout.shape : Shape{numel(call.buffers[b])};
+    buffers.push_back(buffer_name(call, b));
+    std::string tensor = spell_buffer(call.buffers[b], shape);
+    if (input && call.inputs[*input].quantized) tensor = cat("quantize(", tensor, ')');
+    if (input && call.inputs[*input].requires_grad) tensor += ".requires_grad_()";
+    text += cat("    ", buffers.back(), " = ", tensor, '\n');
+  }
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+    const Input& input = call.inputs[i];
+    const std::size_t first = first_equal_input(call, i);
+    inputs.push_back(input_name(call, first));
+    if (first == i && !sole_input(call, input.buffer)) {
+      text += cat("    ", inputs.back(), " = ", spell_view(call, input), '\n');
+    }
+  }
+  return cat(text, "    yield [", join(buffers, ", "), "], [", join(inputs, ", "), "]\n");
+}
+
+}  // namespace
+
+std::string input_name(const Call& call, std::size_t index) {
+  constexpr std::string_view letters = "xyz";
+  return call.inputs.size() <= letters.size() ? cat(letters[index]) : cat('x', index);
+}
+
+std::string buffer_name(const Call& call, std::size_t index) {
+  if (const auto input = sole_input(call, index)) return input_name(call, *input);
+  return call.buffers.size() == 1 ? "base" : cat("base", index);
+}
+
+std::string render_calls(const Program& program) {
+  return "def make_calls(device):\n" + join(program.calls, "\n", render_call);
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,40 @@
+// Takes away one of the ways in which a program is compiled or called, or all of them at once.
+#include "reduce/edit.h"
+#include "reduce/reducer.h"
+
+namespace viewfuzz {
+
+Candidates simplify_compiling(const Program& program) {
+  // Which calls to make is left to drop_calls.
+  Traits ways = ways_of(program);
+  ways.insert("changing inputs");
+  Candidates candidates{with_only_ways(program, {"changing inputs"})};
+  for (const std::string& way : ways) {
+    Traits others = ways;
+    if (way != "changing inputs") others.erase(way);
+    candidates.push_back(with_only_ways(program, others));
+  }
+  for (Op& op : candidates.emplace_back(program).ops) op.twin.reset();
+  for (bool Input::*bit : {&Input::conj, &Input::neg}) {
+    for (Call& call : candidates.emplace_back(program).calls) {
+      for (Input& input : call.inputs) input.*bit = false;
+    }
+  }
+
+  for (std::size_t i = 0; i < program.calls.front().inputs.size(); ++i) {
+    for (Call& call : candidates.emplace_back(program).calls) call.inputs[i].requires_grad = false;
+  }
+
+  // Numbers in place of the sizes that are read off tensors.
+  Program& numbered = candidates.emplace_back(program);
+  Interpreter state = state_after(program, program.calls.front(), 0);
+  for (Op& op : numbered.ops) {
+    op = state.resolved(op);
+    state.run(op);
+  }
+  numbered = pruned(numbered);
+  std::erase(candidates, program);
+  return candidates;
+}
+
+}  // namespace viewfuzz

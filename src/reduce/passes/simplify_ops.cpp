@@ -1,0 +1,62 @@
+// Replaces an op by the plainest one that could do its job. An op that resists is part of the bug.
+#include <algorithm>
+
+#include "ops/op_table.h"
+#include "reduce/reducer.h"
+
+namespace viewfuzz {
+namespace {
+
+// The plainest first.
+std::vector<Op> stand_ins(const Op& op, Ref x) {
+  if (writes(op)) return {{"aten::add_.Tensor", {x, 1}}, {"aten::fill_.Scalar", {x, 1}}};
+  if (op_info(op).family == Family::view) {
+    return {{"aten::slice.Tensor", {x, 0, 1, None{}, 1}}, {"aten::transpose.int", {x, 0, 1}}};
+  }
+  return {{"aten::add.Tensor", {x, 1}}, {"aten::clone", {x}}, {"aten::mul.Tensor", {x, 1}}};
+}
+
+std::vector<Op> simpler_ops(const Op& op) {
+  std::vector<Op> simpler;
+  const std::vector<Ref> refs = operands(op);
+  if (role_of(op) == "view" || refs.empty()) return simpler;
+  for (const Op& stand_in : stand_ins(op, refs.front())) {
+    if (stand_in.schema == op.schema && stand_in.args == op.args) return simpler;
+    simpler.push_back(stand_in);
+  }
+  if (const auto* list = std::get_if<std::vector<Ref>>(&op.args.front())) {
+    for (std::int64_t i = 0; list->size() > 1 && i < std::ssize(*list); ++i) {
+      auto& shorter = std::get<std::vector<Ref>>(simpler.emplace_back(op).args.front());
+      shorter.erase(shorter.begin() + i);
+    }
+  } else if (refs.size() == 2 && op.args.size() == 2) {
+    if (writes(op)) simpler.push_back({"aten::copy_", op.args});
+    if (!writes(op) && base_name(op.schema) != "add")
+      simpler.push_back({"aten::add.Tensor", op.args});
+    if (op.schema.ends_with(".Tensor")) simpler.push_back({op.schema, {refs.front(), 2}});
+  }
+  // It may be there only to make use of a later operand.
+  for (const Ref ref : std::span(refs).subspan(1)) {
+    if (!writes(op) && ref != refs.front() && base_name(op.schema) != "add")
+      simpler.push_back(stand_ins(op, ref).front());
+  }
+  return simpler;
+}
+
+}  // namespace
+
+Candidates simplify_ops(const Program& program) {
+  Candidates candidates;
+  for (std::size_t i = program.ops.size(); i-- > 0;) {
+    for (Op& op : simpler_ops(program.ops[i])) {
+      op.graph_break = program.ops[i].graph_break;
+      Program candidate = program;
+      // An expression that stands twice may matter for just that reason.
+      std::replace(candidate.ops.begin(), candidate.ops.end(), program.ops[i], op);
+      candidates.push_back(pruned(std::move(candidate)));
+    }
+  }
+  return candidates;
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,71 @@
+#include "repro/title.h"
+
+#include "ops/op_table.h"
+#include "triage/signature.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr std::size_t kMostOpsInTitle = 4;
+
+std::string spell_ops(const Program& program) {
+  std::vector<std::string> names;
+  for (const Op& op : program.ops) {
+    std::string_view name = base_name(op.schema);
+    if (op_info(op).is_statement) name.remove_suffix(1);
+    names.push_back(cat(name, role_of(op) == "bitcast" ? "(dtype)" : "()"));
+  }
+  if (names.size() > kMostOpsInTitle) {
+    names.erase(names.begin(), names.end() - kMostOpsInTitle + 1);
+    names.insert(names.begin(), "...");
+  }
+  return join(names, ", ");
+}
+
+std::string spell_effect(const Failure& failure) {
+  const std::string_view partner =
+      failure.other.role == Subject::Role::input ? "an input" : "another output";
+  switch (failure.kind) {
+    case Kind::value:
+    case Kind::mutation:
+      if (failure.best_effort.value_or(failure.severity) == Severity::high) {
+        return failure.kind == Kind::value ? "wrong values" : "an input is left with wrong data";
+      }
+      return is_inexact(failure.allowed.dtype) &&
+                     interval::touches_zero(failure.allowed.bounds.at(failure.first_wrong).range)
+                 ? "a zero has the other sign"
+                 : "differs after a signed zero or an overflow";
+    case Kind::grad:
+      return "wrong gradients";
+    case Kind::memory:
+      if (failure.error.type.empty()) return "touches memory outside its tensors";
+      break;
+    case Kind::alias:
+      return cat(failure.shared ? "a fresh output aliases " : "an output no longer aliases ",
+                 partner);
+    case Kind::shape:
+    case Kind::dtype:
+      return cat("wrong ", name_of(failure.kind));
+    case Kind::layout:
+      return "other strides than in eager";
+    case Kind::timeout:
+      return "hangs";
+    case Kind::crash:
+    case Kind::compile_error:
+      break;
+  }
+  const std::string message = scrub_numbers(headline(failure.error));
+  const std::string frame = raising_frame(failure.error);
+  if (message.empty()) return failure.error.type + (frame.empty() ? "" : " in " + frame);
+  return one_line(cat(failure.error.type, ": ", message), kLongestMessage);
+}
+
+}  // namespace
+
+std::string title_of(const Program& program, const Failure& failure) {
+  const Traits ways = ways_of(program);
+  return cat(spell_ops(program), ways.empty() ? "" : cat(" [", join(ways, ", "), ']'), ": ",
+             spell_effect(failure), failure.best_effort ? " (best effort)" : "");
+}
+
+}  // namespace viewfuzz

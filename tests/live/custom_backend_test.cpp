@@ -1,0 +1,29 @@
+#include "judge/custom_backend.h"
+
+#include "cli/command.h"
+#include "ir/json.h"
+#include "target/worker.h"
+#include "tests/support/cli.h"
+
+namespace viewfuzz {
+namespace {
+
+// If a later torch mends this bug, it needs another of AOTAutograd's.
+TEST(LiveOwnFaults, AnHonestBackendIsNotChargedWithABugOfAotAutograd) {
+  const ScratchFolder scratch;
+  Worker worker({wanted_environment({{}, {}}).python, "cpu", "graph_runner:on_aot_autograd",
+                 source_root() / "tests/backends"},
+                Seconds(120), scratch.path());
+  const Program program =
+      program_from_json(read_file(source_root() / "corpus/findings/unfold_write.json"));
+  const Verdict verdict = judge(worker, program);
+  ASSERT_EQ(verdict.outcome, Outcome::diverge) << verdict.reason;
+  EXPECT_HAS(only_own_faults(worker, program, verdict).reason, "AOTAutograd fails in the same way");
+
+  Route on_dynamo = "graph_runner:plain";
+  on_dynamo.explains = true;
+  EXPECT_TRUE(worker.run(program, on_dynamo).steps.empty());
+}
+
+}  // namespace
+}  // namespace viewfuzz
