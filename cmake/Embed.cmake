@@ -1,11 +1,13 @@
-# embed_files(TARGET FUNCTION FILE...) compiles text files into TARGET. It defines
+# embed_files(TARGET FUNCTION FOLDER PATTERN) compiles the text files under FOLDER into TARGET. It defines
 #   std::map<std::string, std::string> viewfuzz::FUNCTION()
-# which maps each file's name to its contents.
-function(embed_files target function)
+# which maps each file's path within FOLDER to its contents.
+function(embed_files target function folder pattern)
+  set(folder ${PROJECT_SOURCE_DIR}/${folder})
+  file(GLOB_RECURSE paths CONFIGURE_DEPENDS ${folder}/${pattern})
   set(entries "")
-  foreach(path IN LISTS ARGN)
+  foreach(path IN LISTS paths)
     file(READ ${path} contents)
-    get_filename_component(name ${path} NAME)
+    file(RELATIVE_PATH name ${folder} ${path})
     string(APPEND entries "      {\"${name}\", R\"embedded(${contents})embedded\"},\n")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   endforeach()

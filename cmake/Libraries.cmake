@@ -25,6 +25,8 @@ target_link_libraries(Boost::program_options INTERFACE ${BOOST_PROGRAM_OPTIONS})
 
 add_library(nlohmann_json::nlohmann_json INTERFACE IMPORTED)
 target_include_directories(nlohmann_json::nlohmann_json INTERFACE ${JSON_INCLUDE})
+# An enum is written by its name, and never as a number by mistake.
+target_compile_definitions(nlohmann_json::nlohmann_json INTERFACE JSON_DISABLE_ENUM_SERIALIZATION=1)
 
 add_library(LibFuzzer INTERFACE IMPORTED)
 target_link_libraries(LibFuzzer INTERFACE ${LIBFUZZER})

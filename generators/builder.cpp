@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "ops/abilities.h"
 #include "base/error.h"
+#include "ops/abilities.h"
 #include "ops/op_table.h"
 
 namespace viewfuzz {
@@ -33,16 +33,16 @@ bool broadcasts_to(const Shape& from, const Shape& to) {
 
 }  // namespace
 
-Builder::Builder(Random& random, const Aim& aim, Plan plan)
+Builder::Builder(Random& random, const GeneratorOptions& generator, Plan plan)
     : random_(random),
-      aim_(aim),
+      generator_(generator),
       plan_(std::move(plan)),
       program_{.calls = std::vector<Call>(kCalls), .compile = plan_.compile} {
   for (std::size_t c = 0; c < kCalls; ++c)
     interpreters_.emplace_back(Strictness::strict, plan_.compile).limit_results(kMostLargeElements);
 }
 
-bool Builder::can(std::string_view ability) const { return can_do(aim_.target, ability); }
+bool Builder::can(std::string_view ability) const { return can_do(generator_.target, ability); }
 
 DType Builder::dtype(DTypeFilter allowed) {
   std::vector<double> weights = plan_.dtype_weights;
@@ -105,7 +105,7 @@ Operand Builder::finish_input() {
 }
 
 Operand Builder::add_dense_input(DType dtype, const Shape& shape, const MakeBuffer& make) {
-  if (!aim_.allows(dtype)) throw NoFit{};
+  if (!generator_.allows(dtype)) throw NoFit{};
   for (std::size_t c = 0; c < kCalls; ++c) {
     Shape own = shape;
     if (!own.empty()) own[0] = shape_in_call(c, {own[0]})[0];
@@ -165,7 +165,7 @@ std::optional<Operand> Builder::repeat_input(DType dtype, const Shape& shape) {
 Operand Builder::add_input(DType dtype, const Shape& shape, const OperandFilter& fits,
                            const Fill& fill) {
   const std::int64_t buffers = std::ssize(program_.calls.front().buffers);
-  if (!aim_.allows(dtype) || own_inputs() >= kMostInputs) throw NoFit{};
+  if (!generator_.allows(dtype) || own_inputs() >= kMostInputs) throw NoFit{};
   const bool odd = !plan_.plain_inputs;
   if (const auto again = odd ? repeat_input(dtype, shape) : std::nullopt) {
     if (!fits(*again)) throw NoFit{};
@@ -206,7 +206,7 @@ Operand Builder::exactly(DType dtype, const Shape& shape) {
 
 Operand Builder::integers(DType dtype, const Shape& shape, std::int64_t low, std::int64_t high,
                           bool distinct) {
-  if (!aim_.allows(dtype) || own_inputs() >= kMostInputs) throw NoFit{};
+  if (!generator_.allows(dtype) || own_inputs() >= kMostInputs) throw NoFit{};
   for (std::size_t c = 0; c < kCalls; ++c) {
     const Shape own = shape_in_call(c, shape);
     const Shape order =
@@ -289,7 +289,7 @@ bool Builder::suits(const Op& op, Ref result) const {
   refs.push_back(result);
   return std::all_of(refs.begin(), refs.end(), [&](Ref ref) {
     const DType dtype = layout(ref).dtype;
-    return aim_.allows(dtype) && (moves_whole || !is_storage_only(dtype));
+    return generator_.allows(dtype) && (moves_whole || !is_storage_only(dtype));
   });
 }
 
@@ -326,7 +326,7 @@ bool Builder::try_append(const std::function<Op(Draw&)>& propose, bool may_be_un
   return attempt(
       [&](Draw& draw) {
         Op op = propose(draw);
-        if (!aim_.allows(op_info(op))) throw NoFit{};
+        if (!generator_.allows(op_info(op))) throw NoFit{};
         op.pick =
             between(0, std::max<std::int64_t>(interpreters_.front().count_results(op), 1) - 1);
         return op;
@@ -345,7 +345,7 @@ bool Builder::attempt(const std::function<Op(Draw&)>& propose, bool may_be_unche
   try {
     Op op = propose(*this);
     focus_.reset();
-    if (aim_.allows(op_info(op)) && run_everywhere(op, may_be_unchecked)) return true;
+    if (generator_.allows(op_info(op)) && run_everywhere(op, may_be_unchecked)) return true;
   } catch (const NoFit&) {
     // Rejected below, like any other unsuitable op.
   } catch (const InvalidProgram&) {

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "generators/aim.h"
 #include "generators/inputs.h"
+#include "generators/options.h"
 #include "ops/draw.h"
 #include "reference/interpreter.h"
 
@@ -20,7 +20,7 @@ class Builder final : public Draw {
     bool may_be_large = false;  // results may be as large as with large inputs
   };
 
-  Builder(Random& random, const Aim& aim, Plan plan);
+  Builder(Random& random, const GeneratorOptions& generator, Plan plan);
 
   // Appends the proposed op if it is valid, defined and keeps its result checkable. Otherwise
   // nothing changes, and inputs that the proposal asked for are gone again.
@@ -94,7 +94,7 @@ class Builder final : public Draw {
   double checked_fraction(Ref ref);
 
   Random& random_;
-  const Aim& aim_;
+  const GeneratorOptions& generator_;
   Plan plan_;
   std::vector<Interpreter> interpreters_;  // one for each call
   Program program_;

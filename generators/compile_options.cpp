@@ -12,30 +12,30 @@ constexpr std::size_t kCallsToReplay = 3;  // a CUDA graph is warmed up, recorde
 
 }  // namespace
 
-void add_random_switch(Random& random, const Aim& aim, Compile& compile) {
+void add_random_switch(Random& random, const GeneratorOptions& generator, Compile& compile) {
   std::vector<double> weights;
   for (const Switch& entry : switches())
-    weights.push_back(!entry.is_mode && can_use(aim.target, entry) ? 1 : 0);
+    weights.push_back(!entry.is_mode && can_use(generator.target, entry) ? 1 : 0);
   if (const std::size_t index = random.weighted(weights); index < weights.size())
     compile.switches.emplace(switches()[index].name);
 }
 
-bool draws_disk_cache(Random& random, const Aim& aim, bool backward) {
-  return random.chance(aim.profile.shares.disk_cache) && !backward &&
-         aim.target.backend == "inductor" && can_do(aim.target, "disk_cache");
+bool draws_disk_cache(Random& random, const GeneratorOptions& generator, bool backward) {
+  return random.chance(generator.profile.shares.disk_cache) && !backward &&
+         generator.target.backend == Backend::inductor && can_do(generator.target, "disk_cache");
 }
 
-void add_ways_to_compile(Random& random, const Aim& aim, Program& program) {
-  const Shares& shares = aim.profile.shares;
+void add_compile_options(Random& random, const GeneratorOptions& generator, Program& program) {
+  const Shares& shares = generator.profile.shares;
   const auto wants = [&](std::string_view mode, double share) {
-    return random.chance(share) && can_use(aim.target, switch_named(mode));
+    return random.chance(share) && can_use(generator.target, switch_named(mode));
   };
   const bool multiplies = std::any_of(program.ops.begin(), program.ops.end(), [](const Op& op) {
     return op_info(op).family == Family::product;
   });
   if (wants(kMaxAutotune, shares.max_autotune) && multiplies)
     program.compile.switches.emplace(kMaxAutotune);
-  if (aim.target.backend == "aoti") return;
+  if (generator.target.backend == Backend::aoti) return;
 
   if (random.chance(shares.sequence)) program = with_odd_call(random, program).value_or(program);
   if (program.compile.disk_cache) program = with_twin(random, program).value_or(program);

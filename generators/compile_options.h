@@ -1,17 +1,17 @@
 // How a program is compiled and called.
 #pragma once
 
-#include "generators/aim.h"
+#include "generators/options.h"
 #include "generators/random.h"
 
 namespace viewfuzz {
 
 // Adds one of the switches that the target has, if it has any.
-void add_random_switch(Random& random, const Aim& aim, Compile& compile);
+void add_random_switch(Random& random, const GeneratorOptions& generator, Compile& compile);
 
-bool draws_disk_cache(Random& random, const Aim& aim, bool backward);
+bool draws_disk_cache(Random& random, const GeneratorOptions& generator, bool backward);
 
 // Those that suit a finished program: modes, odd calls, a twin and a graph break.
-void add_ways_to_compile(Random& random, const Aim& aim, Program& program);
+void add_compile_options(Random& random, const GeneratorOptions& generator, Program& program);
 
 }  // namespace viewfuzz

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "generators/compile_options.h"
 #include "generators/mix.h"
 #include "generators/motif.h"
 #include "generators/shards.h"
 #include "generators/variations.h"
-#include "generators/compile_options.h"
 #include "ops/abilities.h"
-#include "base/error.h"
 
 namespace viewfuzz {
 namespace {
@@ -38,32 +38,34 @@ const Motif* random_motif(Random& random, const Profile& profile) {
   return index < weights.size() ? &motifs()[index] : nullptr;
 }
 
-Wish random_wish(Random& random, const Aim& aim) {
-  const Shares& shares = aim.profile.shares;
-  const bool exported = aim.target.backend == "aoti";
+Wish random_wish(Random& random, const GeneratorOptions& generator) {
+  const Shares& shares = generator.profile.shares;
+  const bool exported = generator.target.backend == Backend::aoti;
   Wish wish;
-  if (random.chance(shares.motif)) wish.motif = random_motif(random, aim.profile);
+  if (random.chance(shares.motif)) wish.motif = random_motif(random, generator.profile);
   // Layers that can be trained often are.
   const double trained = wish.motif == nullptr ? 1 : wish.motif->differentiable ? 5 : 0;
   wish.backward = random.chance(shares.backward * trained) && !exported;
   wish.large = random.chance(shares.large) && wish.motif == nullptr;
   if (random.chance(shares.dynamic) && !exported)
     wish.compile.shapes = random.chance(0.7) ? Shapes::dynamic : Shapes::automatic;
-  wish.compile.disk_cache = draws_disk_cache(random, aim, wish.backward);
+  wish.compile.disk_cache = draws_disk_cache(random, generator, wish.backward);
   for (int count = random.chance(shares.switches) ? random.one_of({1, 1, 2}) : 0; count > 0;
        --count)
-    add_random_switch(random, aim, wish.compile);
+    add_random_switch(random, generator, wish.compile);
   if (wish.motif != nullptr && !wish.motif->likes.empty() && shares.switches > 0 &&
-      can_use(aim.target, switch_named(wish.motif->likes)) && random.chance(kLikedSwitchShare))
+      can_use(generator.target, switch_named(wish.motif->likes)) &&
+      random.chance(kLikedSwitchShare))
     wish.compile.switches.emplace(wish.motif->likes);
-  if (!aim.featured_switch.empty()) wish.compile.switches.emplace(aim.featured_switch);
+  if (!generator.featured_switch.empty()) wish.compile.switches.emplace(generator.featured_switch);
   return wish;
 }
 
-Program build(Random& random, const Aim& aim, const Wish& wish) {
-  const Mix mix = random_mix(random, aim, wish.backward);
-  Builder builder(random, aim,
-                  {mix.dtypes, wish.compile, wish.large, aim.target.backend == "aoti"});
+Program build(Random& random, const GeneratorOptions& generator, const Wish& wish) {
+  const Mix mix = random_mix(random, generator, wish.backward);
+  Builder builder(
+      random, generator,
+      {mix.dtypes, wish.compile, wish.large, generator.target.backend == Backend::aoti});
   const auto append = [&](std::int64_t count) { append_random_ops(builder, random, mix, count); };
   if (wish.motif == nullptr) {
     append(wish.large ? random.between(2, 5) : random.between(4, wish.backward ? 10 : 14));
@@ -82,21 +84,22 @@ Program build(Random& random, const Aim& aim, const Wish& wish) {
 
 }  // namespace
 
-Program generate_program(std::uint64_t seed, std::uint64_t index, const Aim& aim) {
+Program generate_program(std::uint64_t seed, std::uint64_t index,
+                         const GeneratorOptions& generator) {
   Random random(seed, index);
-  if (!aim.target.subclass.empty()) return generate_shard_program(random, aim);
+  if (!generator.target.subclass.empty()) return generate_shard_program(random, generator);
   Wish wish;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
-    if (attempt % kAttemptsPerWish == 0) wish = random_wish(random, aim);
-    std::optional<Program> program = build(random, aim, wish);
+    if (attempt % kAttemptsPerWish == 0) wish = random_wish(random, generator);
+    std::optional<Program> program = build(random, generator, wish);
     if (program->ops.size() < 2 || program->outputs.empty()) continue;
     if (wish.backward) program = with_backward(random, *program);
     if (!program) continue;
-    add_ways_to_compile(random, aim, *program);
-    if (!obstacle(aim.target, aim.target.backend, *program)) return *program;
+    add_compile_options(random, generator, *program);
+    if (!why_cannot_run(generator.target, generator.target.backend, *program)) return *program;
   }
   throw UserError(
-      cat("the profile ", aim.profile.name,
+      cat("the profile ", generator.profile.name,
           " makes no program from the ops and dtypes that the filters leave. Allow more of them."));
 }
 

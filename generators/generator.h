@@ -1,13 +1,14 @@
 // Random programs that are valid and free of undefined behaviour by construction.
 #pragma once
 
-#include "generators/aim.h"
+#include "generators/options.h"
 #include "ir/program.h"
 
 namespace viewfuzz {
 
 // The `index`th program of a seed. It is called at least twice, with different data. Throws
 // UserError if the filters leave too little to make one of.
-Program generate_program(std::uint64_t seed, std::uint64_t index, const Aim& aim = {});
+Program generate_program(std::uint64_t seed, std::uint64_t index,
+                         const GeneratorOptions& generator = {});
 
 }  // namespace viewfuzz

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "generators/random.h"
-#include "numeric/number.h"
 #include "ir/program.h"
+#include "numeric/number.h"
 
 namespace viewfuzz {
 

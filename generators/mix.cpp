@@ -24,10 +24,10 @@ Op propose(Draw& draw, Random& random, const Mix& mix, std::size_t family,
 
 }  // namespace
 
-Mix random_mix(Random& random, const Aim& aim, bool backward) {
+Mix random_mix(Random& random, const GeneratorOptions& generator, bool backward) {
   Mix mix;
-  const bool with_complex = random.chance(aim.profile.shares.complex);
-  const bool with_storage_only = random.chance(aim.profile.shares.storage_only);
+  const bool with_complex = random.chance(generator.profile.shares.complex);
+  const bool with_storage_only = random.chance(generator.profile.shares.storage_only);
   for (const DTypeInfo& entry : all_dtypes()) {
     double weight = random.chance(0.35) ? 1 : 0.03;
     if (is_bool(entry.dtype)) weight /= 2;
@@ -35,10 +35,10 @@ Mix random_mix(Random& random, const Aim& aim, bool backward) {
     if (is_complex(entry.dtype)) weight = with_complex ? weight + 0.7 : 0;
     if (is_storage_only(entry.dtype) && !with_storage_only) weight = 0;
     if (backward && is_integral(entry.dtype)) weight /= 10;
-    mix.dtypes.push_back(aim.allows(entry.dtype) ? weight : 0);
+    mix.dtypes.push_back(generator.allows(entry.dtype) ? weight : 0);
   }
   for (std::size_t family = 0; family < kFamilies; ++family) {
-    mix.families[family] = aim.profile.families[family] * random.one_of({0.2, 1.0, 1.0, 2.0});
+    mix.families[family] = generator.profile.families[family] * random.one_of({0.2, 1.0, 1.0, 2.0});
     mix.ops[family].resize(op_table().size());
   }
   if (!with_complex) mix.families[static_cast<std::size_t>(Family::complex)] = 0;
@@ -46,9 +46,9 @@ Mix random_mix(Random& random, const Aim& aim, bool backward) {
   for (std::size_t i = 0; i < op_table().size(); ++i) {
     const OpInfo& entry = op_table()[i];
     const double weight = entry.weight * (random.chance(0.5) ? 1 : 0.05);
-    mix.ops[static_cast<std::size_t>(entry.family)][i] = aim.allows(entry) ? weight : 0;
+    mix.ops[static_cast<std::size_t>(entry.family)][i] = generator.allows(entry) ? weight : 0;
   }
-  if (const OpInfo* featured = aim.featured_op) {
+  if (const OpInfo* featured = generator.featured_op) {
     // It becomes half of its family, and that family a quarter of all ops.
     const auto family = static_cast<std::size_t>(featured->family);
     std::vector<double>& weights = mix.ops[family];

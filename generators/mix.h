@@ -12,7 +12,7 @@ struct Mix {
   std::array<std::vector<double>, kFamilies> ops;  // weights over the whole table, by family
 };
 
-Mix random_mix(Random& random, const Aim& aim, bool backward);
+Mix random_mix(Random& random, const GeneratorOptions& generator, bool backward);
 
 // Appends up to `count` ops from the mix.
 void append_random_ops(Builder& builder, Random& random, const Mix& mix, std::int64_t count);

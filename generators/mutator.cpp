@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "generators/compile_options.h"
 #include "generators/mix.h"
 #include "generators/rebuilder.h"
 #include "generators/variations.h"
-#include "generators/compile_options.h"
 #include "ops/abilities.h"
-#include "base/error.h"
 
 namespace viewfuzz {
 namespace {
@@ -28,28 +28,30 @@ struct Inheritance {
   Compile compile;
   bool backward = false;
 
-  Inheritance(Random& random, const Aim& aim, std::initializer_list<const Program*> parents) {
-    const Shares& shares = aim.profile.shares;
+  Inheritance(Random& random, const GeneratorOptions& generator,
+              std::initializer_list<const Program*> parents) {
+    const Shares& shares = generator.profile.shares;
     const auto has = [&](double share, const auto& is_in) {
       const bool is_inherited =
           std::any_of(parents.begin(), parents.end(), is_in) && random.chance(kKeepAWay);
-      return share > 0 && aim.target.backend != "aoti" && (is_inherited || random.chance(share));
+      return share > 0 && generator.target.backend != Backend::aoti &&
+             (is_inherited || random.chance(share));
     };
     backward = has(shares.backward,
                    [](const Program* one) { return any_input(*one, &Input::requires_grad); });
     if (has(shares.dynamic,
             [](const Program* one) { return one->compile.shapes != Shapes::fixed; }))
       compile.shapes = random.chance(0.8) ? Shapes::dynamic : Shapes::automatic;
-    compile.disk_cache = draws_disk_cache(random, aim, backward);
+    compile.disk_cache = draws_disk_cache(random, generator, backward);
     for (const Program* parent : parents) {
       for (const std::string& name : parent->compile.switches) {
         const Switch& entry = switch_named(name);
-        if (shares.switches > 0 && !entry.is_mode && can_use(aim.target, entry) &&
+        if (shares.switches > 0 && !entry.is_mode && can_use(generator.target, entry) &&
             compile.switches.size() < kMostSwitches && random.chance(kKeepAWay))
           compile.switches.insert(name);
       }
     }
-    if (random.chance(kBoost * shares.switches)) add_random_switch(random, aim, compile);
+    if (random.chance(kBoost * shares.switches)) add_random_switch(random, generator, compile);
   }
 };
 
@@ -61,15 +63,15 @@ bool has_large_input(const Program& program) {
 
 using Write = std::function<void(Builder&, const Mix&)>;
 
-std::optional<Program> child_of(Random& random, const Aim& aim,
+std::optional<Program> child_of(Random& random, const GeneratorOptions& generator,
                                 std::initializer_list<const Program*> parents, const Write& write) {
-  const Inheritance ways(random, aim, parents);
+  const Inheritance ways(random, generator, parents);
   const Program& parent = **parents.begin();
   for (int attempt = 0; attempt < kAttemptsPerChild; ++attempt) {
-    const Mix mix = random_mix(random, aim, ways.backward);
-    Builder builder(
-        random, aim,
-        {mix.dtypes, ways.compile, false, aim.target.backend == "aoti", has_large_input(parent)});
+    const Mix mix = random_mix(random, generator, ways.backward);
+    Builder builder(random, generator,
+                    {mix.dtypes, ways.compile, false, generator.target.backend == Backend::aoti,
+                     has_large_input(parent)});
     try {
       write(builder, mix);
       std::optional<Program> child = builder.finish();
@@ -78,8 +80,8 @@ std::optional<Program> child_of(Random& random, const Aim& aim,
         continue;
       if (ways.backward) child = with_backward(random, *child);
       if (!child || !is_mostly_checked(expect_generated(*child))) continue;
-      add_ways_to_compile(random, aim, *child);
-      if (!obstacle(aim.target, aim.target.backend, *child)) return child;
+      add_compile_options(random, generator, *child);
+      if (!why_cannot_run(generator.target, generator.target.backend, *child)) return child;
     } catch (const InvalidProgram&) {
       // The next attempt may be luckier.
     } catch (const NoFit&) {
@@ -106,8 +108,9 @@ void edit_inputs(Random& random, Builder& builder, Rebuilder& rebuilder, const C
 
 }  // namespace
 
-std::optional<Program> mutate(Random& random, const Aim& aim, const Program& parent) {
-  return child_of(random, aim, {&parent}, [&](Builder& builder, const Mix& mix) {
+std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
+                              const Program& parent) {
+  return child_of(random, generator, {&parent}, [&](Builder& builder, const Mix& mix) {
     Rebuilder rebuilder(builder, random, parent);
     rebuilder.keep_inputs();
     edit_inputs(random, builder, rebuilder, parent.calls.front());
@@ -134,9 +137,9 @@ std::optional<Program> mutate(Random& random, const Aim& aim, const Program& par
   });
 }
 
-std::optional<Program> cross_over(Random& random, const Aim& aim, const Program& first,
-                                  const Program& second) {
-  return child_of(random, aim, {&first, &second}, [&](Builder& builder, const Mix& /*mix*/) {
+std::optional<Program> cross_over(Random& random, const GeneratorOptions& generator,
+                                  const Program& first, const Program& second) {
+  return child_of(random, generator, {&first, &second}, [&](Builder& builder, const Mix& /*mix*/) {
     Rebuilder head(builder, random, first);
     head.keep_inputs();
     const std::int64_t end = random.between(1, std::min(std::ssize(first.ops), kMostOps / 2));

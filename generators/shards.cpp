@@ -81,9 +81,9 @@ class Writer {
 
 }  // namespace
 
-Program generate_shard_program(Random& random, const Aim& aim) {
-  const bool has_views = can_do(aim.target, "subclass_views");
-  const DType dtype = can_do(aim.target, "subclass_float16") && random.chance(0.4)
+Program generate_shard_program(Random& random, const GeneratorOptions& generator) {
+  const bool has_views = can_do(generator.target, "subclass_views");
+  const DType dtype = can_do(generator.target, "subclass_float16") && random.chance(0.4)
                           ? DType::float16
                           : DType::bfloat16;
   const Shape whole{kRowTile * random.between(1, 3), kColumnTile * random.between(1, 2)};

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "generators/inputs.h"
 #include "base/error.h"
+#include "generators/inputs.h"
 #include "reference/interpreter.h"
 
 namespace viewfuzz {

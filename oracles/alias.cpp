@@ -4,11 +4,11 @@
 namespace viewfuzz {
 namespace {
 
-bool share(const SeenCall& call, Subject a, Subject b) {
-  const auto tensor = [&](Subject subject) -> auto& {
-    return (subject.role == Subject::Role::input ? call.inputs : call.outputs).at(subject.index);
+bool share(const ObservedCall& call, TensorRef a, TensorRef b) {
+  const auto tensor = [&](TensorRef subject) -> auto& {
+    return (subject.role == TensorRef::Role::input ? call.inputs : call.outputs).at(subject.index);
   };
-  const auto memory = [&](Subject subject) {
+  const auto memory = [&](TensorRef subject) {
     return tensor(subject).inner.value_or(tensor(subject).layout);
   };
   return share_bytes(memory(a), tensor(a).address, memory(b), tensor(b).address);
@@ -20,28 +20,28 @@ bool may_be_a_copy(const ExpectedCall& call, std::size_t output) {
 
 }  // namespace
 
-Failures alias_oracle(const Evidence& evidence) {
-  std::vector<Subject> earlier;
-  for (std::size_t i = 0; i < evidence.eager.inputs.size(); ++i)
-    earlier.push_back({Subject::Role::input, i});
+Failures alias_oracle(const CallResults& results) {
+  std::vector<TensorRef> earlier;
+  for (std::size_t i = 0; i < results.eager.inputs.size(); ++i)
+    earlier.push_back({TensorRef::Role::input, i});
   Failures failures;
-  for (const std::size_t i : comparable_outputs(evidence)) {
-    const Subject output{Subject::Role::output, i};
-    for (const Subject other : earlier) {
-      const bool shared = share(evidence.compiled, output, other);
-      if (shared == share(evidence.eager, output, other)) continue;
+  for (const std::size_t i : comparable_outputs(results)) {
+    const TensorRef output{TensorRef::Role::output, i};
+    for (const TensorRef other : earlier) {
+      const bool shared = share(results.compiled, output, other);
+      if (shared == share(results.eager, output, other)) continue;
       // An exported program is functional, and may return copies where eager returns views.
-      if (!shared && evidence.backend == "aoti") continue;
-      if (!shared && other.role == Subject::Role::output &&
-          (may_be_a_copy(evidence.strict, i) || may_be_a_copy(evidence.strict, other.index)))
+      if (!shared && results.backend == Backend::aoti) continue;
+      if (!shared && other.role == TensorRef::Role::output &&
+          (may_be_a_copy(results.strict, i) || may_be_a_copy(results.strict, other.index)))
         continue;
       failures.push_back(
           {.kind = Kind::alias,
            .severity = shared ? Severity::high : Severity::medium,
            .subject = output,
-           .detail = cat("a write to ", subject_name(evidence.naming, output), " changes ",
-                         subject_name(evidence.naming, other), ": ",
-                         contrast(evidence.backend, shared ? "no" : "yes", shared ? "yes" : "no")),
+           .detail = cat("a write to ", subject_name(results.names, output), " changes ",
+                         subject_name(results.names, other), ": ",
+                         contrast(results.backend, shared ? "no" : "yes", shared ? "yes" : "no")),
            .other = other,
            .shared = shared});
     }

@@ -3,7 +3,8 @@
 
 namespace viewfuzz {
 
-std::optional<std::string> eager_objection(const ExpectedCall& expected, const SeenCall& eager) {
+std::optional<std::string> why_eager_is_unusable(const ExpectedCall& expected,
+                                                 const ObservedCall& eager) {
   if (eager.outputs.size() != expected.outputs.size() ||
       eager.buffers.size() != expected.buffers.size() ||
       eager.gradients.size() != expected.gradients.size()) {
@@ -11,7 +12,7 @@ std::optional<std::string> eager_objection(const ExpectedCall& expected, const S
   }
   for (std::size_t i = 0; i < expected.outputs.size(); ++i) {
     const ExpectedTensor& output = expected.outputs[i];
-    const SeenTensor& seen = eager.outputs[i];
+    const ObservedTensor& seen = eager.outputs[i];
     if (seen.dtype != name_of(output.dtype) || seen.layout.shape != output.shape) {
       return cat("eager's output ", i, " is not the reference's ",
                  describe(output.dtype, output.shape));

@@ -5,37 +5,14 @@
 #include <string>
 #include <string_view>
 
+#include "oracles/kind.h"
 #include "reference/expectation.h"
 #include "target/observation.h"
 
 namespace viewfuzz {
 
-// A program that fails in several ways is filed under the first of the highest severity.
-enum class Kind : std::uint8_t {
-  memory,
-  crash,
-  shape,
-  dtype,
-  mutation,
-  value,
-  grad,
-  alias,
-  timeout,
-  compile_error,
-  layout
-};
-
-inline bool stops_the_run(Kind kind) {
-  return kind == Kind::crash || kind == Kind::timeout || kind == Kind::compile_error;
-}
-
-enum class Severity : std::uint8_t { low, medium, high };
-
-std::string_view name_of(Kind kind);
-std::string_view name_of(Severity severity);
-
 // A tensor that the caller can look at after a call.
-struct Subject {
+struct TensorRef {
   enum class Role : std::uint8_t { none, input, output, buffer, gradient };
   Role role = Role::none;
   std::size_t index = 0;
@@ -45,14 +22,14 @@ struct Failure {
   Kind kind = Kind::value;
   Severity severity = Severity::high;
   std::size_t call = 0;
-  Subject subject;
+  TensorRef subject;
   std::string detail;  // one line: "x[4] after the call: eager 5.0, compiled 0.0"
   // Set if as_strided saw what torch does not promise: the severity that this would otherwise have.
   std::optional<Severity> best_effort;
   bool uncompiled = false;  // a subclass differs from its plain tensor, in eager
 
   // What a repro needs, by kind.
-  Subject other;                // alias: the second tensor
+  TensorRef other;              // alias: the second tensor
   bool shared = false;          // alias: the two share memory, and should not
   Layout eager;                 // dtype, shape, layout
   ExpectedTensor allowed;       // value, mutation, grad

@@ -3,15 +3,15 @@
 
 namespace viewfuzz {
 
-Failures memory_oracle(const Evidence& evidence) {
+Failures memory_oracle(const CallResults& results) {
   Failures failures;
-  for (const std::size_t i : evidence.compiled.damaged) {
-    const Subject buffer{Subject::Role::buffer, i};
+  for (const std::size_t i : results.compiled.damaged) {
+    const TensorRef buffer{TensorRef::Role::buffer, i};
     failures.push_back(
         {.kind = Kind::memory,
          .subject = buffer,
-         .detail = cat("bytes outside the storage of ", subject_name(evidence.naming, buffer), ": ",
-                       contrast(evidence.backend, "leaves them", "overwrites them"))});
+         .detail = cat("bytes outside the storage of ", subject_name(results.names, buffer), ": ",
+                       contrast(results.backend, "leaves them", "overwrites them"))});
   }
   return failures;
 }

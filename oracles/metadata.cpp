@@ -1,17 +1,17 @@
 // shape, dtype and layout: an output, or an input after the call, is described differently from
 // eager's.
-#include "python/render.h"
 #include "oracles/oracles.h"
+#include "python/render.h"
 
 namespace viewfuzz {
 namespace {
 
 // `spell` writes the property under test.
 template <typename Differs, typename Spell>
-Failures compare_tensors(const Evidence& evidence, Kind kind, Differs differs, Spell spell) {
+Failures compare_tensors(const CallResults& results, Kind kind, Differs differs, Spell spell) {
   Failures failures;
-  const auto compare = [&](Subject::Role role, const std::vector<SeenTensor>& eager,
-                           const std::vector<SeenTensor>& compiled) {
+  const auto compare = [&](TensorRef::Role role, const std::vector<ObservedTensor>& eager,
+                           const std::vector<ObservedTensor>& compiled) {
     for (std::size_t i = 0; eager.size() == compiled.size() && i < eager.size(); ++i) {
       if (!differs(eager[i], compiled[i])) continue;
       failures.push_back(
@@ -19,19 +19,19 @@ Failures compare_tensors(const Evidence& evidence, Kind kind, Differs differs, S
            .severity = kind == Kind::layout ? Severity::low : Severity::high,
            .subject = {role, i},
            .detail = cat(kind == Kind::layout ? "strides" : name_of(kind), " of ",
-                         subject_name(evidence.naming, {role, i}),
-                         role == Subject::Role::input ? " after the call: " : ": ",
-                         contrast(evidence.backend, spell(eager[i]), spell(compiled[i]))),
+                         subject_name(results.names, {role, i}),
+                         role == TensorRef::Role::input ? " after the call: " : ": ",
+                         contrast(results.backend, spell(eager[i]), spell(compiled[i]))),
            .eager = eager[i].layout});
     }
   };
-  compare(Subject::Role::output, evidence.eager.outputs, evidence.compiled.outputs);
-  compare(Subject::Role::input, evidence.eager.inputs, evidence.compiled.inputs);
+  compare(TensorRef::Role::output, results.eager.outputs, results.compiled.outputs);
+  compare(TensorRef::Role::input, results.eager.inputs, results.compiled.inputs);
   return failures;
 }
 
 // Strides of size-1 dims and of empty tensors address nothing, and nor do those of a subclass.
-bool strides_differ(const SeenTensor& eager, const SeenTensor& compiled) {
+bool strides_differ(const ObservedTensor& eager, const ObservedTensor& compiled) {
   const Shape& shape = eager.layout.shape;
   if (shape != compiled.layout.shape || numel(shape) == 0 || compiled.inner) return false;
   for (std::size_t dim = 0; dim < shape.size(); ++dim) {
@@ -42,27 +42,29 @@ bool strides_differ(const SeenTensor& eager, const SeenTensor& compiled) {
 
 }  // namespace
 
-Failures shape_oracle(const Evidence& evidence) {
-  if (evidence.eager.outputs.size() != evidence.compiled.outputs.size()) {
+Failures shape_oracle(const CallResults& results) {
+  if (results.eager.outputs.size() != results.compiled.outputs.size()) {
     return {{.kind = Kind::shape,
-             .detail = cat("number of outputs: eager ", evidence.eager.outputs.size(),
-                           ", compiled ", evidence.compiled.outputs.size())}};
+             .detail = cat("number of outputs: eager ", results.eager.outputs.size(), ", compiled ",
+                           results.compiled.outputs.size())}};
   }
   return compare_tensors(
-      evidence, Kind::shape,
-      [](const SeenTensor& a, const SeenTensor& b) { return a.layout.shape != b.layout.shape; },
-      [](const SeenTensor& tensor) { return python_tuple(tensor.layout.shape); });
+      results, Kind::shape,
+      [](const ObservedTensor& a, const ObservedTensor& b) {
+        return a.layout.shape != b.layout.shape;
+      },
+      [](const ObservedTensor& tensor) { return python_tuple(tensor.layout.shape); });
 }
 
-Failures dtype_oracle(const Evidence& evidence) {
+Failures dtype_oracle(const CallResults& results) {
   return compare_tensors(
-      evidence, Kind::dtype,
-      [](const SeenTensor& a, const SeenTensor& b) { return a.dtype != b.dtype; },
-      [](const SeenTensor& tensor) { return tensor.dtype; });
+      results, Kind::dtype,
+      [](const ObservedTensor& a, const ObservedTensor& b) { return a.dtype != b.dtype; },
+      [](const ObservedTensor& tensor) { return tensor.dtype; });
 }
 
-Failures layout_oracle(const Evidence& evidence) {
-  return compare_tensors(evidence, Kind::layout, strides_differ, [](const SeenTensor& tensor) {
+Failures layout_oracle(const CallResults& results) {
+  return compare_tensors(results, Kind::layout, strides_differ, [](const ObservedTensor& tensor) {
     return python_tuple(tensor.layout.strides);
   });
 }

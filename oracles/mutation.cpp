@@ -3,10 +3,10 @@
 
 namespace viewfuzz {
 
-Failures mutation_oracle(const Evidence& evidence) {
+Failures mutation_oracle(const CallResults& results) {
   Failures failures;
-  for (std::size_t i = 0; i < evidence.eager.buffers.size(); ++i) {
-    if (auto failure = compare_elements(evidence, {Subject::Role::buffer, i}))
+  for (std::size_t i = 0; i < results.eager.buffers.size(); ++i) {
+    if (auto failure = compare_elements(results, {TensorRef::Role::buffer, i}))
       failures.push_back(std::move(*failure));
   }
   return failures;

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "ir/compiler.h"
 #include "oracles/failure.h"
 
 namespace viewfuzz {
@@ -10,7 +11,7 @@ namespace viewfuzz {
 using Failures = std::vector<Failure>;
 
 // What a reader calls the tensors of a call.
-struct Naming {
+struct TensorNames {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<std::string> buffers;
@@ -19,32 +20,32 @@ struct Naming {
 };
 
 // "x", "base", "output" or "output 1", as in the program's Python.
-Naming naming_of(const Call& call, std::size_t outputs);
+TensorNames tensor_names(const Call& call, std::size_t outputs);
 
 // One call that returned on both sides, with eager inside the reference's envelope.
-struct Evidence {
-  const Naming& naming;
+struct CallResults {
+  const TensorNames& names;
   const ExpectedCall& strict;
   const std::function<const ExpectedCall&()>& lenient;  // costs a second run of the reference
-  const SeenCall& eager;
-  const SeenCall& compiled;
-  const std::string& backend;
+  const ObservedCall& eager;
+  const ObservedCall& compiled;
+  const Backend& backend;
 };
 
-Failures shape_oracle(const Evidence& evidence);
-Failures dtype_oracle(const Evidence& evidence);
-Failures layout_oracle(const Evidence& evidence);
-Failures value_oracle(const Evidence& evidence);
-Failures mutation_oracle(const Evidence& evidence);
-Failures alias_oracle(const Evidence& evidence);
-Failures grad_oracle(const Evidence& evidence);
-Failures memory_oracle(const Evidence& evidence);
+Failures shape_oracle(const CallResults& results);
+Failures dtype_oracle(const CallResults& results);
+Failures layout_oracle(const CallResults& results);
+Failures value_oracle(const CallResults& results);
+Failures mutation_oracle(const CallResults& results);
+Failures alias_oracle(const CallResults& results);
+Failures grad_oracle(const CallResults& results);
+Failures memory_oracle(const CallResults& results);
 
 // What all of those find.
-Failures consult_oracles(const Evidence& evidence);
+Failures run_oracles(const CallResults& results);
 
 // compile_error, crash or timeout, for a compiled side that did not return.
-Failure fate_oracle(const Side& compiled, const std::string& backend = "inductor");
+Failure error_oracle(const SideResult& compiled, const Backend& backend = Backend::inductor);
 
 // What was asked of the compiler, as far as that excuses an error.
 struct Workload {
@@ -57,7 +58,7 @@ struct Workload {
 bool is_refusal(const Raised& error, const Compile& compile);
 
 // Whether an exception is a tensor subclass saying that it does not support an op.
-bool is_unsupported(const Raised& error, const std::string& backend);
+bool is_unsupported(const Raised& error, const Backend& backend);
 
 // Whether an exception says that the machine ran out of memory, disk or descriptors.
 bool is_shortage(const Raised& error);
@@ -71,26 +72,27 @@ bool is_absurd_allocation(const Raised& error, const Workload& workload);
 std::string headline(const Raised& error);
 
 // Why eager cannot serve as a witness for this call, or nothing if it can.
-std::optional<std::string> eager_objection(const ExpectedCall& expected, const SeenCall& eager);
+std::optional<std::string> why_eager_is_unusable(const ExpectedCall& expected,
+                                                 const ObservedCall& eager);
 
 // Shared by the oracles.
 
 // "eager 5.0, compiled 0.0", or "plain 5.0, subclass 0.0" where nothing was compiled.
-std::string contrast(const std::string& backend, std::string_view right, std::string_view wrong);
+std::string contrast(const Backend& backend, std::string_view right, std::string_view wrong);
 
-const std::string& subject_name(const Naming& naming, Subject subject);
-const Bytes& data_of(const SeenCall& call, Subject subject);
+const std::string& subject_name(const TensorNames& names, TensorRef subject);
+const Bytes& data_of(const ObservedCall& call, TensorRef subject);
 
 // A buffer is flat, but a person knows it by the shape of the input that fills it.
-Shape shape_of(const Naming& naming, Subject subject, const ExpectedTensor& expected);
+Shape shape_of(const TensorNames& names, TensorRef subject, const ExpectedTensor& expected);
 
 // The outputs that have eager's dtype and shape, so that their elements can be compared.
-std::vector<std::size_t> comparable_outputs(const Evidence& evidence);
+std::vector<std::size_t> comparable_outputs(const CallResults& results);
 
 // The index of the first bound that the data breaks.
 std::optional<std::size_t> first_violation(const ExpectedTensor& expected, const Bytes& data);
 
 // Compares an output, a buffer or a gradient with its envelope.
-std::optional<Failure> compare_elements(const Evidence& evidence, Subject subject);
+std::optional<Failure> compare_elements(const CallResults& results, TensorRef subject);
 
 }  // namespace viewfuzz

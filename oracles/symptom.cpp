@@ -73,25 +73,27 @@ std::optional<Failure> find_symptom(const Verdict& verdict, const std::string& s
   return std::nullopt;
 }
 
-bool is_telling(const Failure& failure) {
+bool message_identifies_bug(const Failure& failure) {
   static const std::regex runs_an_op(
       R"(^(fake_tensor|fake_impls|functional_tensor|interpreter)\.py:|:__torch_dispatch__)");
   return failure.kind == Kind::compile_error && !failure.best_effort &&
          !std::regex_search(raising_frame(failure.error), runs_an_op);
 }
 
-std::string outcome_for(const std::string& symptom, const Verdict& verdict) {
-  if (!is_judged(verdict)) return "not judged";
+TrialOutcome outcome_for(const std::string& symptom, const Verdict& verdict) {
+  if (!is_judged(verdict)) return TrialOutcome::not_judged;
   // Releases word an error differently, and raise it elsewhere.
   const auto gist = [](const std::string& text) { return text.substr(0, text.find(':')); };
   const auto is_it = [&](const Failure& failure) {
     return gist(symptom_of(failure)) == gist(symptom);
   };
-  if (std::any_of(verdict.failures.begin(), verdict.failures.end(), is_it)) return "fails";
-  if (verdict.failures.empty()) return "passes";
+  if (std::any_of(verdict.failures.begin(), verdict.failures.end(), is_it))
+    return TrialOutcome::fails;
+  if (verdict.failures.empty()) return TrialOutcome::passes;
   const bool was_low = symptom.substr(0, symptom.find('|')).find(" low") != std::string::npos;
-  return verdict.failures.front().severity == Severity::low && !was_low ? "passes"
-                                                                        : "fails differently";
+  return verdict.failures.front().severity == Severity::low && !was_low
+             ? TrialOutcome::passes
+             : TrialOutcome::fails_differently;
 }
 
 }  // namespace viewfuzz

@@ -29,15 +29,14 @@ std::optional<Failure> find_symptom(const Verdict& verdict, const std::string& s
 
 // Whether an error's message and place are enough to tell its bug by. Those of an op that the
 // compiler ran are not: they say what was wrong with the operands, and not who made them so.
-bool is_telling(const Failure& failure);
+bool message_identifies_bug(const Failure& failure);
 
 inline bool needs_sanitizer(const std::string& symptom) {
   return symptom.find("compute-sanitizer") != std::string::npos;
 }
 
-// What a verdict says of a bug with this symptom, perhaps in another release: "fails", "fails
-// differently", "passes" or "not judged". A difference of low severity does not keep a more
-// severe bug from passing.
-std::string outcome_for(const std::string& symptom, const Verdict& verdict);
+// What a verdict says of a bug with this symptom, perhaps in another release. A difference of low
+// severity does not keep a more severe bug from passing.
+TrialOutcome outcome_for(const std::string& symptom, const Verdict& verdict);
 
 }  // namespace viewfuzz

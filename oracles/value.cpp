@@ -3,10 +3,10 @@
 
 namespace viewfuzz {
 
-Failures value_oracle(const Evidence& evidence) {
+Failures value_oracle(const CallResults& results) {
   Failures failures;
-  for (const std::size_t i : comparable_outputs(evidence)) {
-    if (auto failure = compare_elements(evidence, {Subject::Role::output, i}))
+  for (const std::size_t i : comparable_outputs(results)) {
+    if (auto failure = compare_elements(results, {TensorRef::Role::output, i}))
       failures.push_back(std::move(*failure));
   }
   return failures;

@@ -16,57 +16,58 @@ Verdict unjudged(Outcome outcome, std::string_view reason) {
   return {outcome, {}, std::string(reason)};
 }
 
-Verdict disturbed(std::string reason) {
-  return {.outcome = Outcome::inconclusive, .reason = std::move(reason), .is_disturbed = true};
+Verdict transient(std::string reason) {
+  return {.outcome = Outcome::inconclusive, .reason = std::move(reason), .is_transient = true};
 }
 
 }  // namespace
 
 std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Observation& seen,
-                                           bool quantized, const std::string& backend,
+                                           bool quantized, const Backend& backend,
                                            const Workload& workload) {
-  const Side& eager = seen.eager;
-  const Side& compiled = seen.compiled;
-  if (eager.fate == Fate::killed || compiled.fate == Fate::killed)
-    return disturbed(std::string(kKilled));
-  for (const Side* side : {&eager, &compiled}) {
+  const SideResult& eager = seen.eager;
+  const SideResult& compiled = seen.compiled;
+  if (eager.status == RunStatus::killed || compiled.status == RunStatus::killed)
+    return transient(std::string(kKilled));
+  for (const SideResult* side : {&eager, &compiled}) {
     if (is_shortage(side->error) &&
         (side == &eager || !is_absurd_allocation(side->error, workload)))
-      return disturbed("the machine ran short: " + headline(side->error));
-    if (is_lost_gpu(side->error)) return disturbed("the GPU was lost: " + headline(side->error));
+      return transient("the machine ran short: " + headline(side->error));
+    if (is_lost_gpu(side->error)) return transient("the GPU was lost: " + headline(side->error));
   }
-  if (eager.fate == Fate::hung)
+  if (eager.status == RunStatus::hung)
     return unjudged(Outcome::inconclusive, "eager does not finish in time");
-  if (eager.fate == Fate::died) {
+  if (eager.status == RunStatus::died) {
     // What ran before it in the same process may be the cause.
     const std::string message = headline(eager.error);
-    Verdict verdict = disturbed(
+    Verdict verdict = transient(
         cat("eager itself crashes with ", eager.error.type, message.empty() ? "" : ": ", message));
     verdict.eager_crashed = true;
     return verdict;
   }
-  if (eager.fate != Fate::returned) {
+  if (eager.status != RunStatus::returned) {
     return unjudged(Outcome::invalid,
                     cat("eager fails with ", eager.error.type, ": ", headline(eager.error)));
   }
   for (std::size_t c = 0; c < strict.size(); ++c) {
-    if (const auto objection = eager_objection(strict[c], eager.calls.at(c)))
+    if (const auto objection = why_eager_is_unusable(strict[c], eager.calls.at(c)))
       return unjudged(Outcome::inconclusive, *objection);
   }
-  if (compiled.fate == Fate::raised && is_refusal(compiled.error, workload.compile)) {
+  if (compiled.status == RunStatus::raised && is_refusal(compiled.error, workload.compile)) {
     return unjudged(Outcome::refused, "torch declines on purpose: " + headline(compiled.error));
   }
   // AOTAutograd traces that backward pass at once. Eager fails only when someone asks for it.
-  if (compiled.fate == Fate::raised && compiled.calls.size() < strict.size() &&
+  if (compiled.status == RunStatus::raised && compiled.calls.size() < strict.size() &&
       strict[compiled.calls.size()].broken_backward) {
     return unjudged(Outcome::refused,
                     "eager's backward pass would fail too: " + headline(compiled.error));
   }
-  if (quantized && compiled.fate == Fate::raised && is_unsupported(compiled.error, backend)) {
+  if (quantized && compiled.status == RunStatus::raised &&
+      is_unsupported(compiled.error, backend)) {
     return unjudged(Outcome::refused,
                     "the subclass does not support it: " + headline(compiled.error));
   }
-  if (compiled.fate == Fate::returned && !seen.backend_ran) {
+  if (compiled.status == RunStatus::returned && !seen.backend_ran) {
     return unjudged(Outcome::inconclusive, "the backend did not run");
   }
   return std::nullopt;
@@ -78,11 +79,11 @@ std::string_view name_of(Outcome outcome) {
   return names.at(static_cast<std::size_t>(outcome));
 }
 
-Failures consult_oracles(const Evidence& evidence) {
+Failures run_oracles(const CallResults& results) {
   Failures failures;
   for (const auto oracle : {memory_oracle, shape_oracle, dtype_oracle, mutation_oracle,
                             value_oracle, grad_oracle, alias_oracle, layout_oracle}) {
-    for (Failure& failure : oracle(evidence)) failures.push_back(std::move(failure));
+    for (Failure& failure : oracle(results)) failures.push_back(std::move(failure));
   }
   return failures;
 }
@@ -102,8 +103,8 @@ Failures keep_the_worst(Failures& failures) {
   return rest;
 }
 
-Verdict reach_verdict(const Program& program, const Expectation& strict,
-                      const Observation& observation, const std::string& backend) {
+Verdict make_verdict(const Program& program, const Expectation& strict,
+                     const Observation& observation, const Backend& backend) {
   std::int64_t tensor_bytes = 0;
   for (const ExpectedCall& call : strict) tensor_bytes = std::max(tensor_bytes, call.tensor_bytes);
   if (std::optional<Verdict> verdict =
@@ -112,17 +113,17 @@ Verdict reach_verdict(const Program& program, const Expectation& strict,
     return *verdict;
 
   Failures failures;
-  if (observation.compiled.fate != Fate::returned)
-    failures.push_back(fate_oracle(observation.compiled, backend));
+  if (observation.compiled.status != RunStatus::returned)
+    failures.push_back(error_oracle(observation.compiled, backend));
   std::optional<Expectation> lenient;
   for (std::size_t c = 0; c < observation.compiled.calls.size(); ++c) {
     const std::function<const ExpectedCall&()> lenient_call = [&]() -> const ExpectedCall& {
       if (!lenient) lenient = expect(program, Strictness::lenient);
       return lenient->at(c);
     };
-    for (Failure& failure : consult_oracles(
-             {naming_of(program.calls.at(c), program.outputs.size()), strict.at(c), lenient_call,
-              observation.eager.calls.at(c), observation.compiled.calls[c], backend})) {
+    for (Failure& failure : run_oracles({tensor_names(program.calls.at(c), program.outputs.size()),
+                                         strict.at(c), lenient_call, observation.eager.calls.at(c),
+                                         observation.compiled.calls[c], backend})) {
       failure.call = c;
       failures.push_back(std::move(failure));
     }
@@ -131,7 +132,7 @@ Verdict reach_verdict(const Program& program, const Expectation& strict,
   const bool best_effort = std::any_of(strict.begin(), strict.end(),
                                        [](const ExpectedCall& call) { return call.best_effort; });
   for (Failure& failure : failures) {
-    failure.uncompiled = backend == kUncompiled;
+    failure.uncompiled = backend == Backend::uncompiled;
     if (best_effort) rank_as_best_effort(failure);
   }
   Failures others = keep_the_worst(failures);

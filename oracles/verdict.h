@@ -22,7 +22,7 @@ struct Verdict {
   Coverage outputs;
   Coverage float_arithmetic;
   Features features;          // as the observation has them
-  bool is_disturbed = false;  // the reason lies with the machine, so another run may do better
+  bool is_transient = false;  // the reason lies with the machine, so another run may do better
   Failures others;  // of the kinds and severities that `failures` has, in other tensors or calls
   bool eager_crashed = false;  // on a valid program: a bug in torch, though not in the compiler
 };
@@ -37,12 +37,12 @@ inline const std::string& explain(const Verdict& verdict) {
 }
 
 // `strict` is the reference's answer for the program.
-Verdict reach_verdict(const Program& program, const Expectation& strict,
-                      const Observation& observation, const std::string& backend = "inductor");
+Verdict make_verdict(const Program& program, const Expectation& strict,
+                     const Observation& observation, const Backend& backend = Backend::inductor);
 
 // Its first step: what keeps a run from being judged, if anything does.
 std::optional<Verdict> reason_not_to_judge(const Expectation& strict, const Observation& seen,
-                                           bool quantized, const std::string& backend,
+                                           bool quantized, const Backend& backend,
                                            const Workload& workload = {});
 
 // Its last: puts the worst first, and keeps one failure of each kind and severity. Returns the

@@ -5,9 +5,9 @@
 #include <iomanip>
 #include <regex>
 
+#include "base/redact.h"
 #include "ops/op_table.h"
 #include "python/render.h"
-#include "base/redact.h"
 #include "reports/escape.h"
 #include "reports/markdown_table.h"
 #include "reports/text.h"
@@ -40,7 +40,8 @@ std::optional<double> number_in(const std::string& text) {
 }
 
 // How far a value is from the float64 result. A NaN is infinitely far from all but another NaN.
-std::optional<double> baseline_error(const std::string& text, const Exhibit::Element& element) {
+std::optional<double> baseline_error(const std::string& text,
+                                     const FindingDetails::Element& element) {
   const std::optional<double> value = number_in(text);
   const std::optional<double> baseline = number_in(element.baseline);
   if (!value || !baseline) return std::nullopt;
@@ -51,14 +52,14 @@ std::optional<double> baseline_error(const std::string& text, const Exhibit::Ele
 
 // The wrong elements that a draft shows, and how they compare with the float64 baseline.
 struct ShownElements {
-  std::vector<Exhibit::Element> elements;
+  std::vector<FindingDetails::Element> elements;
   std::int64_t with_baseline = 0;
   std::int64_t further = 0;  // where compiled is further from it than eager is
 };
 
-ShownElements shown_elements(const Exhibit& exhibit) {
+ShownElements shown_elements(const FindingDetails& details) {
   ShownElements shown;
-  for (const Exhibit::Element& element : exhibit.elements) {
+  for (const FindingDetails::Element& element : details.elements) {
     if (!element.wrong || shown.elements.size() == kMostDraftElements) continue;
     shown.elements.push_back(element);
     const std::optional<double> eager = baseline_error(element.eager, element);
@@ -70,10 +71,11 @@ ShownElements shown_elements(const Exhibit& exhibit) {
   return shown;
 }
 
-bool may_be_about_floats(const Finding& finding, const Exhibit& exhibit) {
-  if (finding.kind != "value" && finding.kind != "grad" && finding.kind != "mutation") return false;
-  return exhibit.subject.empty() || exhibit.subject.find("float") != std::string::npos ||
-         exhibit.subject.find("complex") != std::string::npos;
+bool may_be_about_floats(const Finding& finding, const FindingDetails& details) {
+  if (finding.kind != Kind::value && finding.kind != Kind::grad && finding.kind != Kind::mutation)
+    return false;
+  return details.subject.empty() || details.subject.find("float") != std::string::npos ||
+         details.subject.find("complex") != std::string::npos;
 }
 
 std::string duplicates_step(const Finding& finding, const Program& program) {
@@ -90,18 +92,18 @@ std::string filing_steps(const Finding& finding, const FindingBody& body,
                          const ShownElements& shown) {
   std::string text = duplicates_step(finding, body.program);
   const auto step = [&](const auto&... words) { text += cat("- [ ] ", words..., '\n'); };
-  if (finding.stage == "backend" || finding.stage == "subclass") {
+  if (finding.stage == Stage::backend || finding.stage == Stage::subclass) {
     step("The blame falls on the ", finding.stage,
          " under test, so this may belong in its tracker and not in PyTorch's.");
   }
-  if (body.exhibit.backends.empty()) {
+  if (body.details.backends.empty()) {
     step("Run the script with `BACKEND` set to each of `eager`, `aot_eager` and `inductor`, and ",
          "add the results.");
   }
   if (shown.further < shown.with_baseline) {
     step("Compiled is not further from float64 than eager in every element shown. Say why the ",
          "difference is more than rounding.");
-  } else if (shown.with_baseline == 0 && may_be_about_floats(finding, body.exhibit)) {
+  } else if (shown.with_baseline == 0 && may_be_about_floats(finding, body.details)) {
     step("No float64 baseline is stored. If the wrong values come from float arithmetic, run the ",
          "program in float64, and show that compiled is further from that than eager.");
   }
@@ -117,16 +119,16 @@ std::string filing_steps(const Finding& finding, const FindingBody& body,
   return text;
 }
 
-std::string elements_section(const Exhibit& exhibit, const ShownElements& shown) {
+std::string elements_section(const FindingDetails& details, const ShownElements& shown) {
   if (shown.elements.empty()) return "";
-  const auto error_cell = [](const std::string& value, const Exhibit::Element& element) {
+  const auto error_cell = [](const std::string& value, const FindingDetails::Element& element) {
     const std::optional<double> error = baseline_error(value, element);
     return error ? cat(std::setprecision(3), *error) : "";
   };
   std::vector<std::vector<std::string>> rows{{"element", "eager", "compiled", "allowed"}};
   if (shown.with_baseline > 0)
     rows[0].insert(rows[0].end(), {"float64", "eager's error", "compiled's error"});
-  for (const Exhibit::Element& element : shown.elements) {
+  for (const FindingDetails::Element& element : shown.elements) {
     rows.push_back({markdown_code(element.where.empty() ? "[]" : element.where),
                     markdown_code(element.eager), markdown_code(element.compiled),
                     markdown_code(element.allowed), markdown_code(element.baseline),
@@ -134,9 +136,9 @@ std::string elements_section(const Exhibit& exhibit, const ShownElements& shown)
     rows.back().resize(rows[0].size());
   }
   std::string text = cat(
-      "\n### Eager and compiled\n\n", markdown_code(exhibit.subject),
-      exhibit.subject.empty() ? "Wrong in " : " is wrong in ", exhibit.wrong, " of ",
-      count_of(exhibit.total, "value"), ".\n\n", markdown_table(rows),
+      "\n### Eager and compiled\n\n", markdown_code(details.subject),
+      details.subject.empty() ? "Wrong in " : " is wrong in ", details.wrong, " of ",
+      count_of(details.total, "value"), ".\n\n", markdown_table(rows),
       "\nNo tolerance was chosen. \"Allowed\" is all that a correct compiler may produce, with ",
       "fused, reordered and wider arithmetic.\n");
   if (shown.with_baseline == 0) return text;
@@ -144,20 +146,20 @@ std::string elements_section(const Exhibit& exhibit, const ShownElements& shown)
              " of ", count_of(shown.with_baseline, "element"), " shown.\n");
 }
 
-std::string blame_section(const Finding& finding, const Exhibit& exhibit) {
+std::string blame_section(const Finding& finding, const FindingDetails& details) {
   std::string text = "\n### Backends\n\n";
-  if (!exhibit.backends.empty()) {
+  if (!details.backends.empty()) {
     std::vector<std::vector<std::string>> rows{{"backend", "result"}};
-    for (const auto& [backend, result] : exhibit.backends)
-      rows.push_back({markdown_code(backend), markdown_text(result)});
+    for (const auto& [backend, result] : details.backends)
+      rows.push_back({markdown_code(backend.name()), markdown_text(result)});
     text += markdown_table(rows) + '\n';
   }
-  text +=
-      cat("The stage to blame is ", markdown_code(finding.stage),
-          exhibit.culprit.empty() ? "" : ", and within it ", markdown_code(exhibit.culprit), ".\n");
-  if (exhibit.workaround.empty()) return text;
+  text += cat("The stage to blame is ", markdown_code(name_of(finding.stage)),
+              !details.culprit ? "" : ", and within it ", markdown_code(describe(details.culprit)),
+              ".\n");
+  if (details.workaround.empty()) return text;
   return cat(text, "\nThis makes the bug vanish:\n\n",
-             markdown_block(exhibit.workaround, "python"));
+             markdown_block(details.workaround, "python"));
 }
 
 std::string versions_section(const FindingBody& body) {
@@ -166,8 +168,8 @@ std::string versions_section(const FindingBody& body) {
   if (!body.trials.empty()) {
     std::vector<std::vector<std::string>> rows{{"run again with", "outcome"}};
     for (const Trial& trial : body.trials) {
-      rows.push_back(
-          {markdown_code(environment_line(trial.environment)), markdown_text(trial.outcome)});
+      rows.push_back({markdown_code(environment_line(trial.environment)),
+                      markdown_text(name_of(trial.outcome))});
     }
     text += '\n' + markdown_table(rows);
   }
@@ -179,18 +181,19 @@ std::string versions_section(const FindingBody& body) {
 }  // namespace
 
 std::string issue_draft(const Finding& finding, const FindingBody& body) {
-  const ShownElements shown = shown_elements(body.exhibit);
-  std::string text = cat("## Finding ", finding.id, ": ", markdown_code(finding.title),
-                         "\n\nStatus ", markdown_text(finding.status), ", severity ",
-                         markdown_text(finding.severity), ", kind ", markdown_text(finding.kind),
-                         ", ", count_of(finding.hits, "hit"), reproduction_remark(finding), ".\n");
+  const ShownElements shown = shown_elements(body.details);
+  std::string text =
+      cat("## Finding ", finding.id, ": ", markdown_code(finding.title), "\n\nStatus ",
+          markdown_text(name_of(finding.status)), ", severity ",
+          markdown_text(name_of(finding.severity)), ", kind ", markdown_text(name_of(finding.kind)),
+          ", ", count_of(finding.hits, "hit"), reproduction_remark(finding), ".\n");
   if (!finding.note.empty()) text += cat("\nNote: ", markdown_code(finding.note), '\n');
   text += cat(
       "\n### Before you file\n\n", filing_steps(finding, body, shown),
       "\n### Describe the bug\n\nThe fuzzer viewfuzz found that this program behaves ",
       "differently once it is compiled:\n\n",
       markdown_block(render_listing(body.program), "python"), '\n', markdown_block(finding.detail),
-      elements_section(body.exhibit, shown), blame_section(finding, body.exhibit),
+      elements_section(body.details, shown), blame_section(finding, body.details),
       "\n### Minimal script\n\nIt exits 1 while the bug is there, and 0 once it is fixed.\n\n",
       markdown_block(body.repro, "python"));
   if (!body.traceback.empty()) text += "\n### Error logs\n\n" + markdown_block(body.traceback);

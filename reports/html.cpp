@@ -2,12 +2,12 @@
 
 #include <map>
 
-#include "python/render.h"
 #include "base/redact.h"
+#include "finding/details_json.h"
+#include "python/render.h"
 #include "reports/escape.h"
 #include "reports/json.h"
 #include "reports/text.h"
-#include "finding/details_json.h"
 
 namespace viewfuzz {
 
@@ -45,10 +45,10 @@ Json page_index(const Report& report) {
   for (const auto& [finding, body] : report.entries) {
     Json entry = finding_json(finding);
     entry["campaign"] = finding.campaign;
-    entry["alarming"] = is_alarming(finding);
+    entry["alarming"] = turns_run_red(finding);
     entry["clickable"] = is_web_address(finding.link);
     entry["listing"] = render_listing(body.program);
-    entry["culprit"] = body.exhibit.culprit;
+    entry["culprit"] = describe(body.details.culprit);
     index["findings"].push_back(std::move(entry));
   }
   return index;
@@ -60,8 +60,8 @@ Json page_body(const Finding& finding, const FindingBody& body) {
   runs.push_back(Json::array(
       {environment_line(body.environment) + reproduction_remark(finding), "found here"}));
   for (const Trial& trial : body.trials)
-    runs.push_back(Json::array({environment_line(trial.environment), trial.outcome}));
-  return {{"exhibit", Json::parse(to_json(body.exhibit))}, {"inputs", render_calls(body.program)},
+    runs.push_back(Json::array({environment_line(trial.environment), name_of(trial.outcome)}));
+  return {{"exhibit", Json::parse(to_json(body.details))}, {"inputs", render_calls(body.program)},
           {"traceback", publishable(body.traceback)},      {"repro", publishable(body.repro)},
           {"collect_env", publishable(body.collect_env)},  {"runs", runs}};
 }

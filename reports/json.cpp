@@ -1,9 +1,9 @@
 #include "reports/json.h"
 
-#include "ir/json.h"
-#include "python/render.h"
 #include "base/redact.h"
 #include "finding/details_json.h"
+#include "ir/json.h"
+#include "python/render.h"
 
 namespace viewfuzz {
 
@@ -11,19 +11,19 @@ Json environment_json(const Environment& environment) {
   return {{"python", environment.python},         {"python_version", environment.python_version},
           {"torch", environment.torch},           {"triton", environment.triton},
           {"device", environment.device},         {"device_name", environment.device_name},
-          {"vector_isa", environment.vector_isa}, {"backend", environment.backend},
+          {"vector_isa", environment.vector_isa}, {"backend", environment.backend.name()},
           {"subclass", environment.subclass},     {"settings", environment.settings}};
 }
 
 Json finding_json(const Finding& finding) {
   return {{"id", finding.id},
-          {"kind", finding.kind},
-          {"severity", finding.severity},
+          {"kind", name_of(finding.kind)},
+          {"severity", name_of(finding.severity)},
           {"title", finding.title},
-          {"stage", finding.stage},
+          {"stage", name_of(finding.stage)},
           {"ops", finding.ops},
           {"hits", finding.hits},
-          {"status", finding.status},
+          {"status", name_of(finding.status)},
           {"detail", finding.detail},
           {"link", finding.link},
           {"note", finding.note},
@@ -38,11 +38,11 @@ Json finding_json(const Finding& finding, const FindingBody& body) {
   json["program"] = Json::parse(to_json(body.program));
   json["traceback"] = body.traceback;
   json["environment"] = environment_json(body.environment);
-  json["exhibit"] = Json::parse(to_json(body.exhibit));
+  json["exhibit"] = Json::parse(to_json(body.details));
   json["trials"] = Json::array();
   for (const Trial& trial : body.trials) {
-    json["trials"].push_back(
-        {{"environment", environment_json(trial.environment)}, {"outcome", trial.outcome}});
+    json["trials"].push_back({{"environment", environment_json(trial.environment)},
+                              {"outcome", name_of(trial.outcome)}});
   }
   return json;
 }
@@ -77,7 +77,7 @@ Json campaign_json(const CampaignTotals& totals, const std::vector<Finding>& new
             {"avoided", totals.avoided},
             {"unjudged", Json::array()},
             {"findings", Json::array()}};
-  for (const Unjudged& entry : totals.unjudged) {
+  for (const UnjudgedPrograms& entry : totals.unjudged) {
     json["unjudged"].push_back({{"outcome", entry.outcome},
                                 {"reason", entry.reason},
                                 {"programs", entry.programs},
@@ -101,9 +101,9 @@ Json campaign_json(const Campaign& campaign, const Report& report) {
   return json;
 }
 
-Json tested_json(const std::vector<Tested>& tested) {
+Json tested_json(const std::vector<TestedOp>& tested) {
   Json json = Json::array();
-  for (const Tested& entry : tested)
+  for (const TestedOp& entry : tested)
     json.push_back({{"op", entry.op}, {"dtype", entry.dtype}, {"programs", entry.programs}});
   return json;
 }

@@ -17,7 +17,7 @@ Json campaign_json(const CampaignTotals& totals, const std::vector<Finding>& new
 
 // The totals, with when and where the campaign ran and those of the report's findings that it made.
 Json campaign_json(const Campaign& campaign, const Report& report);
-Json tested_json(const std::vector<Tested>& tested);
+Json tested_json(const std::vector<TestedOp>& tested);
 
 // The campaigns, what they tested, and the findings with their bodies.
 std::string json_report(const Report& report);

@@ -8,17 +8,17 @@ namespace viewfuzz {
 namespace {
 
 bool is_failed(const Finding& finding, bool only_news) {
-  return is_alarming(finding) && (!only_news || is_news(finding));
+  return turns_run_red(finding) && (!only_news || is_unreported(finding));
 }
 
 bool is_skipped(const Finding& finding, bool only_news) {
-  return !is_failed(finding, only_news) && finding.status != "fixed";
+  return !is_failed(finding, only_news) && finding.status != Status::fixed;
 }
 
 std::string skip_reason(const Finding& finding) {
-  return cat(!is_open(finding)      ? finding.status
-             : is_alarming(finding) ? "reported before"
-                                    : "low severity",
+  return cat(!is_open(finding)        ? name_of(finding.status)
+             : turns_run_red(finding) ? "reported before"
+                                      : "low severity",
              finding.link.empty() ? "" : ": ", finding.link,
              finding.note.empty() ? "" : cat(" (", finding.note, ')'));
 }
@@ -27,7 +27,7 @@ std::string case_text(const Finding& finding, const FindingBody& body) {
   return cat(render_listing(body.program), '\n', finding.detail, "\n\n", body.traceback,
              body.traceback.empty() ? "" : "\n", "Severity: ", finding.severity,
              ". Status: ", finding.status, ". Stage: ", finding.stage,
-             body.exhibit.culprit.empty() ? "" : ", ", body.exhibit.culprit, ".\nFound with ",
+             !body.details.culprit ? "" : ", ", describe(body.details.culprit), ".\nFound with ",
              environment_line(body.environment), reproduction_remark(finding),
              ".\n`viewfuzz repro ", finding.id, "` prints a script that shows it.\n");
 }
@@ -36,12 +36,12 @@ std::string case_text(const Finding& finding, const FindingBody& body) {
 std::string test_case(const Finding& finding, const FindingBody& body, bool only_news) {
   const std::string text = xml_text(case_text(finding, body));
   std::string xml =
-      cat("    <testcase classname=\"viewfuzz.", xml_attribute(finding.kind), "\" name=\"#",
-          finding.id, ' ', xml_attribute(finding.title), "\" time=\"0\">\n");
+      cat("    <testcase classname=\"viewfuzz.", xml_attribute(name_of(finding.kind)),
+          "\" name=\"#", finding.id, ' ', xml_attribute(finding.title), "\" time=\"0\">\n");
   if (is_skipped(finding, only_news))
     xml += cat("      <skipped message=\"", xml_attribute(skip_reason(finding)), "\"/>\n");
   xml += is_failed(finding, only_news)
-             ? cat("      <failure type=\"", xml_attribute(finding.kind), "\" message=\"",
+             ? cat("      <failure type=\"", xml_attribute(name_of(finding.kind)), "\" message=\"",
                    xml_attribute(finding.detail), "\">", text, "</failure>\n")
              : cat("      <system-out>", text, "</system-out>\n");
   return xml + "    </testcase>\n";

@@ -20,7 +20,7 @@ std::string headline(const Report& report) {
   if (report.entries.empty()) return "No findings" + source;
   const auto alarming =
       std::count_if(report.entries.begin(), report.entries.end(),
-                    [](const Report::Entry& entry) { return is_alarming(entry.finding); });
+                    [](const Report::Entry& entry) { return turns_run_red(entry.finding); });
   return cat(count_of(std::ssize(report.entries), "finding"), source, " **", alarming,
              alarming == 1 ? " needs" : " need",
              " attention:** new or regressed, and above low severity.");
@@ -30,8 +30,9 @@ std::string overview_table(const Report& report) {
   std::vector<std::vector<std::string>> rows{
       {"finding", "status", "severity", "kind", "stage", "hits", "title"}};
   for (const auto& [finding, body] : report.entries) {
-    rows.push_back({cat(finding.id), markdown_text(finding.status), markdown_text(finding.severity),
-                    markdown_text(finding.kind), markdown_text(finding.stage), cat(finding.hits),
+    rows.push_back({cat(finding.id), markdown_text(name_of(finding.status)),
+                    markdown_text(name_of(finding.severity)), markdown_text(name_of(finding.kind)),
+                    markdown_text(name_of(finding.stage)), cat(finding.hits),
                     markdown_code(finding.title)});
   }
   return markdown_table(rows);

@@ -8,9 +8,9 @@ namespace viewfuzz {
 namespace {
 
 int status_rank(const Finding& finding) {
-  if (finding.status == "known") return 1;
-  if (finding.status == "fixed") return 2;
-  return finding.status == "ignored" ? 3 : 0;
+  if (finding.status == Status::known) return 1;
+  if (finding.status == Status::fixed) return 2;
+  return finding.status == Status::ignored ? 3 : 0;
 }
 
 }  // namespace

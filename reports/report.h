@@ -14,7 +14,7 @@ struct Report {
   };
 
   std::vector<Campaign> campaigns;
-  std::vector<Tested> tested;
+  std::vector<TestedOp> tested;
 
   // New and regressed findings, then known, fixed and ignored ones; the most severe first in each.
   std::vector<Entry> entries;

@@ -17,15 +17,15 @@ constexpr std::size_t kMostRows = 200;
 constexpr std::size_t kMostListings = 10;
 constexpr std::int64_t kMostListedOps = 30;
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kSections{
-    {{"new", "New"}, {"regressed", "Regressed"}, {"fixed", "Fixed"}}};
+constexpr std::array<std::pair<Status, std::string_view>, 3> kSections{
+    {{Status::fresh, "New"}, {Status::regressed, "Regressed"}, {Status::fixed, "Fixed"}}};
 
 using Entries = std::vector<const Report::Entry*>;
 
-Entries news_with(const Report& report, std::string_view status) {
+Entries news_with(const Report& report, Status status) {
   Entries entries;
   for (const Report::Entry& entry : report.entries) {
-    if (is_news(entry.finding) && entry.finding.status == status) entries.push_back(&entry);
+    if (is_unreported(entry.finding) && entry.finding.status == status) entries.push_back(&entry);
   }
   return entries;
 }
@@ -34,8 +34,8 @@ std::string news_table(const Entries& entries) {
   std::vector<std::vector<std::string>> rows{{"finding", "severity", "kind", "stage", "title"}};
   for (const Report::Entry* entry : std::span(entries).first(std::min(entries.size(), kMostRows))) {
     const Finding& finding = entry->finding;
-    rows.push_back({cat(finding.id), markdown_text(finding.severity), markdown_text(finding.kind),
-                    markdown_text(finding.stage),
+    rows.push_back({cat(finding.id), markdown_text(name_of(finding.severity)),
+                    markdown_text(name_of(finding.kind)), markdown_text(name_of(finding.stage)),
                     markdown_code(one_line(finding.title)) +
                         (finding.link.empty() ? "" : ' ' + markdown_link(one_line(finding.link)))});
   }
@@ -47,7 +47,7 @@ std::string listings(const Entries& entries) {
   std::string text;
   std::size_t shown = 0;
   for (const Report::Entry* entry : entries) {
-    if (!is_alarming(entry->finding) || entry->finding.ops > kMostListedOps ||
+    if (!turns_run_red(entry->finding) || entry->finding.ops > kMostListedOps ||
         ++shown > kMostListings)
       continue;
     text += '\n' + markdown_block(finding_summary(entry->finding, entry->body));
@@ -77,7 +77,7 @@ std::string news_line(const Report& report) {
 
 std::string night_line(const Report& report) {
   if (report.problem.empty()) return news_line(report);
-  const auto has_news = [](const Report::Entry& entry) { return is_news(entry.finding); };
+  const auto has_news = [](const Report::Entry& entry) { return is_unreported(entry.finding); };
   return cat("ERROR, too little was tested",
              std::ranges::any_of(report.entries, has_news) ? "; " + news_line(report) : "");
 }
@@ -97,10 +97,10 @@ std::string summary_report(const Report& report) {
     return std::count_if(report.entries.begin(), report.entries.end(),
                          [&](const Report::Entry& entry) { return counts(entry.finding); });
   };
-  return cat(text,
-             "\nNot listed: ", count([](const Finding& f) { return is_open(f) && !is_news(f); }),
+  return cat(text, "\nNot listed: ",
+             count([](const Finding& f) { return is_open(f) && !is_unreported(f); }),
              " reported before and still open, and ",
-             count([](const Finding& f) { return f.status == "known"; }),
+             count([](const Finding& f) { return f.status == Status::known; }),
              " known. `viewfuzz repro ID` prints a finding's script.\n");
 }
 

@@ -66,24 +66,25 @@ std::string reproduction_remark(const Finding& finding) {
 std::string finding_line(const Finding& finding) {
   return cat(finding.id == 0 ? "" : cat('#', finding.id, "  "), finding.severity, "  ",
              finding.kind, "  ", one_line(finding.title),
-             finding.status == "new" && finding.link.empty()
+             finding.status == Status::fresh && finding.link.empty()
                  ? ""
                  : cat("  (", finding.status, finding.link.empty() ? "" : ": ",
                        one_line(finding.link), ')'));
 }
 
 std::string finding_summary(const Finding& finding, const FindingBody& body) {
-  const Exhibit& exhibit = body.exhibit;
-  return cat(
-      finding_line(finding), "    ",
-      exhibit.culprit.starts_with(finding.stage)
-          ? ""
-          : finding.stage + (exhibit.culprit.empty() ? "" : ": "),
-      one_line(exhibit.culprit), finding.hits == 0 ? "" : ", " + count_of(finding.hits, "hit"),
-      reproduction_remark(finding), "\n\n", indent(render_listing(body.program), "    "), "\n    ",
-      one_line(finding.detail, 300), '\n',
-      exhibit.workaround.empty() ? ""
-                                 : cat("    Workaround: ", one_line(exhibit.workaround), '\n'));
+  const FindingDetails& details = body.details;
+  return cat(finding_line(finding), "    ",
+             finding.stage == Stage::decomposition && details.culprit
+                 ? ""
+                 : cat(finding.stage, details.culprit ? ": " : ""),
+             one_line(describe(details.culprit)),
+             finding.hits == 0 ? "" : ", " + count_of(finding.hits, "hit"),
+             reproduction_remark(finding), "\n\n", indent(render_listing(body.program), "    "),
+             "\n    ", one_line(finding.detail, 300), '\n',
+             details.workaround.empty()
+                 ? ""
+                 : cat("    Workaround: ", one_line(details.workaround), '\n'));
 }
 
 std::string finding_page(const Finding& finding, const FindingBody& body) {
@@ -91,8 +92,8 @@ std::string finding_page(const Finding& finding, const FindingBody& body) {
   for (const std::string& line : split_lines(render_calls(body.program)))
     text += indent(one_line(line, 160), "    ");
   std::vector<std::vector<std::string>> backends;
-  for (const auto& [backend, result] : body.exhibit.backends)
-    backends.push_back({backend, one_line(result)});
+  for (const auto& [backend, result] : body.details.backends)
+    backends.push_back({backend.name(), one_line(result)});
   if (!backends.empty()) text += "\nUnder each backend:\n\n" + indent(table(backends), "    ");
   if (!body.traceback.empty()) text += "\nWhat was reported:\n\n";
   for (const std::string& line : split_lines(body.traceback))
@@ -103,7 +104,7 @@ std::string finding_page(const Finding& finding, const FindingBody& body) {
     text += cat("With ", environment_line(trial.environment), ": ", trial.outcome, ".\n");
   if (!finding.note.empty()) text += cat("Note: ", one_line(finding.note, 2000), '\n');
   if (body.marks.size() > 1) text += "History:\n" + indent(table(history(body.marks)), "    ");
-  if (!body.exhibit.code.empty())
+  if (!body.details.code.empty())
     text += cat("`show ", finding.id, " --code` prints the code that Inductor generated.\n");
   return text;
 }
@@ -112,8 +113,9 @@ std::string findings_table(const std::vector<Finding>& findings) {
   std::vector<std::vector<std::string>> rows{
       {"id", "severity", "kind", "stage", "ops", "hits", "status", "title"}};
   for (const Finding& finding : findings) {
-    rows.push_back({cat(finding.id), finding.severity, finding.kind, finding.stage,
-                    cat(finding.ops), cat(finding.hits), finding.status, one_line(finding.title)});
+    rows.push_back({cat(finding.id), cat(finding.severity), cat(finding.kind), cat(finding.stage),
+                    cat(finding.ops), cat(finding.hits), cat(finding.status),
+                    one_line(finding.title)});
   }
   return table(rows);
 }

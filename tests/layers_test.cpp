@@ -1,36 +1,53 @@
 #include <gtest/gtest.h>
 
-#include <map>
 #include <regex>
 #include <set>
 
-#include "base/text.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "tests/support/paths.h"
 
 namespace viewfuzz {
 namespace {
 
-// What each folder may include besides itself: folders, or single headers. src/cli may use
-// anything.
-const std::map<std::string, std::set<std::string>> kAllowed{
-    {"src/ir", {}},
-    {"src/reference", {"ir"}},
-    {"src/target", {"ir"}},
-    {"generators", {"ir", "reference"}},
-    {"oracles", {"ir", "reference", "target/observation.h"}},
-    {"src/triage", {"ir", "reference", "target", "oracles"}},
-    {"src/script", {"ir", "reference", "target", "oracles", "triage"}},
-    {"src/store", {"ir"}},
-    {"src/campaign", {"ir", "reference", "target", "generators", "oracles", "triage", "store"}},
-    {"reports", {"ir", "store"}},
+// From the bottom up, with what each may include: folders, or single headers. Naming a folder also
+// allows all that it may include. src/cli may include anything.
+const std::vector<std::pair<std::string, std::set<std::string>>> kLayers{
+    {"src/base", {}},
+    {"src/numeric", {"base"}},
+    {"src/ir", {"numeric"}},
+    {"src/ops", {"ir"}},
+    {"src/python", {"ops"}},
+    {"src/reference", {"ops"}},
+    {"src/target", {"python"}},
+    {"generators", {"reference"}},
+    {"oracles", {"python", "reference", "target/observation.h"}},
+    {"src/repro", {"oracles", "target"}},
+    {"src/judge", {"repro"}},
+    {"src/reduce", {"reference", "oracles/failure.h"}},
+    {"src/finding", {"ir", "oracles/kind.h"}},
+    {"src/triage", {"judge", "reduce", "finding"}},
+    {"src/script", {"triage"}},
+    {"src/store", {"finding", "ops"}},
+    {"src/campaign", {"generators", "triage", "store"}},
+    {"reports", {"python", "store"}},
 };
+
+std::set<std::string> allowed_in(const std::string& name) {
+  std::set<std::string> allowed{name};
+  for (const auto& [folder, uses] : kLayers) {
+    if (std::filesystem::path(folder).filename() != name) continue;
+    for (const std::string& used : uses) allowed.merge(allowed_in(used));
+  }
+  return allowed;
+}
 
 TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
   const std::regex ours(R"x(#include "((\w+)/.*)")x");
   const std::regex torch(R"(#include <(ATen|c10|torch)/.*)");
   int includes = 0;
-  for (const auto& [folder, allowed] : kAllowed) {
+  for (const auto& [folder, uses] : kLayers) {
+    const std::set<std::string> allowed = allowed_in(std::filesystem::path(folder).filename());
     for (const auto& entry :
          std::filesystem::recursive_directory_iterator(source_root() / folder)) {
       if (entry.path().extension() != ".h" && entry.path().extension() != ".cpp") continue;
@@ -40,13 +57,19 @@ TEST(Layers, EachFolderIncludesOnlyThoseBelowIt) {
         std::smatch match;
         if (!std::regex_match(line, match, ours)) continue;
         ++includes;
-        EXPECT_TRUE(folder.ends_with(match.str(2)) || allowed.contains(match[2]) ||
-                    allowed.contains(match[1]))
+        EXPECT_TRUE(allowed.contains(match[2]) || allowed.contains(match[1]))
             << entry.path() << ": " << line;
       }
     }
   }
   EXPECT_GT(includes, 100);
+}
+
+TEST(Layers, EveryFolderOfCppHasALayer) {
+  std::set<std::string> folders{"src/cli", "src/runtime", "generators", "oracles", "reports"};
+  for (const auto& [folder, uses] : kLayers) folders.insert(folder);
+  for (const auto& entry : std::filesystem::directory_iterator(source_root() / "src"))
+    EXPECT_TRUE(folders.contains("src/" + entry.path().filename().string())) << entry.path();
 }
 
 }  // namespace

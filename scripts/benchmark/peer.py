@@ -10,7 +10,6 @@ import warnings
 from collections.abc import Iterator
 
 import torch
-
 from src.target.worker.support import adapt_to_conda, set_graph_caches, warm_up
 
 

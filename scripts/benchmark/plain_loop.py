@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import torch
-
 from src.target.worker.runs import load_module
 from src.target.worker.support import as_tuple
 

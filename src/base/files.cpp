@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "base/error.h"
-#include "ir/limits.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 namespace viewfuzz {

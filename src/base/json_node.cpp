@@ -1,6 +1,6 @@
 #include "base/json_node.h"
 
-#include "ir/limits.h"
+#include "base/limits.h"
 
 namespace viewfuzz {
 namespace {
@@ -48,27 +48,19 @@ OrderedJson parse_json(std::string_view text) {
   }
 }
 
-std::int64_t read_int(const Node& node) {
+std::int64_t read_int(const JsonNode& node) {
   if (!node->is_number_integer() || (node->is_number_unsigned() && node->get<std::int64_t>() < 0)) {
     node.fail("must be a 64-bit integer");
   }
   return node->get<std::int64_t>();
 }
 
-std::string read_string(const Node& node) {
+std::string read_string(const JsonNode& node) {
   if (!node->is_string()) node.fail("must be a string");
   return node->get<std::string>();
 }
 
-DType read_dtype(const Node& node) {
-  const std::optional<DType> dtype = dtype_named(read_string(node));
-  if (!dtype) {
-    node.fail(cat("must be one of ", join(all_dtypes(), ", ", [](auto& d) { return d.name; })));
-  }
-  return *dtype;
-}
-
-bool read_flag(const Node& node, const char* key) {
+bool read_flag(const JsonNode& node, const char* key) {
   if (!node->contains(key)) return false;
   if (!node[key]->is_boolean()) node[key].fail("must be true or false");
   return node[key]->get<bool>();

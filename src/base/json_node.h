@@ -3,7 +3,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "numeric/dtype.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -13,11 +12,10 @@ using OrderedJson = nlohmann::ordered_json;
 
 OrderedJson parse_json(std::string_view text);
 
-// A Node knows where in the document it is, so that errors can say so.
-
-class Node {
+// A JSON value that knows where in the document it is, so that errors can say so.
+class JsonNode {
  public:
-  Node(const OrderedJson& json, std::string path) : json_(json), path_(std::move(path)) {}
+  JsonNode(const OrderedJson& json, std::string path) : json_(json), path_(std::move(path)) {}
 
   const OrderedJson* operator->() const { return &json_; }
 
@@ -36,7 +34,7 @@ class Node {
     }
   }
 
-  Node operator[](const char* key) const {
+  JsonNode operator[](const char* key) const {
     if (!json_.contains(key)) fail(cat("has no \"", key, '"'));
     return {json_[key], cat(path_, path_.empty() ? "" : ".", key)};
   }
@@ -55,11 +53,10 @@ class Node {
   std::string path_;
 };
 
-std::int64_t read_int(const Node& node);
-std::string read_string(const Node& node);
-DType read_dtype(const Node& node);
+std::int64_t read_int(const JsonNode& node);
+std::string read_string(const JsonNode& node);
 
 // False if the key is missing.
-bool read_flag(const Node& node, const char* key);
+bool read_flag(const JsonNode& node, const char* key);
 
 }  // namespace viewfuzz

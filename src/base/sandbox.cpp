@@ -13,8 +13,8 @@
 #include <future>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "base/process.h"
+#include "base/text.h"
 
 namespace viewfuzz {
 namespace {

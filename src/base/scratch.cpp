@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "base/files.h"
+#include "base/text.h"
 
 namespace viewfuzz {
 namespace {

@@ -4,31 +4,31 @@
 
 namespace viewfuzz {
 
-Crew::Crew(std::size_t seats) {
-  for (std::size_t seat = 1; seat < seats; ++seat) {
-    threads_.emplace_back([this, seat] {
+ThreadPool::ThreadPool(std::size_t slots) {
+  for (std::size_t slot = 1; slot < slots; ++slot) {
+    threads_.emplace_back([this, slot] {
       std::unique_lock lock(mutex_);
       for (std::size_t done = 0;; ++done) {
         changed_.wait(lock, [&] { return leaving_ || round_ > done; });
         if (leaving_) return;
-        work(seat, lock);
+        work(slot, lock);
       }
     });
   }
 }
 
-Crew::~Crew() {
+ThreadPool::~ThreadPool() {
   const std::lock_guard lock(mutex_);
   leaving_ = true;
   changed_.notify_all();
 }
 
-void Crew::work(std::size_t seat, std::unique_lock<std::mutex>& lock) {
-  for (std::size_t index = seat; index < count_ && !error_; index = next_++) {
+void ThreadPool::work(std::size_t slot, std::unique_lock<std::mutex>& lock) {
+  for (std::size_t index = slot; index < count_ && !error_; index = next_++) {
     std::exception_ptr error;
     lock.unlock();
     try {
-      (*task_)(seat, index);
+      (*task_)(slot, index);
     } catch (...) {
       error = std::current_exception();
     }
@@ -39,7 +39,7 @@ void Crew::work(std::size_t seat, std::unique_lock<std::mutex>& lock) {
   changed_.notify_all();
 }
 
-void Crew::for_each(std::size_t count, const Task& task) {
+void ThreadPool::for_each(std::size_t count, const Task& task) {
   std::unique_lock lock(mutex_);
   task_ = &task;
   count_ = count;

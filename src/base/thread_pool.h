@@ -10,15 +10,15 @@
 
 namespace viewfuzz {
 
-class Crew {
+class ThreadPool {
  public:
-  using Task = std::function<void(std::size_t seat, std::size_t index)>;
+  using Task = std::function<void(std::size_t slot, std::size_t index)>;
 
   // The caller takes seat 0.
-  explicit Crew(std::size_t seats);
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew();
+  explicit ThreadPool(std::size_t slots);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
 
   std::size_t size() const { return threads_.size() + 1; }
 
@@ -27,7 +27,7 @@ class Crew {
   void for_each(std::size_t count, const Task& task);
 
  private:
-  void work(std::size_t seat, std::unique_lock<std::mutex>& lock);
+  void work(std::size_t slot, std::unique_lock<std::mutex>& lock);
 
   std::mutex mutex_;
   std::condition_variable changed_;

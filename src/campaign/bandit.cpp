@@ -12,16 +12,16 @@ constexpr double kLeastYield = 0.05;  // so that no choice is given up
 
 }  // namespace
 
-Portfolio::Portfolio(const std::vector<bool>& is_open) : trials_(is_open.size()) {
+Bandit::Bandit(const std::vector<bool>& is_open) : trials_(is_open.size()) {
   for (const bool open : is_open) yields_.push_back(open ? kHope : 0);
 }
 
-std::optional<std::size_t> Portfolio::choose(Random& random) const {
+std::optional<std::size_t> Bandit::choose(Random& random) const {
   const std::size_t choice = random.weighted(yields_);
   return choice < yields_.size() ? std::optional(choice) : std::nullopt;
 }
 
-void Portfolio::learn(std::size_t choice, std::int64_t novelties) {
+void Bandit::learn(std::size_t choice, std::int64_t novelties) {
   // By the root, since one program that opens a whole module says little of the next.
   const double worth = std::sqrt(static_cast<double>(novelties));
   double& yield = yields_.at(choice);

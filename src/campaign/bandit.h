@@ -9,10 +9,10 @@
 
 namespace viewfuzz {
 
-class Portfolio {
+class Bandit {
  public:
   // `is_open` says of each choice whether it may be made.
-  explicit Portfolio(const std::vector<bool>& is_open);
+  explicit Bandit(const std::vector<bool>& is_open);
 
   // Empty if no choice is open.
   std::optional<std::size_t> choose(Random& random) const;

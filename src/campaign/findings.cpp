@@ -1,14 +1,14 @@
 #include "campaign/findings.h"
 
-#include "triage/signature.h"
 #include "repro/title.h"
+#include "triage/signature.h"
 
 namespace viewfuzz {
 
 Finding finding_of(const Triage& triage) {
   const Failure& failure = triage.failure;
-  return {.kind = std::string(name_of(failure.kind)),
-          .severity = std::string(name_of(failure.severity)),
+  return {.kind = failure.kind,
+          .severity = failure.severity,
           .stage = triage.stage,
           .title = title_of(triage.program, failure),
           .detail = failure.detail,
@@ -17,17 +17,17 @@ Finding finding_of(const Triage& triage) {
           .ops = std::ssize(triage.program.ops)};
 }
 
-Sighting sighting_of(const Finding& finding, const Program& program, const Exhibit& exhibit,
-                     const Environment& environment) {
+ReducedFailure reduced_failure_of(const Finding& finding, const Program& program,
+                                  const FindingDetails& details, const Environment& environment) {
   return {program,        environment,    finding.kind,    finding.stage,
-          finding.traits, finding.detail, finding.symptom, exhibit.culprit};
+          finding.traits, finding.detail, finding.symptom, describe(details.culprit)};
 }
 
 const KnownBug* apply_known_bugs(const KnownBugs& bugs, Finding& finding, const Program& program,
-                                 const Exhibit& exhibit, const Environment& environment) {
-  const KnownBug* bug = recognise(bugs, sighting_of(finding, program, exhibit, environment));
+                                 const FindingDetails& details, const Environment& environment) {
+  const KnownBug* bug = recognise(bugs, reduced_failure_of(finding, program, details, environment));
   if (bug == nullptr) return bug;
-  if (!bug->report) finding.status = "known";
+  if (!bug->report) finding.status = Status::known;
   finding.link = bug->link;
   finding.note = bug->note.empty() ? bug->title : cat(bug->title, ". ", bug->note);
   return bug;

@@ -10,11 +10,11 @@ namespace viewfuzz {
 // The record of a confirmed triage.
 Finding finding_of(const Triage& triage);
 
-Sighting sighting_of(const Finding& finding, const Program& program, const Exhibit& exhibit,
-                     const Environment& environment);
+ReducedFailure reduced_failure_of(const Finding& finding, const Program& program,
+                                  const FindingDetails& details, const Environment& environment);
 
 // Gives the finding the status, link and note of the known bug that it is, and returns that bug.
 const KnownBug* apply_known_bugs(const KnownBugs& bugs, Finding& finding, const Program& program,
-                                 const Exhibit& exhibit, const Environment& environment);
+                                 const FindingDetails& details, const Environment& environment);
 
 }  // namespace viewfuzz

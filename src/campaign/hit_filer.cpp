@@ -24,7 +24,7 @@ constexpr const char* kCollectEnv =
 
 }  // namespace
 
-bool Clerk::work_once(LaneTime time) {
+bool HitFiler::work_once(LaneTime time) {
   time.yield = findings_ / reductions_;
   const std::optional<Hit> hit = store_.claim_hit(
       campaign_, lane_,
@@ -46,7 +46,7 @@ bool Clerk::work_once(LaneTime time) {
   return true;
 }
 
-void Clerk::refresh_patterns() {
+void HitFiler::refresh_patterns() {
   std::map<Id, Pattern> parsed;
   for (KnownPattern& known : patterns_)
     parsed.emplace(known.signature.id, std::move(known.pattern));
@@ -59,7 +59,7 @@ void Clerk::refresh_patterns() {
   }
 }
 
-std::vector<const Clerk::KnownPattern*> Clerk::untried_patterns(const Hit& hit) const {
+std::vector<const HitFiler::KnownPattern*> HitFiler::untried_patterns(const Hit& hit) const {
   std::vector<const KnownPattern*> found;
   for (const KnownPattern& known : patterns_) {
     if (hit.audit == 0 && known.signature.id > hit.screened &&
@@ -69,7 +69,7 @@ std::vector<const Clerk::KnownPattern*> Clerk::untried_patterns(const Hit& hit) 
   return found;
 }
 
-void Clerk::screen(const Hit& hit, const HitBody& body) {
+void HitFiler::screen(const Hit& hit, const HitBody& body) {
   std::vector<const KnownPattern*> guesses = untried_patterns(hit);
   // A hit that has all of several traits has them less likely by chance.
   const auto promise = [](const KnownPattern* known) {
@@ -87,7 +87,7 @@ void Clerk::screen(const Hit& hit, const HitBody& body) {
   store_.charge(hit.id, judge.compiles(), patterns_.back().signature.id);
 }
 
-void Clerk::reduce(const Hit& hit, const HitBody& body) {
+void HitFiler::reduce(const Hit& hit, const HitBody& body) {
   Judge judge(target_, settings_.shortcuts);
   const Clock::time_point late = settings_.deadline - kConfirming;
   // Unpolished and unblamed, a hit cannot be told from a finding. It had better wait for next time.
@@ -100,7 +100,7 @@ void Clerk::reduce(const Hit& hit, const HitBody& body) {
        .is_known =
            [&](const std::string& signature) { return store_.finding_with(signature).has_value(); },
        .on_progress =
-           [&](const Program& smaller, const Failure& failure, const std::string& backend) {
+           [&](const Program& smaller, const Failure& failure, const Backend& backend) {
              if (backend == target_.environment().backend && symptom_of(failure) == hit.symptom)
                store_.save_progress(hit.id, smaller);
            }});
@@ -116,20 +116,21 @@ void Clerk::reduce(const Hit& hit, const HitBody& body) {
   }
   store_.charge(hit.id, judge.compiles(), hit.screened);
   // Each run of these would cost a new worker.
-  const bool is_dear = result.failure.kind == Kind::crash || result.failure.kind == Kind::timeout ||
-                       needs_sanitizer(hit.symptom);
-  if (finding != 0 && settings_.reduce && !is_dear) measure(finding, result.program);
+  const bool needs_new_worker = result.failure.kind == Kind::crash ||
+                                result.failure.kind == Kind::timeout ||
+                                needs_sanitizer(hit.symptom);
+  if (finding != 0 && settings_.reduce && !needs_new_worker) measure(finding, result.program);
 }
 
 // The finding is stored by now, so running out of time loses only the measurement.
-void Clerk::measure(Id finding, const Program& program) {
+void HitFiler::measure(Id finding, const Program& program) {
   // An older finding that this one has joined keeps its own program.
   if (store_.finding_body(finding).program != program) return;
   store_.count_runs(finding, measure_reproduction(target_, program, store_.finding(finding).symptom,
                                                   kFurtherRuns));
 }
 
-Id Clerk::store_finding(Id hit, Triage result) {
+Id HitFiler::store_finding(Id hit, Triage result) {
   Finding finding = finding_of(result);
   std::vector<std::string> causes =
       settings_.reduce ? causes_of(result) : std::vector<std::string>{};
@@ -138,11 +139,11 @@ Id Clerk::store_finding(Id hit, Triage result) {
     const Id id = store_.owner_of(cause);
     if (id == 0) return false;
     const Finding owner = store_.finding(id);
-    return owner.status == "ignored" && is_graver(finding, owner);
+    return owner.status == Status::ignored && is_more_severe(finding, owner);
   });
   // All that match one known bug are one finding.
   if (const KnownBug* bug = apply_known_bugs(settings_.known_bugs, finding, result.program,
-                                             result.exhibit, target_.environment()))
+                                             result.details, target_.environment()))
     causes.push_back(cat("known bug: ", bug->title, " |"));
   // The last signature decides.
   std::stable_partition(causes.begin(), causes.end(),
@@ -152,7 +153,7 @@ Id Clerk::store_finding(Id hit, Triage result) {
                            causes.begin(), causes.end());
   store_.add_finding(
       campaign_, hit, result.signatures, finding,
-      {result.program, result.failure.error.traceback, result.repro, result.exhibit});
+      {result.program, result.failure.error.traceback, result.repro, result.details});
 
   if (store_.wants_collect_env(campaign_)) {
     if (const ScriptResult printed = target_.run_script(kCollectEnv); printed.exit_code == 0)

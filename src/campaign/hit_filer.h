@@ -8,11 +8,11 @@
 
 namespace viewfuzz {
 
-class Clerk {
+class HitFiler {
  public:
   // `lane` marks the hits that it claims.
-  Clerk(const CampaignSettings& settings, Id campaign, std::int64_t lane, Store& store,
-        Target& target)
+  HitFiler(const CampaignSettings& settings, Id campaign, std::int64_t lane, Store& store,
+           Target& target)
       : settings_(settings), campaign_(campaign), lane_(lane), store_(store), target_(target) {}
 
   // Takes one hit a step further, if the schedule has one for it.

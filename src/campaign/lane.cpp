@@ -2,15 +2,15 @@
 
 #include <iostream>
 
+#include "base/files.h"
 #include "campaign/hit_filer.h"
 #include "campaign/search.h"
 #include "ir/json.h"
-#include "ops/op_table.h"
-#include "base/files.h"
-#include "target/protocol.h"
-#include "reduce/edit.h"
-#include "judge/judge.h"
 #include "judge/custom_backend.h"
+#include "judge/judge.h"
+#include "ops/op_table.h"
+#include "reduce/edit.h"
+#include "target/protocol.h"
 #include "triage/signature.h"
 
 namespace viewfuzz {
@@ -23,12 +23,12 @@ constexpr std::chrono::seconds kClosing{30};
 constexpr std::int64_t kBatch = 12;
 
 // Each op with the dtype that it gives, once.
-std::vector<Tested> tested_by(const Program& program) {
+std::vector<TestedOp> tested_by(const Program& program) {
   const Interpreter state = state_after(program, program.calls.front(), program.ops.size());
   std::set<std::pair<std::string_view, DType>> pairs;
   for (std::size_t i = 0; i < program.ops.size(); ++i)
     pairs.emplace(base_name(program.ops[i].schema), state.describe(op_ref(i)).layout.dtype);
-  std::vector<Tested> tested;
+  std::vector<TestedOp> tested;
   tested.reserve(pairs.size());
   for (const auto& [op, dtype] : pairs)
     tested.push_back({std::string(op), std::string(name_of(dtype))});
@@ -47,7 +47,7 @@ class Lane {
         campaign_(campaign),
         store_(store),
         target_(target),
-        clerk_(settings, campaign, lane, store, target),
+        filer_(settings, campaign, lane, store, target),
         search_(settings, campaign, store, target.environment()) {}
 
   void run() {
@@ -59,7 +59,7 @@ class Lane {
       const LaneTime time{Seconds(now - start).count(), triaging.count(),
                           now > settings_.deadline - kClosing, !programs_left,
                           settings_.triage_share};
-      if (time.share > 0 && clerk_.work_once(time)) {
+      if (time.share > 0 && filer_.work_once(time)) {
         triaging += Clock::now() - now;
       } else if (programs_left) {
         programs_left = fuzz_a_batch();
@@ -73,7 +73,7 @@ class Lane {
  private:
   std::int64_t batch_size() const {
     const Environment& environment = target_.environment();
-    const bool builds_cpp = environment.backend == "inductor" && !is_cuda(environment);
+    const bool builds_cpp = environment.backend == Backend::inductor && !is_cuda(environment);
     return settings_.shortcuts && builds_cpp
                ? std::clamp<std::int64_t>(settings_.programs / settings_.jobs, 1, kBatch)
                : 1;
@@ -95,19 +95,19 @@ class Lane {
         programs.push_back(candidates.emplace_back(std::move(candidate)).program);
       }
     }
-    Route route = target_.environment().backend;
-    route.shortcuts = settings_.shortcuts;
-    route.may_skip_dynamo = settings_.shortcuts && route.backend == "inductor";
-    route.feedback = true;
-    std::vector<Verdict> verdicts = judge_all(target_, programs, route);
+    RunOptions run_options = target_.environment().backend;
+    run_options.shortcuts = settings_.shortcuts;
+    run_options.may_skip_dynamo = settings_.shortcuts && run_options.backend == Backend::inductor;
+    run_options.feedback = true;
+    std::vector<Verdict> verdicts = judge_all(target_, programs, run_options);
     for (std::size_t i = 0; i < programs.size(); ++i) {
       search_.learn(candidates[i], verdicts[i]);
-      if (is_new_error(verdicts[i]) && skips_dynamo(programs[i], route))
-        verdicts[i] = Judge(target_, true).verdict(programs[i], route.backend);
+      if (is_new_error(verdicts[i]) && skips_dynamo(programs[i], run_options))
+        verdicts[i] = Judge(target_, true).verdict(programs[i], run_options.backend);
       if (verdicts[i].eager_crashed)
         verdicts[i] = after_eager_crash(candidates[i].index, programs[i], verdicts[i].reason);
       record(candidates[i].index, programs[i],
-             only_own_faults(target_, programs[i], std::move(verdicts[i])));
+             without_torch_failures(target_, programs[i], std::move(verdicts[i])));
     }
     return index.has_value();
   }
@@ -140,10 +140,10 @@ class Lane {
     if (verdict.outcome == Outcome::diverge) {
       const Failure& failure = verdict.failures.front();
       const Program slice = focus_on(program, failure);
-      store_.add_hit(campaign_,
-                     {0, std::string(name_of(failure.severity)), symptom_of(failure),
-                      features_of(slice), std::ssize(slice.ops)},
-                     {index, program, slice});
+      store_.add_hit(
+          campaign_,
+          {0, failure.severity, symptom_of(failure), features_of(slice), std::ssize(slice.ops)},
+          {index, program, slice});
     }
     store_.count_judged(campaign_, std::ssize(program.ops), fraction_of(verdict.outputs),
                         fraction_of(verdict.float_arithmetic), tested_by(program));
@@ -154,7 +154,7 @@ class Lane {
 
   Store& store_;
   Target& target_;
-  Clerk clerk_;
+  HitFiler filer_;
   Search search_;
 };
 

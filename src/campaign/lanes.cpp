@@ -8,9 +8,9 @@
 #include <fstream>
 #include <thread>
 
-#include "campaign/lane.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "campaign/lane.h"
 #include "target/worker.h"
 
 namespace viewfuzz {

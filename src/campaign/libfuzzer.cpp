@@ -9,14 +9,14 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/text.h"
 #include "base/process.h"
+#include "base/text.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerRunDriver(int* argc, char*** argv,
                                    int (*test)(const std::uint8_t*, std::size_t));
 
-namespace viewfuzz::engine {
+namespace viewfuzz::libfuzzer {
 namespace {
 
 constexpr std::size_t kLongestInput = std::size_t{1} << 18U;
@@ -145,4 +145,4 @@ extern "C" std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* first, std:
 }
 // NOLINTEND(readability-identifier-naming)
 
-}  // namespace viewfuzz::engine
+}  // namespace viewfuzz::libfuzzer

@@ -8,7 +8,7 @@
 
 #include "ir/feature.h"
 
-namespace viewfuzz::engine {
+namespace viewfuzz::libfuzzer {
 
 // libFuzzer can be started only once in a process. A later call changes nothing.
 void start(std::uint64_t seed);
@@ -21,4 +21,4 @@ void add(std::string_view input, const Features& features);
 using Mutator = std::function<void(std::string_view first, std::string_view second)>;
 void pick(const Mutator& mutator);
 
-}  // namespace viewfuzz::engine
+}  // namespace viewfuzz::libfuzzer

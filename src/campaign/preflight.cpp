@@ -1,10 +1,10 @@
 #include "campaign/preflight.h"
 
-#include "ops/abilities.h"
 #include "base/error.h"
+#include "ops/abilities.h"
 
-#include "reduce/edit.h"
 #include "judge/judge.h"
+#include "reduce/edit.h"
 
 namespace viewfuzz {
 namespace {
@@ -35,10 +35,10 @@ void prove_it_compiles(Target& target) {
   for (const Program& program : {larger_of_two(), add_one()}) {
     verdict = judge(target, program);
     const bool returned = verdict.outcome == Outcome::diverge &&
-                          verdict.failures.front().subject.role != Subject::Role::none;
+                          verdict.failures.front().subject.role != TensorRef::Role::none;
     // The user's backend may be wrong about any one op. It is broken only if nothing runs.
-    if (verdict.outcome == Outcome::agree || (returned && has_own_backend(environment))) return;
-    if (!has_own_backend(environment)) break;
+    if (verdict.outcome == Outcome::agree || (returned && is_custom(environment.backend))) return;
+    if (!is_custom(environment.backend)) break;
   }
   throw UserError(
       cat("the backend ", environment.backend, " fails on a trivial program with torch ",
@@ -49,14 +49,14 @@ void prove_it_compiles(Target& target) {
 std::string prove_it_sees_a_fault(Target& target) {
   const Environment& environment = target.environment();
   const Program program = add_one();
-  Route route = has_own_backend(environment)    ? "aot_eager"
-                : environment.backend == "aoti" ? "inductor"
-                                                : environment.backend;
-  route.plant_fault = true;
-  const Verdict verdict = judge(target, program, route);
+  RunOptions run_options = is_custom(environment.backend)         ? Backend::aot_eager
+                           : environment.backend == Backend::aoti ? Backend::inductor
+                                                                  : environment.backend;
+  run_options.plant_fault = true;
+  const Verdict verdict = judge(target, program, run_options);
   if (verdict.failures.empty() || verdict.failures.front().kind != Kind::value) {
-    throw UserError(cat("a fault planted in ", route.backend, " was not seen as a wrong value. ",
-                        explain(verdict)));
+    throw UserError(cat("a fault planted in ", run_options.backend,
+                        " was not seen as a wrong value. ", explain(verdict)));
   }
   return explain(verdict);
 }

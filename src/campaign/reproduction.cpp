@@ -32,10 +32,10 @@ Reproduction measure_reproduction(Target& target, const Program& program,
                                   const std::string& symptom, int times) {
   Reproduction seen;
   for (int run = 0; run < times; ++run) {
-    const std::string outcome = outcome_for(symptom, judge(target, program));
-    if (outcome == "not judged") continue;
+    const TrialOutcome outcome = outcome_for(symptom, judge(target, program));
+    if (outcome == TrialOutcome::not_judged) continue;
     ++seen.runs;
-    if (outcome != "passes") ++seen.failed;
+    if (outcome != TrialOutcome::passes) ++seen.failed;
   }
   return seen;
 }
@@ -46,7 +46,7 @@ Rerun rerun_while_it_passes(Target& target, const Program& program, const std::s
   while (rerun.passes < most) {
     rerun.verdict = judge(target, program);
     rerun.outcome = outcome_for(symptom, rerun.verdict);
-    if (rerun.outcome != "passes") break;
+    if (rerun.outcome != TrialOutcome::passes) break;
     ++rerun.passes;
   }
   return rerun;

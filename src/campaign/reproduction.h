@@ -1,8 +1,8 @@
 // How often a finding shows its bug, and how many passes it then takes to believe that it is gone.
 #pragma once
 
-#include "oracles/verdict.h"
 #include "finding/records.h"
+#include "oracles/verdict.h"
 #include "target/target.h"
 
 namespace viewfuzz {
@@ -20,8 +20,8 @@ Reproduction measure_reproduction(Target& target, const Program& program,
 
 struct Rerun {
   std::int64_t passes = 0;
-  Verdict verdict;      // of the last run
-  std::string outcome;  // the same, as outcome_for() gives it
+  Verdict verdict;                                  // of the last run
+  TrialOutcome outcome = TrialOutcome::not_judged;  // the same, as outcome_for() gives it
 };
 
 // Stops at the first run that is not a pass.

@@ -15,7 +15,7 @@ constexpr double kUsualSeconds = 20;  // to reduce one hit
 std::int64_t familiarity(const Hit& hit, const std::vector<Finding>& findings) {
   std::int64_t hits = 0;
   for (const Finding& finding : findings) {
-    if (finding.status != "fixed" && finding.symptom == hit.symptom &&
+    if (finding.status != Status::fixed && finding.symptom == hit.symptom &&
         std::includes(hit.traits.begin(), hit.traits.end(), finding.traits.begin(),
                       finding.traits.end())) {
       hits += finding.hits;
@@ -26,7 +26,7 @@ std::int64_t familiarity(const Hit& hit, const std::vector<Finding>& findings) {
 
 bool is_affordable(const Hit& hit, bool novel, LaneTime time) {
   if (novel && time.draining) return true;
-  if (novel && hit.severity != "low")
+  if (novel && hit.severity != Severity::low)
     return time.closing || time.triaging <= time.share * time.elapsed;
   // Charged in advance, so that these never use up the start of a short run.
   const double part =
@@ -58,7 +58,7 @@ std::optional<std::size_t> choose_hit(const std::vector<Hit>& waiting,
     if (has_time && (hit.audit != 0 ? !time.closing : is_screenable(hit))) return i;
     if (hit.audit != 0 || (is_error && rivals > 0)) continue;
     const std::int64_t familiar = familiarity(hit, findings) + rivals / 2;
-    const std::tuple cost{familiar, hit.severity == "low", is_error, hit.ops};
+    const std::tuple cost{familiar, hit.severity == Severity::low, is_error, hit.ops};
     if (is_affordable(hit, familiar == 0, time) && (!best || cost < best_cost)) {
       best = i;
       best_cost = cost;

@@ -16,7 +16,8 @@ struct Candidate {
   std::int64_t index = 0;
   Program program;
   Id entry = 0;  // in the corpus, if it is there and has not run in this environment
-  std::vector<std::pair<Portfolio*, std::size_t>> bets;  // the choices that portfolios made for it
+  std::vector<std::pair<Bandit*, std::size_t>>
+      bandit_choices;  // the choices that portfolios made for it
 };
 
 // Puts the programs that are compiled into the binary into the default corpus.
@@ -40,16 +41,16 @@ class Search {
   Store& store_;
   std::uint64_t seed_;
   Shard shard_;
-  Aim aim_;
+  GeneratorOptions generator_;
   bool is_guided_;
   bool has_untried_ = true;
   Id caught_up_to_ = 0;
   std::int64_t entries_ = 0;
   std::unordered_set<Feature> seen_;
   Steering steering_;
-  Portfolio profiles_;
-  Portfolio ops_;
-  Portfolio switches_;
+  Bandit profiles_;
+  Bandit ops_;
+  Bandit switches_;
 };
 
 }  // namespace viewfuzz

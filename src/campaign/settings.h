@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <limits>
 
-#include "campaign/schedule.h"
-#include "generators/aim.h"
-#include "ir/environment.h"
 #include "base/process.h"
+#include "campaign/schedule.h"
+#include "generators/options.h"
+#include "ir/environment.h"
 #include "triage/known_bugs.h"
 
 namespace viewfuzz {
@@ -17,7 +17,7 @@ struct CampaignSettings {
   Environment environment;
   Seconds timeout{60};
   std::int64_t seed = 0;
-  Aim aim;  // its target is taken from the environment, once that is known
+  GeneratorOptions generator;  // its target is taken from the environment, once that is known
   int jobs = 1;
   bool reduce = true;
   bool feedback = false;

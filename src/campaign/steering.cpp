@@ -12,11 +12,11 @@ constexpr double kDoubt = 4;
 
 }  // namespace
 
-bool Steering::Hazard::is_in(const Traits& features) const {
+bool Steering::Risk::is_in(const Traits& features) const {
   return std::ranges::includes(features, finding.features);
 }
 
-void Steering::Hazard::count(const Run& run) {
+void Steering::Risk::count(const Run& run) {
   if (!is_in(run.features)) return;
   ++programs;
   hits += run.symptom == finding.symptom ? 1 : 0;
@@ -24,24 +24,23 @@ void Steering::Hazard::count(const Run& run) {
 
 void Steering::watch(const std::vector<Finding>& findings) {
   for (const Finding& finding : findings) {
-    if (finding.traits.empty() || finding.status == "fixed" || hazards_.contains(finding.id))
+    if (finding.traits.empty() || finding.status == Status::fixed || risks_.contains(finding.id))
       continue;
-    Hazard& hazard = hazards_[finding.id] = {{finding.traits, finding.symptom}};
-    for (const Run& run : recent_) hazard.count(run);
+    Risk& risk = risks_[finding.id] = {{finding.traits, finding.symptom}};
+    for (const Run& run : recent_) risk.count(run);
   }
 }
 
 void Steering::learn(Traits features, std::string symptom) {
   recent_.push_back({std::move(features), std::move(symptom)});
-  for (auto& [id, hazard] : hazards_) hazard.count(recent_.back());
+  for (auto& [id, risk] : risks_) risk.count(recent_.back());
   if (recent_.size() > kMostRecent) recent_.pop_front();
 }
 
 double Steering::risk(const Traits& features) const {
   double highest = 0;
-  for (const auto& [id, hazard] : hazards_) {
-    if (hazard.is_in(features))
-      highest = std::max(highest, hazard.hits / (hazard.programs + kDoubt));
+  for (const auto& [id, known] : risks_) {
+    if (known.is_in(features)) highest = std::max(highest, known.hits / (known.programs + kDoubt));
   }
   return highest;
 }

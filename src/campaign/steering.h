@@ -25,7 +25,7 @@ class Steering {
     std::string symptom;
   };
 
-  struct Hazard {
+  struct Risk {
     Run finding;
     double programs = 0;
     double hits = 0;
@@ -35,7 +35,7 @@ class Steering {
   };
 
   std::deque<Run> recent_;
-  std::map<Id, Hazard> hazards_;
+  std::map<Id, Risk> risks_;
 };
 
 }  // namespace viewfuzz

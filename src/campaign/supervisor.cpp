@@ -7,12 +7,12 @@
 #include <thread>
 #include <utility>
 
+#include "base/error.h"
+#include "base/files.h"
 #include "campaign/findings.h"
 #include "campaign/lanes.h"
 #include "campaign/preflight.h"
 #include "campaign/search.h"
-#include "base/error.h"
-#include "base/files.h"
 #include "target/gpus.h"
 #include "target/worker.h"
 
@@ -41,7 +41,7 @@ void apply_to_old_findings(const KnownBugs& bugs, Store& store) {
   for (Finding& finding : store.findings()) {
     if (!is_unmarked(finding)) continue;
     const FindingBody body = store.finding_body(finding.id);
-    if (apply_known_bugs(bugs, finding, body.program, body.exhibit, body.environment) != nullptr)
+    if (apply_known_bugs(bugs, finding, body.program, body.details, body.environment) != nullptr)
       store.mark(finding, Author::known_bug);
   }
 }
@@ -89,7 +89,7 @@ Id prepare_store(const CampaignSettings& settings) {
   if (settings.feedback) store.minimize_corpus();
   if (settings.feedback && settings.shipped_seeds) add_shipped_seeds(store);
   const Id campaign = store.begin_campaign(settings.environment, settings.seed,
-                                           settings.aim.profile.name, settings.jobs);
+                                           settings.generator.profile.name, settings.jobs);
   store.prune();
   return campaign;
 }

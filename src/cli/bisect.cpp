@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <iostream>
 
-#include "campaign/reproduction.h"
-#include "cli/verdicts.h"
-#include "cli/file_judge.h"
 #include "base/error.h"
+#include "campaign/reproduction.h"
+#include "cli/file_judge.h"
+#include "cli/verdicts.h"
 #include "reports/text.h"
 #include "store/reading.h"
 
@@ -14,23 +14,23 @@ namespace {
 struct Release {
   Environment environment;
   JudgedScript judged;
-  std::string outcome;  // as outcome_for() gives it
+  TrialOutcome outcome = TrialOutcome::not_judged;
 };
 
-Release try_release(const Arguments& arguments, const Source& source, Environment wanted,
+Release try_release(const Arguments& arguments, const InputFile& source, Environment wanted,
                     const std::string& python) {
   wanted.python = python;
   Release release{wanted};
   try {
-    Workshop workshop(arguments, wanted, 1);
-    release.environment = workshop.environment(0, source);
+    FileJudge file_judge(arguments, wanted, 1);
+    release.environment = file_judge.environment(0, source);
     if (const std::optional<Finding>& finding = source.finding) {
       const std::int64_t passes = std::min(passes_needed(finding->reproduction), kMostPasses);
       release.judged.verdict =
-          rerun_while_it_passes(workshop.proven(0), source.program, finding->symptom, passes)
+          rerun_while_it_passes(file_judge.proven(0), source.program, finding->symptom, passes)
               .verdict;
     } else {
-      release.judged = workshop.judge(0, source);
+      release.judged = file_judge.judge(0, source);
     }
   } catch (const UserError& error) {
     release.judged.verdict = {Outcome::inconclusive, {}, error.what()};
@@ -53,21 +53,22 @@ Json release_json(const Release& release) {
   Json json{{"python", release.environment.python},
             {"torch", release.environment.torch},
             {"settings", release.environment.settings},
-            {"outcome", release.outcome}};
+            {"outcome", name_of(release.outcome)}};
   json.update(verdict_json(release.judged));
   return json;
 }
 
 void print_releases(const Arguments& arguments, const std::vector<Release>& releases) {
-  const auto has = [](const char* outcome) {
+  const auto has = [](TrialOutcome outcome) {
     return [=](const Release& release) { return release.outcome == outcome; };
   };
-  const auto bad = std::find_if(releases.begin(), releases.end(), has("fails"));
+  const auto bad = std::find_if(releases.begin(), releases.end(), has(TrialOutcome::fails));
   // A pass under other settings may be their doing.
   const auto fixed = std::find_if(bad, releases.end(), [&](const Release& release) {
-    return release.outcome == "passes" && release.environment.settings == bad->environment.settings;
+    return release.outcome == TrialOutcome::passes &&
+           release.environment.settings == bad->environment.settings;
   });
-  const auto back = std::find_if(fixed, releases.end(), has("fails"));
+  const auto back = std::find_if(fixed, releases.end(), has(TrialOutcome::fails));
   if (arguments.has("json")) {
     const auto version = [&](auto release) {
       return release == releases.end() ? Json() : Json(release->environment.torch);
@@ -84,7 +85,7 @@ void print_releases(const Arguments& arguments, const std::vector<Release>& rele
   for (const Release& release : releases) {
     const Verdict& verdict = release.judged.verdict;
     rows.push_back(
-        {name_of(release), release.outcome,
+        {name_of(release), cat(release.outcome),
          one_line(verdict.failures.empty() ? verdict.reason
                                            : cat(name_of(verdict.failures.front().kind), ": ",
                                                  verdict.failures.front().detail))});
@@ -95,13 +96,13 @@ void print_releases(const Arguments& arguments, const std::vector<Release>& rele
       std::cout << name_of(release) << " ran with " << settings_line(release.environment) << ".\n";
   }
   if (bad == releases.end()) {
-    std::cout << (std::ranges::any_of(releases, has("not judged"))
+    std::cout << (std::ranges::any_of(releases, has(TrialOutcome::not_judged))
                       ? "It fails in none of those that could be judged.\n"
                       : "It fails in none of these.\n");
     return;
   }
   std::cout << "First bad: " << name_of(*bad)
-            << (std::any_of(releases.begin(), bad, has("passes"))
+            << (std::any_of(releases.begin(), bad, has(TrialOutcome::passes))
                     ? ""
                     : ", and no older one of these passes")
             << ".\nFirst fixed: " << (fixed == releases.end() ? "none of these" : name_of(*fixed))
@@ -113,14 +114,14 @@ int run_bisect(const Arguments& arguments) {
   const std::vector<std::string> pythons = arguments.all("python");
   if (pythons.size() < 2)
     throw UserError("bisect needs --python at least twice, each with another torch.");
-  const Source source = load_file_or_finding(arguments);
+  const InputFile source = load_file_or_finding(arguments);
   const Environment wanted = wanted_environment(arguments, source.environment);
   // A mistyped path should not cost a wait for the others.
   for (const std::string& python : pythons) require_python(python);
   catch_stop_signals();
   std::vector<Release> releases(pythons.size());
-  Crew(std::min<std::size_t>(jobs_of(arguments), pythons.size()))
-      .for_each(pythons.size(), [&](std::size_t /*seat*/, std::size_t index) {
+  ThreadPool(std::min<std::size_t>(jobs_of(arguments), pythons.size()))
+      .for_each(pythons.size(), [&](std::size_t /*slot*/, std::size_t index) {
         releases[index] = try_release(arguments, source, wanted, pythons[index]);
       });
   // Builds of one release stay in the order given.

@@ -52,7 +52,8 @@ std::vector<Flags> campaign_flags() {
 
 CampaignSettings settings_of(const Arguments& arguments) {
   CampaignSettings settings{database_path(arguments), wanted_environment(arguments),
-                            timeout_of(arguments), seed_of(arguments), aim_of(arguments)};
+                            timeout_of(arguments), seed_of(arguments),
+                            generator_options_of(arguments)};
   settings.reduce = !arguments.has("no-reduce");
   settings.feedback = !arguments.has("no-feedback");
   settings.shortcuts = !arguments.has("no-shortcuts");
@@ -88,7 +89,7 @@ std::string why_too_little(const CampaignSettings& settings, const CampaignTotal
                               : "no program was judged: starting up took all of --time.";
   }
   if (judged < totals.programs - judged) {
-    const Unjudged& commonest = totals.unjudged.front();
+    const UnjudgedPrograms& commonest = totals.unjudged.front();
     return cat(
         judged == 0 ? "no program" : cat("only ", judged, " of ", totals.programs, " programs"),
         " could be judged. The commonest reason, for ", commonest.programs, ": ",

@@ -2,29 +2,29 @@
 #include <csignal>
 #include <iostream>
 
-#include "cli/verdicts.h"
-#include "cli/file_judge.h"
 #include "base/error.h"
+#include "cli/file_judge.h"
+#include "cli/verdicts.h"
 
 namespace viewfuzz {
 namespace {
 
-JudgedScript check_file(Workshop& workshop, std::size_t seat, const std::string& file,
+JudgedScript check_file(FileJudge& file_judge, std::size_t slot, const std::string& file,
                         Seconds budget) {
-  Source source;
+  InputFile source;
   try {
     source = load_file(file);
   } catch (const UserError& error) {
     return {.verdict = {Outcome::invalid, {}, error.what()}};
   }
-  JudgedScript judged = source.script
-                            ? judge_script(workshop.hosts[seat], *source.script, {.budget = budget})
-                            : workshop.judge(seat, source);
+  JudgedScript judged =
+      source.script ? judge_script(file_judge.hosts[slot], *source.script, {.budget = budget})
+                    : file_judge.judge(slot, source);
   if (!source.script) {
     judged.calls_made = std::ssize(source.program.calls);
     judged.calls_judged = is_judged(judged.verdict) ? judged.calls_made : 0;
   }
-  if (const std::string settings = settings_line(workshop.environment(seat, source));
+  if (const std::string settings = settings_line(file_judge.environment(slot, source));
       !settings.empty())
     judged.notes.push_back("it ran with " + settings);
   return judged;
@@ -33,12 +33,12 @@ JudgedScript check_file(Workshop& workshop, std::size_t seat, const std::string&
 int check_files(const Arguments& arguments, const Environment& wanted) {
   const std::vector<std::string>& files = arguments.operands();
   const Seconds budget = arguments.duration("time").value_or(kScriptBudget);
-  Workshop workshop(arguments, wanted, files.size());
+  FileJudge file_judge(arguments, wanted, files.size());
   std::vector<std::optional<JudgedScript>> results(files.size());
   std::mutex printing;
   std::size_t printed = 0;
-  workshop.crew.for_each(files.size(), [&](std::size_t seat, std::size_t index) {
-    JudgedScript judged = check_file(workshop, seat, files[index], budget);
+  file_judge.threads.for_each(files.size(), [&](std::size_t slot, std::size_t index) {
+    JudgedScript judged = check_file(file_judge, slot, files[index], budget);
     judged.calls.clear();
     const std::lock_guard lock(printing);
     results[index] = std::move(judged);

@@ -5,9 +5,9 @@
 #include <random>
 #include <regex>
 
-#include "generators/generator.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "generators/generator.h"
 
 namespace viewfuzz {
 namespace {
@@ -81,14 +81,15 @@ std::int64_t seed_of(const Arguments& arguments) {
   return arguments.integer("seed", 0).value_or(std::random_device()() % 1'000'000'000);
 }
 
-Aim aim_of(const Arguments& arguments) {
+GeneratorOptions generator_options_of(const Arguments& arguments) {
   std::set<std::string> ops;
   std::set<std::string> dtypes;
   for (const OpInfo& op : op_table()) ops.emplace(op_name(op));
   for (const DTypeInfo& dtype : all_dtypes()) dtypes.emplace(dtype.name);
-  Aim aim{profile_named(arguments.text("profile", "default")),
-          {names_in(arguments, "ops", ops), names_in(arguments, "skip-ops", ops)},
-          {names_in(arguments, "dtypes", dtypes), names_in(arguments, "skip-dtypes", dtypes)}};
+  GeneratorOptions generator{
+      profile_named(arguments.text("profile", "default")),
+      {names_in(arguments, "ops", ops), names_in(arguments, "skip-ops", ops)},
+      {names_in(arguments, "dtypes", dtypes), names_in(arguments, "skip-dtypes", dtypes)}};
   const bool filters = arguments.has("ops") || arguments.has("skip-ops") ||
                        arguments.has("dtypes") || arguments.has("skip-dtypes");
   if (arguments.has("subclass") && (filters || arguments.has("profile"))) {
@@ -97,11 +98,11 @@ Aim aim_of(const Arguments& arguments) {
   if (filters) {
     // Fails now if it has to, and not in every lane. Autograd must not start before lanes are
     // forked.
-    Aim forward = aim;
+    GeneratorOptions forward = generator;
     forward.profile.shares.backward = 0;
     generate_program(0, 0, forward);
   }
-  return aim;
+  return generator;
 }
 
 Flags jobs_flag() {

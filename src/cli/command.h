@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "generators/aim.h"
+#include "generators/options.h"
 #include "reports/report.h"
 #include "store/store.h"
 #include "triage/known_bugs.h"
@@ -71,7 +71,7 @@ void require_python(const std::string& python);
 // --seed, --profile and the filters. Without --seed, the seed is random.
 Flags generator_flags();
 std::int64_t seed_of(const Arguments& arguments);
-Aim aim_of(const Arguments& arguments);
+GeneratorOptions generator_options_of(const Arguments& arguments);
 
 // --jobs, which defaults to the number of cores.
 Flags jobs_flag();

@@ -1,7 +1,7 @@
 #include <iostream>
 
-#include "cli/command.h"
 #include "base/error.h"
+#include "cli/command.h"
 
 namespace viewfuzz {
 namespace {

@@ -1,8 +1,8 @@
 #include <iostream>
 
+#include "base/error.h"
 #include "cli/command.h"
 #include "cli/file_judge.h"
-#include "base/error.h"
 #include "reference/interpreter.h"
 #include "reports/json.h"
 #include "reports/text.h"
@@ -11,7 +11,7 @@ namespace viewfuzz {
 namespace {
 
 Program seed_from(const std::string& path) {
-  const Source source = load_file(path);
+  const InputFile source = load_file(path);
   try {
     if (source.script || has_pass_through(source.program) ||
         any_input(source.program, &Input::quantized))
@@ -25,25 +25,25 @@ Program seed_from(const std::string& path) {
 }
 
 int run_corpus(const Arguments& arguments) {
-  const std::string aim = aim_of(arguments).name();
+  const std::string generator = generator_options_of(arguments).name();
   std::vector<Program> seeds;
   for (const std::string& path : arguments.operands()) seeds.push_back(seed_from(path));
   Store store(database_path(arguments), !seeds.empty()              ? Store::Mode::create
                                         : arguments.has("minimize") ? Store::Mode::writable
                                                                     : Store::Mode::existing);
-  for (const Program& seed : seeds) store.add_to_corpus(aim, seed);
+  for (const Program& seed : seeds) store.add_to_corpus(generator, seed);
   if (arguments.has("minimize")) store.minimize_corpus();
   if (const std::filesystem::path folder = arguments.text("output", ""); !folder.empty()) {
     make_folder(folder);
-    for (const CorpusEntry& entry : store.corpus(aim))
+    for (const CorpusEntry& entry : store.corpus(generator))
       write_file(folder / cat(std::hex, stable_hash(entry.json), ".json"), entry.json + '\n');
   }
 
   Json list = Json::array();
   std::vector<std::vector<std::string>> rows{{"programs", "bytes", "aim"}};
   for (const CorpusPart& part : store.corpus_parts()) {
-    list.push_back({{"aim", part.aim}, {"programs", part.entries}, {"bytes", part.bytes}});
-    rows.push_back({cat(part.entries), cat(part.bytes), part.aim});
+    list.push_back({{"aim", part.generator}, {"programs", part.entries}, {"bytes", part.bytes}});
+    rows.push_back({cat(part.entries), cat(part.bytes), part.generator});
   }
   std::cout << (arguments.has("json") ? document(list)
                 : list.empty()        ? "The corpus is empty.\n"

@@ -1,12 +1,12 @@
 #include <iostream>
 
+#include "base/scratch.h"
 #include "campaign/preflight.h"
 #include "cli/command.h"
 #include "ops/abilities.h"
 #include "reference/aten.h"
 #include "reports/json.h"
 #include "target/gpus.h"
-#include "base/scratch.h"
 #include "target/worker.h"
 
 namespace viewfuzz {

@@ -1,16 +1,16 @@
 // What the commands that judge a user's files work with: the file, and workers on all cores.
 #pragma once
 
+#include "base/files.h"
+#include "base/scratch.h"
 #include "cli/command.h"
 #include "script/judge_script.h"
-#include "base/files.h"
 #include "target/worker_pool.h"
-#include "base/scratch.h"
 
 namespace viewfuzz {
 
 // A script, a program file or a finding.
-struct Source {
+struct InputFile {
   std::optional<Script> script;
   Program program;  // unless it is a script
   std::optional<Finding> finding;
@@ -18,8 +18,8 @@ struct Source {
 };
 
 // Both throw UserError. A number is a finding's, unless a file has that name.
-Source load_file(const std::string& path);
-Source load_file_or_finding(const Arguments& arguments);
+InputFile load_file(const std::string& path);
+InputFile load_file_or_finding(const Arguments& arguments);
 
 // The help of a command that runs scripts.
 inline constexpr const char* kScriptsAreExecuted =
@@ -30,21 +30,21 @@ inline constexpr const char* kScriptsAreExecuted =
     "file can run code too, so read what you did not write. With --device cpu, a script that is\n"
     "written for CUDA is moved to the CPU where it can be.\n";
 
-class Workshop {
+class FileJudge {
  public:
   // It has a seat for each task, as far as --jobs and the GPU's memory allow.
-  Workshop(const Arguments& arguments, const Environment& wanted, std::size_t tasks);
+  FileJudge(const Arguments& arguments, const Environment& wanted, std::size_t tasks);
 
   // For a program too. Throws UserError if the environment is unusable.
-  JudgedScript judge(std::size_t seat, const Source& source);
-  const Environment& environment(std::size_t seat, const Source& source);
+  JudgedScript judge(std::size_t slot, const InputFile& source);
+  const Environment& environment(std::size_t slot, const InputFile& source);
 
   // The seat's worker, once it has proved that it compiles.
-  Target& proven(std::size_t seat);
+  Target& proven(std::size_t slot);
 
   ScratchFolder scratch;
-  Crew crew;
-  Pool pool;
+  ThreadPool threads;
+  WorkerPool pool;
   std::deque<ScriptHost> hosts;
 
  private:

@@ -49,7 +49,7 @@ bool print_campaign(const Arguments& arguments, const CampaignEnd& end, double s
     print_results(arguments, store, found, known);
     std::cout << campaign_summary(seconds, totals) << coverage_line(store.coverage(campaign));
   }
-  return std::any_of(found.begin(), found.end(), is_alarming);
+  return std::any_of(found.begin(), found.end(), turns_run_red);
 }
 
 int run_fuzz(const Arguments& arguments) {

@@ -1,13 +1,13 @@
 #include <iomanip>
 #include <iostream>
 
+#include "base/error.h"
+#include "base/files.h"
 #include "cli/command.h"
 #include "generators/generator.h"
-#include "base/error.h"
 #include "ir/json.h"
 #include "python/render.h"
 #include "reports/json.h"
-#include "base/files.h"
 
 namespace viewfuzz {
 namespace {
@@ -30,11 +30,11 @@ int run_generate(const Arguments& arguments) {
     return kExitClean;
   }
   const std::int64_t seed = seed_of(arguments);
-  Aim aim = aim_of(arguments);
+  GeneratorOptions generator = generator_options_of(arguments);
   const std::string device = arguments.text("device", "cpu");
   if (device != "cpu" && device != "cuda")
     throw UserError(cat("--device needs cpu or cuda, not \"", one_line(device), "\"."));
-  aim.target = Aim::assumed_target(device);
+  generator.target = GeneratorOptions::assumed_target(device);
   const std::int64_t first = arguments.integer("first", 0, std::int64_t{1} << 62).value_or(0);
   const std::int64_t count = arguments.integer("programs", 1, std::int64_t{1} << 32).value_or(1);
   const std::filesystem::path folder = arguments.text("output", "");
@@ -43,7 +43,7 @@ int run_generate(const Arguments& arguments) {
   // One program is a program file as it stands, and several are a list of them.
   const bool as_list = as_json && (count > 1 || !folder.empty());
   for (std::int64_t index = first; index < first + count; ++index) {
-    const Program program = generate_program(seed, index, aim);
+    const Program program = generate_program(seed, index, generator);
     if (as_list) std::cout << (index == first ? "[\n" : ",\n");
     if (!folder.empty()) {
       const std::string path = folder / cat(seed, '-', index, ".json");
@@ -51,14 +51,15 @@ int run_generate(const Arguments& arguments) {
       std::cout << (as_json ? Json(path).dump(-1, ' ', false, Json::error_handler_t::replace)
                             : path + '\n');
     } else if (as_json) {
-      std::cout << (arguments.has("module") ? Json{{"ops", program.ops.size()},
-                                                   {"source", render_module(program, "inductor")}}
-                                                  .dump()
-                                            : to_json(program));
+      std::cout << (arguments.has("module")
+                        ? Json{{"ops", program.ops.size()},
+                               {"source", render_module(program, Backend::inductor)}}
+                              .dump()
+                        : to_json(program));
     } else {
       std::cout << (index == first ? "" : "\n") << "# seed " << seed << ", program " << index
                 << '\n'
-                << (arguments.has("module") ? render_module(program, "inductor")
+                << (arguments.has("module") ? render_module(program, Backend::inductor)
                                             : render_listing(program));
     }
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <fstream>
 
-#include "cli/file_judge.h"
 #include "base/error.h"
+#include "cli/file_judge.h"
 
 namespace viewfuzz {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/error.h"
 #include "cli/command.h"
 #include "cli/config.h"
 #include "cli/git_bisect.h"
-#include "base/error.h"
 
 namespace viewfuzz {
 namespace {

@@ -1,7 +1,7 @@
 #include <iostream>
 
-#include "cli/command.h"
 #include "base/error.h"
+#include "cli/command.h"
 #include "reports/json.h"
 #include "reports/text.h"
 
@@ -10,12 +10,13 @@ namespace {
 
 int run_mark(const Arguments& arguments) {
   const Id id = finding_operand(arguments);
-  const std::string& status = arguments.operands()[1];
-  if (status != "new" && status != "known" && status != "fixed" && status != "ignored")
-    throw UserError(cat("STATUS is new, known, fixed or ignored, not \"", one_line(status), "\"."));
+  const std::string& name = arguments.operands()[1];
+  const std::optional<Status> status = enum_named<Status>(kStatusNames, name);
+  if (!status || status == Status::regressed)
+    throw UserError(cat("STATUS is new, known, fixed or ignored, not \"", one_line(name), "\"."));
   Store store(database_path(arguments), Store::Mode::writable);
   Finding finding = store.finding(id);
-  finding.status = status;
+  finding.status = *status;
   finding.link = arguments.text("link", finding.link);
   finding.note = arguments.text("note", finding.note);
   store.mark(finding);

@@ -1,8 +1,8 @@
 #include <iostream>
 
+#include "base/scratch.h"
 #include "cli/command.h"
 #include "reports/json.h"
-#include "base/scratch.h"
 
 namespace viewfuzz {
 namespace {

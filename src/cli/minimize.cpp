@@ -3,18 +3,17 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/error.h"
+#include "base/redact.h"
 #include "campaign/findings.h"
 #include "cli/file_judge.h"
-#include "base/error.h"
 #include "ir/json.h"
-#include "base/redact.h"
-#include "reports/json.h"
-#include "reports/text.h"
-#include "script/minimize_statements.h"
-#include "triage/blame.h"
 #include "reduce/edit.h"
 #include "reduce/reducer.h"
+#include "reports/json.h"
+#include "reports/text.h"
 #include "repro/repro.h"
+#include "script/minimize_statements.h"
 
 namespace viewfuzz {
 namespace {
@@ -53,7 +52,7 @@ std::vector<Program> captures_of(const JudgedScript& judged, Failure failure) {
       sequence.calls.insert(sequence.calls.begin(), earlier->calls[0]);
   }
   failure.call = 0;
-  const bool same_outputs = call.program->outputs.size() == call.naming.outputs.size();
+  const bool same_outputs = call.program->outputs.size() == call.names.outputs.size();
   std::vector<Program> programs{
       pruned(same_outputs ? focus_on(*call.program, failure) : *call.program),
       pruned(*call.program), pruned(sequence)};
@@ -71,16 +70,16 @@ class Minimizer {
         known_bugs_(known_bugs_of(arguments)),
         source_(load_file_or_finding(arguments)),
         budget_(arguments.duration("time").value_or(TriageOptions{}.budget)),
-        workshop_(arguments, wanted_environment(arguments, source_.environment),
-                  std::numeric_limits<int>::max()) {}
+        file_judge_(arguments, wanted_environment(arguments, source_.environment),
+                    std::numeric_limits<int>::max()) {}
 
   void run() {
-    const JudgedScript judged = workshop_.judge(0, source_);
+    const JudgedScript judged = file_judge_.judge(0, source_);
     const Verdict& verdict = judged.verdict;
     if (verdict.outcome != Outcome::diverge) {
       throw UserError(cat(
           "there is nothing to minimize: with ",
-          environment_line(workshop_.environment(0, source_)), ", ",
+          environment_line(file_judge_.environment(0, source_)), ", ",
           verdict.outcome == Outcome::agree ? "eager and compiled agree" : verdict.reason, '.'));
     }
     deadline_ = after(budget_);
@@ -91,7 +90,7 @@ class Minimizer {
     std::cerr << "Reducing " << count_of(ops_before_, "op") << ": " << failure_.detail << '\n';
     if (source_.script) {
       minimize_script(judged);
-    } else if (!minimize_program(workshop_.pool,
+    } else if (!minimize_program(file_judge_.pool,
                                  {focus_on(source_.program, failure_), source_.program})) {
       throw UserError(
           "the failure does not repeat in a fresh process, so there is no repro to write.");
@@ -120,11 +119,10 @@ class Minimizer {
 
   bool minimize_program(Target& target, const std::vector<Program>& programs) {
     Triage result;
-    const auto keep = [&](const Program& program, const Failure& failure,
-                          const std::string& backend) {
+    const auto keep = [&](const Program& program, const Failure& failure, const Backend& backend) {
       result.program = program;
       result.failure = failure;
-      result.stage = ladder_from(backend).front().stage;
+      result.stage = stage_of(backend);
       note_progress(std::ssize(program.ops));
     };
     try {
@@ -139,35 +137,36 @@ class Minimizer {
           render_repro(result.program, result.failure, target.environment(), target.timeout());
     }
     Finding finding = finding_of(result);
-    apply_known_bugs(known_bugs_, finding, result.program, result.exhibit, target.environment());
+    apply_known_bugs(known_bugs_, finding, result.program, result.details, target.environment());
     finish(output_.extension() == ".json" ? to_json(result.program) + '\n' : result.repro,
            {{"ops", finding.ops},
-            {"kind", finding.kind},
-            {"severity", finding.severity},
-            {"stage", finding.stage},
+            {"kind", name_of(finding.kind)},
+            {"severity", name_of(finding.severity)},
+            {"stage", name_of(finding.stage)},
             {"title", finding.title},
-            {"culprit", result.exhibit.culprit},
-            {"workaround", result.exhibit.workaround},
+            {"culprit", describe(result.details.culprit)},
+            {"workaround", result.details.workaround},
             {"link", finding.link},
             {"traits", finding.traits},
             {"captured", true}},
-           finding_summary(finding, {.program = result.program, .exhibit = result.exhibit}));
+           finding_summary(finding, {.program = result.program, .details = result.details}));
     return true;
   }
 
   void minimize_script(const JudgedScript& judged) {
     const JudgedCall& call = judged.calls.at(failure_.call);
-    Environment environment = workshop_.environment(0, source_);
+    Environment environment = file_judge_.environment(0, source_);
     if (!environment.device.starts_with(call.device.substr(0, 3))) environment.device = call.device;
-    const bool is_named = ladder_from(call.backend).front().stage != "backend";
+    const bool is_named = !is_custom(call.backend);
     if (is_named) environment.backend = call.backend;
 
     std::string why = call.mismatch  ? "it is not in the data of a tensor"
                       : call.program ? "its backend is the script's own"
                                      : call.uncaptured;
     if (call.program && !call.mismatch && (is_named || arguments_.has("backend"))) {
-      Pool pool(workshop_.crew, environment, timeout_of(arguments_), workshop_.scratch.path());
-      pool.for_each(pool.width(), [](Target& seat, std::size_t /*index*/) { seat.environment(); });
+      WorkerPool pool(file_judge_.threads, environment, timeout_of(arguments_),
+                      file_judge_.scratch.path());
+      pool.for_each(pool.width(), [](Target& slot, std::size_t /*index*/) { slot.environment(); });
       deadline_ = after(budget_);  // starting workers is no reducing
       if (minimize_program(pool, captures_of(judged, failure_))) return;
       why = "the captured program does not show the bug";
@@ -183,25 +182,25 @@ class Minimizer {
   void minimize_own_statements(const JudgedScript& judged, const Environment& environment,
                                const std::string& why) {
     const MinimizedScript result =
-        minimize_statements({*source_.script, judged}, workshop_.hosts.front(),
+        minimize_statements({*source_.script, judged}, file_judge_.hosts.front(),
                             {.symptom = symptom_of(failure_),
                              .wanted = wanted_environment(arguments_),
                              .found = environment,
                              .overrules = arguments_.has("backend"),
                              .timeout = timeout_of(arguments_),
                              .budget = deadline_ - Clock::now(),
-                             .jobs = workshop_.crew.size(),
+                             .jobs = file_judge_.threads.size(),
                              .started = started_,
                              .on_progress = [&](std::int64_t ops) { note_progress(ops); },
                              .say = [](const std::string& line) { std::cerr << line << '\n'; }});
-    const Finding finding{.kind = std::string(name_of(result.failure.kind)),
-                          .severity = std::string(name_of(result.failure.severity)),
+    const Finding finding{.kind = result.failure.kind,
+                          .severity = result.failure.severity,
                           .title = publishable(result.failure.detail)};
     finish(result.repro,
            {{"ops", result.ops},
-            {"kind", finding.kind},
-            {"severity", finding.severity},
-            {"stage", result.stage},
+            {"kind", name_of(finding.kind)},
+            {"severity", name_of(finding.severity)},
+            {"stage", name_of(result.stage)},
             {"title", finding.title},
             {"captured", false},
             {"reason", why}},
@@ -211,9 +210,9 @@ class Minimizer {
   const Arguments& arguments_;
   std::filesystem::path output_;
   KnownBugs known_bugs_;
-  Source source_;
+  InputFile source_;
   Seconds budget_;
-  Workshop workshop_;
+  FileJudge file_judge_;
   std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
   Clock::time_point deadline_;
   Failure failure_;

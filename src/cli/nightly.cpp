@@ -2,16 +2,16 @@
 #include <fstream>
 #include <iostream>
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/scratch.h"
 #include "cli/campaigns.h"
 #include "cli/replays.h"
-#include "base/error.h"
 #include "reports/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/summary.h"
 #include "reports/text.h"
-#include "base/files.h"
-#include "base/scratch.h"
 
 namespace viewfuzz {
 namespace {
@@ -33,7 +33,7 @@ std::vector<std::string> replay_all(const Arguments& arguments) {
   std::map<std::string, std::int64_t> remarks;
   for (const Replay& replay : replays) {
     if (!replay.caveat.empty()) ++remarks["passed, but not counted as fixed: " + replay.caveat];
-    if (replay.has_run && replay.trial.outcome == "not judged")
+    if (replay.has_run && replay.trial.outcome == TrialOutcome::not_judged)
       ++remarks["could not be judged: " + one_line(replay.detail)];
   }
   for (const auto& [remark, count] : remarks)
@@ -91,7 +91,7 @@ void print_news(const Arguments& arguments, const Report& report, const std::vec
             {"fixed", Json::array()},
             {"problem", report.problem.empty() ? Json() : Json(report.problem)},
             {"warnings", report.warnings}};
-  for (const Finding& finding : news) json[finding.status].push_back(finding_json(finding));
+  for (const Finding& finding : news) json[cat(finding.status)].push_back(finding_json(finding));
   std::cout << document(json);
 }
 
@@ -115,14 +115,14 @@ int run_nightly(const Arguments& arguments) {
   add_to_job_summary(report);
   std::vector<Finding> news;
   for (const Report::Entry& entry : report.entries) {
-    if (is_news(entry.finding)) news.push_back(entry.finding);
+    if (is_unreported(entry.finding)) news.push_back(entry.finding);
   }
   print_news(arguments, report, news, folder);
   // Nobody reads the reports of a job that was cancelled, so the next one tells of these again.
   if (!stop_requested()) {
     for (const Finding& finding : news) store.mark(finding, Author::report);
   }
-  if (std::any_of(news.begin(), news.end(), is_alarming)) return kExitFound;
+  if (std::any_of(news.begin(), news.end(), turns_run_red)) return kExitFound;
   return problem.empty() ? kExitClean : kExitError;
 }
 

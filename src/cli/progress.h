@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "store/store.h"
 #include "base/process.h"
+#include "store/store.h"
 
 namespace viewfuzz {
 

@@ -10,9 +10,9 @@ namespace {
 
 std::string remark_on(const Replay& replay) {
   if (!replay.caveat.empty()) return "not counted as fixed: " + replay.caveat;
-  if (replay.trial.outcome == "passes")
+  if (replay.trial.outcome == TrialOutcome::passes)
     return replay.passes > 1 ? cat(replay.passes, " runs in a row") : "";
-  if (replay.trial.outcome == "fails")
+  if (replay.trial.outcome == TrialOutcome::fails)
     return replay.passes > 0 ? cat("in run ", replay.passes + 1) : "";
   return one_line(replay.detail);
 }
@@ -20,13 +20,13 @@ std::string remark_on(const Replay& replay) {
 void print_replays(const Arguments& arguments, const std::vector<Replay>& replays) {
   Json list = Json::array();
   std::vector<std::vector<std::string>> rows{{"id", "outcome", "status", "title"}};
-  std::map<std::string, std::int64_t> changes;
+  std::map<Status, std::int64_t> changes;
   std::set<std::string> settings;
   for (const Replay& replay : replays) {
     const Finding& finding = replay.finding;
     list.emplace_back(finding_json(finding))
-        .update({{"was", replay.was},
-                 {"outcome", replay.trial.outcome},
+        .update({{"was", name_of(replay.was)},
+                 {"outcome", name_of(replay.trial.outcome)},
                  {"seen", replay.detail},
                  {"passes", replay.passes},
                  {"caveat", replay.caveat},
@@ -37,8 +37,8 @@ void print_replays(const Arguments& arguments, const std::vector<Replay>& replay
     const bool changed = finding.status != replay.was;
     if (changed) ++changes[finding.status];
     const std::string remark = remark_on(replay);
-    rows.push_back({cat(finding.id), replay.trial.outcome,
-                    changed ? cat(replay.was, " -> ", finding.status) : finding.status,
+    rows.push_back({cat(finding.id), cat(replay.trial.outcome),
+                    changed ? cat(replay.was, " -> ", finding.status) : cat(finding.status),
                     one_line(finding.title) + (remark.empty() ? "" : cat("  (", remark, ')'))});
   }
   if (arguments.has("json")) {
@@ -47,8 +47,8 @@ void print_replays(const Arguments& arguments, const std::vector<Replay>& replay
   }
   std::cout << (replays.empty() ? "" : table(rows) + '\n');
   for (const std::string& line : settings) std::cout << "Run with " << line << ".\n";
-  std::cout << "Of " << count_of(std::ssize(replays), "finding") << ", " << changes["fixed"]
-            << " became fixed and " << changes["regressed"] << " regressed."
+  std::cout << "Of " << count_of(std::ssize(replays), "finding") << ", " << changes[Status::fixed]
+            << " became fixed and " << changes[Status::regressed] << " regressed."
             << (arguments.has("dry-run") ? " Nothing was stored.\n" : "\n");
 }
 
@@ -60,9 +60,11 @@ int run_replay(const Arguments& arguments) {
   const std::vector<Replay> replays = replay_findings(arguments, ids);
   print_replays(arguments, replays);
   const auto has_regressed = [](const Replay& replay) {
-    return replay.finding.status != replay.was && is_alarming(replay.finding);
+    return replay.finding.status != replay.was && turns_run_red(replay.finding);
   };
-  const auto was_judged = [](const Replay& replay) { return replay.trial.outcome != "not judged"; };
+  const auto was_judged = [](const Replay& replay) {
+    return replay.trial.outcome != TrialOutcome::not_judged;
+  };
   std::string problem = describe_unrun(replays);
   if (problem.empty() && !replays.empty() && std::ranges::none_of(replays, was_judged))
     problem = "no finding could be judged: " + replays.front().detail;

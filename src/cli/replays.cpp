@@ -2,10 +2,10 @@
 
 #include <iostream>
 
+#include "base/error.h"
 #include "campaign/findings.h"
 #include "campaign/reproduction.h"
 #include "cli/file_judge.h"
-#include "base/error.h"
 #include "repro/repro.h"
 
 namespace viewfuzz {
@@ -35,7 +35,7 @@ bool is_confirmed_differently(Target& target, Replay& replay, const Failure& fai
   replay.finding.reproduction = {1, 1};
   replay.body.traceback = result.failure.error.traceback;
   replay.body.repro = result.repro;
-  replay.body.exhibit = result.exhibit;
+  replay.body.details = result.details;
   return true;
 }
 
@@ -43,13 +43,14 @@ void regress_if_confirmed(Target& target, Replay& replay, const Verdict& verdict
   const Failure failure =
       find_symptom(verdict, replay.finding.symptom).value_or(verdict.failures.front());
   for (int attempt = 0; attempt < kConfirmingAttempts; ++attempt) {
-    if (replay.trial.outcome == "fails" ? is_confirmed_again(target, replay, failure)
-                                        : is_confirmed_differently(target, replay, failure)) {
-      replay.finding.status = "regressed";
+    if (replay.trial.outcome == TrialOutcome::fails
+            ? is_confirmed_again(target, replay, failure)
+            : is_confirmed_differently(target, replay, failure)) {
+      replay.finding.status = Status::regressed;
       return;
     }
   }
-  replay.trial.outcome = "not judged";
+  replay.trial.outcome = TrialOutcome::not_judged;
   replay.detail = "it fails, but not in a fresh process";
 }
 
@@ -84,7 +85,7 @@ void store_replay(const Replay& replay, Store& store) {
   const bool has_changed = finding.status != replay.was;
   store.add_trial(finding.id, replay.trial);
   if (replay.measured.runs > 0) store.count_runs(finding.id, replay.measured);
-  if (has_changed && replay.trial.outcome == "fails differently")
+  if (has_changed && replay.trial.outcome == TrialOutcome::fails_differently)
     store.redescribe(finding, replay.body);
   if (has_changed) store.mark(finding, Author::run);
 }
@@ -92,11 +93,11 @@ void store_replay(const Replay& replay, Store& store) {
 void replay_group(const Arguments& arguments, ReplayGroup group,
                   const std::function<void(const Replay&)>& settled) {
   for (int round = 0; !group.replays.empty(); ++round) {
-    Workshop workshop(arguments, group.wanted, group.replays.size());
+    FileJudge file_judge(arguments, group.wanted, group.replays.size());
     std::mutex settling;
-    workshop.crew.for_each(group.replays.size(), [&](std::size_t seat, std::size_t index) {
+    file_judge.threads.for_each(group.replays.size(), [&](std::size_t slot, std::size_t index) {
       Replay& replay = *group.replays[index];
-      if (!replay_round(workshop.proven(seat), replay, round)) return;
+      if (!replay_round(file_judge.proven(slot), replay, round)) return;
       const std::lock_guard lock(settling);
       settled(replay);
       replay.has_run = true;
@@ -111,7 +112,7 @@ bool replay_round(Target& target, Replay& replay, int round) {
   Finding& finding = replay.finding;
   const Environment& here = target.environment();
   const std::string incomparable = why_incomparable(finding, replay.body.environment, here);
-  const bool is_live = finding.status != "fixed" && finding.status != "ignored";
+  const bool is_live = finding.status != Status::fixed && finding.status != Status::ignored;
   const bool may_be_fixed = is_live && incomparable.empty();
   const std::int64_t needed = may_be_fixed ? passes_needed(finding.reproduction) : 1;
   const std::int64_t share = (std::min(needed, kMostPasses) + kReplayRounds - 1) / kReplayRounds;
@@ -120,18 +121,18 @@ bool replay_round(Target& target, Replay& replay, int round) {
   replay.trial = {here, rerun.outcome};
   replay.detail = explain(rerun.verdict);
 
-  if (rerun.outcome == "passes") {
+  if (rerun.outcome == TrialOutcome::passes) {
     if (may_be_fixed && round + 1 < kReplayRounds) return false;
     if (may_be_fixed && needed <= kMostPasses) {
-      finding.status = "fixed";
+      finding.status = Status::fixed;
     } else if (is_live) {
       replay.caveat = may_be_fixed ? "it fails too rarely for passes to tell" : incomparable;
     }
-  } else if (rerun.outcome == "fails" && may_be_fixed) {
+  } else if (rerun.outcome == TrialOutcome::fails && may_be_fixed) {
     replay.measured = {1, replay.passes + 1};
     finding.reproduction.failed += replay.measured.failed;
     finding.reproduction.runs += replay.measured.runs;
-  } else if (is_judged(rerun.verdict) && finding.status == "fixed" &&
+  } else if (is_judged(rerun.verdict) && finding.status == Status::fixed &&
              is_same_target(replay.body.environment, here)) {
     regress_if_confirmed(target, replay, rerun.verdict);
   }
@@ -160,7 +161,7 @@ std::vector<Replay> replay_findings(const Arguments& arguments, std::vector<Id> 
       for (Replay* replay : group.replays) {
         if (replay->has_run) continue;
         replay->finding.status = replay->was;
-        replay->trial.outcome = "not judged";
+        replay->trial.outcome = TrialOutcome::not_judged;
         replay->detail = error.what();
       }
     }
@@ -171,7 +172,7 @@ std::vector<Replay> replay_findings(const Arguments& arguments, std::vector<Id> 
 std::string describe_unrun(const std::vector<Replay>& replays) {
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const Replay& replay : replays) {
-    if (!replay.has_run && replay.was != "ignored")
+    if (!replay.has_run && replay.was != Status::ignored)
       by_reason[replay.detail].push_back(cat('#', replay.finding.id));
   }
   return join(by_reason, "\n", [](const auto& entry) {

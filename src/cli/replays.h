@@ -9,8 +9,8 @@ namespace viewfuzz {
 struct Replay {
   Finding finding;
   FindingBody body;
-  std::string was = finding.status;
-  Trial trial{{}, "not judged"};
+  Status was = finding.status;
+  Trial trial;
   std::string detail;
   std::string caveat;  // why a pass did not make it fixed
   bool has_run = false;

@@ -3,16 +3,16 @@
 #include <iostream>
 #include <set>
 
-#include "cli/command.h"
 #include "base/error.h"
+#include "cli/command.h"
 
+#include "base/files.h"
 #include "reports/draft.h"
 #include "reports/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
 #include "reports/markdown.h"
 #include "reports/summary.h"
-#include "base/files.h"
 
 namespace viewfuzz {
 namespace {

@@ -1,7 +1,7 @@
 #include <iostream>
 
-#include "cli/command.h"
 #include "base/redact.h"
+#include "cli/command.h"
 #include "reports/json.h"
 
 namespace viewfuzz {

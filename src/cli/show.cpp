@@ -1,8 +1,8 @@
 #include <iostream>
 
+#include "base/error.h"
 #include "campaign/findings.h"
 #include "cli/command.h"
-#include "base/error.h"
 #include "reports/json.h"
 #include "reports/text.h"
 
@@ -15,14 +15,15 @@ int run_show(const Arguments& arguments) {
   const Finding finding = store.finding(id);
   const FindingBody body = store.finding_body(id);
   if (arguments.has("as-known")) {
-    std::cout << known_bug_json(sighting_of(finding, body.program, body.exhibit, body.environment),
-                                finding.title, finding.link);
+    std::cout << known_bug_json(
+        reduced_failure_of(finding, body.program, body.details, body.environment), finding.title,
+        finding.link);
     return kExitClean;
   }
   if (arguments.has("code") && !arguments.has("json")) {
-    if (body.exhibit.code.empty())
+    if (body.details.code.empty())
       throw UserError(cat("no generated code is stored for finding ", id, '.'));
-    std::cout << body.exhibit.code;
+    std::cout << body.details.code;
     return kExitClean;
   }
   std::cout << (arguments.has("json") ? document(finding_json(finding, body))

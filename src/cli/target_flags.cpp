@@ -5,8 +5,8 @@
 #include <iostream>
 #include <regex>
 
-#include "cli/command.h"
 #include "base/error.h"
+#include "cli/command.h"
 
 namespace viewfuzz {
 namespace {
@@ -31,7 +31,7 @@ void require_one_of(const std::vector<std::string>& built_in, std::string_view f
 void require_named(const Arguments& arguments, const Environment& found) {
   std::vector<std::string> flags;
   for (const auto& [flag, name] :
-       {std::pair{"backend", found.backend}, std::pair{"subclass", found.subclass}}) {
+       {std::pair{"backend", found.backend.name()}, std::pair{"subclass", found.subclass}}) {
     if (name.find(':') != std::string::npos && !arguments.has(flag))
       flags.push_back(cat("--", flag, ' ', shell_word(one_line(name))));
   }
@@ -96,16 +96,16 @@ Environment wanted_environment(const Arguments& arguments, const Environment& fo
   require_named(arguments, found);
   Environment wanted{arguments.has("python") ? arguments.text("python", "") : default_python(),
                      arguments.text("device", found.device),
-                     arguments.text("backend", found.backend)};
+                     Backend::named(arguments.text("backend", found.backend.name()))};
   if (!std::regex_match(one_line(wanted.device), device)) {
     throw UserError(
         cat("--device needs cuda, cuda:N or cpu, not \"", one_line(wanted.device), "\"."));
   }
-  require_one_of(built_in_backends(), "backend", wanted.backend);
+  require_one_of(built_in_backends(), "backend", wanted.backend.name());
   wanted.subclass = arguments.text("subclass", found.subclass);
   wanted.sanitize = arguments.has("sanitize") || found.sanitize;
   if (!wanted.subclass.empty()) require_one_of(built_in_subclasses(), "subclass", wanted.subclass);
-  if (!wanted.subclass.empty() && wanted.backend == "aoti")
+  if (!wanted.subclass.empty() && wanted.backend == Backend::aoti)
     throw UserError("--subclass does not work with --backend aoti.");
   return wanted;
 }

@@ -7,9 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include "ir/compiler.h"
+
 namespace viewfuzz {
 
-struct Exhibit {
+struct FindingDetails {
   // One real number of the tensor that is wrong.
   struct Element {
     std::string where;  // "[1, 0]", "[2].imag", or "" for a 0-dim tensor
@@ -37,11 +39,15 @@ struct Exhibit {
   std::vector<Placement> compiled_memory;
 
   // For each backend from "eager" up, "agrees" or what differs.
-  std::vector<std::pair<std::string, std::string>> backends;
+  std::vector<std::pair<Backend, std::string>> backends;
 
-  std::string culprit;     // within the stage: "pass remove_noop_ops", "lowering of aten.flip"
+  std::optional<CompilerStep> culprit;
   std::string workaround;  // Python that makes the bug vanish
   std::string code;        // the Triton or C++ that Inductor generated, in its Python wrapper
 };
+
+inline bool is_blamed_on(const FindingDetails& details, CompilerStep::Kind kind) {
+  return details.culprit && details.culprit->kind == kind;
+}
 
 }  // namespace viewfuzz

@@ -8,9 +8,9 @@
 
 namespace viewfuzz {
 
-std::string to_json(const Exhibit& exhibit);
+std::string to_json(const FindingDetails& details);
 
 // A key that is missing is an empty part. Throws UserError for text of another form.
-Exhibit exhibit_from_json(std::string_view text);
+FindingDetails details_from_json(std::string_view text);
 
 }  // namespace viewfuzz

@@ -6,15 +6,16 @@
 #include <string>
 #include <vector>
 
-#include "ir/environment.h"
 #include "finding/details.h"
+#include "ir/compile_traits.h"
+#include "ir/environment.h"
 #include "ir/feature.h"
 #include "ir/program.h"
+#include "oracles/kind.h"
 
 namespace viewfuzz {
 
 using Id = std::int64_t;
-using Traits = std::set<std::string>;
 
 // How often a finding's program showed the bug while the bug was there. Both are 0 if a release
 // that did not measure this stored it.
@@ -23,48 +24,58 @@ struct Reproduction {
   std::int64_t runs = 0;
 };
 
+// docs/triage.md says what sets each. `fresh` is called "new".
+enum class Status : std::uint8_t { fresh, known, fixed, ignored, regressed };
+
+inline constexpr std::array<std::string_view, 5> kStatusNames{"new", "known", "fixed", "ignored",
+                                                              "regressed"};
+
+inline std::string_view name_of(Status status) {
+  return kStatusNames.at(static_cast<std::size_t>(status));
+}
+
 // One root cause.
 struct Finding {
   Id id = 0;
-  std::string kind;
-  std::string severity;
-  std::string stage;
+  Kind kind = Kind::value;
+  Severity severity = Severity::high;
+  Stage stage = Stage::inductor;
   std::string title;
   std::string detail;
   std::string symptom;
   Traits traits;
   std::int64_t ops = 0;
   std::int64_t hits = 0;
-  std::string status = "new";  // or known, fixed, ignored or regressed
-  std::string link;            // to a tracker, as the user gave it
+  Status status = Status::fresh;
+  std::string link;  // to a tracker, as the user gave it
   std::string note;
-  std::string found_at;  // UTC, as "2026-01-31 23:59:59"
-  Id campaign = 0;       // the one that found it
-  std::string reported;  // the status that `nightly` last told of; empty if it never has
+  std::string found_at;            // UTC, as "2026-01-31 23:59:59"
+  Id campaign = 0;                 // the one that found it
+  std::optional<Status> reported;  // the status that `nightly` last reported, if it ever has
   Reproduction reproduction;
 };
 
-inline bool is_graver(const Finding& finding, const Finding& than) {
-  return finding.severity != than.severity &&
-         (finding.severity == "high" || than.severity == "low");
+inline bool is_more_severe(const Finding& finding, const Finding& than) {
+  return finding.severity > than.severity;
 }
 
 inline bool is_unmarked(const Finding& finding) {
-  return finding.status == "new" && finding.link.empty() && finding.note.empty();
+  return finding.status == Status::fresh && finding.link.empty() && finding.note.empty();
 }
 
 inline bool is_open(const Finding& finding) {
-  return finding.status == "new" || finding.status == "regressed";
+  return finding.status == Status::fresh || finding.status == Status::regressed;
 }
 
 // Whether a finding asks for attention, and so turns a run red.
-inline bool is_alarming(const Finding& finding) {
-  return finding.severity != "low" && is_open(finding);
+inline bool turns_run_red(const Finding& finding) {
+  return finding.severity != Severity::low && is_open(finding);
 }
 
 // Whether it has become new, regressed or fixed since `nightly` last told of it.
-inline bool is_news(const Finding& finding) {
-  return finding.status != finding.reported && (is_open(finding) || finding.status == "fixed");
+inline bool is_unreported(const Finding& finding) {
+  return finding.status != finding.reported &&
+         (is_open(finding) || finding.status == Status::fixed);
 }
 
 enum class Author : std::uint8_t {
@@ -92,7 +103,7 @@ struct Shard {
 // A finding's program, run again by `replay` or `bisect`.
 struct Trial {
   Environment environment;
-  std::string outcome;  // "fails", "passes", "fails differently" or "not judged"
+  TrialOutcome outcome = TrialOutcome::not_judged;
 };
 
 // The bulky part of a finding, which lists do not need.
@@ -100,7 +111,7 @@ struct FindingBody {
   Program program;
   std::string traceback;
   std::string repro;
-  Exhibit exhibit;
+  FindingDetails details;
 
   // Filled in by the store.
   Environment environment;
@@ -112,7 +123,7 @@ struct FindingBody {
 // One generated program that failed.
 struct Hit {
   Id id = 0;
-  std::string severity;
+  Severity severity = Severity::high;
   std::string symptom;
   Traits traits;  // all that the slice could reduce to
   std::int64_t ops = 0;
@@ -137,7 +148,7 @@ struct Signature {
 };
 
 // Programs that could not be judged, for one reason.
-struct Unjudged {
+struct UnjudgedPrograms {
   std::string outcome;  // invalid, inconclusive or refused
   std::string reason;
   std::int64_t programs = 0;
@@ -160,17 +171,18 @@ struct CampaignTotals {
   std::int64_t misfiled = 0;
   std::int64_t avoided = 0;  // programs that a known bug ruled out
   std::int64_t dropped = 0;  // hits that were given up, since too many were waiting
-  std::vector<Unjudged> unjudged;
+  std::vector<UnjudgedPrograms> unjudged;
 
   std::int64_t count(std::string_view outcome) const {
     std::int64_t sum = 0;
-    for (const Unjudged& entry : unjudged) sum += entry.outcome == outcome ? entry.programs : 0;
+    for (const UnjudgedPrograms& entry : unjudged)
+      sum += entry.outcome == outcome ? entry.programs : 0;
     return sum;
   }
 
   std::int64_t judged() const {
     std::int64_t left = programs;
-    for (const Unjudged& entry : unjudged) left -= entry.programs;
+    for (const UnjudgedPrograms& entry : unjudged) left -= entry.programs;
     return left;
   }
 };
@@ -193,13 +205,13 @@ struct CorpusEntry {
 
 // The entries for one aim.
 struct CorpusPart {
-  std::string aim;
+  std::string generator;
   std::int64_t entries = 0;
   std::int64_t bytes = 0;
 };
 
 // How many judged programs had an op that gives a dtype.
-struct Tested {
+struct TestedOp {
   std::string op;  // "add_", "view"
   std::string dtype;
   std::int64_t programs = 0;

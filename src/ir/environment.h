@@ -7,13 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "ir/compiler.h"
+
 namespace viewfuzz {
 
 struct Environment {
   // Asked for by the user. An empty device means CUDA if there is one.
   std::string python;
   std::string device;
-  std::string backend = "inductor";  // or "aot_eager", "aoti" or "MODULE:FUNCTION"
+  Backend backend;
 
   // Found by the worker.
   std::string backend_path;  // where MODULE is imported from
@@ -36,19 +38,8 @@ struct Environment {
   bool built_for_gpus = false;  // found: this torch could use a GPU, if there were one
 };
 
-// Under a subclass, the pseudo-backend that runs the program as it is.
-inline constexpr const char* kUncompiled = "uncompiled";
-
-inline bool is_inductor(const std::string& backend) {
-  return backend == "inductor" || backend == "aoti";
-}
-
 inline bool is_cuda(const Environment& environment) {
   return environment.device.starts_with("cuda");
-}
-
-inline bool has_own_backend(const Environment& environment) {
-  return environment.backend.find(':') != std::string::npos;
 }
 
 // "A=1 B=0", or empty without settings.

@@ -109,7 +109,15 @@ Json write_call(const Call& call) {
 
 // Reading.
 
-double read_float(const Node& node) {
+DType read_dtype(const JsonNode& node) {
+  const std::optional<DType> dtype = dtype_named(read_string(node));
+  if (!dtype) {
+    node.fail(cat("must be one of ", join(all_dtypes(), ", ", [](auto& d) { return d.name; })));
+  }
+  return *dtype;
+}
+
+double read_float(const JsonNode& node) {
   if (node->is_number()) return node->get<double>();
   const std::string word = node->is_string() ? read_string(node) : "";
   if (word != "inf" && word != "-inf" && word != "nan") {
@@ -118,7 +126,7 @@ double read_float(const Node& node) {
   return std::stod(word);
 }
 
-Ref read_ref(const Node& node) {
+Ref read_ref(const JsonNode& node) {
   const std::string name = read_string(node);
   const char* end = name.data() + name.size();
   std::size_t index = 0;
@@ -130,11 +138,11 @@ Ref read_ref(const Node& node) {
   node.fail(R"(must name an input, like "x0", or an op's result, like "t0")");
 }
 
-std::int64_t read_int_or(const Node& node, const char* key, std::int64_t otherwise) {
+std::int64_t read_int_or(const JsonNode& node, const char* key, std::int64_t otherwise) {
   return node->contains(key) ? read_int(node[key]) : otherwise;
 }
 
-Size read_size(const Node& node) {
+Size read_size(const JsonNode& node) {
   if (!node->is_object()) return {.plus = read_int(node)};
   node.allow_keys({"size", "dim", "divisor", "plus"});
   const Size size{read_ref(node["size"]), read_int(node["dim"]), read_int_or(node, "divisor", 1),
@@ -144,7 +152,7 @@ Size read_size(const Node& node) {
   return size;
 }
 
-Arg read_arg(const Node& node) {
+Arg read_arg(const JsonNode& node) {
   if (node->is_null()) return None{};
   if (node->is_boolean()) return node->get<bool>();
   if (node->is_number_float()) return node->get<double>();
@@ -160,7 +168,7 @@ Arg read_arg(const Node& node) {
   node.allow_keys({"dtype", "float", "complex", "text", "floats", "indices"});
   if (node->contains("floats")) return node["floats"].list(read_float);
   if (node->contains("indices")) {
-    return node["indices"].list([](const Node& item) {
+    return node["indices"].list([](const JsonNode& item) {
       return item->is_null() ? std::nullopt : std::optional(read_ref(item));
     });
   }
@@ -172,7 +180,7 @@ Arg read_arg(const Node& node) {
   return std::complex<double>(parts[0], parts[1]);
 }
 
-Op read_op(const Node& node) {
+Op read_op(const JsonNode& node) {
   node.allow_keys({"op", "args", "pick", "graph_break", "twin", "pass_through"});
   Op op{read_string(node["op"]), node["args"].list(read_arg), read_int_or(node, "pick", 0),
         read_flag(node, "graph_break")};
@@ -182,7 +190,7 @@ Op read_op(const Node& node) {
                read_arg(node["twin"]["arg"])};
   }
   if (node->contains("pass_through")) {
-    const Node way = node["pass_through"];
+    const JsonNode way = node["pass_through"];
     way.allow_keys({"keywords", "several"});
     op.pass_through = {
         way->contains("keywords") ? way["keywords"].list(read_string) : std::vector<std::string>{},
@@ -191,7 +199,7 @@ Op read_op(const Node& node) {
   return op;
 }
 
-Compile read_compile(const Node& node) {
+Compile read_compile(const JsonNode& node) {
   node.allow_keys({"shapes", "switches", "disk_cache", "settings"});
   Compile compile{.disk_cache = read_flag(node, "disk_cache")};
   if (node->contains("shapes")) {
@@ -206,7 +214,7 @@ Compile read_compile(const Node& node) {
       compile.switches.insert(name);
   }
   if (node->contains("settings")) {
-    const Node settings = node["settings"];
+    const JsonNode settings = node["settings"];
     if (!settings->is_object()) settings.fail("must be an object");
     for (const auto& item : settings->items())
       compile.settings[item.key()] = read_string(settings[item.key().c_str()]);
@@ -215,7 +223,7 @@ Compile read_compile(const Node& node) {
 }
 
 // `bytes` counts the data of all buffers so far, since a few words can stand for megabytes.
-Buffer read_buffer(const Node& node, std::int64_t& bytes) {
+Buffer read_buffer(const JsonNode& node, std::int64_t& bytes) {
   node.allow_keys({"dtype", "values", "hex", "elements"});
   Buffer buffer{read_dtype(node["dtype"]), {}};
   const DType part = part_of(buffer.dtype);
@@ -227,7 +235,7 @@ Buffer read_buffer(const Node& node, std::int64_t& bytes) {
       node["hex"].fail(cat("has ", error.what()));
     }
   } else {
-    const auto read_bits = [part](const Node& item) {
+    const auto read_bits = [part](const JsonNode& item) {
       if (is_float(part)) return encode(read_float(item), part);
       const auto value =
           static_cast<Real>(item->is_boolean() ? std::int64_t{item->get<bool>()} : read_int(item));
@@ -247,10 +255,11 @@ Buffer read_buffer(const Node& node, std::int64_t& bytes) {
   return repeated(buffer, elements);
 }
 
-Call read_call(const Node& node, std::int64_t& bytes) {
+Call read_call(const JsonNode& node, std::int64_t& bytes) {
   node.allow_keys({"buffers", "inputs"});
-  Call call{node["buffers"].list([&](const Node& item) { return read_buffer(item, bytes); }), {}};
-  call.inputs = node["inputs"].list([&](const Node& item) {
+  Call call{node["buffers"].list([&](const JsonNode& item) { return read_buffer(item, bytes); }),
+            {}};
+  call.inputs = node["inputs"].list([&](const JsonNode& item) {
     item.allow_keys({"buffer", "dtype", "shape", "strides", "offset", "conj", "neg",
                      "requires_grad", "quantized"});
     const auto buffer = static_cast<std::size_t>(read_int(item["buffer"]));
@@ -297,9 +306,9 @@ std::string to_json(const Program& program) {
   return out.dump();
 }
 
-Program program_from_json(std::string_view text) {
+Program parse_program(std::string_view text) {
   const Json json = parse_json(text);
-  const Node root(json, "");
+  const JsonNode root(json, "");
   if (const std::int64_t format = read_int(root["format"]); format < 1 || format > kProgramFormat) {
     throw InvalidProgram(cat("the program is in format ", format,
                              ", and this viewfuzz reads up to format ", kProgramFormat,
@@ -308,15 +317,14 @@ Program program_from_json(std::string_view text) {
   root.allow_keys({"format", "comment", "ops", "outputs", "calls", "compile"});
   std::int64_t bytes = 0;
   Program program{root["ops"].list(read_op), root["outputs"].list(read_ref),
-                  root["calls"].list([&](const Node& item) { return read_call(item, bytes); })};
+                  root["calls"].list([&](const JsonNode& item) { return read_call(item, bytes); })};
   if (root->contains("compile")) program.compile = read_compile(root["compile"]);
-  check_structure(program);
   return program;
 }
 
 Args args_from_json(std::string_view text) {
   const Json json = parse_json(text);
-  return Node(json, "args").list(read_arg);
+  return JsonNode(json, "args").list(read_arg);
 }
 
 }  // namespace viewfuzz

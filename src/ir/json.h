@@ -14,8 +14,9 @@ inline constexpr int kProgramFormat = 2;
 // One line of JSON. Equal programs give equal text.
 std::string to_json(const Program& program);
 
-// Throws InvalidProgram, naming the place, unless the text is a well-formed program.
-Program program_from_json(std::string_view text);
+// Checks only the syntax, and throws InvalidProgram with the place. program_from_json() in
+// ops/validate.h also checks the ops and references.
+Program parse_program(std::string_view text);
 
 // A list of arguments in the same form. Throws InvalidProgram.
 Args args_from_json(std::string_view text);

@@ -11,8 +11,8 @@
 #include <variant>
 #include <vector>
 
-#include "ir/layout.h"
 #include "base/text.h"
+#include "ir/layout.h"
 
 namespace viewfuzz {
 
@@ -147,6 +147,12 @@ bool owns_buffer(const Call& call, std::size_t input);
 // Equal inputs are one tensor. This gives the first of them.
 std::size_t first_equal_input(const Call& call, std::size_t input);
 
+// "view" for "aten::view.dtype".
+std::string_view base_name(std::string_view schema);
+
+// Whether the op changes its first argument in place.
+inline bool writes(const Op& op) { return base_name(op.schema).ends_with('_'); }
+
 // The values that an op reads, writes or measures, in the order of its arguments.
 std::vector<Ref> operands(const Op& op);
 
@@ -159,14 +165,9 @@ bool any_input(const Program& program, bool Input::*flag);
 
 bool has_graph_break(const Program& program);
 bool has_pass_through(const Program& program);
-bool has_prelude(const Program& program);  // an op that Python has to define first
 
 // The program with every twin argument in place, if it has any.
 std::optional<Program> twin_of(const Program& program);
-
-// Throws InvalidProgram unless every op is known, every reference points backwards and every
-// input lies inside its buffer. Whether the ops accept their arguments is the reference's to say.
-void check_structure(const Program& program);
 
 // Drops the ops marked in `doomed`, which nothing that remains may use.
 Program without_ops(Program program, const std::vector<bool>& doomed);

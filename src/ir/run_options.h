@@ -1,29 +1,30 @@
-// The way by which one run takes a program through the compiler. Triage varies it to ask questions.
+// How a worker is to run a program. Triage varies these to find out what a failure depends on.
 #pragma once
 
 #include <set>
-#include <string>
+
+#include "ir/compiler.h"
 
 namespace viewfuzz {
 
-struct Route {
-  Route(std::string name) : backend(std::move(name)) {}
-  Route(const char* name) : backend(name) {}
+struct RunOptions {
+  RunOptions(Backend chosen) : backend(std::move(chosen)) {}
+  RunOptions(Backend::Kind chosen) : backend(chosen) {}
 
-  std::string backend;
+  Backend backend;
 
-  // These ops are spelled as calls that the compiler does not look into. That is an equivalent
-  // spelling for any op: it has eager's values, layout and aliasing.
+  // These ops run in eager, under torch._dynamo.disable. That keeps eager's values, layout and
+  // aliasing, so it is an equivalent form of any op.
   std::set<std::size_t> eager_ops;
 
-  // Steps that torch's compiler bisector is to leave out, as Observation::steps names them.
-  std::set<std::string> disabled;
+  // Steps that torch's CompilerBisector is to leave out.
+  std::set<CompilerStep> disabled;
 
   // The worker may leave out work that is not under test, and build the kernels of several programs
-  // together. What is seen that way only screens.
+  // together. A failure that is seen this way has to be confirmed without shortcuts.
   bool shortcuts = false;
 
-  // So may it hand most programs that need no guards straight to AOTAutograd and Inductor.
+  // It may also hand most programs that need no guards straight to AOTAutograd and Inductor.
   bool may_skip_dynamo = false;
 
   // With shortcuts, C++ kernels are neither built nor run, so only an error means anything.

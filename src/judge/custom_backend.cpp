@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "ops/abilities.h"
-#include "triage/signature.h"
+#include "oracles/symptom.h"
 
 namespace viewfuzz {
 namespace {
 
-bool is_same_tensor(Subject a, Subject b) { return a.role == b.role && a.index == b.index; }
+bool is_same_tensor(TensorRef a, TensorRef b) { return a.role == b.role && a.index == b.index; }
 
 // An error's words depend on where the backend has AOTAutograd put a write back.
 bool is_inherited(const Failure& failure, const Failure& torchs) {
@@ -36,24 +36,23 @@ Failures without_inherited(Failures failures, const Verdict& torchs) {
 }  // namespace
 
 bool enters_aot_autograd(Target& target, const Program& program) {
-  Route route = target.environment().backend;
-  route.explains = true;
+  RunOptions run_options = target.environment().backend;
+  run_options.explains = true;
   const Observation seen =
-      target.run(as_compiled(program, target.environment(), route.backend), route);
+      target.run(as_compiled(program, target.environment(), run_options.backend), run_options);
   // A worker that is gone cannot say.
-  const Fate fate = seen.compiled.fate;
-  return fate == Fate::died || fate == Fate::hung ||
-         std::ranges::count(seen.steps, "stage aot_autograd") > 0;
+  const RunStatus status = seen.compiled.status;
+  return status == RunStatus::died || status == RunStatus::hung || seen.entered_aot_autograd;
 }
 
-Verdict only_own_faults(Target& target, const Program& program, Verdict verdict) {
-  if (verdict.outcome != Outcome::diverge || !has_own_backend(target.environment()) ||
+Verdict without_torch_failures(Target& target, const Program& program, Verdict verdict) {
+  if (verdict.outcome != Outcome::diverge || !is_custom(target.environment().backend) ||
       verdict.failures.front().uncompiled)
     return verdict;
-  Failures own = without_inherited(all_failures(verdict), judge(target, program, "eager"));
+  Failures own = without_inherited(all_failures(verdict), judge(target, program, Backend::eager));
   if (own.empty())
     return {Outcome::inconclusive, {}, "Dynamo fails in the same way without the backend"};
-  Failures rest = without_inherited(own, judge(target, program, "aot_eager"));
+  Failures rest = without_inherited(own, judge(target, program, Backend::aot_eager));
   if (rest.size() < own.size() && enters_aot_autograd(target, program)) own = std::move(rest);
   if (own.empty())
     return {Outcome::inconclusive, {}, "AOTAutograd fails in the same way without the backend"};

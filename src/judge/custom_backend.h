@@ -10,6 +10,6 @@ bool enters_aot_autograd(Target& target, const Program& program);
 
 // A campaign with the user's backend is about that backend. This drops each failure that Dynamo
 // has without it, or AOTAutograd if the backend uses that. With none left it is inconclusive.
-Verdict only_own_faults(Target& target, const Program& program, Verdict verdict);
+Verdict without_torch_failures(Target& target, const Program& program, Verdict verdict);
 
 }  // namespace viewfuzz

@@ -1,19 +1,19 @@
 #include "judge/judge.h"
 
-#include "ops/abilities.h"
 #include "base/error.h"
 #include "ir/json.h"
-#include "reference/interpreter.h"
-#include "target/protocol.h"
 #include "judge/custom_backend.h"
 #include "judge/sanitizer.h"
-#include "triage/signature.h"
+#include "ops/abilities.h"
+#include "oracles/symptom.h"
+#include "reference/interpreter.h"
+#include "target/protocol.h"
 
 namespace viewfuzz {
 namespace {
 
 // Only the worker can tell what a weight is once it has been quantized.
-void take_dequantized(Program& program, const Side& plain) {
+void take_dequantized(Program& program, const SideResult& plain) {
   for (std::size_t c = 0; c < plain.calls.size(); ++c) {
     std::vector<Buffer>& buffers = program.calls.at(c).buffers;
     for (std::size_t b = 0; b < buffers.size(); ++b) {
@@ -26,15 +26,15 @@ void take_dequantized(Program& program, const Side& plain) {
 
 // One verdict for each program, from one request to the target.
 std::vector<Verdict> judge_together(Target& target, std::span<const Program> programs,
-                                    const Route& route) {
+                                    const RunOptions& run_options) {
   std::vector<Verdict> verdicts(programs.size());
   std::vector<std::size_t> places;
   std::vector<Program> runnable;
   std::vector<Expectation> strict;
   for (std::size_t i = 0; i < programs.size(); ++i) {
-    Program program = as_compiled(programs[i], target.environment(), route.backend);
+    Program program = as_compiled(programs[i], target.environment(), run_options.backend);
     Expectation expected = expect(program);
-    if (const auto reason = obstacle(target.environment(), route.backend, program)) {
+    if (const auto reason = why_cannot_run(target.environment(), run_options.backend, program)) {
       verdicts[i] = {Outcome::inconclusive, {}, *reason};
       continue;
     }
@@ -42,20 +42,20 @@ std::vector<Verdict> judge_together(Target& target, std::span<const Program> pro
     runnable.push_back(std::move(program));
     strict.push_back(std::move(expected));
   }
-  std::vector<Observation> seen = target.run_all(runnable, route);
+  std::vector<Observation> seen = target.run_all(runnable, run_options);
   for (std::size_t i = 0; i < runnable.size(); ++i) {
     if (any_input(runnable[i], &Input::quantized)) {
       take_dequantized(runnable[i], seen[i].eager);
       strict[i] = expect(runnable[i]);
     }
-    verdicts[places[i]] = reach_verdict(runnable[i], strict[i], seen[i], route.backend);
+    verdicts[places[i]] = make_verdict(runnable[i], strict[i], seen[i], run_options.backend);
     verdicts[places[i]].features = std::move(seen[i].features);
   }
   return verdicts;
 }
 
-Verdict judge_once(Target& target, const Program& program, const Route& route) {
-  return std::move(judge_together(target, {&program, 1}, route).front());
+Verdict judge_once(Target& target, const Program& program, const RunOptions& run_options) {
+  return std::move(judge_together(target, {&program, 1}, run_options).front());
 }
 
 void add_sanitizers_view(Target& target, const Program& program, Verdict& verdict) {
@@ -70,20 +70,20 @@ void add_sanitizers_view(Target& target, const Program& program, Verdict& verdic
 
 }  // namespace
 
-Verdict judge(Target& target, const Program& program, const Route& route) {
-  const std::string& backend = route.backend;
+Verdict judge(Target& target, const Program& program, const RunOptions& run_options) {
+  const Backend& backend = run_options.backend;
   try {
     // What a subclass gets wrong in eager is not the compiler's fault.
     if (any_input(program, &Input::quantized)) {
-      Route uncompiled = route;
-      uncompiled.backend = kUncompiled;
+      RunOptions uncompiled = run_options;
+      uncompiled.backend = Backend::uncompiled;
       Verdict verdict = judge_once(target, program, uncompiled);
-      if (verdict.outcome != Outcome::agree || backend == kUncompiled) return verdict;
+      if (verdict.outcome != Outcome::agree || backend == Backend::uncompiled) return verdict;
     }
-    Verdict verdict = judge_once(target, program, route);
+    Verdict verdict = judge_once(target, program, run_options);
     const Environment& environment = target.environment();
     if (environment.sanitize && backend == environment.backend && verdict.reason.empty() &&
-        route.eager_ops.empty() && route.disabled.empty())
+        run_options.eager_ops.empty() && run_options.disabled.empty())
       add_sanitizers_view(target, program, verdict);
     return verdict;
   } catch (const InvalidProgram& error) {
@@ -94,11 +94,11 @@ Verdict judge(Target& target, const Program& program, const Route& route) {
 }
 
 std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& programs,
-                               const Route& route) {
+                               const RunOptions& run_options) {
   const Environment& environment = target.environment();
   if (programs.size() > 1 && !environment.sanitize && environment.subclass.empty()) {
     try {
-      return judge_together(target, programs, route);
+      return judge_together(target, programs, run_options);
     } catch (const InvalidProgram&) {
       // Each is judged alone below, which tells whose fault it was.
     } catch (const ProtocolError&) {
@@ -107,47 +107,51 @@ std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& progr
   }
   std::vector<Verdict> verdicts;
   verdicts.reserve(programs.size());
-  for (const Program& program : programs) verdicts.push_back(judge(target, program, route));
+  for (const Program& program : programs) verdicts.push_back(judge(target, program, run_options));
   return verdicts;
 }
 
-const Verdict& Judge::verdict(Target& seat, const Program& program, const Route& route) {
-  const std::uint64_t key =
-      stable_hash(cat(to_json(program), route.backend, shortcuts_ && route.is_dry, '|',
-                      join(route.eager_ops, ","), '|', join(route.disabled, ",")));
+const Verdict& Judge::verdict(Target& slot, const Program& program, const RunOptions& run_options) {
+  const std::uint64_t key = stable_hash(cat(
+      to_json(program), run_options.backend, shortcuts_ && run_options.is_dry, '|',
+      join(run_options.eager_ops, ","), '|',
+      join(run_options.disabled, ",", [](const CompilerStep& step) { return describe(step); })));
   std::unique_lock lock(mutex_);
   if (const auto found = verdicts_.find(key); found != verdicts_.end()) return found->second;
   lock.unlock();
-  Route taken = route;
+  RunOptions taken = run_options;
   taken.shortcuts = shortcuts_;
-  Verdict fresh = judge(seat, program, taken);
+  Verdict fresh = judge(slot, program, taken);
   // Triage would take a worker that was killed for a program that passes.
-  if (fresh.is_disturbed) fresh = judge(seat, program, taken);
+  if (fresh.is_transient) fresh = judge(slot, program, taken);
   fresh.others.clear();  // they are large, and triage goes by symptoms
   lock.lock();
   if (fresh.outcome != Outcome::invalid) ++compiles_;
   return verdicts_.emplace(key, std::move(fresh)).first->second;
 }
 
-std::optional<Failure> Judge::shows(const Program& program, const Route& route,
+std::optional<Failure> Judge::shows(const Program& program, const RunOptions& run_options,
                                     const std::string& symptom) {
-  std::optional<Failure> failure = find_symptom(verdict(program, route), symptom);
-  if (!failure || route.backend != "aot_eager" || !has_own_backend(target_.environment()))
+  std::optional<Failure> failure = find_symptom(verdict(program, run_options), symptom);
+  if (!failure || run_options.backend != Backend::aot_eager ||
+      !is_custom(target_.environment().backend))
     return failure;
   if (!enters_aot_autograd_) enters_aot_autograd_ = enters_aot_autograd(target_, program);
   return *enters_aot_autograd_ ? failure : std::nullopt;
 }
 
-bool Judge::is_cured(const Program& program, const Route& route, const std::string& symptom) {
-  const Verdict& found = verdict(program, route);
+bool Judge::is_cured(const Program& program, const RunOptions& run_options,
+                     const std::string& symptom) {
+  const Verdict& found = verdict(program, run_options);
   const auto stops_it = [](const Failure& failure) { return stops_the_run(failure.kind); };
   return is_judged(found) && !find_symptom(found, symptom) &&
          std::none_of(found.failures.begin(), found.failures.end(), stops_it);
 }
 
-void Judge::prepare(std::span<const Program> programs, const Route& route) {
-  target_.for_each(programs.size(),
-                   [&](Target& seat, std::size_t index) { verdict(seat, programs[index], route); });
+void Judge::prepare(std::span<const Program> programs, const RunOptions& run_options) {
+  target_.for_each(programs.size(), [&](Target& slot, std::size_t index) {
+    verdict(slot, programs[index], run_options);
+  });
 }
 
 }  // namespace viewfuzz

@@ -11,7 +11,7 @@
 namespace viewfuzz {
 
 // A bad program or a failure of our harness is an outcome, not an exception.
-Verdict judge(Target& target, const Program& program, const Route& route);
+Verdict judge(Target& target, const Program& program, const RunOptions& run_options);
 
 inline Verdict judge(Target& target, const Program& program) {
   return judge(target, program, target.environment().backend);
@@ -19,35 +19,35 @@ inline Verdict judge(Target& target, const Program& program) {
 
 // The same for several valid programs, which the target may run together.
 std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& programs,
-                               const Route& route);
+                               const RunOptions& run_options);
 
 // Triage asks many questions about one failure. This answers each only once, and counts the
 // compiles.
 class Judge {
  public:
-  // With `shortcuts` its verdicts only screen; see Route.
+  // With `shortcuts` its verdicts only screen; see RunOptions.
   explicit Judge(Target& target, bool shortcuts = false) : target_(target), shortcuts_(shortcuts) {}
 
   Target& target() const { return target_; }
   std::int64_t compiles() const { return compiles_; }
 
-  const Verdict& verdict(const Program& program, const Route& route) {
-    return verdict(target_, program, route);
+  const Verdict& verdict(const Program& program, const RunOptions& run_options) {
+    return verdict(target_, program, run_options);
   }
 
   // The program's failure with this symptom, if it has one. aot_eager shows nothing about a
   // user's backend that does not use AOTAutograd.
-  std::optional<Failure> shows(const Program& program, const Route& route,
+  std::optional<Failure> shows(const Program& program, const RunOptions& run_options,
                                const std::string& symptom);
 
   // Whether the program runs to its end, and without the symptom.
-  bool is_cured(const Program& program, const Route& route, const std::string& symptom);
+  bool is_cured(const Program& program, const RunOptions& run_options, const std::string& symptom);
 
   // Judges the programs on all of the target's workers at once, so that their verdicts are at hand.
-  void prepare(std::span<const Program> programs, const Route& route);
+  void prepare(std::span<const Program> programs, const RunOptions& run_options);
 
  private:
-  const Verdict& verdict(Target& seat, const Program& program, const Route& route);
+  const Verdict& verdict(Target& slot, const Program& program, const RunOptions& run_options);
 
   Target& target_;
   bool shortcuts_;

@@ -5,8 +5,8 @@
 #include <limits>
 #include <string>
 
-#include "numeric/dtype.h"
 #include "base/text.h"
+#include "numeric/dtype.h"
 
 namespace viewfuzz {
 

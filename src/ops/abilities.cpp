@@ -44,7 +44,7 @@ bool can_use(const Environment& environment, const Switch& entry) {
          environment.device.starts_with(entry.device) && has_settings(environment, entry);
 }
 
-Program as_compiled(Program program, const Environment& environment, const std::string& backend) {
+Program as_compiled(Program program, const Environment& environment, const Backend& backend) {
   std::erase_if(program.compile.switches, [&](const std::string& name) {
     return !is_inductor(backend) || !environment.device.starts_with(switch_named(name).device);
   });
@@ -54,8 +54,8 @@ Program as_compiled(Program program, const Environment& environment, const std::
   return program;
 }
 
-std::optional<std::string> obstacle(const Environment& environment, const std::string& backend,
-                                    const Program& program) {
+std::optional<std::string> why_cannot_run(const Environment& environment, const Backend& backend,
+                                          const Program& program) {
   const std::string target = cat("torch ", environment.torch, " on ", environment.device);
   for (const Op& op : program.ops) {
     if (!can_do(environment, op_info(op).needs)) return cat(target, " cannot run ", op.schema);
@@ -67,7 +67,7 @@ std::optional<std::string> obstacle(const Environment& environment, const std::s
     return target + " cannot keep a private disk cache";
   if (any_input(program, &Input::quantized) && environment.subclass.empty())
     return "the program has quantized inputs, and needs --subclass";
-  if (backend == "aoti" && !suits_export(program)) {
+  if (backend == Backend::aoti && !suits_export(program)) {
     return "an exported program needs outputs, and separate plain inputs that keep their layouts";
   }
   return std::nullopt;

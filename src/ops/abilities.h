@@ -1,5 +1,5 @@
 // What a target can run. The worker probes its torch and lists what is missing in
-// Environment::lacks: the abilities in worker/probes.py, and keys of Inductor's config.
+// Environment::lacks: the abilities in runtime/probes.py, and keys of Inductor's config.
 #pragma once
 
 #include <optional>
@@ -19,11 +19,11 @@ bool can_use(const Environment& environment, DType dtype);
 bool can_use(const Environment& environment, const Switch& entry);
 
 // The program without the switches that mean nothing to this device and backend.
-Program as_compiled(Program program, const Environment& environment, const std::string& backend);
+Program as_compiled(Program program, const Environment& environment, const Backend& backend);
 
 // Why this backend of the target cannot be held to the program, if it cannot.
-std::optional<std::string> obstacle(const Environment& environment, const std::string& backend,
-                                    const Program& program);
+std::optional<std::string> why_cannot_run(const Environment& environment, const Backend& backend,
+                                          const Program& program);
 
 // A package has no guards, and export sees neither aliasing nor lazy bits in its inputs.
 bool suits_export(const Program& program);

@@ -2,8 +2,8 @@
 // have defined behaviour. The reference implements it.
 #pragma once
 
-#include "ops/draw.h"
 #include "numeric/interval.h"
+#include "ops/draw.h"
 
 namespace viewfuzz {
 

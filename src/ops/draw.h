@@ -58,7 +58,7 @@ class Draw {
 
   virtual Layout layout(Ref ref) const = 0;
 
-  // Whether the target has an ability that worker/probes.py names.
+  // Whether the target has an ability that runtime/probes.py names.
   virtual bool can(std::string_view ability) const = 0;
 
   // Whether the program is called at other sizes, so that sizes are worth reading off tensors.

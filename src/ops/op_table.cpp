@@ -102,9 +102,9 @@ bool has_several_results(const Op& op) {
   return op.pass_through ? op.pass_through->several : op_info(op).python.ends_with("[{pick}]");
 }
 
-std::string_view base_name(std::string_view schema) {
-  schema.remove_prefix(schema.rfind(':') + 1);
-  return schema.substr(0, schema.find('.'));
+bool has_prelude(const Program& program) {
+  return std::any_of(program.ops.begin(), program.ops.end(),
+                     [](const Op& op) { return !op_info(op).prelude.empty(); });
 }
 
 std::string_view role_of(const Op& op) {

@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/program.h"
+#include "numeric/interval.h"
 #include "ops/definition.h"
 #include "ops/draw.h"
-#include "numeric/interval.h"
-#include "ir/program.h"
 
 namespace viewfuzz {
 
@@ -123,15 +123,12 @@ const OpInfo& op_info(const Op& op);
 // Throws InvalidProgram unless the op has the arguments that its Python spelling shows.
 void check_arguments(const Op& op);
 
-// "view" for "aten::view.dtype".
-std::string_view base_name(std::string_view schema);
-
 std::string_view role_of(const Op& op);
 
 bool has_several_results(const Op& op);
 
-// Whether the op changes its first argument in place.
-inline bool writes(const Op& op) { return base_name(op.schema).ends_with('_'); }
+// Whether it has an op that Python has to define first.
+bool has_prelude(const Program& program);
 
 // The parts of the table.
 std::vector<OpInfo> view_ops();

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "ir/environment.h"
-#include "ops/op_table.h"
 #include "ir/switches.h"
+#include "ops/op_table.h"
 
 namespace viewfuzz {
 namespace {
@@ -172,11 +172,11 @@ std::string spell_compile_arguments(const Program& program, bool breaks = false)
              options == "{}" ? "" : ", options=" + options);
 }
 
-std::string spell_compiled(const Program& program, const Route& route) {
-  if (route.backend == kUncompiled) return "function";
-  if (route.backend == "aoti")
+std::string spell_compiled(const Program& program, const RunOptions& run_options) {
+  if (run_options.backend == Backend::uncompiled) return "function";
+  if (run_options.backend == Backend::aoti)
     return cat("through_aoti(function, ", render_options(program.compile), ')');
-  const std::string arguments = spell_compile_arguments(program, !route.eager_ops.empty());
+  const std::string arguments = spell_compile_arguments(program, !run_options.eager_ops.empty());
   if (!program.compile.disk_cache)
     return cat("torch.compile(function, backend=BACKEND, ", arguments, ')');
   return cat("through_disk_cache(\n        lambda f: torch.compile(f, backend=BACKEND, ", arguments,
@@ -282,16 +282,16 @@ std::string render_options(const Compile& compile) {
   return cat('{', join(entries, ", "), '}');
 }
 
-std::string render_module(const Program& program, const Route& route) {
+std::string render_module(const Program& program, const RunOptions& run_options) {
   std::string text;
   for (const Op& op : program.ops) {
     const std::string_view prelude = op_info(op).prelude;
     if (text.find(prelude) == std::string::npos) text += cat(prelude, "\n\n");
   }
-  text += render_function(program, "program", route.eager_ops);
+  text += render_function(program, "program", run_options.eager_ops);
   if (const std::optional<Program> twin = twin_of(program))
     text += "\n\n" + render_function(*twin, "twin");
-  std::string compiled = spell_compiled(program, route);
+  std::string compiled = spell_compiled(program, run_options);
   for (const std::string config : {"dynamo", "functorch"}) {
     if (const std::vector<std::string> entries = settings_of(program.compile, config);
         !entries.empty())

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "numeric/number.h"
 #include "ir/program.h"
 #include "ir/run_options.h"
+#include "numeric/number.h"
 
 namespace viewfuzz {
 
@@ -31,7 +31,7 @@ std::string render_options(const Compile& compile);
 // All that the worker and a repro have in common: what the ops need, `program`, any `twin`,
 // `make_calls` and `compiled(function)`. It expects `torch`, `DEVICE`, `BACKEND`, `quantize` and
 // the worker's helpers among its globals.
-std::string render_module(const Program& program, const Route& route);
+std::string render_module(const Program& program, const RunOptions& run_options);
 
 // The names that the Python gives to an input and to a buffer.
 std::string input_name(const Call& call, std::size_t index);

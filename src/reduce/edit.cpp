@@ -97,9 +97,10 @@ Program focus_on(Program program, const Failure& failure) {
   program.calls.resize(std::min(program.calls.size(), failure.call + 1));
   std::vector<Ref> outputs;
   std::vector<std::size_t> buffers;
-  for (const Subject subject : {failure.other, failure.subject}) {
-    if (subject.role == Subject::Role::output) outputs.push_back(program.outputs.at(subject.index));
-    if (subject.role == Subject::Role::buffer) buffers.push_back(subject.index);
+  for (const TensorRef subject : {failure.other, failure.subject}) {
+    if (subject.role == TensorRef::Role::output)
+      outputs.push_back(program.outputs.at(subject.index));
+    if (subject.role == TensorRef::Role::buffer) buffers.push_back(subject.index);
   }
   if ((outputs.empty() && buffers.empty()) || failure.kind == Kind::memory) return program;
   Program slice = slice_for(program, outputs, buffers);
@@ -131,30 +132,6 @@ Program retyped(Program program, DType from, DType to) {
     for (Input& input : call.inputs) {
       if (input.layout.dtype == from) input.layout.dtype = to;
     }
-  }
-  return program;
-}
-
-Program with_only_ways(Program program, const Traits& ways) {
-  const auto lacks = [&](const std::string& way) { return !ways.contains(way); };
-  Compile& compile = program.compile;
-  std::erase_if(compile.switches, lacks);
-  std::erase_if(compile.settings, [&](const auto& setting) { return lacks(setting.first); });
-  if (lacks("dynamic")) compile.shapes = Shapes::fixed;
-  if (lacks("disk cache")) compile.disk_cache = false;
-  for (Op& op : program.ops) {
-    if (lacks("disk cache")) op.twin.reset();
-    if (lacks("graph break")) op.graph_break = false;
-  }
-  for (Call& call : program.calls) {
-    for (Input& input : call.inputs) {
-      if (lacks("backward")) input.requires_grad = false;
-      if (lacks("lazy input")) input.conj = input.neg = false;
-    }
-  }
-  if (lacks("changing inputs") && lacks("dynamic")) {
-    const std::vector<Input> last = program.calls.back().inputs;
-    std::erase_if(program.calls, [&](const Call& call) { return call.inputs != last; });
   }
   return program;
 }

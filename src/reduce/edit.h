@@ -1,10 +1,10 @@
 // Edits that several reducer passes share. A result need not be valid: the reducer checks that.
 #pragma once
 
+#include "ir/compile_traits.h"
 #include "ir/program.h"
 #include "oracles/failure.h"
 #include "reference/interpreter.h"
-#include "triage/signature.h"
 
 namespace viewfuzz {
 
@@ -36,9 +36,6 @@ void make_dense(Call& call, std::size_t input);
 
 // Converts all inputs of one dtype to another.
 Program retyped(Program program, DType from, DType to);
-
-// Takes away every way of compiling and calling but these, which are as ways_of() names them.
-Program with_only_ways(Program program, const Traits& ways);
 
 // 1, 2, 3 and so on, starting again before the dtype stops being exact.
 Buffer counting_buffer(DType dtype, std::int64_t elements, std::int64_t first);

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "ir/json.h"
-#include "reference/interpreter.h"
 #include "reduce/edit.h"
+#include "reference/interpreter.h"
 
 namespace viewfuzz {
 

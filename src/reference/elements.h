@@ -15,7 +15,7 @@ enum class Strictness : std::uint8_t { strict, lenient };
 // What the reference knows of one storage.
 struct Memory {
   std::vector<Cell> cells;
-  std::vector<Tape::Node>
+  std::vector<Tape::JsonNode>
       nodes;  // by the first byte of each number; empty until one needs a gradient
 };
 

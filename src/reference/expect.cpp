@@ -1,5 +1,6 @@
 #include "reference/expect.h"
 
+#include "ops/validate.h"
 #include "reference/interpreter.h"
 #include "reference/sizes.h"
 

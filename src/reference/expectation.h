@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "numeric/interval.h"
 #include "ir/program.h"
+#include "numeric/interval.h"
 
 namespace viewfuzz {
 

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "ir/limits.h"
 #include "ops/op_table.h"
+#include "ops/validate.h"
 #include "reference/isolation.h"
 #include "reference/shadow.h"
 

@@ -17,13 +17,13 @@ Interval settled(const Interval& x, DType part) {
 
 }  // namespace
 
-Tape::Node Tape::add(DType part, std::vector<Edge> edges) {
+Tape::JsonNode Tape::add(DType part, std::vector<Edge> edges) {
   std::erase_if(edges, [](const Edge& edge) { return edge.from == kConstant; });
   nodes_.push_back({part, std::move(edges), {}, {part}});
-  return static_cast<Node>(nodes_.size() - 1);
+  return static_cast<JsonNode>(nodes_.size() - 1);
 }
 
-void Tape::seed(Node node, const Interval& term) { nodes_[node].terms.push_back(term); }
+void Tape::seed(JsonNode node, const Interval& term) { nodes_[node].terms.push_back(term); }
 
 void Tape::run_backward() {
   for (std::size_t index = nodes_.size(); index-- > 1;) {

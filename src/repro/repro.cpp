@@ -6,12 +6,13 @@
 #include <regex>
 #include <utility>
 
-#include "ops/abilities.h"
-#include "python/render.h"
 #include "base/redact.h"
+#include "ops/abilities.h"
 #include "oracles/oracles.h"
-#include "triage/signature.h"
+#include "oracles/symptom.h"
+#include "python/render.h"
 #include "repro/title.h"
+#include "target/python_process.h"
 
 namespace viewfuzz {
 namespace {
@@ -48,11 +49,11 @@ std::string spell_allowed(const Failure& failure, const std::vector<std::int64_t
   return cat("    allowed = {\n", indent(join(lines, "\n"), "        "), "    }\n");
 }
 
-std::string spell_subject(Subject subject) {
-  const char* list = subject.role == Subject::Role::input      ? "inputs"
-                     : subject.role == Subject::Role::buffer   ? "buffers"
-                     : subject.role == Subject::Role::gradient ? "gradients"
-                                                               : "outputs";
+std::string spell_subject(TensorRef subject) {
+  const char* list = subject.role == TensorRef::Role::input      ? "inputs"
+                     : subject.role == TensorRef::Role::buffer   ? "buffers"
+                     : subject.role == TensorRef::Role::gradient ? "gradients"
+                                                                 : "outputs";
   return cat(list, '[', subject.index, ']');
 }
 
@@ -71,7 +72,7 @@ std::string stable_words(const Raised& error) {
   return best;
 }
 
-std::string spell_check(const Subjects& subjects, const Failure& failure, double timeout) {
+std::string spell_check(const ReproSubject& subjects, const Failure& failure, double timeout) {
   if (!subjects.check.empty()) return subjects.check;
   const std::string tensor = spell_subject(failure.subject);
   const std::string results = cat("    buffers, inputs, outputs, gradients = ", subjects.run, '\n');
@@ -81,7 +82,7 @@ std::string spell_check(const Subjects& subjects, const Failure& failure, double
   };
   switch (failure.kind) {
     case Kind::memory:
-      if (failure.subject.role == Subject::Role::none)
+      if (failure.subject.role == TensorRef::Role::none)
         return cat("    return sanitized(lambda: ", subjects.run, ")\n");
       return "    return stray_writes(function, make_calls(DEVICE))\n";
     case Kind::value:
@@ -89,7 +90,7 @@ std::string spell_check(const Subjects& subjects, const Failure& failure, double
     case Kind::mutation: {
       const DType part = part_of(failure.allowed.dtype);
       const std::string name =
-          failure.kind != Kind::mutation ? tensor : subject_name(subjects.naming, failure.subject);
+          failure.kind != Kind::mutation ? tensor : subject_name(subjects.names, failure.subject);
       return cat("    poison_allocations()\n", results, "    assert ", tensor,
                  ".dtype == ", python_dtype(failure.allowed.dtype), '\n',
                  spell_allowed(failure, subjects.places), "    return wrong_elements(",
@@ -102,8 +103,8 @@ std::string spell_check(const Subjects& subjects, const Failure& failure, double
     case Kind::dtype:
       return property(tensor + ".dtype", python_dtype(failure.eager.dtype));
     case Kind::shape:
-      if (failure.subject.role == Subject::Role::none)
-        return property("len(outputs)", cat(subjects.naming.outputs.size()));
+      if (failure.subject.role == TensorRef::Role::none)
+        return property("len(outputs)", cat(subjects.names.outputs.size()));
       return property(cat("tuple(", tensor, ".shape)"), python_tuple(failure.eager.shape));
     case Kind::layout: {
       std::vector<std::string> strides;
@@ -150,7 +151,10 @@ std::string helpers_for(std::string code) {
     bool is_used = false;
   };
   std::vector<Helper> helpers;
-  for (const auto& [file, source] : repro_sources()) {
+  for (const char* file : {"memory.py", "repro/checks.py", "compiling.py", "scripts/chance.py",
+                           "scripts/hook.py", "scripts/reach.py", "scripts/results.py",
+                           "scripts/state.py", "subclasses.py", "support.py"}) {
+    const std::string source = runtime_sources().at(file);
     for (std::sregex_iterator found(source.begin(), source.end(), start), end; found != end;) {
       const std::string name = found->str(1);
       const std::size_t at = found->position();
@@ -201,8 +205,8 @@ std::string spell_settings(const Environment& environment, bool quantized) {
   if (!environment.backend_path.empty())
     text += cat("sys.path.append(", python_string(environment.backend_path), ")\n");
   text += cat("BACKEND = ",
-              has_own_backend(environment) ? spell_import(environment.backend)
-                                           : python_string(environment.backend),
+              is_custom(environment.backend) ? spell_import(environment.backend.name())
+                                             : python_string(environment.backend.name()),
               '\n');
   if (!quantized) return text;
   std::string maker = environment.subclass;
@@ -220,14 +224,15 @@ std::string render_repro(Program program, const Failure& failure, const Environm
   if (failure.kind != Kind::compile_error) program.calls.resize(failure.call + 1);
   program = as_compiled(std::move(program), environment, environment.backend);
   return render_repro(
-      {render_module(program, failure.uncompiled ? kUncompiled : environment.backend),
+      {render_module(program, failure.uncompiled ? Backend::uncompiled : environment.backend),
        title_of(program, failure), "run(function, make_calls(DEVICE))",
-       "run(program, make_calls(DEVICE))", naming_of(program.calls.back(), program.outputs.size()),
+       "run(program, make_calls(DEVICE))",
+       tensor_names(program.calls.back(), program.outputs.size()),
        any_input(program, &Input::quantized)},
       failure, environment, timeout);
 }
 
-std::string render_repro(const Subjects& subjects, const Failure& failure,
+std::string render_repro(const ReproSubject& subjects, const Failure& failure,
                          const Environment& environment, double timeout) {
   const std::string preamble =
       cat("\nsys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(2))\n",

@@ -1,7 +1,8 @@
 #include "repro/title.h"
 
+#include "ir/compile_traits.h"
 #include "ops/op_table.h"
-#include "triage/signature.h"
+#include "oracles/symptom.h"
 
 namespace viewfuzz {
 namespace {
@@ -24,7 +25,7 @@ std::string spell_ops(const Program& program) {
 
 std::string spell_effect(const Failure& failure) {
   const std::string_view partner =
-      failure.other.role == Subject::Role::input ? "an input" : "another output";
+      failure.other.role == TensorRef::Role::input ? "an input" : "another output";
   switch (failure.kind) {
     case Kind::value:
     case Kind::mutation:
@@ -63,7 +64,7 @@ std::string spell_effect(const Failure& failure) {
 }  // namespace
 
 std::string title_of(const Program& program, const Failure& failure) {
-  const Traits ways = ways_of(program);
+  const Traits ways = compile_traits_of(program);
   return cat(spell_ops(program), ways.empty() ? "" : cat(" [", join(ways, ", "), ']'), ": ",
              spell_effect(failure), failure.best_effort ? " (best effort)" : "");
 }

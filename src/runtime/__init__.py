@@ -1,1 +1,1 @@
-"""The Python side of a lane. It runs programs and reports what it saw; it decides nothing."""
+"""All Python that runs beside torch. It is compiled into the binary, and needs only torch."""

@@ -16,9 +16,9 @@ from typing import Any
 import torch
 
 from . import subclasses
+from .compiling import through_aoti
 from .memory import poison_allocations
 from .probes import missing_abilities
-from .routes import through_aoti
 from .support import adapt_to_conda, raw_bytes, set_graph_caches, warm_up
 from .variables import variables_in_force
 

@@ -25,10 +25,10 @@ bool has_op_without_derivative(const Program& program) {
 }
 
 // For an ExpectedCall, constant or not.
-auto& tensor_of(auto& call, Subject subject) {
-  return (subject.role == Subject::Role::output     ? call.outputs
-          : subject.role == Subject::Role::gradient ? call.gradients
-                                                    : call.buffers)
+auto& tensor_of(auto& call, TensorRef subject) {
+  return (subject.role == TensorRef::Role::output     ? call.outputs
+          : subject.role == TensorRef::Role::gradient ? call.gradients
+                                                      : call.buffers)
       .at(subject.index);
 }
 
@@ -66,15 +66,15 @@ ExpectedCall CallEnvelopes::from_reference(Strictness strictness) const {
 void CallEnvelopes::derive() {
   if (program) catching_rejections([&] { derived_ = from_reference(Strictness::strict); });
   best_effort = derived_.best_effort;
-  if (!has_fixed_ops() || !seen_.is_whole || eager_objection(derived_, eager())) return;
+  if (!has_fixed_ops() || !seen_.is_whole || why_eager_is_unusable(derived_, eager())) return;
   for (TensorNumber number = 0; number < tensor_count(); ++number) {
-    const Subject subject = subject_of(number);
+    const TensorRef subject = subject_of(number);
     Coverage coverage;
     coverage.add(tensor_of(derived_, subject));
-    by_rule_.push_back(
-        coverage.fraction() >= kWellChecked ||
-        (program.value().ops.size() <= kLongProgram &&
-         !(subject.role == Subject::Role::gradient && has_op_without_derivative(program.value()))));
+    by_rule_.push_back(coverage.fraction() >= kWellChecked ||
+                       (program.value().ops.size() <= kLongProgram &&
+                        !(subject.role == TensorRef::Role::gradient &&
+                          has_op_without_derivative(program.value()))));
   }
 }
 
@@ -82,16 +82,16 @@ std::size_t CallEnvelopes::tensor_count() const {
   return eager().outputs.size() + eager().gradients.size() + eager().buffers.size();
 }
 
-TensorNumber CallEnvelopes::number_of(Subject subject) const {
-  return subject.index + (subject.role == Subject::Role::output ? 0 : eager().outputs.size()) +
-         (subject.role == Subject::Role::buffer ? eager().gradients.size() : 0);
+TensorNumber CallEnvelopes::number_of(TensorRef subject) const {
+  return subject.index + (subject.role == TensorRef::Role::output ? 0 : eager().outputs.size()) +
+         (subject.role == TensorRef::Role::buffer ? eager().gradients.size() : 0);
 }
 
-Subject CallEnvelopes::subject_of(TensorNumber number) const {
-  if (number < eager().outputs.size()) return {Subject::Role::output, number};
+TensorRef CallEnvelopes::subject_of(TensorNumber number) const {
+  if (number < eager().outputs.size()) return {TensorRef::Role::output, number};
   number -= eager().outputs.size();
-  if (number < eager().gradients.size()) return {Subject::Role::gradient, number};
-  return {Subject::Role::buffer, number - eager().gradients.size()};
+  if (number < eager().gradients.size()) return {TensorRef::Role::gradient, number};
+  return {TensorRef::Role::buffer, number - eager().gradients.size()};
 }
 
 bool CallEnvelopes::is_by_rule(TensorNumber number) const {
@@ -100,8 +100,9 @@ bool CallEnvelopes::is_by_rule(TensorNumber number) const {
 
 std::int64_t CallEnvelopes::elements_in(TensorNumber number) const {
   const auto [role, index] = subject_of(number);
-  return numel(
-      (role == Subject::Role::output ? eager().outputs : eager().gradients).at(index).layout.shape);
+  return numel((role == TensorRef::Role::output ? eager().outputs : eager().gradients)
+                   .at(index)
+                   .layout.shape);
 }
 
 ExpectedCall CallEnvelopes::expected(Strictness strictness) const {
@@ -112,20 +113,20 @@ ExpectedCall CallEnvelopes::expected(Strictness strictness) const {
   call.buffers.resize(eager().buffers.size());
   for (TensorNumber number = 0; number < tensor_count(); ++number) {
     if (is_by_rule(number)) continue;
-    const Subject subject = subject_of(number);
+    const TensorRef subject = subject_of(number);
     ExpectedTensor& tensor = tensor_of(call, subject);
     tensor.bounds.clear();
     if (!seen_.unequal.contains(number)) continue;
 
     const Bytes& data = data_of(eager(), subject);
     std::optional<DType> dtype;
-    if (subject.role == Subject::Role::buffer) {
+    if (subject.role == TensorRef::Role::buffer) {
       tensor.shape = {seen_.buffer_elements.at(subject.index)};
       dtype = seen_.call.buffers.at(subject.index).dtype;
     } else {
-      const SeenTensor& described =
-          (subject.role == Subject::Role::output ? eager().outputs
-                                                 : eager().gradients)[subject.index];
+      const ObservedTensor& described =
+          (subject.role == TensorRef::Role::output ? eager().outputs
+                                                   : eager().gradients)[subject.index];
       tensor.shape = described.layout.shape;
       dtype = dtype_named(described.dtype);
     }
@@ -143,7 +144,7 @@ ExpectedCall CallEnvelopes::expected(Strictness strictness) const {
 }
 
 bool CallEnvelopes::rule_leaves_doubt(TensorNumber number) const {
-  const Subject subject = subject_of(number);
+  const TensorRef subject = subject_of(number);
   const ExpectedTensor& tensor = tensor_of(derived_, subject);
   const DType part = part_of(tensor.dtype);
   const Bytes& right = data_of(eager(), subject);

@@ -19,8 +19,8 @@ class CallEnvelopes {
   // Of a tensor that was not sent whole, they are of the elements that were.
   ExpectedCall expected(Strictness strictness) const;
 
-  TensorNumber number_of(Subject subject) const;
-  Subject subject_of(TensorNumber number) const;
+  TensorNumber number_of(TensorRef subject) const;
+  TensorRef subject_of(TensorNumber number) const;
   bool is_by_rule(TensorNumber number) const;
 
   // Whether rounding has no say in which ops run, and so none in shapes, dtypes and aliasing.
@@ -39,7 +39,7 @@ class CallEnvelopes {
   bool best_effort = false;
 
  private:
-  const SeenCall& eager() const { return seen_.observation.eager.calls.at(0); }
+  const ObservedCall& eager() const { return seen_.observation.eager.calls.at(0); }
   std::size_t tensor_count() const;
   std::int64_t elements_in(TensorNumber number) const;
   ExpectedCall from_reference(Strictness strictness) const;

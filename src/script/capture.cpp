@@ -4,8 +4,9 @@
 #include <utility>
 
 #include "base/error.h"
-#include "ops/op_table.h"
 #include "ir/switches.h"
+#include "ops/op_table.h"
+#include "ops/validate.h"
 #include "script/spellings.h"
 
 namespace viewfuzz {

@@ -21,18 +21,18 @@ constexpr double kSteadyWidth = 0.25;
 
 Verdict inconclusive(std::string reason) { return {Outcome::inconclusive, {}, std::move(reason)}; }
 
-Naming naming_of(const ScriptCall& seen) {
-  Naming naming{seen.input_names, seen.output_names, {}, seen.gradient_names};
+TensorNames tensor_names(const ScriptCall& seen) {
+  TensorNames names{seen.input_names, seen.output_names, {}, seen.gradient_names};
   for (std::size_t i = 0; i < seen.input_names.size(); ++i) {
     const Input& input = seen.call.inputs[i];
-    if (input.buffer < naming.buffers.size()) continue;
+    if (input.buffer < names.buffers.size()) continue;
     const bool fills_it = is_contiguous(input.layout) &&
                           input.layout.dtype == seen.call.buffers[input.buffer].dtype &&
                           numel(input.layout.shape) == seen.buffer_elements[input.buffer];
-    naming.buffers.push_back(cat(fills_it ? "" : "the storage of ", seen.input_names[i]));
-    naming.buffer_shapes.push_back(fills_it ? std::optional(input.layout.shape) : std::nullopt);
+    names.buffers.push_back(cat(fills_it ? "" : "the storage of ", seen.input_names[i]));
+    names.buffer_shapes.push_back(fills_it ? std::optional(input.layout.shape) : std::nullopt);
   }
-  return naming;
+  return names;
 }
 
 Failure failure_of(const Mismatch& mismatch) {
@@ -50,9 +50,10 @@ Failure failure_of(const Mismatch& mismatch) {
   if (is_effect) kind = Kind::mutation;
   if (mismatch.role == "tangent" || mismatch.role == "gradient") kind = Kind::grad;
   if (mismatch.role == "earlier") kind = Kind::alias;
-  return {.kind = kind,
-          .detail = cat(one_line(mismatch.name, 100), is_effect ? " after the call: " : ": ",
-                        contrast("", spell(mismatch.eager), spell(mismatch.compiled)))};
+  return {
+      .kind = kind,
+      .detail = cat(one_line(mismatch.name, 100), is_effect ? " after the call: " : ": ",
+                    contrast(Backend::inductor, spell(mismatch.eager), spell(mismatch.compiled)))};
 }
 
 bool is_about_elements(const Failure& failure) { return !failure.allowed.bounds.empty(); }
@@ -65,10 +66,11 @@ class CallJudge {
                                                               seen.device,    seen.backend,
                                                               seen.threads,   seen.backward,
                                                               seen.is_narrow, seen.ops,
-                                                              seen.lines,     naming_of(seen)} {}
+                                                              seen.lines,     tensor_names(seen)} {}
 
   JudgedCall run() {
-    judged_.verdict = seen_.observation.compiled.fate == Fate::returned ? of_results() : of_fate();
+    judged_.verdict =
+        seen_.observation.compiled.status == RunStatus::returned ? of_results() : of_fate();
     for (Failure& failure : judged_.verdict.failures) {
       if (envelopes_.best_effort) rank_as_best_effort(failure);
     }
@@ -81,11 +83,11 @@ class CallJudge {
   }
 
  private:
-  const SeenCall& eager() const { return seen_.observation.eager.calls.at(0); }
-  const SeenCall& compiled() const { return seen_.observation.compiled.calls.at(0); }
+  const ObservedCall& eager() const { return seen_.observation.eager.calls.at(0); }
+  const ObservedCall& compiled() const { return seen_.observation.compiled.calls.at(0); }
 
   Verdict of_fate() {
-    const Side& side = seen_.observation.compiled;
+    const SideResult& side = seen_.observation.compiled;
     Workload workload{seen_.compile};
     if (seen_.trace.problem.empty())
       workload.tensor_bytes = seen_.elements * size_of(DType::complex128);
@@ -93,23 +95,23 @@ class CallJudge {
             reason_not_to_judge({}, seen_.observation, false, seen_.backend, workload))
       return *verdict;
     // The time limit is meant for a few ops, and a model may rightly take longer.
-    if (side.fate == Fate::hung && seen_.ops > kFewOps)
+    if (side.status == RunStatus::hung && seen_.ops > kFewOps)
       return inconclusive("the compiled call does not finish in time. Raise --timeout");
     envelopes_.derive();
     // Whatever the results may be, eager got through, and so must the compiler.
-    if (side.fate == Fate::died || envelopes_.undefined.empty())
-      return {Outcome::diverge, {fate_oracle(side)}};
+    if (side.status == RunStatus::died || envelopes_.undefined.empty())
+      return {Outcome::diverge, {error_oracle(side)}};
     return inconclusive(envelopes_.undefined);
   }
 
   // "output[3, 1]"
-  std::string element_name(Subject subject, std::int64_t place) const {
-    const std::string& name = subject_name(judged_.naming, subject);
+  std::string element_name(TensorRef subject, std::int64_t place) const {
+    const std::string& name = subject_name(judged_.names, subject);
     const Shape shape =
-        subject.role == Subject::Role::buffer
-            ? judged_.naming.buffer_shapes.at(subject.index)
+        subject.role == TensorRef::Role::buffer
+            ? judged_.names.buffer_shapes.at(subject.index)
                   .value_or(Shape{seen_.buffer_elements.at(subject.index)})
-            : (subject.role == Subject::Role::output ? eager().outputs : eager().gradients)
+            : (subject.role == TensorRef::Role::output ? eager().outputs : eager().gradients)
                   .at(subject.index)
                   .layout.shape;
     const bool is_phrase = name.find_first_of(" [") != std::string::npos && !shape.empty();
@@ -120,7 +122,7 @@ class CallJudge {
   void name_the_element(Failure& failure) {
     const auto& places = seen_.unequal.at(envelopes_.number_of(failure.subject)).places;
     failure.detail.replace(
-        0, subject_name(judged_.naming, failure.subject).size(),
+        0, subject_name(judged_.names, failure.subject).size(),
         element_name(failure.subject,
                      places.at(failure.first_wrong / parts_in(failure.allowed.dtype))));
     judged_.places[{failure.subject.role, failure.subject.index}] = places;
@@ -128,8 +130,8 @@ class CallJudge {
 
   Failures compare() {
     if (seen_.mismatch) return {failure_of(*seen_.mismatch)};
-    Naming naming = judged_.naming;
-    if (!seen_.is_whole) std::ranges::fill(naming.buffer_shapes, std::nullopt);
+    TensorNames names = judged_.names;
+    if (!seen_.is_whole) std::ranges::fill(names.buffer_shapes, std::nullopt);
     const ExpectedCall strict = envelopes_.expected(Strictness::strict);
     std::optional<ExpectedCall> lenient;
     const std::function<const ExpectedCall&()> lenient_call = [&]() -> const ExpectedCall& {
@@ -137,7 +139,7 @@ class CallJudge {
       return *lenient;
     };
     Failures failures =
-        consult_oracles({naming, strict, lenient_call, eager(), compiled(), seen_.backend});
+        run_oracles({names, strict, lenient_call, eager(), compiled(), seen_.backend});
     if (seen_.repeats) std::erase_if(failures, is_about_elements);
     for (Failure& failure : failures) {
       if (!seen_.is_whole && is_about_elements(failure)) name_the_element(failure);
@@ -219,8 +221,9 @@ class CallJudge {
 // A later call comes without a trace. It gets one if that is cheap, or before it is accused.
 JudgedCall judge_with_same_draws(const ScriptCall& seen, CallProbe& probe) {
   const bool is_quick = seen.ops <= kQuickOps && seen.elements <= kQuickElements;
-  const bool can_trace = !seen.is_traced && (seen.observation.compiled.fate == Fate::returned ||
-                                             seen.observation.compiled.fate == Fate::raised);
+  const bool can_trace =
+      !seen.is_traced && (seen.observation.compiled.status == RunStatus::returned ||
+                          seen.observation.compiled.status == RunStatus::raised);
   if (!can_trace || !is_quick || seen.unequal.empty() || seen.repeats) {
     JudgedCall judged = CallJudge(seen, probe).run();
     if (!can_trace || judged.verdict.outcome == Outcome::agree) return judged;
@@ -246,7 +249,7 @@ JudgedCall judge_with_own_draws(const ScriptCall& seen, CallProbe& probe) {
   if (judged.verdict.outcome != Outcome::agree && statistics->is_steady) return judged;
 
   const std::optional<ScriptCall> twin =
-      seen.backend == "inductor" ? probe.with_eagers_draws() : std::nullopt;
+      seen.backend == Backend::inductor ? probe.with_eagers_draws() : std::nullopt;
   const bool has_twin = twin && !twin->draws_anew;
   const JudgedCall by_twin = has_twin ? judge_with_same_draws(*twin, probe) : JudgedCall{};
   judged.measured = by_twin.measured;

@@ -10,18 +10,18 @@ struct JudgedCall {
   std::int64_t number = 1;
   std::string place;
   std::string device;
-  std::string backend;
+  Backend backend;
   int threads = 1;
   Backward backward = Backward::outside_autocast;
   bool is_narrow = false;
   std::int64_t ops = 0;
   std::vector<std::int64_t> lines;
-  Naming naming;
+  TensorNames names;
 
   Verdict verdict;
   std::optional<Mismatch> mismatch;  // what the failure is, if it is in no tensor's data
   // Where a failure's bounds are for some of a tensor's elements: which, by the failure's subject.
-  std::map<std::pair<Subject::Role, std::size_t>, std::vector<std::int64_t>> places;
+  std::map<std::pair<TensorRef::Role, std::size_t>, std::vector<std::int64_t>> places;
 
   std::optional<Program> program;  // the call as eager ran it
   std::string uncaptured;          // or why there is none

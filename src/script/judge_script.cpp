@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iomanip>
 
-#include "triage/signature.h"
+#include "oracles/symptom.h"
 
 namespace viewfuzz {
 namespace {
@@ -117,7 +117,7 @@ void forget_the_middle(std::vector<JudgedCall>& calls) {
   JudgedCall& call = calls[calls.size() - kCallsKeptWhole - 1];
   if (call.verdict.outcome == Outcome::diverge) return;
   call.program.reset();
-  call.naming = {};
+  call.names = {};
   call.lines = {};
 }
 

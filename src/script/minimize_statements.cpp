@@ -1,10 +1,10 @@
 #include "script/minimize_statements.h"
 
 #include "base/redact.h"
-#include "script/script_repro.h"
 #include "base/sandbox.h"
+#include "oracles/symptom.h"
+#include "script/script_repro.h"
 #include "triage/blame.h"
-#include "triage/signature.h"
 
 namespace viewfuzz {
 namespace {
@@ -15,7 +15,7 @@ class StatementMinimizer {
       : options_(options), best_(std::move(original)), how_{.symptom = options.symptom} {}
 
   MinimizedScript run(ScriptHost& host) {
-    stage_ = ladder_from(call().backend).front().stage;
+    stage_ = stage_of(call().backend);
     how_.options.threads = call().threads;
     try {
       // In plain form it has no comments, and is UTF-8 and no notebook.
@@ -50,24 +50,23 @@ class StatementMinimizer {
   void reduce(const std::filesystem::path& scratch) {
     // File times come from a coarser clock.
     how_.options.mirror_since = Seconds(options_.started.time_since_epoch()).count() - 0.1;
-    Crew crew(options_.jobs);
+    ThreadPool threads(options_.jobs);
     std::deque<ScriptHost> hosts;
-    for (std::size_t seat = 0; seat < crew.size(); ++seat)
+    for (std::size_t slot = 0; slot < threads.size(); ++slot)
       hosts.emplace_back(options_.wanted, options_.overrules, options_.timeout, scratch);
-    crew.for_each(crew.size(),
-                  [&](std::size_t seat, std::size_t /*index*/) { hosts[seat].environment(); });
-    reduce_script(crew, hosts, best_, how_, after(options_.budget),
+    threads.for_each(threads.size(),
+                     [&](std::size_t slot, std::size_t /*index*/) { hosts[slot].environment(); });
+    reduce_script(threads, hosts, best_, how_, after(options_.budget),
                   [&] { options_.on_progress(call().ops); });
     conclude(hosts.front());
   }
 
   void conclude(ScriptHost& host) {
-    stage_ = blame(call().backend, [&](const std::string& backend) {
-               ScriptJudging how = how_;
-               how.options.backend = backend;
-               return find_symptom(judge_script(host, best_.script, how).verdict, how.symptom)
-                   .has_value();
-             }).stage;
+    stage_ = stage_of(cheapest_failing(call().backend, [&](const Backend& backend) {
+      ScriptJudging how = how_;
+      how.options.backend = backend;
+      return find_symptom(judge_script(host, best_.script, how).verdict, how.symptom).has_value();
+    }));
     // The script's folder is named only if the script imports files that lie there.
     Environment with_folder = options_.found;
     with_folder.backend_path = std::filesystem::absolute(best_.script.path).parent_path();
@@ -82,7 +81,7 @@ class StatementMinimizer {
   const StatementOptions& options_;
   ReducedScript best_;
   ScriptJudging how_;
-  std::string stage_;
+  Stage stage_ = Stage::inductor;
   std::string repro_;
 };
 

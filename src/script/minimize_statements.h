@@ -23,7 +23,7 @@ struct MinimizedScript {
   std::string source;
   std::string repro;
   Failure failure;
-  std::string stage;
+  Stage stage = Stage::inductor;
   std::int64_t ops = 0;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "triage/signature.h"
+#include "oracles/symptom.h"
 
 namespace viewfuzz {
 namespace {
@@ -17,7 +17,7 @@ bool is_as_harmless(const ScriptRun& edited, const ScriptRun& original) {
 
 }  // namespace
 
-void reduce_script(Crew& crew, std::deque<ScriptHost>& hosts, ReducedScript& best,
+void reduce_script(ThreadPool& threads, std::deque<ScriptHost>& hosts, ReducedScript& best,
                    const ScriptJudging& how, Clock::time_point deadline,
                    const std::function<void()>& on_progress) {
   std::set<std::uint64_t> tried;
@@ -29,7 +29,7 @@ void reduce_script(Crew& crew, std::deque<ScriptHost>& hosts, ReducedScript& bes
   std::size_t next = 1;  // the first version is the script itself
   for (bool progress = false; Clock::now() < deadline;) {
     std::vector<std::size_t> places;
-    for (; next < versions.size() && places.size() < crew.size(); ++next) {
+    for (; next < versions.size() && places.size() < threads.size(); ++next) {
       if (!tried.contains(stable_hash(versions[next]))) places.push_back(next);
     }
     if (places.empty()) {
@@ -38,8 +38,8 @@ void reduce_script(Crew& crew, std::deque<ScriptHost>& hosts, ReducedScript& bes
       continue;
     }
     std::vector<JudgedScript> results(places.size());
-    crew.for_each(places.size(), [&](std::size_t seat, std::size_t i) {
-      results[i] = judge_script(hosts[seat], {best.script.path, versions[places[i]]}, how);
+    threads.for_each(places.size(), [&](std::size_t slot, std::size_t i) {
+      results[i] = judge_script(hosts[slot], {best.script.path, versions[places[i]]}, how);
     });
     for (std::size_t i = 0; i < places.size(); ++i) {
       tried.insert(stable_hash(versions[places[i]]));

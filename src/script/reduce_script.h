@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "script/judge_script.h"
 #include "base/thread_pool.h"
+#include "script/judge_script.h"
 
 namespace viewfuzz {
 
@@ -16,7 +16,7 @@ struct ReducedScript {
 // `best` shows `how.symptom`, and is replaced by each shorter script that does, so it is of use
 // even after an interruption. There is a host for each of the crew's seats, and all of them must
 // be in a sandbox: an edited script may aim at any file. One that does is not kept.
-void reduce_script(Crew& crew, std::deque<ScriptHost>& hosts, ReducedScript& best,
+void reduce_script(ThreadPool& threads, std::deque<ScriptHost>& hosts, ReducedScript& best,
                    const ScriptJudging& how, Clock::time_point deadline,
                    const std::function<void()>& on_progress);
 

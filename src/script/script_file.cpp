@@ -1,7 +1,7 @@
 #include "script/script_file.h"
 
-#include "python/render.h"
 #include "base/files.h"
+#include "python/render.h"
 
 namespace viewfuzz {
 namespace {

@@ -1,7 +1,7 @@
 #include "script/script_repro.h"
 
-#include "python/render.h"
 #include "base/redact.h"
+#include "python/render.h"
 #include "repro/repro.h"
 
 namespace viewfuzz {
@@ -47,7 +47,7 @@ std::string render_script_repro(const ReducedScript& reduced, const Failure& fai
     return cat("call_in_script(SCRIPT, ", compiler, ", ", call.number, ", ",
                spell_backward(reduced.judged.calls), ", ", look, ')');
   };
-  Subjects subjects{
+  ReproSubject subjects{
       cat(spell_script(reduced.script.source),
           "\n\n\n# One of these stands in for torch.compile.\n"
           "def program(model, **options):\n    return model\n\n\n"
@@ -56,7 +56,7 @@ std::string render_script_repro(const ReducedScript& reduced, const Failure& fai
                     : "real",
           '\n'),
       cat("compiled call ", call.number, " of the script"), run("function", "its_tensors"),
-      run("program", "its_tensors"), call.naming};
+      run("program", "its_tensors"), call.names};
   subjects.setup = cat("as_in_a_new_process(threads=", call.threads, ')');
   if (const auto places = call.places.find({failure.subject.role, failure.subject.index});
       places != call.places.end())

@@ -8,7 +8,7 @@ Id Store::add_environment(const Environment& environment) {
       cat("INSERT INTO environments (", kEnvironmentColumns,
           ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
           "ON CONFLICT DO UPDATE SET conda = conda RETURNING id"),
-      environment.python, environment.device, environment.backend, environment.backend_path,
+      environment.python, environment.device, environment.backend.name(), environment.backend_path,
       environment.python_version, environment.torch, environment.triton, environment.device_name,
       environment.vector_isa, environment.conda ? 1 : 0, environment.subclass,
       join(environment.settings, "\n",
@@ -55,8 +55,10 @@ Environment Store::environment(Id id) const {
   Statement row =
       database_.query(cat("SELECT ", kEnvironmentColumns, " FROM environments WHERE id = ?"), id);
   row.step();
-  Environment found{row.text(), row.text(), row.text(), row.text(),         row.text(), row.text(),
-                    row.text(), row.text(), row.text(), row.integer() != 0, row.text()};
+  Environment found{row.text(),         row.text(), Backend::named(row.text()),
+                    row.text(),         row.text(), row.text(),
+                    row.text(),         row.text(), row.text(),
+                    row.integer() != 0, row.text()};
   for (const std::string& line : split_lines(row.text())) {
     const std::size_t equals = line.find('=');
     found.settings[line.substr(0, equals)] = line.substr(equals + 1);
@@ -73,9 +75,9 @@ std::optional<std::int64_t> Store::take_program_index(Id campaign, std::int64_t 
 }
 
 void Store::count_judged(Id campaign, std::int64_t ops, std::optional<double> checked,
-                         std::optional<double> float_checked, const std::vector<Tested>& tested) {
+                         std::optional<double> float_checked, const std::vector<TestedOp>& tested) {
   Transaction transaction(database_);
-  for (const Tested& entry : tested) {
+  for (const TestedOp& entry : tested) {
     database_.run(
         "INSERT INTO tested VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET programs = programs + 1",
         campaign, entry.op, entry.dtype);
@@ -140,10 +142,10 @@ std::vector<Campaign> Store::campaigns() const {
   return all;
 }
 
-std::vector<Tested> Store::tested() const {
+std::vector<TestedOp> Store::tested() const {
   Statement rows =
       database_.query("SELECT op, dtype, sum(programs) FROM tested GROUP BY op, dtype");
-  std::vector<Tested> all;
+  std::vector<TestedOp> all;
   while (rows.step()) all.push_back({rows.text(), rows.text(), rows.integer()});
   return all;
 }

@@ -45,22 +45,22 @@ FeatureCounts Store::coverage(Id campaign) const {
   return counts;
 }
 
-Id Store::add_to_corpus(const std::string& aim, const Program& program) {
+Id Store::add_to_corpus(const std::string& generator, const Program& program) {
   const std::string json = to_json(program);
   return database_.run(
       "INSERT INTO corpus (aim, hash, json) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET aim = aim "
       "RETURNING id",
-      aim, cat(stable_hash(json)), json);
+      generator, cat(stable_hash(json)), json);
 }
 
-void Store::add_tried_entry(Id campaign, const std::string& aim, const Program& program,
+void Store::add_tried_entry(Id campaign, const std::string& generator, const Program& program,
                             const Features& features) {
   Transaction transaction(database_);
-  save_features(campaign, add_to_corpus(aim, program), features);
+  save_features(campaign, add_to_corpus(generator, program), features);
   transaction.commit();
 }
 
-std::optional<CorpusEntry> Store::claim_untried_entry(Id campaign, const std::string& aim,
+std::optional<CorpusEntry> Store::claim_untried_entry(Id campaign, const std::string& generator,
                                                       Shard shard) {
   Transaction transaction(database_);
   Statement row = database_.query(
@@ -68,7 +68,7 @@ std::optional<CorpusEntry> Store::claim_untried_entry(Id campaign, const std::st
           "(SELECT 1 FROM corpus_features "
           "WHERE entry_id = corpus.id AND environment_id = ",
           kEnvironmentOfCampaign, ") ORDER BY id DESC LIMIT 1"),
-      campaign, aim, shard.count, shard.index);
+      campaign, generator, shard.count, shard.index);
   std::optional<CorpusEntry> entry;
   while (row.step()) entry = {row.integer(), row.text()};
   if (entry)
@@ -86,13 +86,14 @@ void Store::save_features(Id campaign, Id entry, const Features& features) {
                 campaign, entry, join(features, " "));
 }
 
-std::vector<CorpusEntry> Store::corpus_after(Id campaign, const std::string& aim, Id last) const {
+std::vector<CorpusEntry> Store::corpus_after(Id campaign, const std::string& generator,
+                                             Id last) const {
   Statement rows = database_.query(
       cat("SELECT tried.id, json, features FROM corpus_features tried CROSS JOIN corpus ON "
           "corpus.id = entry_id "
           "WHERE tried.id > ?3 AND aim = ?2 AND features != '' AND environment_id = ",
           kEnvironmentOfCampaign, " ORDER BY 1"),
-      campaign, aim, last);
+      campaign, generator, last);
   std::vector<CorpusEntry> entries;
   while (rows.step()) entries.push_back({rows.integer(), rows.text(), parse_features(rows.text())});
   return entries;
@@ -106,8 +107,9 @@ std::vector<CorpusPart> Store::corpus_parts() const {
   return parts;
 }
 
-std::vector<CorpusEntry> Store::corpus(const std::string& aim) const {
-  Statement rows = database_.query("SELECT id, json FROM corpus WHERE aim = ? ORDER BY id", aim);
+std::vector<CorpusEntry> Store::corpus(const std::string& generator) const {
+  Statement rows =
+      database_.query("SELECT id, json FROM corpus WHERE aim = ? ORDER BY id", generator);
   std::vector<CorpusEntry> entries;
   while (rows.step()) entries.push_back({rows.integer(), rows.text()});
   return entries;

@@ -1,7 +1,8 @@
 // The store's findings, and the signatures that lead to them.
 #include "base/error.h"
-#include "ir/json.h"
 #include "finding/details_json.h"
+#include "ir/json.h"
+#include "ops/validate.h"
 #include "store/store.h"
 
 namespace viewfuzz {
@@ -20,23 +21,23 @@ std::string select_findings(std::string_view rest) {
 }
 
 Finding read_finding(Statement& row) {
-  return {row.integer(),
-          row.text(),
-          row.text(),
-          row.text(),
-          row.text(),
-          row.text(),
-          row.text(),
-          parse_traits(row.text()),
-          row.integer(),
-          row.integer(),
-          row.text(),
-          row.text(),
-          row.text(),
-          row.text(),
-          row.integer(),
-          row.text(),
-          {row.integer(), row.integer()}};
+  return {.id = row.integer(),
+          .kind = parse_stored<Kind>(kKindNames, row.text()),
+          .severity = parse_stored<Severity>(kSeverityNames, row.text()),
+          .stage = parse_stored<Stage>(kStageNames, row.text()),
+          .title = row.text(),
+          .detail = row.text(),
+          .symptom = row.text(),
+          .traits = parse_traits(row.text()),
+          .ops = row.integer(),
+          .hits = row.integer(),
+          .status = parse_stored<Status>(kStatusNames, row.text()),
+          .link = row.text(),
+          .note = row.text(),
+          .found_at = row.text(),
+          .campaign = row.integer(),
+          .reported = enum_named<Status>(kStatusNames, row.text()),
+          .reproduction = {row.integer(), row.integer()}};
 }
 
 void step_to_finding(Statement& row, Id id, const Database& database) {
@@ -55,7 +56,7 @@ void Store::add_finding(Id campaign, Id hit, const std::vector<std::string>& sig
   const bool is_first = !finding_with(signatures.back());
   const bool has_regressed = is_first && id != 0;
   const Finding old = id == 0 ? Finding{} : this->finding(id);
-  if (is_first || is_graver(finding, old)) {
+  if (is_first || is_more_severe(finding, old)) {
     id = database_.run(R"sql(
         INSERT INTO findings (id, campaign_id, program_id, kind, severity, stage, title, detail,
                               symptom, traits, traceback, repro, ops, exhibit, runs, failed_runs)
@@ -68,15 +69,15 @@ void Store::add_finding(Id campaign, Id hit, const std::vector<std::string>& sig
                        id, campaign, add_program(body.program), finding.kind, finding.severity,
                        finding.stage, finding.title, finding.detail, finding.symptom,
                        join(finding.traits, "\n"), body.traceback, body.repro,
-                       std::ssize(body.program.ops), to_json(body.exhibit), has_regressed);
+                       std::ssize(body.program.ops), to_json(body.details), has_regressed);
     // What was tried and told was about the milder program.
     if (!is_first) {
       database_.run("DELETE FROM trials WHERE finding_id = ?", id);
-      add_mark({.id = id, .status = ""}, Author::report);
+      forget_report(id);
     }
   }
   if (has_regressed) {
-    add_mark({.id = id, .status = "regressed"}, Author::run);
+    add_mark({.id = id, .status = Status::regressed}, Author::run);
   } else if (is_unmarked(old) && !is_unmarked(finding)) {
     add_mark({.id = id, .status = finding.status, .link = finding.link, .note = finding.note},
              Author::known_bug);
@@ -128,11 +129,13 @@ FindingBody Store::finding_body(Id id) const {
       id);
   step_to_finding(row, id, database_);
   FindingBody body{
-      program_from_json(row.text()), row.text(), row.text(), exhibit_from_json(row.text()),
+      program_from_json(row.text()), row.text(), row.text(), details_from_json(row.text()),
       environment(row.integer()),    row.text()};
   Statement trials = database_.query(
       "SELECT environment_id, outcome FROM trials WHERE finding_id = ? ORDER BY id", id);
-  while (trials.step()) body.trials.push_back({environment(trials.integer()), trials.text()});
+  while (trials.step())
+    body.trials.push_back({environment(trials.integer()),
+                           parse_stored<TrialOutcome>(kTrialOutcomeNames, trials.text())});
   body.marks = marks(id);
   return body;
 }
@@ -150,7 +153,7 @@ void Store::redescribe(const Finding& finding, const FindingBody& body) {
       WHERE id = ?)sql",
                 finding.kind, finding.severity, finding.stage, finding.title, finding.detail,
                 finding.symptom, join(finding.traits, "\n"), body.traceback, body.repro,
-                to_json(body.exhibit), finding.id);
+                to_json(body.details), finding.id);
 }
 
 void Store::add_trial(Id finding, const Trial& trial) {

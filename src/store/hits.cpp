@@ -1,5 +1,6 @@
 // The store's hits, which double as the queue of work for triage.
 #include "ir/json.h"
+#include "ops/validate.h"
 #include "store/store.h"
 
 namespace viewfuzz {
@@ -50,8 +51,9 @@ std::optional<Hit> Store::claim_hit(Id campaign, std::int64_t lane, const Choose
                       campaign, shard.count, shard.index);
   std::vector<Hit> waiting;
   while (rows.step()) {
-    waiting.push_back({rows.integer(), rows.text(), rows.text(), parse_traits(rows.text()),
-                       rows.integer(), rows.integer() != 0, rows.integer(), rows.integer()});
+    waiting.push_back({rows.integer(), parse_stored<Severity>(kSeverityNames, rows.text()),
+                       rows.text(), parse_traits(rows.text()), rows.integer(), rows.integer() != 0,
+                       rows.integer(), rows.integer()});
   }
   const std::optional<std::size_t> chosen = choose(waiting);
   if (!chosen) return std::nullopt;

@@ -22,6 +22,16 @@ void Store::add_mark(const Finding& finding, Author author) {
   const auto text = [&](const std::string& value) {
     return has_texts ? std::optional(value) : std::nullopt;
   };
+  insert_mark(finding.id, author, name_of(finding.status), text(finding.link), text(finding.note));
+}
+
+void Store::forget_report(Id finding) {
+  insert_mark(finding, Author::report, "", std::nullopt, std::nullopt);
+}
+
+void Store::insert_mark(Id finding, Author author, std::string_view status,
+                        const std::optional<std::string>& link,
+                        const std::optional<std::string>& note) {
   // The time is in milliseconds, and later than any before it even if a clock is wrong.
   database_.run(R"sql(
       INSERT INTO marks SELECT id,
@@ -29,9 +39,8 @@ void Store::add_mark(const Finding& finding, Author author) {
             coalesce((SELECT max(at) + 1 FROM marks WHERE finding_id = id), 0)),
         ?, ?, nullif(?, link), nullif(?, note)
       FROM findings WHERE id = ?)sql",
-                kAuthors.at(static_cast<std::size_t>(author)), finding.status, text(finding.link),
-                text(finding.note), finding.id);
-  settle_marks(finding.id);
+                kAuthors.at(static_cast<std::size_t>(author)), status, link, note, finding);
+  settle_marks(finding);
 }
 
 // The latest word counts, but nothing overrules a person's "ignored" or a person's texts, and the

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/enum_names.h"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
@@ -34,6 +36,11 @@ class Statement {
   void bind(double value);
   void bind(std::string_view value);
   void bind_null();
+
+  template <NamedEnum Enum>
+  void bind(Enum value) {
+    bind(name_of(value));
+  }
 
   template <typename Value>
   void bind(const std::optional<Value>& value) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "base/error.h"
 #include "finding/records.h"
 #include "store/sqlite.h"
 
@@ -36,7 +37,7 @@ class Store {
 
   // The fractions are absent for a program with no such elements. Each of `tested` counts once.
   void count_judged(Id campaign, std::int64_t ops, std::optional<double> checked,
-                    std::optional<double> float_checked, const std::vector<Tested>& tested = {});
+                    std::optional<double> float_checked, const std::vector<TestedOp>& tested = {});
   void count_avoided(Id campaign);
   void count_unjudged(Id campaign, std::string_view outcome, std::string_view reason,
                       std::int64_t program_index);
@@ -48,7 +49,7 @@ class Store {
   void save_collect_env(Id campaign, std::string_view text);
 
   std::vector<Campaign> campaigns() const;  // oldest first
-  std::vector<Tested> tested() const;       // over all campaigns
+  std::vector<TestedOp> tested() const;     // over all campaigns
 
   // Hits, in hits.cpp.
 
@@ -118,21 +119,21 @@ class Store {
   FeatureCounts coverage(Id campaign) const;
 
   // A program that is there already stays as it is.
-  Id add_to_corpus(const std::string& aim, const Program& program);
-  void add_tried_entry(Id campaign, const std::string& aim, const Program& program,
+  Id add_to_corpus(const std::string& generator, const Program& program);
+  void add_tried_entry(Id campaign, const std::string& generator, const Program& program,
                        const Features& features);
 
   // An entry that has not run in the environment, and that no other lane has claimed.
-  std::optional<CorpusEntry> claim_untried_entry(Id campaign, const std::string& aim,
+  std::optional<CorpusEntry> claim_untried_entry(Id campaign, const std::string& generator,
                                                  Shard shard = {});
   void save_features(Id campaign, Id entry, const Features& features);
 
   // Entries with features, in the order in which they got them. Here an id is a place in that
   // order.
-  std::vector<CorpusEntry> corpus_after(Id campaign, const std::string& aim, Id last) const;
+  std::vector<CorpusEntry> corpus_after(Id campaign, const std::string& generator, Id last) const;
 
   std::vector<CorpusPart> corpus_parts() const;
-  std::vector<CorpusEntry> corpus(const std::string& aim) const;  // without features
+  std::vector<CorpusEntry> corpus(const std::string& generator) const;  // without features
 
   // Drops the entries whose features, where each last ran, smaller entries have too. Those that
   // have never run stay.
@@ -153,6 +154,9 @@ class Store {
 
  private:
   void add_mark(const Finding& finding, Author author);
+  void forget_report(Id finding);
+  void insert_mark(Id finding, Author author, std::string_view status,
+                   const std::optional<std::string>& link, const std::optional<std::string>& note);
   void settle_marks(Id finding);
   std::vector<Mark> marks(Id finding) const;
 
@@ -178,6 +182,14 @@ inline constexpr std::string_view kEnvironmentColumns =
     "vector_isa, conda, subclass, settings";
 inline constexpr std::string_view kCampaignIsOver =
     "(finished_at IS NOT NULL OR active_at < datetime('now', '-10 minutes'))";
+
+// An enum from the name that it is stored as. Throws UserError for any other text.
+template <typename Enum, typename Names>
+Enum parse_stored(const Names& names, const std::string& text) {
+  if (const std::optional<Enum> value = enum_named<Enum>(names, text)) return *value;
+  throw UserError(cat("the database is damaged: \"", one_line(text), "\" is not one of ",
+                      join(names, ", "), '.'));
+}
 
 // Traits as they are stored, one to a line.
 Traits parse_traits(std::string_view text);

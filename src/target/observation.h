@@ -5,13 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "base/text.h"
+#include "ir/compiler.h"
 #include "ir/feature.h"
 #include "ir/layout.h"
-#include "base/text.h"
 
 namespace viewfuzz {
 
-struct SeenTensor {
+struct ObservedTensor {
   std::string dtype;  // torch's name for it, which may be none of ours
   Layout layout;      // from the first element; its dtype is meaningless if the name is unknown
   std::int64_t address = 0;     // of the first element
@@ -19,11 +20,11 @@ struct SeenTensor {
   std::optional<Layout> inner;  // a subclass: its largest inner tensor, which the address is of
 };
 
-struct SeenCall {
-  std::vector<SeenTensor> inputs;
-  std::vector<SeenTensor> outputs;
+struct ObservedCall {
+  std::vector<ObservedTensor> inputs;
+  std::vector<ObservedTensor> outputs;
   std::vector<Bytes> buffers;  // after the call
-  std::vector<SeenTensor> gradients;
+  std::vector<ObservedTensor> gradients;
   std::vector<Bytes> initial;        // under a subclass: the buffers before the call, dequantized
   std::vector<std::size_t> damaged;  // the buffers whose guard bytes changed
 };
@@ -37,7 +38,7 @@ struct Raised {
   std::string traceback;
 };
 
-enum class Fate : std::uint8_t {
+enum class RunStatus : std::uint8_t {
   returned,
   raised,
   died,  // or poisoned its CUDA context
@@ -46,21 +47,22 @@ enum class Fate : std::uint8_t {
 };
 
 // The eager or the compiled half of a run.
-struct Side {
-  Fate fate = Fate::returned;
-  std::vector<SeenCall> calls;  // those that returned
+struct SideResult {
+  RunStatus status = RunStatus::returned;
+  std::vector<ObservedCall> calls;  // those that returned
   Raised error;  // for a death, the signal or exit code, and the worker's last output
 };
 
 struct Observation {
-  Side eager;
-  Side compiled;            // not run unless eager returned
+  SideResult eager;
+  SideResult compiled;      // not run unless eager returned
   bool backend_ran = true;  // a graph was compiled, and none came from a cache
 
-  // If the route explains: what Inductor generated, and the steps that the bisector could leave
-  // out, in order: "pass remove_noop_ops", "lowering flip", "decomposition aten.roll.default".
+  // With RunOptions::explains: what Inductor generated, the steps that the bisector could leave
+  // out, in order, and whether AOTAutograd ran.
   std::string code;
-  std::vector<std::string> steps;
+  std::vector<CompilerStep> steps;
+  bool entered_aot_autograd = false;
 
   // If the route asks for them: all decisions, and the code that the worker had not reached before.
   Features features;

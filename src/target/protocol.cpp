@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "ops/abilities.h"
 #include "base/error.h"
-#include "python/render.h"
 #include "ir/switches.h"
+#include "ops/abilities.h"
+#include "ops/op_table.h"
+#include "python/render.h"
 #include "target/replies.h"
 
 namespace viewfuzz {
@@ -33,9 +34,9 @@ std::string without_warnings(std::string_view log) {
   return kept;
 }
 
-SeenTensor read_tensor(const Json& json, bool with_data) {
-  SeenTensor tensor{json.at("dtype"), read_layout(json), json.at("address"),
-                    from_hex(json.at("data").get<std::string>())};
+ObservedTensor read_tensor(const Json& json, bool with_data) {
+  ObservedTensor tensor{json.at("dtype"), read_layout(json), json.at("address"),
+                        from_hex(json.at("data").get<std::string>())};
   if (json.contains("inner")) tensor.inner = read_layout(json.at("inner"));
   const std::optional<DType> dtype = dtype_named(tensor.dtype);
   if (with_data && dtype &&
@@ -45,8 +46,8 @@ SeenTensor read_tensor(const Json& json, bool with_data) {
   return tensor;
 }
 
-SeenCall read_call(const Json& json, bool with_data) {
-  SeenCall call;
+ObservedCall read_call(const Json& json, bool with_data) {
+  ObservedCall call;
   for (const Json& input : json.at("inputs")) call.inputs.push_back(read_tensor(input, false));
   for (const Json& output : json.at("outputs"))
     call.outputs.push_back(read_tensor(output, with_data));
@@ -67,9 +68,12 @@ std::string greeting(const Environment& wanted, const std::filesystem::path& cac
   for (const Switch& entry : switches()) {
     for (const auto& setting : entry.settings) settings.push_back(setting.first);
   }
-  return Json{
-      {"device", wanted.device},   {"subclass", wanted.subclass},         {"settings", settings},
-      {"backend", wanted.backend}, {"backend_path", wanted.backend_path}, {"cache", cache.string()}}
+  return Json{{"device", wanted.device},
+              {"subclass", wanted.subclass},
+              {"settings", settings},
+              {"backend", wanted.backend.name()},
+              {"backend_path", wanted.backend_path},
+              {"cache", cache.string()}}
       .dump();
 }
 
@@ -94,35 +98,39 @@ Environment parse_environment(const std::string& line, const Environment& wanted
   });
 }
 
-bool skips_dynamo(const Program& program, const Route& route) {
-  return route.may_skip_dynamo && !needs_dynamo(program) &&
+bool skips_dynamo(const Program& program, const RunOptions& run_options) {
+  return run_options.may_skip_dynamo && !needs_dynamo(program) &&
          stable_hash(render_function(program)) % kDynamoKeepsOneIn != 0;
 }
 
-std::string run_request(std::span<const Program* const> programs, const Route& route) {
+std::string run_request(std::span<const Program* const> programs, const RunOptions& run_options) {
   std::vector<std::string> sources;
   std::vector<bool> skips;
   for (const Program* program : programs) {
-    sources.push_back(render_module(*program, route));
-    skips.push_back(skips_dynamo(*program, route));
+    sources.push_back(render_module(*program, run_options));
+    skips.push_back(skips_dynamo(*program, run_options));
   }
+  Json disabled = Json::array();
+  for (const CompilerStep& step : run_options.disabled)
+    disabled.push_back(Json::array({name_of(step.kind), step.name}));
   return Json{{"sources", sources},
               {"skips_dynamo", skips},
-              {"shortcuts", route.shortcuts},
-              {"is_dry", route.is_dry},
-              {"feedback", route.feedback},
-              {"backend", route.backend},
-              {"plant_fault", route.plant_fault},
-              {"explains", route.explains},
-              {"disabled", route.disabled}}
+              {"shortcuts", run_options.shortcuts},
+              {"is_dry", run_options.is_dry},
+              {"feedback", run_options.feedback},
+              {"backend", run_options.backend.name()},
+              {"plant_fault", run_options.plant_fault},
+              {"explains", run_options.explains},
+              {"disabled", disabled}}
       .dump();
 }
 
-bool backend_ran(const Reply& reply, const Program& program, const Route& route) {
+bool backend_ran(const Reply& reply, const Program& program, const RunOptions& run_options) {
   // Neither of these goes through Dynamo, and neither can quietly fall back to eager.
-  if (route.backend == "aoti" || route.backend == kUncompiled) return true;
+  if (run_options.backend == Backend::aoti || run_options.backend == Backend::uncompiled)
+    return true;
   // There may be nothing left to compile.
-  if (!route.eager_ops.empty()) return true;
+  if (!run_options.eager_ops.empty()) return true;
   return reply.graphs > 0 && (reply.cache_hits == 0 || program.compile.disk_cache);
 }
 
@@ -145,13 +153,18 @@ Reply read_reply(const Json& json, bool with_data) {
   Reply reply;
   for (const Json& call : json.at("calls")) reply.side.calls.push_back(read_call(call, with_data));
   if (json.contains("error")) {
-    reply.side.fate = json.at("poisoned").get<bool>() ? Fate::died : Fate::raised;
+    reply.side.status = json.at("poisoned").get<bool>() ? RunStatus::died : RunStatus::raised;
     reply.side.error = read_error(json.at("error"));
   }
   reply.graphs = json.value("graphs", 0);
   reply.cache_hits = json.value("cache_hits", 0);
   reply.code = json.value("code", "");
-  reply.steps = json.value("steps", reply.steps);
+  for (const Json& step : json.value("steps", Json::array())) {
+    const auto kind = enum_named<CompilerStep::Kind>(kStepKindNames, step.at(0).get<std::string>());
+    if (!kind) throw ProtocolError("the worker named an unknown kind of compiler step");
+    reply.steps.push_back({*kind, step.at(1)});
+  }
+  reply.entered_aot_autograd = json.value("entered_aot_autograd", false);
   return reply;
 }
 

@@ -23,9 +23,9 @@ std::string greeting(const Environment& wanted, const std::filesystem::path& cac
 Environment parse_environment(const std::string& line, const Environment& wanted);
 
 // Whether the worker hands the program straight to AOTAutograd and Inductor.
-bool skips_dynamo(const Program& program, const Route& route);
+bool skips_dynamo(const Program& program, const RunOptions& run_options);
 
-std::string run_request(std::span<const Program* const> programs, const Route& route);
+std::string run_request(std::span<const Program* const> programs, const RunOptions& run_options);
 
 // The worker tells of each step of a request.
 struct Reply {
@@ -36,11 +36,12 @@ struct Reply {
     compiled,  // that side's result
     ends,
   };
-  Side side;
+  SideResult side;
   int graphs = 0;
   int cache_hits = 0;
   std::string code;
-  std::vector<std::string> steps;
+  std::vector<CompilerStep> steps;
+  bool entered_aot_autograd = false;
   Features features;
   Step step = Step::ends;
   std::size_t program = 0;
@@ -49,6 +50,6 @@ struct Reply {
 Reply parse_reply(const std::string& line);
 
 // Whether a graph was compiled, and came from no cache unless the program asks for one.
-bool backend_ran(const Reply& reply, const Program& program, const Route& route);
+bool backend_ran(const Reply& reply, const Program& program, const RunOptions& run_options);
 
 }  // namespace viewfuzz

@@ -20,7 +20,7 @@ constexpr std::size_t kLinesOfCause = 4;
 // `-c` puts the current folder first on the path, where a file could shadow one of torch's imports.
 constexpr const char* kBootstrap =
     "import importlib, sys; sys.path = [p for p in sys.path if p] + [sys.argv[1]]; "
-    "importlib.import_module('viewfuzz_worker.' + sys.argv[2]).main()";
+    "importlib.import_module('viewfuzz_runtime.' + sys.argv[2]).main()";
 
 const std::map<std::string, std::string> kOneThread{{"TORCHINDUCTOR_COMPILE_THREADS", "1"},
                                                     {"OMP_NUM_THREADS", "1"}};
@@ -52,11 +52,14 @@ const Environment& PythonProcess::environment() {
 
 Process& PythonProcess::process() {
   if (process_) return *process_;
-  make_folder(folder_ / "viewfuzz_worker");
+  make_folder(folder_);
   require_room();
   cache_.emplace(folder_.parent_path(), Clock::now());
-  for (const auto& [name, source] : worker_sources())
-    write_file(folder_ / "viewfuzz_worker" / name, source);
+  for (const auto& [name, source] : runtime_sources()) {
+    const std::filesystem::path file = folder_ / "viewfuzz_runtime" / name;
+    make_folder(file.parent_path());
+    write_file(file, source);
+  }
 
   std::unique_ptr<Process> process;
   try {
@@ -105,18 +108,18 @@ std::string PythonProcess::log_tail() const {
               [](const std::string& line) { return one_line(line); });
 }
 
-Side PythonProcess::side_after(const Exit& exit) const {
+SideResult PythonProcess::side_after(const Exit& exit) const {
   const bool from_outside = exit.signal == SIGKILL || exit.signal == SIGTERM ||
                             exit.signal == SIGINT || exit.signal == SIGHUP;
-  return {from_outside ? Fate::killed : Fate::died,
+  return {from_outside ? RunStatus::killed : RunStatus::died,
           {},
           {.type = describe(exit), .traceback = log_tail()}};
 }
 
-Side PythonProcess::side_after_silence() {
-  Side side = process_->closed()
-                  ? side_after(process_->wait(after(kExitLimit)).value_or(Exit{0, SIGKILL}))
-                  : Side{Fate::hung};
+SideResult PythonProcess::side_after_silence() {
+  SideResult side = process_->closed()
+                        ? side_after(process_->wait(after(kExitLimit)).value_or(Exit{0, SIGKILL}))
+                        : SideResult{RunStatus::hung};
   stop();
   return side;
 }

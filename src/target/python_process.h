@@ -5,13 +5,13 @@
 #include <memory>
 
 #include "base/process.h"
-#include "target/protocol.h"
 #include "base/scratch.h"
+#include "target/protocol.h"
 
 namespace viewfuzz {
 
-// The Python files under worker/, by name. They are compiled into the binary.
-std::map<std::string, std::string> worker_sources();
+// The Python files under src/runtime/, by their paths there. They are compiled into the binary.
+std::map<std::string, std::string> runtime_sources();
 
 // A cold start compiles headers and probes the processor, perhaps on a busy machine.
 inline constexpr Seconds kStartLimit{600};
@@ -34,10 +34,10 @@ class PythonProcess {
   void require_room() const;
 
   // What became of a side whose process ended like this.
-  Side side_after(const Exit& exit) const;
+  SideResult side_after(const Exit& exit) const;
 
   // The same, once a read has come back empty.
-  Side side_after_silence();
+  SideResult side_after_silence();
 
   // A command that runs a file with this Python.
   Command command_for(const std::string& name, const std::string& script);

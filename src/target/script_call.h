@@ -66,8 +66,8 @@ struct ScriptCall {
   std::int64_t number = 1;  // among all of the script's compiled calls
   std::string place;        // "line 7"
   std::string device;
-  std::string backend;  // empty if it is a function
-  Compile compile;      // its settings are as the script has them, and need not be valid
+  Backend backend;
+  Compile compile;  // its settings are as the script has them, and need not be valid
   int threads = 1;
 
   // Every tensor that the call can reach, and after those the constants that it makes. The buffers

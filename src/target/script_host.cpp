@@ -111,7 +111,7 @@ class ScriptHost::Session : public CallProbe {
       }
       if (name == "ended") {
         const Exit exit{event.at("code"), event.at("signal")};
-        ending_ = exit.code == 0 && exit.signal == 0 ? Side{} : python_.side_after(exit);
+        ending_ = exit.code == 0 && exit.signal == 0 ? SideResult{} : python_.side_after(exit);
         break;
       }
       note(event, run);
@@ -127,13 +127,14 @@ class ScriptHost::Session : public CallProbe {
 
   // Why the script did not come to its end, once next() has come back empty.
   std::string early_end() const {
-    const Side& ending = ending_.value();
+    const SideResult& ending = ending_.value();
     const char* who = is_in_eager_ ? "eager" : "the script";
-    if (ending.fate == Fate::hung) {
+    if (ending.status == RunStatus::hung) {
       return cat(who, " is still running after ", timeout_.count(),
                  " s. If it is only slow, raise --timeout");
     }
-    return cat(who, " ends with ", ending.fate == Fate::returned ? "os._exit" : ending.error.type);
+    return cat(who, " ends with ",
+               ending.status == RunStatus::returned ? "os._exit" : ending.error.type);
   }
 
   ScriptCall call_from(const Event& announcement) {
@@ -142,7 +143,7 @@ class ScriptHost::Session : public CallProbe {
       read_results(*results, call);
     } else {
       call.observation.compiled =
-          ending_.value().fate == Fate::returned ? python_.side_after({}) : ending_.value();
+          ending_.value().status == RunStatus::returned ? python_.side_after({}) : ending_.value();
     }
     return call;
   }
@@ -174,7 +175,7 @@ class ScriptHost::Session : public CallProbe {
   PythonProcess& python_;
   Seconds timeout_;
   Clock::time_point last_moment_ = Clock::time_point::max();
-  std::optional<Side> ending_;
+  std::optional<SideResult> ending_;
   bool is_warming_ = false;
   bool is_in_eager_ = false;
 };
@@ -182,7 +183,7 @@ class ScriptHost::Session : public CallProbe {
 ScriptRun ScriptHost::run(const Script& script, const ScriptOptions& options,
                           const OnCall& on_call) {
   Event request = request_for(script);
-  request.update({{"backend", options.backend.empty() ? backend_ : options.backend},
+  request.update({{"backend", options.backend ? options.backend->name() : backend_},
                   {"autocast_lines", options.autocast_lines},
                   {"mirror_since", options.mirror_since ? Event(*options.mirror_since) : Event()},
                   {"threads", options.threads > 0 ? options.threads : usual_threads()}});
@@ -197,8 +198,9 @@ ScriptRun ScriptHost::run(const Script& script, const ScriptOptions& options,
       }
       const ScriptCall call = session.call_from(*event);
       const Answer answer = on_call(call, session);
-      const Fate fate = call.observation.compiled.fate;
-      next = fate == Fate::returned || fate == Fate::raised ? answer.next : Next::stop;
+      const RunStatus status = call.observation.compiled.status;
+      next =
+          status == RunStatus::returned || status == RunStatus::raised ? answer.next : Next::stop;
       if (next == Next::count) session.wind_down();
       session.send({{"agrees", answer.agrees},
                     {"next", next == Next::judge   ? "judge"

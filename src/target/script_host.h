@@ -16,8 +16,8 @@ struct Script {
 };
 
 struct ScriptOptions {
-  std::string backend;  // in place of the script's own
-  int threads = 0;      // of torch on the CPU; 0 for as many as it would use
+  std::optional<Backend> backend;  // in place of the script's own
+  int threads = 0;                 // of torch on the CPU; 0 for as many as it would use
 
   // The calls on these lines get their backward pass inside autocast.
   std::set<std::int64_t> autocast_lines;
@@ -55,8 +55,8 @@ class ScriptHost {
   // With `overrules`, the wanted backend replaces the one that a script names.
   ScriptHost(const Environment& wanted, bool overrules, Seconds timeout,
              const std::filesystem::path& scratch)
-      : python_("script_server", wanted, scratch),
-        backend_(overrules ? wanted.backend : ""),
+      : python_("scripts.server", wanted, scratch),
+        backend_(overrules ? wanted.backend.name() : ""),
         is_cpu_wanted_(wanted.device == "cpu"),
         timeout_(timeout) {}
 

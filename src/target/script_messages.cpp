@@ -71,7 +71,7 @@ ScriptCall read_script_call(const Message& json) {
   ScriptCall seen{json.at("number"),
                   json.at("place"),
                   json.at("device"),
-                  json.at("backend"),
+                  Backend::named(json.at("backend").get<std::string>()),
                   {.shapes = dynamic.is_null() ? Shapes::automatic
                              : dynamic == true ? Shapes::dynamic
                                                : Shapes::fixed,
@@ -107,10 +107,10 @@ void read_results(const Message& json, ScriptCall& call) {
   call.is_whole = json.value("is_whole", false);
   call.observation.eager = read_reply(json.at("eager"), call.is_whole).side;
   call.observation.compiled = read_reply(json.at("compiled"), call.is_whole).side;
-  if (call.observation.compiled.fate != Fate::returned) return;
+  if (call.observation.compiled.status != RunStatus::returned) return;
   // AOTInductor does not go through Dynamo, and cannot fall back to eager.
-  call.dynamo_ran = call.backend == "aoti" || json.at("dynamo_ran");
-  call.observation.backend_ran = call.backend == "aoti" || json.at("graphs") > 0;
+  call.dynamo_ran = call.backend == Backend::aoti || json.at("dynamo_ran");
+  call.observation.backend_ran = call.backend == Backend::aoti || json.at("graphs") > 0;
   for (const Message& entry : json.at("unequal"))
     call.unequal[entry.at("tensor")] = {entry.at("count"), entry.at("places")};
   call.mismatch = read_mismatch(json);

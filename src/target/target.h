@@ -29,12 +29,13 @@ class Target {
   // How long either side of a run may take, in seconds.
   virtual double timeout() const = 0;
 
-  virtual Observation run(const Program& program, const Route& route) = 0;
+  virtual Observation run(const Program& program, const RunOptions& run_options) = 0;
 
   // The same for several programs, which may be cheaper on a route with shortcuts.
-  virtual std::vector<Observation> run_all(std::span<const Program> programs, const Route& route) {
+  virtual std::vector<Observation> run_all(std::span<const Program> programs,
+                                           const RunOptions& run_options) {
     std::vector<Observation> observations;
-    for (const Program& program : programs) observations.push_back(run(program, route));
+    for (const Program& program : programs) observations.push_back(run(program, run_options));
     return observations;
   }
 

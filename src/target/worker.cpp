@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "base/files.h"
+#include "ops/op_table.h"
 
 namespace viewfuzz {
 namespace {
@@ -19,14 +20,14 @@ bool needs_own_request(const Program& program) {
 }  // namespace
 
 std::vector<std::optional<Observation>> Worker::request(std::span<const Program* const> programs,
-                                                        const Route& route) {
+                                                        const RunOptions& run_options) {
   if (runs_ >= kRunsPerProcess) python_.stop();
   runs_ = (python_.is_running() ? runs_ : 0) + programs.size();
   Process& process = python_.process();
   python_.clear_log();
-  process.send_line(run_request(programs, route));
+  process.send_line(run_request(programs, run_options));
 
-  std::vector<std::optional<Side>> eager(programs.size());
+  std::vector<std::optional<SideResult>> eager(programs.size());
   std::vector<std::optional<Observation>> finished(programs.size());
   for (Reply last{.step = Reply::Step::begins}; last.step != Reply::Step::ends;) {
     const std::optional<std::string> line = process.read_line(after(timeout_));
@@ -41,19 +42,20 @@ std::vector<std::optional<Observation>> Worker::request(std::span<const Program*
               .program = last.program};
     }
     const std::size_t index = last.program;
-    const Fate fate = last.side.fate;
-    if (fate != Fate::returned) python_.require_room();
+    const RunStatus status = last.side.status;
+    if (status != RunStatus::returned) python_.require_room();
     if (index >= programs.size() || (last.step == Reply::Step::compiled && !eager[index]))
       throw ProtocolError("the worker's replies are out of order");
     if (last.step == Reply::Step::eager) {
       eager[index] = std::move(last.side);
-      if (fate != Fate::returned) finished[index] = {*eager[index]};
+      if (status != RunStatus::returned) finished[index] = {*eager[index]};
     } else if (last.step == Reply::Step::compiled && !finished[index]) {
-      const bool ran = backend_ran(last, *programs[index], route);
+      const bool ran = backend_ran(last, *programs[index], run_options);
       finished[index] = {std::move(*eager[index]), std::move(last.side),  ran,
-                         std::move(last.code),     std::move(last.steps), std::move(last.features)};
+                         std::move(last.code),     std::move(last.steps), last.entered_aot_autograd,
+                         std::move(last.features)};
     }
-    if (fate != Fate::returned && fate != Fate::raised) {
+    if (status != RunStatus::returned && status != RunStatus::raised) {
       python_.stop();
       break;
     }
@@ -61,9 +63,10 @@ std::vector<std::optional<Observation>> Worker::request(std::span<const Program*
   return finished;
 }
 
-std::vector<Observation> Worker::run_all(std::span<const Program> programs, const Route& route) {
+std::vector<Observation> Worker::run_all(std::span<const Program> programs,
+                                         const RunOptions& run_options) {
   std::vector<std::optional<Observation>> results(programs.size());
-  bool together = route.shortcuts;
+  bool together = run_options.shortcuts;
   for (std::size_t first = 0; first < programs.size();) {
     std::vector<const Program*> group{&programs[first]};
     for (std::size_t i = first + 1;
@@ -71,7 +74,7 @@ std::vector<Observation> Worker::run_all(std::span<const Program> programs, cons
       if (!results[i] && !needs_own_request(programs[i])) group.push_back(&programs[i]);
     }
     try {
-      std::vector<std::optional<Observation>> finished = request(group, route);
+      std::vector<std::optional<Observation>> finished = request(group, run_options);
       const bool is_stuck = std::none_of(finished.begin(), finished.end(),
                                          [](const auto& one) { return one.has_value(); });
       if (is_stuck && !together) throw ProtocolError("the worker did not answer for a program");
@@ -91,8 +94,8 @@ std::vector<Observation> Worker::run_all(std::span<const Program> programs, cons
   return observations;
 }
 
-Observation Worker::run(const Program& program, const Route& route) {
-  return std::move(run_all({&program, 1}, route).front());
+Observation Worker::run(const Program& program, const RunOptions& run_options) {
+  return std::move(run_all({&program, 1}, run_options).front());
 }
 
 ScriptResult Worker::run_script(const std::string& script) {

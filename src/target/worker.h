@@ -10,18 +10,19 @@ class Worker final : public Target {
  public:
   // Workers may share a `scratch` folder, and then share compiled kernels. Nothing starts yet.
   Worker(Environment wanted, Seconds timeout, const std::filesystem::path& scratch)
-      : python_("serve", std::move(wanted), scratch), timeout_(timeout) {}
+      : python_("programs.server", std::move(wanted), scratch), timeout_(timeout) {}
 
   const Environment& environment() override { return python_.environment(); }
   double timeout() const override { return timeout_.count(); }
-  Observation run(const Program& program, const Route& route) override;
-  std::vector<Observation> run_all(std::span<const Program> programs, const Route& route) override;
+  Observation run(const Program& program, const RunOptions& run_options) override;
+  std::vector<Observation> run_all(std::span<const Program> programs,
+                                   const RunOptions& run_options) override;
   ScriptResult run_script(const std::string& script) override;
 
  private:
   // Empty for a program that was not finished because another ended the process.
   std::vector<std::optional<Observation>> request(std::span<const Program* const> programs,
-                                                  const Route& route);
+                                                  const RunOptions& run_options);
 
   PythonProcess python_;
   Seconds timeout_;

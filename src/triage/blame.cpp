@@ -8,28 +8,23 @@
 namespace viewfuzz {
 namespace {
 
-const std::vector<Blame> kLadder{{"aoti", "aoti"},
-                                 {"inductor", "inductor"},
-                                 {"decomposition", "aot_eager_decomp_partition"},
-                                 {"aot_autograd", "aot_eager"},
-                                 {"dynamo", "eager"}};
+constexpr std::array kLadder{Backend::aoti, Backend::inductor, Backend::aot_eager_decomp_partition,
+                             Backend::aot_eager, Backend::eager};
 
-using Names = std::vector<std::string>;
-using Cures = std::function<bool(const std::set<std::string>& left_out)>;
-
-// As torch's bisector does it: all that follow some point are left out, and the point is moved to
-// where that stops curing. The one found cures the failure if it alone is left out.
-std::optional<std::string> bisect(const Names& names, const Cures& cures) {
+// As torch's bisector does it: all items after some point are left out, and the point is moved to
+// where that stops curing the failure. The item that is returned cures it if it alone is left out.
+template <typename Item, typename Cures>
+std::optional<Item> bisect(const std::vector<Item>& items, const Cures& cures) {
   const auto cures_from = [&](std::size_t first) {
-    return cures({names.begin() + first, names.end()});
+    return cures(std::set<Item>(items.begin() + first, items.end()));
   };
-  if (names.empty() || !cures_from(0)) return std::nullopt;
+  if (items.empty() || !cures_from(0)) return std::nullopt;
   std::size_t good = 0;
-  for (std::size_t bad = names.size(); bad - good > 1;) {
+  for (std::size_t bad = items.size(); bad - good > 1;) {
     const std::size_t middle = (good + bad) / 2;
     (cures_from(middle) ? good : bad) = middle;
   }
-  return cures({names[good]}) ? std::optional(names[good]) : std::nullopt;
+  return cures(std::set{items[good]}) ? std::optional(items[good]) : std::nullopt;
 }
 
 std::string with_options(const std::string& options) {
@@ -38,48 +33,46 @@ std::string with_options(const std::string& options) {
 
 }  // namespace
 
-std::vector<Blame> ladder_from(const std::string& failing) {
-  const auto rung = std::find_if(kLadder.begin(), kLadder.end(),
-                                 [&](const Blame& step) { return step.backend == failing; });
+std::vector<Backend> ladder_from(const Backend& failing) {
+  const auto* rung = std::find(kLadder.begin(), kLadder.end(), failing.kind());
   if (rung != kLadder.end()) return {rung, kLadder.end()};
-  // The user's own backend comes after Dynamo, and most are built on AOTAutograd.
-  return {{"backend", failing}, kLadder.rbegin()[1], kLadder.back()};
+  // A custom backend comes after Dynamo, and most are built on AOTAutograd.
+  return {failing, Backend::aot_eager, Backend::eager};
 }
 
-Blame blame(const std::string& failing, const std::function<bool(const std::string&)>& shows) {
-  const std::vector<Blame> ladder = ladder_from(failing);
+Backend cheapest_failing(const Backend& failing, const std::function<bool(const Backend&)>& shows) {
+  const std::vector<Backend> ladder = ladder_from(failing);
   auto rung = ladder.begin();
-  while (rung + 1 != ladder.end() && shows(rung[1].backend)) ++rung;
-  // It may also sit right on Dynamo.
-  const bool skips = rung->stage == "backend" && shows(ladder.back().backend);
-  return skips ? ladder.back() : *rung;
+  while (rung + 1 != ladder.end() && shows(rung[1])) ++rung;
+  // A custom backend may also sit right on Dynamo.
+  return is_custom(*rung) && shows(Backend::eager) ? Backend::eager : *rung;
 }
 
-std::string backend_of(const std::string& stage, const Environment& environment) {
-  for (const Blame& step : kLadder) {
-    if (step.stage == stage) return step.backend;
+Backend backend_of(Stage stage, const Environment& environment) {
+  for (const Backend::Kind backend : kLadder) {
+    if (stage_of(backend) == stage) return backend;
   }
-  return stage == "subclass" ? kUncompiled : environment.backend;
+  return stage == Stage::subclass ? Backend::uncompiled : environment.backend;
 }
 
-Culprit find_culprit(Judge& judge, const Program& program, const std::string& symptom,
-                     const std::string& stage, const std::vector<std::string>& steps) {
+Culprit find_culprit(Judge& judge, const Program& program, const std::string& symptom, Stage stage,
+                     const std::vector<CompilerStep>& steps) {
+  using enum CompilerStep::Kind;
   const Environment& environment = judge.target().environment();
-  const std::string backend = backend_of(stage, environment);
-  const auto bisect_steps = [&](std::string_view kind) {
-    Names names;
-    std::copy_if(steps.begin(), steps.end(), std::back_inserter(names),
-                 [&](const std::string& step) { return step.starts_with(kind); });
-    return bisect(names, [&](const std::set<std::string>& left_out) {
-      Route route = backend;
-      route.disabled = left_out;
-      return judge.is_cured(program, route, symptom);
+  const Backend backend = backend_of(stage, environment);
+  const auto bisect_steps = [&](CompilerStep::Kind kind) {
+    std::vector<CompilerStep> of_kind = steps;
+    std::erase_if(of_kind, [&](const CompilerStep& step) { return step.kind != kind; });
+    return bisect(of_kind, [&](const std::set<CompilerStep>& left_out) {
+      RunOptions run_options = backend;
+      run_options.disabled = left_out;
+      return judge.is_cured(program, run_options, symptom);
     });
   };
-  if (stage == "decomposition") return {bisect_steps("decomposition").value_or("")};
+  if (stage == Stage::decomposition) return {bisect_steps(decomposition)};
   if (!is_inductor(backend)) return {};
 
-  Names candidates;
+  std::vector<std::string> candidates;
   for (const Switch& entry : switches()) {
     if (!entry.disables.empty() && can_use(environment, entry) &&
         !program.compile.switches.contains(std::string(entry.name)))
@@ -92,20 +85,20 @@ Culprit find_culprit(Judge& judge, const Program& program, const std::string& sy
   });
   Culprit culprit;
   if (cure)
-    culprit = {std::string(switch_named(*cure).disables),
+    culprit = {CompilerStep{optimization, std::string(switch_named(*cure).disables)},
                with_options(render_options({.switches = {*cure}}))};
-  if (const std::optional<std::string> pass = bisect_steps("pass")) {
-    culprit.name = *pass;
+  if (const std::optional<CompilerStep> found = bisect_steps(pass)) {
+    culprit.step = found;
     // Newer releases can be told to leave a pass out.
-    std::string name = pass->substr(pass->find(' ') + 1);
+    std::string name = found->name;
     std::transform(name.begin(), name.end(), name.begin(), ::toupper);
     Program changed = program;
     changed.compile.settings["inductor.disabled_passes"] = python_string(name);
     if (!cure && judge.is_cured(changed, backend, symptom))
       culprit.workaround = with_options(render_options({.settings = changed.compile.settings}));
   }
-  for (const std::string_view kind : {"lowering", "decomposition"}) {
-    if (culprit.name.empty()) culprit.name = bisect_steps(kind).value_or("");
+  for (const CompilerStep::Kind kind : {lowering, decomposition}) {
+    if (!culprit.step) culprit.step = bisect_steps(kind);
   }
   return culprit;
 }

@@ -5,30 +5,24 @@
 
 namespace viewfuzz {
 
-struct Blame {
-  // dynamo, aot_autograd, decomposition, inductor, aoti, subclass, or backend for the user's own.
-  std::string stage;
-  std::string backend;  // the cheapest one that shows the failure
-};
+// `failing`, and then the backends that run ever fewer of its stages.
+std::vector<Backend> ladder_from(const Backend& failing);
 
-// From `failing` down. Each of torch's backends runs all the stages below it.
-std::vector<Blame> ladder_from(const std::string& failing);
-
-// `shows` tells whether the failure appears under a backend. It is known to under `failing`.
-Blame blame(const std::string& failing,
-            const std::function<bool(const std::string& backend)>& shows);
+// The backend with the fewest stages that still `shows` a failure of `failing`. Its last stage is
+// the one to blame.
+Backend cheapest_failing(const Backend& failing, const std::function<bool(const Backend&)>& shows);
 
 // The cheapest backend that runs a stage.
-std::string backend_of(const std::string& stage, const Environment& environment);
+Backend backend_of(Stage stage, const Environment& environment);
 
 // Either may be empty.
 struct Culprit {
-  std::string name;        // "pass remove_noop_ops", "fusion", "lowering flip"
+  std::optional<CompilerStep> step;
   std::string workaround;  // a line of Python
 };
 
 // `steps` are those that the compiler went through, as Observation has them.
-Culprit find_culprit(Judge& judge, const Program& program, const std::string& symptom,
-                     const std::string& stage, const std::vector<std::string>& steps);
+Culprit find_culprit(Judge& judge, const Program& program, const std::string& symptom, Stage stage,
+                     const std::vector<CompilerStep>& steps);
 
 }  // namespace viewfuzz

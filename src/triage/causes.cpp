@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <regex>
 
-#include "ops/op_table.h"
 #include "ir/switches.h"
+#include "ops/op_table.h"
 #include "oracles/oracles.h"
 #include "reduce/edit.h"
 #include "triage/signature.h"
@@ -18,6 +18,11 @@ bool has_role(const Program& program, std::initializer_list<std::string_view> ro
   });
 }
 
+bool is_blamed_on_a_pattern(const Triage& triage) {
+  return is_blamed_on(triage.details, CompilerStep::Kind::pass) &&
+         triage.details.culprit->name.starts_with("pass_pattern");
+}
+
 bool comes_from_strides(const Triage& triage) {
   return triage.origin.value_or(triage.failure).kind == Kind::layout;
 }
@@ -25,18 +30,19 @@ bool comes_from_strides(const Triage& triage) {
 // A pass that changes what aliases what has one fault, and so has a step that leads to one error in
 // one place.
 std::optional<std::string> cause_by_culprit(const Triage& triage) {
-  const std::string& culprit = triage.exhibit.culprit;
+  const std::string culprit = describe(triage.details.culprit);
   if (triage.failure.kind == Kind::compile_error && !culprit.empty())
     return cat(symptom_of(triage.failure), " by ", culprit);
   const Failure& failure = triage.hidden_alias.value_or(triage.failure);
-  if (failure.kind != Kind::alias || !culprit.starts_with("pass ")) return std::nullopt;
+  if (failure.kind != Kind::alias || !is_blamed_on(triage.details, CompilerStep::Kind::pass))
+    return std::nullopt;
   return cat(what_of(failure), " by ", culprit);
 }
 
 // A pass that overlooks a bitcast raises or computes something else, as the dtypes have it.
 std::optional<std::string> cause_by_bitcast(const Triage& triage) {
-  const std::string& culprit = triage.exhibit.culprit;
-  if (!culprit.starts_with("pass ") || culprit.starts_with("pass pass_pattern") ||
+  const std::string culprit = describe(triage.details.culprit);
+  if (!is_blamed_on(triage.details, CompilerStep::Kind::pass) || is_blamed_on_a_pattern(triage) ||
       triage.hidden_alias || !has_role(triage.program, {"bitcast"}) ||
       (!is_wrong_data(triage.failure) && triage.failure.kind != Kind::compile_error))
     return std::nullopt;
@@ -56,16 +62,17 @@ std::optional<std::string> cause_by_fallback(const Triage& triage) {
 
 // The code for one op gets strides wrong in one way, and words one error after the dtypes at hand.
 std::optional<std::string> cause_by_op(const Triage& triage) {
-  const std::string& culprit = triage.exhibit.culprit;
-  if (culprit.starts_with("pass pass_pattern") && comes_from_strides(triage)) {
+  const std::string culprit = describe(triage.details.culprit);
+  if (is_blamed_on_a_pattern(triage) && comes_from_strides(triage)) {
     Traits roles = traits_of(triage.program, triage.failure);
-    for (const std::string& way : ways_of(triage.program)) roles.erase(way);
+    for (const std::string& way : compile_traits_of(triage.program)) roles.erase(way);
     return cat("other strides by a pattern of ", join(roles, ", "), " |");
   }
-  if (!culprit.starts_with("lowering ") && !culprit.starts_with("decomposition "))
+  if (!is_blamed_on(triage.details, CompilerStep::Kind::lowering) &&
+      !is_blamed_on(triage.details, CompilerStep::Kind::decomposition))
     return std::nullopt;
   if (comes_from_strides(triage)) return cat("other strides by ", culprit, " |");
-  if (!is_telling(triage.failure)) return std::nullopt;
+  if (!message_identifies_bug(triage.failure)) return std::nullopt;
   return cat(triage.failure.error.type, " in ", raising_frame(triage.failure.error), " by ",
              culprit, " |");
 }
@@ -75,7 +82,7 @@ std::optional<std::string> cause_by_op(const Triage& triage) {
 std::optional<std::string> cause_by_write(const Triage& triage) {
   static const std::regex refuses_strides(R"(stride\(|with stride 1|Cannot view a tensor)");
   const Failure& failure = triage.failure;
-  if (triage.stage != "aot_autograd" || !has_write(triage.program) ||
+  if (triage.stage != Stage::aot_autograd || !has_write(triage.program) ||
       features_of(triage.program).contains("shared inputs"))
     return std::nullopt;
   if (comes_from_strides(triage) || std::regex_search(headline(failure.error), refuses_strides))
@@ -87,8 +94,8 @@ std::optional<std::string> cause_by_write(const Triage& triage) {
 // Once a write to an input is done in place, a copy of the written values seems needless.
 std::optional<std::string> cause_by_written_input(const Triage& triage) {
   const Failure& failure = triage.failure;
-  if (triage.stage != "inductor" || failure.kind != Kind::alias || !failure.shared ||
-      failure.other.role != Subject::Role::input)
+  if (triage.stage != Stage::inductor || failure.kind != Kind::alias || !failure.shared ||
+      failure.other.role != TensorRef::Role::input)
     return std::nullopt;
   const Program& program = triage.program;
   const Interpreter state = state_after(program, program.calls.front(), program.ops.size());
@@ -106,8 +113,8 @@ std::optional<std::string> cause_by_offset(const Triage& triage) {
   const auto is_only_shifted = [](const Input& input) {
     return input.layout.offset != 0 && is_contiguous(input.layout);
   };
-  if (triage.stage != "inductor" || !is_wrong_data(triage.failure) || program.calls.size() != 1 ||
-      features_of(program).contains("shared inputs") ||
+  if (triage.stage != Stage::inductor || !is_wrong_data(triage.failure) ||
+      program.calls.size() != 1 || features_of(program).contains("shared inputs") ||
       !has_role(program, {"as_strided", "custom op", "triton kernel"}) ||
       std::ranges::none_of(program.calls.front().inputs, is_only_shifted))
     return std::nullopt;
@@ -119,7 +126,7 @@ std::optional<std::string> cause_by_expansion(const Triage& triage) {
   const Program& program = triage.program;
   const auto is_expanded = [](const Input& input) { return overlaps_itself(input.layout); };
   const bool is_summed = triage.failure.kind == Kind::grad && has_role(program, {"sum"});
-  if (triage.stage == "backend" || has_write(program) ||
+  if (triage.stage == Stage::backend || has_write(program) ||
       (!is_summed && std::ranges::none_of(program.calls.front().inputs, is_expanded)))
     return std::nullopt;
   Traits traits = traits_of(program, triage.failure);
@@ -129,7 +136,7 @@ std::optional<std::string> cause_by_expansion(const Triage& triage) {
 }
 
 std::optional<std::string> cause_without_switches(const Triage& triage) {
-  const Traits innocent = innocent_switches(triage.program, triage.stage);
+  const Traits innocent = irrelevant_switches(triage.program, triage.stage);
   Program plain = triage.program;
   for (const std::string& name : innocent) plain.compile.switches.erase(name);
   if (innocent.empty() ||
@@ -142,9 +149,9 @@ std::optional<std::string> cause_without_switches(const Triage& triage) {
 // of.
 std::optional<std::string> cause_by_temporary(const Triage& triage) {
   const Program& program = triage.program;
-  const Subject subject = triage.failure.subject;
-  if (triage.stage != "inductor" || triage.failure.kind != Kind::layout ||
-      subject.role != Subject::Role::output)
+  const TensorRef subject = triage.failure.subject;
+  if (triage.stage != Stage::inductor || triage.failure.kind != Kind::layout ||
+      subject.role != TensorRef::Role::output)
     return std::nullopt;
   const Ref output = program.outputs.at(subject.index);
   if (is_input(output)) return std::nullopt;
@@ -175,7 +182,7 @@ std::optional<std::string> cause_by_scalar(const Triage& triage) {
 // arithmetic that stays in the program only makes the loss show.
 std::optional<std::string> cause_by_view(const Triage& triage) {
   const Failure& failure = triage.failure;
-  if (triage.stage != "aot_autograd" || failure.best_effort || !is_wrong_data(failure))
+  if (triage.stage != Stage::aot_autograd || failure.best_effort || !is_wrong_data(failure))
     return std::nullopt;
   Traits traits = traits_of(triage.program, failure);
   for (const Op& op : triage.program.ops) {
@@ -238,7 +245,7 @@ bool writes_to_aliases_from(const Program& program, std::size_t first) {
 // A tensor and its view that cross a graph break are inputs that share a storage.
 std::optional<std::string> cause_by_break(const Triage& triage) {
   const Program& program = triage.program;
-  if (triage.stage != "aot_autograd" || triage.failure.best_effort) return std::nullopt;
+  if (triage.stage != Stage::aot_autograd || triage.failure.best_effort) return std::nullopt;
   for (std::size_t i = 0; i < program.ops.size(); ++i) {
     if (!program.ops[i].graph_break || !writes_to_aliases_from(program, i)) continue;
     return cat(what_of(triage.failure), " | ", triage.stage, " | shared inputs");

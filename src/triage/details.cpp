@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ops/abilities.h"
 #include "base/error.h"
+#include "ops/abilities.h"
 #include "ops/op_table.h"
-#include "triage/blame.h"
 #include "reduce/edit.h"
+#include "triage/blame.h"
 
 namespace viewfuzz {
 namespace {
@@ -69,8 +69,8 @@ std::string spell_allowed_range(const Bound& bound, DType part) {
              range.nan ? ", or nan" : "");
 }
 
-void add_elements(Exhibit& exhibit, const Program& program, const Failure& failure,
-                  const SeenCall& eager, const SeenCall& compiled) {
+void add_elements(FindingDetails& details, const Program& program, const Failure& failure,
+                  const ObservedCall& eager, const ObservedCall& compiled) {
   const ExpectedTensor& allowed = failure.allowed;
   const DType part = part_of(allowed.dtype);
   const std::size_t count = allowed.bounds.size();
@@ -79,24 +79,24 @@ void add_elements(Exhibit& exhibit, const Program& program, const Failure& failu
   const Bytes& wrong = data_of(compiled, failure.subject);
   if (right.size() != count * size_of(part) || wrong.size() != right.size()) return;
   const Bytes baseline = in_float64(program, failure);
-  const Naming naming = naming_of(program.calls[failure.call], eager.outputs.size());
-  const Shape shape = shape_of(naming, failure.subject, allowed);
-  exhibit.subject = cat(subject_name(naming, failure.subject),
+  const TensorNames names = tensor_names(program.calls[failure.call], eager.outputs.size());
+  const Shape shape = shape_of(names, failure.subject, allowed);
+  details.subject = cat(subject_name(names, failure.subject),
                         failure.kind == Kind::mutation ? " after the call: " : ": ",
                         describe(allowed.dtype, shape));
-  exhibit.total = std::ssize(allowed.bounds);
+  details.total = std::ssize(allowed.bounds);
   const std::size_t first =
       count <= kMostElements
           ? 0
           : failure.first_wrong - std::min(failure.first_wrong, kMostElements / 4);
   for (std::size_t i = 0; i < count; ++i) {
     const bool is_wrong = !allows(allowed.bounds[i], bits_at(wrong.data(), i, part), part);
-    exhibit.wrong += is_wrong ? 1 : 0;
+    details.wrong += is_wrong ? 1 : 0;
     if (i < first || i >= first + kMostElements) continue;
     const auto spell = [&](const Bytes& data, DType as) {
       return data.empty() ? "" : spell_number(decode(bits_at(data.data(), i, as), as), as);
     };
-    exhibit.elements.push_back(
+    details.elements.push_back(
         {subscript(shape, static_cast<std::int64_t>(i / parts_in(allowed.dtype))) +
              (is_real(allowed.dtype) ? ""
               : i % 2 == 0           ? ".real"
@@ -108,9 +108,9 @@ void add_elements(Exhibit& exhibit, const Program& program, const Failure& failu
 }
 
 // The tensor's bytes by their addresses, with neighbours joined.
-Exhibit::Placement placed(std::string name, const SeenTensor& tensor) {
-  Exhibit::Placement placement{std::move(name),
-                               cat(tensor.dtype, '[', join(tensor.layout.shape, ", "), ']')};
+FindingDetails::Placement placed(std::string name, const ObservedTensor& tensor) {
+  FindingDetails::Placement placement{std::move(name),
+                                      cat(tensor.dtype, '[', join(tensor.layout.shape, ", "), ']')};
   const Layout layout = tensor.inner.value_or(tensor.layout);
   const std::int64_t size = size_of(layout.dtype);
   std::vector<std::int64_t> places = positions(layout);
@@ -125,14 +125,15 @@ Exhibit::Placement placed(std::string name, const SeenTensor& tensor) {
   return placement;
 }
 
-std::vector<Exhibit::Placement> memory_of(const Call& call, const SeenCall& seen) {
-  const Naming naming = naming_of(call, seen.outputs.size());
-  std::vector<Exhibit::Placement> all;
+std::vector<FindingDetails::Placement> memory_of(const Call& call, const ObservedCall& seen) {
+  const TensorNames names = tensor_names(call, seen.outputs.size());
+  std::vector<FindingDetails::Placement> all;
   for (std::size_t i = 0; i < seen.inputs.size(); ++i)
-    all.push_back(placed(naming.inputs.at(i), seen.inputs[i]));
+    all.push_back(placed(names.inputs.at(i), seen.inputs[i]));
   for (std::size_t i = 0; i < seen.outputs.size(); ++i)
-    all.push_back(placed(naming.outputs.at(i), seen.outputs[i]));
-  std::erase_if(all, [](const Exhibit::Placement& placement) { return placement.spans.empty(); });
+    all.push_back(placed(names.outputs.at(i), seen.outputs[i]));
+  std::erase_if(all,
+                [](const FindingDetails::Placement& placement) { return placement.spans.empty(); });
 
   std::vector<std::size_t> order(all.size());
   std::iota(order.begin(), order.end(), 0);
@@ -142,7 +143,7 @@ std::vector<Exhibit::Placement> memory_of(const Call& call, const SeenCall& seen
   std::int64_t start = 0;
   std::int64_t end = 0;
   for (const std::size_t index : order) {
-    Exhibit::Placement& placement = all[index];
+    FindingDetails::Placement& placement = all[index];
     if (placement.spans.front().first >= end) start = placement.spans.front().first;
     end = std::max(end, placement.spans.back().second);
     placement.block = start;
@@ -150,55 +151,55 @@ std::vector<Exhibit::Placement> memory_of(const Call& call, const SeenCall& seen
   }
   // Blocks are numbered as a reader meets them, and not by address.
   std::map<std::int64_t, std::int64_t> numbers;
-  for (Exhibit::Placement& placement : all)
+  for (FindingDetails::Placement& placement : all)
     placement.block = numbers.emplace(placement.block, std::ssize(numbers)).first->second;
   return all;
 }
 
 }  // namespace
 
-Exhibit make_exhibit(Judge& judge, const Program& program, const Failure& failure,
-                     const std::string& stage, bool with_culprit) {
+FindingDetails collect_details(Judge& judge, const Program& program, const Failure& failure,
+                               Stage stage, bool with_culprit) {
   Target& target = judge.target();
   const Environment& environment = target.environment();
-  const std::string backend = failure.uncompiled ? kUncompiled : environment.backend;
-  Exhibit exhibit;
+  const Backend backend = failure.uncompiled ? Backend::uncompiled : environment.backend;
+  FindingDetails details;
   // Each further look at these would cost a new worker.
   if (failure.kind == Kind::crash || failure.kind == Kind::timeout) {
-    exhibit.backends.emplace_back(backend, failure.detail);
-    return exhibit;
+    details.backends.emplace_back(backend, failure.detail);
+    return details;
   }
-  const std::vector<Blame> ladder = ladder_from(backend);
+  const std::vector<Backend> ladder = ladder_from(backend);
   for (auto rung = ladder.rbegin(); rung != ladder.rend() && !failure.uncompiled; ++rung) {
-    const Verdict& verdict = judge.verdict(program, rung->backend);
+    const Verdict& verdict = judge.verdict(program, *rung);
     const std::optional<Failure> same = find_symptom(verdict, symptom_of(failure));
-    exhibit.backends.emplace_back(rung->backend,
-                                  same                        ? same->detail
-                                  : !verdict.failures.empty() ? verdict.failures.front().detail
-                                  : is_judged(verdict)        ? "agrees"
+    details.backends.emplace_back(*rung, same ? same->detail
+                                         : !verdict.failures.empty()
+                                             ? verdict.failures.front().detail
+                                         : is_judged(verdict) ? "agrees"
                                                               : "not judged: " + verdict.reason);
   }
 
-  Route route = backend;
-  route.explains = true;
-  const Observation seen = target.run(as_compiled(program, environment, backend), route);
-  exhibit.code =
+  RunOptions run_options = backend;
+  run_options.explains = true;
+  const Observation seen = target.run(as_compiled(program, environment, backend), run_options);
+  details.code =
       seen.code.substr(0, seen.code.size() > kMostCodeBytes ? seen.code.rfind('\n', kMostCodeBytes)
                                                             : kMostCodeBytes);
   if (failure.call < seen.eager.calls.size())
-    exhibit.eager_memory = memory_of(program.calls[failure.call], seen.eager.calls[failure.call]);
+    details.eager_memory = memory_of(program.calls[failure.call], seen.eager.calls[failure.call]);
   if (failure.call < seen.compiled.calls.size()) {
-    exhibit.compiled_memory =
+    details.compiled_memory =
         memory_of(program.calls[failure.call], seen.compiled.calls[failure.call]);
-    add_elements(exhibit, program, failure, seen.eager.calls[failure.call],
+    add_elements(details, program, failure, seen.eager.calls[failure.call],
                  seen.compiled.calls[failure.call]);
   }
   if (with_culprit) {
     const Culprit culprit = find_culprit(judge, program, symptom_of(failure), stage, seen.steps);
-    exhibit.culprit = culprit.name;
-    exhibit.workaround = culprit.workaround;
+    details.culprit = culprit.step;
+    details.workaround = culprit.workaround;
   }
-  return exhibit;
+  return details;
 }
 
 }  // namespace viewfuzz

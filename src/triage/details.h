@@ -7,7 +7,7 @@
 namespace viewfuzz {
 
 // Looking for the culprit takes about ten compiles, and may be left out.
-Exhibit make_exhibit(Judge& judge, const Program& program, const Failure& failure,
-                     const std::string& stage, bool with_culprit);
+FindingDetails collect_details(Judge& judge, const Program& program, const Failure& failure,
+                               Stage stage, bool with_culprit);
 
 }  // namespace viewfuzz

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "ops/op_table.h"
-#include "triage/blame.h"
 #include "reduce/edit.h"
 #include "reduce/excerpt.h"
+#include "triage/blame.h"
 
 namespace viewfuzz {
 namespace {
@@ -28,7 +28,7 @@ bool is_named(const Op& op, const Pattern& pattern) {
 
 bool is_part_of(const Op& op, const Pattern& pattern) {
   return is_named(op, pattern) ||
-         (writes(op) && pattern.traits.contains("write") && pattern.stage != "backend");
+         (writes(op) && pattern.traits.contains("write") && pattern.stage != Stage::backend);
 }
 
 Program with_separate_inputs(Program program) {
@@ -49,10 +49,10 @@ Program instance_of(const Pattern& pattern, const Program& program, Surroundings
     const bool leads_there = is_about_memory(pattern) && !is_named(op, pattern) &&
                              traits_of({{op}, {}, {Call{}}}, {.kind = Kind::layout}).empty();
     const bool is_harmless =
-        pattern.stage != "backend" && (leads_there || (is_plain(op) && !writes(op)));
+        pattern.stage != Stage::backend && (leads_there || (is_plain(op) && !writes(op)));
     kept.push_back(is_about_inputs(pattern) || is_part_of(op, pattern) || is_harmless);
   }
-  Program instance = with_only_ways(excerpt(program, kept, surroundings), pattern.traits);
+  Program instance = with_only_traits(excerpt(program, kept, surroundings), pattern.traits);
   if (is_about_inputs(pattern)) return instance;
   for (Op& op : instance.ops) {
     if (writes(op) && !is_named(op, pattern) && role_of(op) != "copy_")
@@ -77,20 +77,20 @@ bool fails_as(const Pattern& pattern, Judge& judge, const Program& instance,
 
 bool passes_respelled(const Pattern& pattern, Judge& judge, Program program,
                       const std::string& symptom) {
-  Route route = judge.target().environment().backend;
+  RunOptions run_options = judge.target().environment().backend;
   for (std::size_t i = 0; i < program.ops.size() && !is_about_inputs(pattern); ++i) {
     const Op& op = program.ops[i];
     if (is_part_of(op, pattern) || (pattern.traits.empty() && is_plain(op)))
-      route.eager_ops.insert(i);
+      run_options.eager_ops.insert(i);
   }
-  if (route.eager_ops.empty()) {
-    Traits others = ways_of(program);
+  if (run_options.eager_ops.empty()) {
+    Traits others = compile_traits_of(program);
     std::erase_if(others, [&](const std::string& way) { return pattern.traits.contains(way); });
-    program = with_only_ways(std::move(program), others);
+    program = with_only_traits(std::move(program), others);
     if (pattern.traits.contains("shared inputs"))
       program = with_separate_inputs(std::move(program));
   }
-  return judge.is_cured(program, route, symptom);
+  return judge.is_cured(program, run_options, symptom);
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ bool is_explained_by(const Pattern& pattern, Judge& judge, const Program& progra
   if (any_input(program, &Input::quantized))
     return features_of(program) == pattern.traits && fails_as(pattern, judge, program, symptom);
   for (const Surroundings surroundings : {Surroundings::none, Surroundings::additions}) {
-    if (surroundings == Surroundings::additions && pattern.stage == "backend") break;
+    if (surroundings == Surroundings::additions && pattern.stage == Stage::backend) break;
     const Program instance = instance_of(pattern, program, surroundings);
     if (!fails_as(pattern, judge, instance, symptom)) continue;
     const bool is_all_of_it = instance.ops == program.ops && instance.compile == program.compile &&

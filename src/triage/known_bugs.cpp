@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/json_node.h"
-#include "ops/op_table.h"
 #include "ir/switches.h"
+#include "ops/op_table.h"
 #include "reduce/edit.h"
 
 namespace viewfuzz {
@@ -15,18 +15,23 @@ namespace {
 
 constexpr std::int64_t kKnownBugsFormat = 1;
 
-std::string read_text(const Node& node, const char* key) {
+std::string read_text(const JsonNode& node, const char* key) {
   return node->contains(key) ? read_string(node[key]) : "";
 }
 
-std::string read_choice(const Node& node, const std::set<std::string>& choices) {
+std::string read_choice(const JsonNode& node, const std::set<std::string>& choices) {
   std::string word = read_string(node);
   if (!choices.contains(word))
     node.fail(cat("is \"", one_line(word), "\", and must be one of ", join(choices, ", ")));
   return word;
 }
 
-std::string read_release(const Node& node, const char* key) {
+DType read_dtype(const JsonNode& node) {
+  if (const std::optional<DType> dtype = dtype_named(read_string(node))) return *dtype;
+  node.fail(cat("must be one of ", join(all_dtypes(), ", ", [](auto& d) { return d.name; })));
+}
+
+std::string read_release(const JsonNode& node, const char* key) {
   std::string release = read_text(node, key);
   if (node->contains(key) && release_of(release).empty())
     node[key].fail(R"(must be a release, like "2.10")");
@@ -34,7 +39,7 @@ std::string read_release(const Node& node, const char* key) {
 }
 
 // A trait stands for itself, and an op's name for the traits that the op brings.
-Traits read_traits(const Node& node) {
+Traits read_traits(const JsonNode& node) {
   const std::string name = read_string(node);
   Traits traits{"write",   "shared inputs", "changing inputs", "lazy input",
                 "dynamic", "disk cache",    "graph break",     "backward"};
@@ -50,7 +55,7 @@ Traits read_traits(const Node& node) {
                 "\", which is no op or trait; `viewfuzz show ID --as-known` prints a finding's"));
 }
 
-KnownBug::Match read_match(const Node& node) {
+KnownBug::Match read_match(const JsonNode& node) {
   node.allow_keys(
       {"kinds", "stage", "device", "ops", "other_ops", "dtypes", "error", "raised_in", "culprit"});
   KnownBug::Match match{.other_ops = read_flag(node, "other_ops"),
@@ -62,7 +67,7 @@ KnownBug::Match read_match(const Node& node) {
     kinds.emplace(name_of(static_cast<Kind>(kind)));
   if (node->contains("kinds")) {
     for (const std::string& kind :
-         node["kinds"].list([&](const Node& item) { return read_choice(item, kinds); }))
+         node["kinds"].list([&](const JsonNode& item) { return read_choice(item, kinds); }))
       match.kinds.insert(kind);
   }
   if (node->contains("stage"))
@@ -82,7 +87,7 @@ KnownBug::Match read_match(const Node& node) {
   return match;
 }
 
-KnownBug read_bug(const Node& node) {
+KnownBug read_bug(const JsonNode& node) {
   node.allow_keys({"title", "link", "note", "since", "fixed_in", "report", "generate", "matches"});
   KnownBug bug{read_string(node["title"]),
                read_text(node, "link"),
@@ -118,14 +123,14 @@ bool fits(const KnownBug::Match& match, const Program& program, const Environmen
   return has_dtype && environment.device.starts_with(match.device);
 }
 
-bool has_traits(const KnownBug::Match& match, const Sighting& sighting) {
+bool has_traits(const KnownBug::Match& match, const ReducedFailure& reduced) {
   if (!match.traits) return true;
-  Traits telling = sighting.traits;
-  for (const std::string& name : innocent_switches(sighting.program, sighting.stage)) {
+  Traits telling = reduced.traits;
+  for (const std::string& name : irrelevant_switches(reduced.program, reduced.stage)) {
     if (!match.traits->contains(name)) telling.erase(name);
   }
   if (match.other_ops) {
-    const Traits ways = ways_of(sighting.program);
+    const Traits ways = compile_traits_of(reduced.program);
     std::erase_if(telling, [&](const std::string& trait) {
       return !match.traits->contains(trait) && !ways.contains(trait);
     });
@@ -137,7 +142,7 @@ bool has_traits(const KnownBug::Match& match, const Sighting& sighting) {
 
 KnownBugs known_bugs_from_json(std::string_view text) {
   const OrderedJson json = parse_json(text);
-  const Node root(json, "");
+  const JsonNode root(json, "");
   if (read_int(root["format"]) != kKnownBugsFormat)
     root["format"].fail(cat("must be ", kKnownBugsFormat, ". A later one needs a newer viewfuzz"));
   root.allow_keys({"format", "comment", "bugs"});
@@ -148,10 +153,11 @@ KnownBugs shipped_known_bugs() {
   return known_bugs_from_json(corpus_files().at("known_bugs.json"));
 }
 
-std::string known_bug_json(const Sighting& sighting, const std::string& title,
+std::string known_bug_json(const ReducedFailure& reduced, const std::string& title,
                            const std::string& link) {
-  const OrderedJson match{
-      {"kinds", {sighting.kind}}, {"stage", sighting.stage}, {"ops", sighting.traits}};
+  const OrderedJson match{{"kinds", {name_of(reduced.kind)}},
+                          {"stage", name_of(reduced.stage)},
+                          {"ops", reduced.traits}};
   const OrderedJson bug{{"title", title},
                         {"link", link},
                         {"report", false},
@@ -162,17 +168,18 @@ std::string known_bug_json(const Sighting& sighting, const std::string& title,
          '\n';
 }
 
-const KnownBug* recognise(const KnownBugs& bugs, const Sighting& sighting) {
+const KnownBug* recognise(const KnownBugs& bugs, const ReducedFailure& reduced) {
   const auto holds = [&](const KnownBug::Match& match) {
-    return (match.kinds.empty() || match.kinds.contains(sighting.kind)) &&
-           (match.stage.empty() || match.stage == sighting.stage) && has_traits(match, sighting) &&
-           (match.raised_in.empty() || sighting.symptom.ends_with(':' + match.raised_in)) &&
-           (match.culprit.empty() || match.culprit == sighting.culprit) &&
-           sighting.detail.find(match.error) != std::string::npos &&
-           fits(match, sighting.program, sighting.environment);
+    return (match.kinds.empty() || match.kinds.contains(cat(reduced.kind))) &&
+           (match.stage.empty() || match.stage == name_of(reduced.stage)) &&
+           has_traits(match, reduced) &&
+           (match.raised_in.empty() || reduced.symptom.ends_with(':' + match.raised_in)) &&
+           (match.culprit.empty() || match.culprit == reduced.culprit) &&
+           reduced.detail.find(match.error) != std::string::npos &&
+           fits(match, reduced.program, reduced.environment);
   };
   for (const KnownBug& bug : bugs) {
-    if (is_present(bug, sighting.environment) &&
+    if (is_present(bug, reduced.environment) &&
         std::any_of(bug.matches.begin(), bug.matches.end(), holds))
       return &bug;
   }

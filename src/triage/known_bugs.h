@@ -8,11 +8,11 @@
 namespace viewfuzz {
 
 // What a known bug is recognised by: a reduced program, and how it fails.
-struct Sighting {
+struct ReducedFailure {
   const Program& program;
   const Environment& environment;
-  std::string kind;
-  std::string stage;
+  Kind kind = Kind::value;
+  Stage stage = Stage::inductor;
   Traits traits;
   std::string detail;
   std::string symptom;
@@ -52,10 +52,10 @@ KnownBugs known_bugs_from_json(std::string_view text);
 KnownBugs shipped_known_bugs();
 
 // A file with one bug, which matches the sighting.
-std::string known_bug_json(const Sighting& sighting, const std::string& title,
+std::string known_bug_json(const ReducedFailure& reduced, const std::string& title,
                            const std::string& link);
 
-const KnownBug* recognise(const KnownBugs& bugs, const Sighting& sighting);
+const KnownBug* recognise(const KnownBugs& bugs, const ReducedFailure& reduced);
 
 // Whether some value of the program depends on all that a bug with `generate` off is matched by.
 bool is_ruled_out(const KnownBugs& bugs, const Program& program, const Environment& environment);

@@ -13,11 +13,11 @@ struct Origin {
 
 // Whether the symptom stays when each op is compiled in a graph of its own.
 bool fails_op_by_op(Judge& judge, const Program& program, const std::string& symptom,
-                    const std::string& backend);
+                    const Backend& backend);
 
 // For a program that fails op by op: the op that does, if the program passes once that is
 // respelled. Its failure may be of another kind, as when a lost copy first shows as a wrong value.
 std::optional<Origin> origin_of(Judge& judge, const Program& program, const std::string& symptom,
-                                const std::string& backend);
+                                const Backend& backend);
 
 }  // namespace viewfuzz

@@ -4,8 +4,8 @@
 #include <regex>
 
 #include "ir/environment.h"
-#include "ops/op_table.h"
 #include "ir/switches.h"
+#include "ops/op_table.h"
 
 namespace viewfuzz {
 namespace {
@@ -36,23 +36,8 @@ bool writes_to_shared_inputs(const Program& program) {
 
 }  // namespace
 
-Traits ways_of(const Program& program) {
-  Traits ways = program.compile.switches;
-  for (const auto& setting : program.compile.settings) ways.insert(setting.first);
-  if (program.compile.shapes != Shapes::fixed) ways.insert("dynamic");
-  if (program.compile.disk_cache) ways.insert("disk cache");
-  if (has_graph_break(program)) ways.insert("graph break");
-  if (any_input(program, &Input::requires_grad)) ways.insert("backward");
-  if (any_input(program, &Input::conj) || any_input(program, &Input::neg))
-    ways.insert("lazy input");
-  const auto is_odd = [&](const Call& call) { return call.inputs != program.calls.front().inputs; };
-  if (!ways.contains("dynamic") && std::any_of(program.calls.begin(), program.calls.end(), is_odd))
-    ways.insert("changing inputs");
-  return ways;
-}
-
-Traits innocent_switches(const Program& program, const std::string& stage) {
-  if (stage == "backend") return {};
+Traits irrelevant_switches(const Program& program, Stage stage) {
+  if (stage == Stage::backend) return {};
   Traits names = program.compile.switches;
   std::erase_if(names, [&](const std::string& name) {
     return is_inductor(stage) && switch_named(name).disables.empty();
@@ -75,7 +60,7 @@ bool is_plain(const Op& op) {
 }
 
 Traits features_of(const Program& program) {
-  Traits features = ways_of(program);
+  Traits features = compile_traits_of(program);
   features.merge(roles_in(program));
   for (const Op& op : program.ops) features.emplace(role_of(op));
   if (has_complex_input(program)) features.insert("complex");
@@ -85,7 +70,7 @@ Traits features_of(const Program& program) {
 }
 
 Traits traits_of(const Program& program, const Failure& failure) {
-  Traits traits = ways_of(program);
+  Traits traits = compile_traits_of(program);
   // A guard or a cache that misses a change does so whatever the ops are, and so does a lost bit.
   for (const char* cause : {"changing inputs", "lazy input"}) {
     if (!traits.contains(cause) || !failure.error.type.empty()) continue;
@@ -103,8 +88,8 @@ Traits traits_of(const Program& program, const Failure& failure) {
     if (failure.kind == Kind::alias && !failure.shared) traits.erase("copy");
     // When views of one temporary come apart, it is also chance which op made the temporary.
     if (failure.kind == Kind::alias && !failure.shared &&
-        failure.other.role == Subject::Role::output) {
-      Traits telling = ways_of(program);
+        failure.other.role == TensorRef::Role::output) {
+      Traits telling = compile_traits_of(program);
       telling.insert({"bitcast", "complex", "dropout"});
       std::erase_if(traits, [&](const std::string& trait) { return !telling.contains(trait); });
     }
@@ -121,16 +106,16 @@ std::string what_of(const Failure& failure) {
   if (failure.kind == Kind::compile_error) what = "raises in " + raising_frame(failure.error);
   if (failure.kind == Kind::dtype || failure.kind == Kind::shape) what = name_of(failure.kind);
   if (failure.kind == Kind::alias)
-    what += failure.other.role == Subject::Role::input ? " with an input" : " of outputs";
+    what += failure.other.role == TensorRef::Role::input ? " with an input" : " of outputs";
   return what;
 }
 
-std::string signature_of(const Program& program, const Failure& failure, std::string_view stage) {
+std::string signature_of(const Program& program, const Failure& failure, Stage stage) {
   const std::string what = what_of(failure);
   if (failure.best_effort) return cat(what, " | ", stage, " | as_strided, best effort");
   Traits traits = traits_of(program, failure);
   // In a user's backend, no op is above suspicion.
-  for (const Op& op : stage == "backend" ? program.ops : std::vector<Op>{})
+  for (const Op& op : stage == Stage::backend ? program.ops : std::vector<Op>{})
     traits.emplace(role_of(op));
   return cat(what, " | ", stage, " | ", join(traits, ", "));
 }
@@ -141,7 +126,9 @@ std::optional<Pattern> pattern_of(const std::string& signature) {
   if (signature.starts_with(name_of(Kind::compile_error)) ||
       !std::regex_match(signature, match, parts))
     return std::nullopt;
-  Pattern pattern{match[1], match[2]};
+  const std::optional<Stage> stage = enum_named<Stage>(kStageNames, match.str(2));
+  if (!stage) return std::nullopt;
+  Pattern pattern{match[1], *stage};
   for (const std::string& trait :
        split_lines(std::regex_replace(match.str(3), std::regex(", "), "\n"))) {
     if (trait != "best effort") pattern.traits.insert(trait);

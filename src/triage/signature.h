@@ -4,19 +4,16 @@
 #include <set>
 #include <string>
 
+#include "ir/compile_traits.h"
+#include "ir/compiler.h"
 #include "ir/program.h"
 #include "oracles/symptom.h"
 
 namespace viewfuzz {
 
-using Traits = std::set<std::string>;
-
-// How the program is compiled and called, where that is not the plainest way.
-Traits ways_of(const Program& program);
-
 // The program's switches that only lay a bug of this stage bare: those that turn something off, and
 // all of them before Inductor.
-Traits innocent_switches(const Program& program, const std::string& stage);
+Traits irrelevant_switches(const Program& program, Stage stage);
 
 bool has_write(const Program& program);
 
@@ -37,12 +34,12 @@ Traits traits_of(const Program& program, const Failure& failure);
 std::string what_of(const Failure& failure);
 
 // Identifies a bug, given a reduced program.
-std::string signature_of(const Program& program, const Failure& failure, std::string_view stage);
+std::string signature_of(const Program& program, const Failure& failure, Stage stage);
 
 // The parts of a signature.
 struct Pattern {
   std::string what;
-  std::string stage;
+  Stage stage = Stage::inductor;
   Traits traits;
 };
 

@@ -1,14 +1,14 @@
 #include "triage/triage.h"
 
+#include "judge/sanitizer.h"
 #include "ops/abilities.h"
 #include "ops/op_table.h"
-#include "triage/blame.h"
 #include "reduce/edit.h"
-#include "triage/details.h"
-#include "triage/origin.h"
 #include "reduce/reducer.h"
 #include "repro/repro.h"
-#include "judge/sanitizer.h"
+#include "triage/blame.h"
+#include "triage/details.h"
+#include "triage/origin.h"
 
 namespace viewfuzz {
 namespace {
@@ -27,9 +27,9 @@ Program with_small_bits(Program program, std::uint8_t bits) {
   return program;
 }
 
-class Investigation {
+class HitTriage {
  public:
-  Investigation(Judge& judge, std::string symptom, const TriageOptions& options)
+  HitTriage(Judge& judge, std::string symptom, const TriageOptions& options)
       : judge_(judge),
         target_(judge.target()),
         symptom_(std::move(symptom)),
@@ -43,11 +43,11 @@ class Investigation {
     });
     if (start == programs.end()) return state_;
     // Later hits can then be filed without a compile.
-    if (is_telling(state_.failure)) state_.signatures.push_back(symptom_);
+    if (message_identifies_bug(state_.failure)) state_.signatures.push_back(symptom_);
     const Triage at_start = state_;
 
-    const std::string cheapest = assign_blame(original_);
-    const std::string stage = state_.stage;
+    const Backend cheapest = assign_blame(original_);
+    const Stage stage = state_.stage;
     if (!reduce(cheapest)) return state_;
     // What is left may rely on something that only the cheaper backend does.
     if (cheapest != original_ && !fails(Program(state_.program), original_)) {
@@ -55,7 +55,7 @@ class Investigation {
       state_.stage = stage;
       symptom_ = symptom_of(state_.failure);
       cause_.clear();
-      gravest_ = Severity::high;
+      worst_ = Severity::high;
       if (!reduce(original_)) return state_;
     }
 
@@ -63,9 +63,10 @@ class Investigation {
         render_repro(state_.program, state_.failure, target_.environment(), target_.timeout());
     if (target_.run_script(state_.repro).exit_code != 1) return state_;
     state_.result = Triage::Result::confirmed;
-    state_.exhibit = make_exhibit(judge_, state_.program, state_.failure, state_.stage,
-                                  options_.reduce && Clock::now() < options_.polish_until);
-    if (state_.exhibit.culprit.starts_with("pass ")) state_.hidden_alias = alias_behind_a_write();
+    state_.details = collect_details(judge_, state_.program, state_.failure, state_.stage,
+                                     options_.reduce && Clock::now() < options_.polish_until);
+    if (is_blamed_on(state_.details, CompilerStep::Kind::pass))
+      state_.hidden_alias = alias_behind_a_write();
     if (is_worth_sanitizing()) add_sanitizers_report();
     return state_;
   }
@@ -112,29 +113,30 @@ class Investigation {
   }
 
   // Keeps the program and its failure if it shows the symptom.
-  bool fails(const Program& program, const Route& route) {
-    std::optional<Failure> failure = judge_.shows(program, route, symptom_);
+  bool fails(const Program& program, const RunOptions& run_options) {
+    std::optional<Failure> failure = judge_.shows(program, run_options, symptom_);
     // What torch owes must not slide into what it does not.
     const bool is_owed = !state_.program.ops.empty() && !state_.failure.best_effort;
     if (!failure || (is_owed && failure->best_effort)) return false;
     // A graver failure that comes in on the way is another bug, and the symptom is now its doing.
-    const Severity gravest = judge_.verdict(program, route).failures.front().severity;
-    if (gravest > std::max(failure->severity, gravest_)) return false;
-    gravest_ = gravest;
+    const Severity worst = judge_.verdict(program, run_options).failures.front().severity;
+    if (worst > std::max(failure->severity, worst_)) return false;
+    worst_ = worst;
     state_.program = program;
     state_.failure = std::move(*failure);
-    options_.on_progress(state_.program, state_.failure, route.backend);
+    options_.on_progress(state_.program, state_.failure, run_options.backend);
     return true;
   }
 
-  std::string assign_blame(const std::string& failing) {
-    Blame found = state_.failure.uncompiled
-                      ? Blame{"subclass", kUncompiled}
-                      : blame(failing, [&](const std::string& backend) {
-                          return judge_.shows(state_.program, backend, symptom_).has_value();
-                        });
-    state_.stage = std::move(found.stage);
-    return found.backend;
+  // Returns the cheapest backend that shows the failure.
+  Backend assign_blame(const Backend& failing) {
+    const auto shows = [&](const Backend& backend) {
+      return judge_.shows(state_.program, backend, symptom_).has_value();
+    };
+    Backend cheapest =
+        state_.failure.uncompiled ? Backend::uncompiled : cheapest_failing(failing, shows);
+    state_.stage = stage_of(cheapest);
+    return cheapest;
   }
 
   bool is_new() {
@@ -146,10 +148,11 @@ class Investigation {
   }
 
   // One faulty op has many consequences, and they should make one finding.
-  void trace_origin(const std::string& backend) {
+  void trace_origin(const Backend& backend) {
     const Program& program = state_.program;
-    const bool is_dear = state_.failure.kind == Kind::crash || state_.failure.kind == Kind::timeout;
-    if (!options_.trace_origin || is_dear || backend == "aoti" ||
+    const bool needs_new_worker =
+        state_.failure.kind == Kind::crash || state_.failure.kind == Kind::timeout;
+    if (!options_.trace_origin || needs_new_worker || backend == Backend::aoti ||
         any_input(program, &Input::quantized) ||
         !fails_op_by_op(judge_, program, symptom_, backend))
       return;
@@ -168,27 +171,29 @@ class Investigation {
   }
 
   // A wrong result is low after an overflow or a signed zero, which may be only the data's doing.
-  void try_harmless_data(const std::string& backend) {
-    Failure graver = state_.failure;
-    if (!is_wrong_data(graver) || graver.severity != Severity::low || graver.best_effort) return;
-    graver.severity = Severity::high;
+  void try_harmless_data(const Backend& backend) {
+    Failure more_severe = state_.failure;
+    if (!is_wrong_data(more_severe) || more_severe.severity != Severity::low ||
+        more_severe.best_effort)
+      return;
+    more_severe.severity = Severity::high;
     for (const std::uint8_t bits : {0, 1}) {
       Program program = with_small_bits(state_.program, bits);
-      std::optional<Failure> failure = judge_.shows(program, backend, symptom_of(graver));
+      std::optional<Failure> failure = judge_.shows(program, backend, symptom_of(more_severe));
       if (!failure || failure->best_effort) continue;
       state_.program = std::move(program);
       state_.failure = std::move(*failure);
       symptom_ = symptom_of(state_.failure);
-      gravest_ = Severity::high;
+      worst_ = Severity::high;
       return;
     }
   }
 
   // In a user's backend, the op that stands in for another may have a fault of its own. It may take
   // over only if the fault is not about any one op: it needs ops together, or strikes all sorts.
-  bool may_stand_in(const Program& candidate, const std::string& backend) {
+  bool may_stand_in(const Program& candidate, const Backend& backend) {
     const Program& program = state_.program;
-    if (state_.stage != "backend" || !brings_in_an_op(candidate, program) ||
+    if (state_.stage != Stage::backend || !brings_in_an_op(candidate, program) ||
         !judge_.shows(candidate, backend, symptom_))
       return true;
     if (program.ops.size() > 1) return !fails_op_by_op(judge_, candidate, symptom_, backend);
@@ -202,24 +207,25 @@ class Investigation {
   }
 
   // Most errors come before any kernel runs, and then no candidate need wait for the C++ compiler.
-  Route cheapest_route(const std::string& backend) {
-    Route dry = backend;
-    dry.is_dry = backend == "inductor" && state_.failure.kind == Kind::compile_error &&
+  RunOptions cheapest_options(const Backend& backend) {
+    RunOptions dry = backend;
+    dry.is_dry = backend == Backend::inductor && state_.failure.kind == Kind::compile_error &&
                  !is_cuda(target_.environment());
     return dry.is_dry && judge_.shows(state_.program, dry, symptom_) ? dry : backend;
   }
 
   // Returns false for a duplicate.
-  bool reduce(const std::string& backend) {
+  bool reduce(const Backend& backend) {
     if (!options_.reduce) return is_new();
     const auto run = [&](std::span<const Pass> passes, Clock::time_point deadline) {
-      const Route route = cheapest_route(backend);
+      const RunOptions run_options = cheapest_options(backend);
       Reducer(
           state_.program,
           [&](const Program& candidate) {
-            return may_stand_in(candidate, backend) && fails(candidate, route);
+            return may_stand_in(candidate, backend) && fails(candidate, run_options);
           },
-          target_.width(), [&](std::span<const Program> next) { judge_.prepare(next, route); })
+          target_.width(),
+          [&](std::span<const Program> next) { judge_.prepare(next, run_options); })
           .run(passes, deadline);
     };
     run(narrowing_passes(), deadline_);
@@ -240,18 +246,18 @@ class Investigation {
   Target& target_;
   std::string symptom_;
   const TriageOptions& options_;
-  std::string original_;
+  Backend original_;
   Clock::time_point deadline_;
   Triage state_;
-  Severity gravest_ = Severity::high;  // of all the failures of state_.program
-  std::string cause_;                  // stands for all that follow from one best-effort difference
+  Severity worst_ = Severity::high;  // of all the failures of state_.program
+  std::string cause_;                // stands for all that follow from one best-effort difference
 };
 
 }  // namespace
 
 Triage triage(Judge& judge, const std::vector<Program>& programs, const std::string& symptom,
               const TriageOptions& options) {
-  return Investigation(judge, symptom, options).run(programs);
+  return HitTriage(judge, symptom, options).run(programs);
 }
 
 }  // namespace viewfuzz

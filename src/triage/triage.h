@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "finding/details.h"
 #include "base/process.h"
+#include "finding/details.h"
 #include "judge/judge.h"
 
 namespace viewfuzz {
@@ -22,8 +22,8 @@ struct TriageOptions {
   };
 
   // Told of each smaller program that still fails, and of the backend that it fails under.
-  std::function<void(const Program&, const Failure&, const std::string& backend)> on_progress =
-      [](const Program& /*program*/, const Failure& /*failure*/, const std::string& /*backend*/) {};
+  std::function<void(const Program&, const Failure&, const Backend& backend)> on_progress =
+      [](const Program& /*program*/, const Failure& /*failure*/, const Backend& /*backend*/) {};
 };
 
 struct Triage {
@@ -36,9 +36,9 @@ struct Triage {
   std::vector<std::string> signatures;  // all that lead to this bug, the most exact last
   Program program;
   Failure failure;
-  std::string stage;
+  Stage stage = Stage::inductor;
   std::string repro;
-  Exhibit exhibit;
+  FindingDetails details;
   std::optional<Failure> origin;  // of low severity and of one op, if `failure` follows from it
   std::optional<Failure> hidden_alias;  // what is wrong once a write of the program is left out
 };

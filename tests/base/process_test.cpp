@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "base/files.h"
-#include "target/protocol.h"
 #include "base/scratch.h"
+#include "target/protocol.h"
 #include "tests/support/programs.h"
 
 namespace viewfuzz {
@@ -101,7 +101,7 @@ TEST(Protocol, RefusesAReplyThatContradictsItself) {
 TEST(Protocol, TheBackendRanOnlyIfAGraphWasCompiledAfresh) {
   const auto ran = [](const std::string& counts, bool disk_cache = false) {
     return backend_ran(parse_reply(R"({"calls": [], )" + counts + '}'),
-                       {.compile = {.disk_cache = disk_cache}}, "inductor");
+                       {.compile = {.disk_cache = disk_cache}}, Backend::inductor);
   };
   EXPECT_TRUE(ran(R"("graphs": 1, "cache_hits": 0)"));
   EXPECT_FALSE(ran(R"("graphs": 0, "cache_hits": 0)"));
@@ -112,8 +112,8 @@ TEST(Protocol, TheBackendRanOnlyIfAGraphWasCompiledAfresh) {
 TEST(Protocol, APoisonedCudaContextIsACrash) {
   EXPECT_EQ(parse_reply(R"({"calls": [], "poisoned": true, "error":
       {"outer_type": "E", "type": "E", "message": "", "frames": [], "traceback": ""}})")
-                .side.fate,
-            Fate::died);
+                .side.status,
+            RunStatus::died);
 }
 
 }  // namespace

@@ -8,18 +8,18 @@
 namespace viewfuzz {
 namespace {
 
-TEST(Crew, RunsEachTaskOnceAndKeepsEachSeatOnOneThread) {
-  Crew crew(3);
+TEST(ThreadPool, RunsEachTaskOnceAndKeepsEachSeatOnOneThread) {
+  ThreadPool threads(3);
   std::mutex mutex;
   std::map<std::size_t, std::thread::id> threads;
   std::vector<int> runs(20);
   for (int round = 0; round < 2; ++round) {
     std::latch together(3);
-    crew.for_each(runs.size(), [&](std::size_t seat, std::size_t index) {
+    threads.for_each(runs.size(), [&](std::size_t slot, std::size_t index) {
       if (index < 3) together.arrive_and_wait();
       const std::lock_guard lock(mutex);
       ++runs[index];
-      EXPECT_EQ(threads.emplace(seat, std::this_thread::get_id()).first->second,
+      EXPECT_EQ(threads.emplace(slot, std::this_thread::get_id()).first->second,
                 std::this_thread::get_id());
     });
   }
@@ -27,13 +27,13 @@ TEST(Crew, RunsEachTaskOnceAndKeepsEachSeatOnOneThread) {
   EXPECT_EQ(threads.size(), 3U);
 }
 
-TEST(Crew, HandsATasksExceptionToTheCallerAndWorksOn) {
-  Crew crew(2);
-  const auto second_fails = [](std::size_t /*seat*/, std::size_t index) {
+TEST(ThreadPool, HandsATasksExceptionToTheCallerAndWorksOn) {
+  ThreadPool threads(2);
+  const auto second_fails = [](std::size_t /*slot*/, std::size_t index) {
     if (index == 1) throw std::out_of_range("second");
   };
-  EXPECT_THROW(crew.for_each(5, second_fails), std::out_of_range);
-  EXPECT_NO_THROW(crew.for_each(1, second_fails));
+  EXPECT_THROW(threads.for_each(5, second_fails), std::out_of_range);
+  EXPECT_NO_THROW(threads.for_each(1, second_fails));
 }
 
 }  // namespace

@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "campaign/schedule.h"
-#include "ir/json.h"
 #include "base/files.h"
 #include "base/scratch.h"
+#include "campaign/schedule.h"
+#include "ops/validate.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
 
@@ -25,10 +25,10 @@ class LaneTest : public testing::Test {
     return store.findings(campaign);
   }
 
-  static void two_faults(const Program& program, const std::string& backend, Side& compiled) {
-    if (backend != "inductor") return;
+  static void two_faults(const Program& program, const Backend& backend, SideResult& compiled) {
+    if (backend != Backend::inductor) return;
     if (uses_op(program, "cat")) raise_in(compiled, "KeyError", cat("buf", program.ops.size()));
-    if (uses_op(program, "unfold")) compiled = {Fate::died, {}, {.type = "SIGSEGV"}};
+    if (uses_op(program, "unfold")) compiled = {RunStatus::died, {}, {.type = "SIGSEGV"}};
   }
 
   ScratchFolder folder;
@@ -53,7 +53,7 @@ TEST_F(LaneTest, AKnownBugIsStoredWithItsLinkOrNeverMet) {
       {"title": "b", "report": true, "generate": false, "matches": [{"ops": ["unfold"]}]})");
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(std::pair(found[0].status, found[0].link),
-            std::pair(std::string("known"), std::string("https://example.org/1")));
+            std::pair(Status::known, std::string("https://example.org/1")));
   EXPECT_GT(totals.avoided, 0);
   EXPECT_EQ(totals.avoided + totals.programs, 200);
 }
@@ -61,52 +61,52 @@ TEST_F(LaneTest, AKnownBugIsStoredWithItsLinkOrNeverMet) {
 TEST_F(LaneTest, AnotherFormOfAKnownBugThatWasFixedIsItsRegression) {
   const std::string known = R"({"title": "a", "matches": [{"error": "KeyError"}]})";
   const auto failing_at = [](const std::string& op) {
-    return FakeTarget([=](const Program& program, const std::string& backend, Side& compiled) {
-      if (backend == "inductor" && uses_op(program, op)) raise_in(compiled, "KeyError", op);
+    return FakeTarget([=](const Program& program, const Backend& backend, SideResult& compiled) {
+      if (backend == Backend::inductor && uses_op(program, op)) raise_in(compiled, "KeyError", op);
     });
   };
   FakeTarget before = failing_at("cat");
   const Id id = fuzz(before, known).at(0).id;
-  store.mark({.id = id, .status = "fixed"});
+  store.mark({.id = id, .status = Status::fixed});
   FakeTarget after = failing_at("unfold");
   const std::vector<Finding> found = fuzz(after, known);
   ASSERT_EQ(found.size(), 1U);
-  EXPECT_EQ(std::pair(found[0].id, found[0].status), std::pair(id, std::string("regressed")));
+  EXPECT_EQ(std::pair(found[0].id, found[0].status), std::pair(id, Status::regressed));
 }
 
 TEST_F(LaneTest, AGraverFormOfAnIgnoredFindingIsNew) {
-  const auto fuzz_with = [&](const Side& fate) {
-    FakeTarget target([=](const Program& program, const std::string& backend, Side& compiled) {
-      if (backend != "inductor" || !features_of(program).contains("bitcast")) return;
-      if (fate.fate != Fate::returned) compiled = fate;
-      for (SeenCall& call : compiled.calls) {
+  const auto fuzz_with = [&](const SideResult& status) {
+    FakeTarget target([=](const Program& program, const Backend& backend, SideResult& compiled) {
+      if (backend != Backend::inductor || !features_of(program).contains("bitcast")) return;
+      if (status.status != RunStatus::returned) compiled = status;
+      for (ObservedCall& call : compiled.calls) {
         if (!call.outputs.empty() && !call.outputs[0].data.empty()) call.outputs[0].data[0] ^= 1U;
       }
     });
-    target.steps = {"pass a", "pass b"};
-    target.culprit = "pass b";
+    target.steps = {{CompilerStep::Kind::pass, "a"}, {CompilerStep::Kind::pass, "b"}};
+    target.culprit = {CompilerStep::Kind::pass, "b"};
     return fuzz(target);
   };
-  const Id id = fuzz_with({Fate::raised, {}, {.type = "KeyError"}}).at(0).id;
-  store.mark({.id = id, .status = "ignored"});
-  EXPECT_TRUE(is_alarming(fuzz_with({}).at(0)));
-  EXPECT_EQ(store.finding(id).severity, "medium");
+  const Id id = fuzz_with({RunStatus::raised, {}, {.type = "KeyError"}}).at(0).id;
+  store.mark({.id = id, .status = Status::ignored});
+  EXPECT_TRUE(turns_run_red(fuzz_with({}).at(0)));
+  EXPECT_EQ(store.finding(id).severity, Severity::medium);
 }
 
 TEST_F(LaneTest, AtTheDeadlineOnlyTheFirstFindingGoesWithoutBlame) {
-  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
+  FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
     for (const char* op : {"cat", "unfold"}) {
-      if (backend == "inductor" && uses_op(program, op)) raise_in(compiled, "KeyError", op);
+      if (backend == Backend::inductor && uses_op(program, op)) raise_in(compiled, "KeyError", op);
     }
   });
-  target.steps = {"pass a", "pass b"};
-  target.culprit = "pass b";
+  target.steps = {{CompilerStep::Kind::pass, "a"}, {CompilerStep::Kind::pass, "b"}};
+  target.culprit = {CompilerStep::Kind::pass, "b"};
   const Id campaign = store.begin_campaign(target.environment(), 1, "default", 1);
   run_lane({.seed = 1, .programs = 200, .deadline = Clock::now()}, campaign, 1, store, target);
   const std::vector<Finding> found = store.findings();
   ASSERT_EQ(found.size(), 2U);
-  EXPECT_EQ(store.finding_body(1).exhibit.culprit, "");
-  EXPECT_EQ(store.finding_body(2).exhibit.culprit, "pass b");
+  EXPECT_EQ(describe(store.finding_body(1).details.culprit), "");
+  EXPECT_EQ(describe(store.finding_body(2).details.culprit), "pass b");
 }
 
 TEST_F(LaneTest, StoresNothingThatIsNotConfirmed) {
@@ -118,28 +118,28 @@ TEST_F(LaneTest, StoresNothingThatIsNotConfirmed) {
 
 TEST_F(LaneTest, TheMachinesTroublesAreCountedAsSuchAndCostNoFinding) {
   int runs = 0;
-  FakeTarget target([&](const Program& program, const std::string& backend, Side& compiled) {
+  FakeTarget target([&](const Program& program, const Backend& backend, SideResult& compiled) {
     two_faults(program, backend, compiled);
     ++runs;
-    if (runs % 6 == 0) compiled = {Fate::killed};
+    if (runs % 6 == 0) compiled = {RunStatus::killed};
     if (runs % 12 == 2) raise_in(compiled, "OSError", "[Errno 28] No space left on device");
     if (runs % 12 == 4)
-      compiled = {Fate::died,
+      compiled = {RunStatus::died,
                   {},
                   {.type = "RuntimeError", .message = "CUDA error: uncorrectable ECC error"}};
   });
   EXPECT_EQ(fuzz(target).size(), 2U);
   EXPECT_EQ(totals.unconfirmed, 0);
   const std::string reasons =
-      join(totals.unjudged, "\n", [](const Unjudged& entry) { return entry.reason; });
+      join(totals.unjudged, "\n", [](const UnjudgedPrograms& entry) { return entry.reason; });
   for (const char* reason : {"lack of memory", "ran short", "the GPU was lost"})
     EXPECT_HAS(reasons, reason);
 }
 
 TEST_F(LaneTest, DoesNotChargeDynamosFailuresToTheUsersBackend) {
-  FakeTarget target([](const Program& program, const std::string& /*backend*/,
-                       Side& compiled) { two_faults(program, "inductor", compiled); },
-                    "mine:backend");
+  FakeTarget target([](const Program& program, const Backend& /*backend*/,
+                       SideResult& compiled) { two_faults(program, Backend::inductor, compiled); },
+                    Backend::named("mine:backend"));
   EXPECT_TRUE(fuzz(target).empty());
   EXPECT_GT(totals.count("inconclusive"), 0);
 }
@@ -151,9 +151,10 @@ class CrashesInEager final : public Target {
   const Environment& environment() override { return environment_; }
   double timeout() const override { return 1; }
   ScriptResult run_script(const std::string& /*script*/) override { return {}; }
-  Observation run(const Program& program, const Route& /*route*/) override {
+  Observation run(const Program& program, const RunOptions& /*run_options*/) override {
     if (crashes_-- <= 0) return faithful_observation(program);
-    return {{Fate::died, {}, {.type = "AcceleratorError", .message = "an illegal memory access"}}};
+    return {
+        {RunStatus::died, {}, {.type = "AcceleratorError", .message = "an illegal memory access"}}};
   }
 
  private:
@@ -179,8 +180,8 @@ TEST_F(LaneTest, ACrashInEagerIsAnnouncedKeptAndTriedAgain) {
 
 TEST(Schedule, PrefersAHitThatResemblesNoFinding) {
   const std::vector<Finding> findings{{.symptom = "result high", .traits = {"unfold"}, .hits = 9}};
-  std::vector<Hit> waiting{{1, "high", "result high", {"unfold", "sum"}, 2},
-                           {2, "high", "result high", {"sum"}, 9}};
+  std::vector<Hit> waiting{{1, Severity::high, "result high", {"unfold", "sum"}, 2},
+                           {2, Severity::high, "result high", {"sum"}, 9}};
   EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000}), 1U);
   waiting[1].claimed = true;
   EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000}), 0U);
@@ -190,8 +191,8 @@ TEST(Schedule, PrefersAHitThatResemblesNoFinding) {
 }
 
 TEST(Schedule, LeavesMostOfAShortRunToWhatMatters) {
-  const std::vector<Hit> low{{1, "low", "layout low"}};
-  const std::vector<Hit> high{{1, "high", "alias high"}};
+  const std::vector<Hit> low{{1, Severity::low, "layout low"}};
+  const std::vector<Hit> high{{1, Severity::high, "alias high"}};
   EXPECT_EQ(choose_hit(low, {}, {.elapsed = 5}), std::nullopt);
   EXPECT_EQ(choose_hit(low, {}, {.elapsed = 5, .draining = true}), 0U);
   EXPECT_EQ(choose_hit(low, {}, {.elapsed = 500, .triaging = 250, .yield = 0.1}), 0U);

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "base/scratch.h"
 #include "campaign/libfuzzer.h"
 #include "generators/generator.h"
-#include "base/scratch.h"
 #include "tests/support/programs.h"
 
 namespace viewfuzz {
@@ -20,15 +20,15 @@ void in_new_process(const Body& body) {
 
 TEST(Engine, PicksAmongTheSmallestInputsThatHaveEachFeature) {
   in_new_process([] {
-    engine::start(1);
-    engine::add("a long one", {1});
-    engine::add("short", {1});
-    engine::add("another", {1, 2});
-    engine::add("nothing new in this", {1, 2});
+    libfuzzer::start(1);
+    libfuzzer::add("a long one", {1});
+    libfuzzer::add("short", {1});
+    libfuzzer::add("another", {1, 2});
+    libfuzzer::add("nothing new in this", {1, 2});
     std::set<std::string> picked;
     int crossovers = 0;
     for (int i = 0; i < 300; ++i) {
-      engine::pick([&](std::string_view first, std::string_view second) {
+      libfuzzer::pick([&](std::string_view first, std::string_view second) {
         picked.emplace(first);
         crossovers += second.empty() ? 0 : 1;
       });
@@ -36,21 +36,23 @@ TEST(Engine, PicksAmongTheSmallestInputsThatHaveEachFeature) {
     picked.erase("");
     EXPECT_EQ(picked, (std::set<std::string>{"another", "short"}));
     EXPECT_TRUE(crossovers > 15 && crossovers < 150) << crossovers;
-    EXPECT_THROW(engine::pick([](auto /*first*/, auto /*second*/) { throw Interrupted{}; }),
+    EXPECT_THROW(libfuzzer::pick([](auto /*first*/, auto /*second*/) { throw Interrupted{}; }),
                  Interrupted);
   });
 }
 
 // The share of mutants, for a compiler whose features are ops.
 double share_mutated(Store& store, bool feedback, std::int64_t programs) {
-  const Environment target = Aim::assumed_target("cpu");
+  const Environment target = GeneratorOptions::assumed_target("cpu");
   Search search({.seed = 1, .feedback = feedback}, store.begin_campaign(target, 1, "default", 1),
                 store, target);
   double mutated = 0;
   for (std::int64_t index = 0; index < programs; ++index) {
     search.catch_up(index);
     const Candidate candidate = search.next(index);
-    mutated += !candidate.bets.empty() || candidate.program == generate_program(1, index) ? 0 : 1;
+    mutated += !candidate.bandit_choices.empty() || candidate.program == generate_program(1, index)
+                   ? 0
+                   : 1;
     Verdict verdict;
     for (const Op& op : candidate.program.ops)
       verdict.features.push_back(static_cast<std::uint32_t>(stable_hash(op.schema)));
@@ -81,30 +83,30 @@ TEST(Search, KeepsWhatReachedSomethingNewAndMutatesMoreAsThatGrows) {
 TEST(Search, AWorkerThatIsKilledCostsTheCorpusNoEntry) {
   const ScratchFolder folder;
   Store store(folder.path() / "test.db", Store::Mode::create);
-  const Environment target = Aim::assumed_target("cpu");
+  const Environment target = GeneratorOptions::assumed_target("cpu");
   const Id campaign = store.begin_campaign(target, 1, "default", 1);
   store.add_to_corpus("default", program_of({{DType::float32, {1, 2}}}, {{"neg", {x0}}}));
   Search search({.feedback = true}, campaign, store, target);
   const Id entry = store.claim_untried_entry(campaign, "default").value().id;
-  search.learn({.entry = entry}, {.outcome = Outcome::inconclusive, .is_disturbed = true});
+  search.learn({.entry = entry}, {.outcome = Outcome::inconclusive, .is_transient = true});
   store.minimize_corpus();
   EXPECT_EQ(store.corpus_parts().at(0).entries, 1);
 }
 
-TEST(Portfolio, FavoursTheChoiceThatKeepsReachingNewCodeAndGivesUpNoneThatIsOpen) {
+TEST(Bandit, FavoursTheChoiceThatKeepsReachingNewCodeAndGivesUpNoneThatIsOpen) {
   std::vector<bool> is_open(12, true);
   is_open.back() = false;
-  Portfolio portfolio(is_open);
+  Bandit bandit(is_open);
   Random random(1, 0);
   std::vector<int> chosen(is_open.size());
   for (int i = 0; i < 5000; ++i) {
-    const std::size_t choice = portfolio.choose(random).value();
-    portfolio.learn(choice, choice == 3 ? 9 : 0);
+    const std::size_t choice = bandit.choose(random).value();
+    bandit.learn(choice, choice == 3 ? 9 : 0);
     chosen.at(choice) += i < 1000 ? 0 : 1;
   }
   EXPECT_GT(chosen[3], 3000);
   EXPECT_EQ(std::find(chosen.begin(), chosen.end(), 0), chosen.end() - 1);
-  EXPECT_EQ(Portfolio({false}).choose(random), std::nullopt);
+  EXPECT_EQ(Bandit({false}).choose(random), std::nullopt);
 }
 
 TEST(Steering, FearsTraitsThatMostlyLeadToAFindingAndNotThoseThatSeldomDo) {

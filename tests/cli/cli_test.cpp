@@ -1,7 +1,7 @@
 // The commands, as far as they go without a compiler.
 #include "tests/support/cli.h"
 
-#include "ir/json.h"
+#include "ops/validate.h"
 
 namespace viewfuzz {
 namespace {

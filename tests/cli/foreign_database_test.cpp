@@ -85,9 +85,10 @@ TEST_F(ForeignDatabase, AModuleThatOnlyItNamesIsNotImported) {
 }
 
 TEST_F(ForeignDatabase, AModuleThatTheUserNamesIsNotTakenFromTheDatabasesFolder) {
-  const Environment wanted = wanted_environment({{"--backend", "mine:run"}, target_flags()},
-                                                {.backend = "mine:run", .backend_path = "/theirs"});
-  EXPECT_EQ(std::tuple(wanted.backend, wanted.backend_path), std::tuple("mine:run", ""));
+  const Environment wanted =
+      wanted_environment({{"--backend", "mine:run"}, target_flags()},
+                         {.backend = Backend::named("mine:run"), .backend_path = "/theirs"});
+  EXPECT_EQ(std::tuple(wanted.backend.name(), wanted.backend_path), std::tuple("mine:run", ""));
 }
 
 TEST_F(ForeignDatabase, ReadingNeedsNoWritingAndUpgradesNothing) {

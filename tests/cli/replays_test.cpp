@@ -4,10 +4,10 @@
 #include <gtest/gtest.h>
 
 #include "campaign/reproduction.h"
-#include "tests/support/fake_target.h"
-#include "tests/support/programs.h"
 #include "judge/judge.h"
 #include "oracles/symptom.h"
+#include "tests/support/fake_target.h"
+#include "tests/support/programs.h"
 
 namespace viewfuzz {
 namespace {
@@ -30,13 +30,17 @@ class Replaying : public testing::Test {
   }
 
   std::function<Behaviour(int run)> behaviour;
-  FakeTarget target{[this](const Program& /*program*/, const std::string& /*backend*/, Side& side) {
-    if (behaviour(target.runs) == Behaviour::wrong_value) side.calls[0].outputs[0].data[3] ^= 1U;
-    if (behaviour(target.runs) == Behaviour::raises) raise_in(side, "KeyError", "no such node");
-  }};
+  FakeTarget target{
+      [this](const Program& /*program*/, const Backend& /*backend*/, SideResult& side) {
+        if (behaviour(target.runs) == Behaviour::wrong_value)
+          side.calls[0].outputs[0].data[3] ^= 1U;
+        if (behaviour(target.runs) == Behaviour::raises) raise_in(side, "KeyError", "no such node");
+      }};
   Program program = program_of({{DType::float32, {1, 2}}}, {{"neg", {x0}}});
-  Finding finding{
-      .kind = "compile_error", .severity = "medium", .stage = "inductor", .reproduction = {5, 5}};
+  Finding finding{.kind = Kind::compile_error,
+                  .severity = Severity::medium,
+                  .stage = Stage::inductor,
+                  .reproduction = {5, 5}};
   Environment found = target.environment();
   int rounds = 0;
 };
@@ -50,7 +54,7 @@ TEST(Reproducing, TheRarerABugTheMorePassesItNeeds) {
 }
 
 TEST_F(Replaying, AFindingIsFixedOnceItPassesInSeveralProcesses) {
-  EXPECT_EQ(replayed().finding.status, "fixed");
+  EXPECT_EQ(replayed().finding.status, Status::fixed);
   EXPECT_EQ(rounds, kReplayRounds);
   EXPECT_GE(target.runs, passes_needed(finding.reproduction));
 }
@@ -68,44 +72,44 @@ TEST_F(Replaying, AFlakyFindingIsMeasuredAndIsNotFixedByLuck) {
 TEST_F(Replaying, ABugThatIsTooRareToTellStaysOpen) {
   finding.reproduction = {1, 100};
   const Replay replay = replayed();
-  EXPECT_EQ(replay.finding.status, "new");
+  EXPECT_EQ(replay.finding.status, Status::fresh);
   EXPECT_HAS(replay.caveat, "too rarely");
 }
 
 TEST_F(Replaying, APassUnderOtherSettingsOrOnOtherHardwareFixesNothing) {
   found.settings["TORCHINDUCTOR_FREEZING"] = "1";
-  EXPECT_EQ(replayed().finding.status, "new");
+  EXPECT_EQ(replayed().finding.status, Status::fresh);
   EXPECT_EQ(replayed().caveat,
             "it was found with TORCHINDUCTOR_FREEZING=1, and this run has no settings");
   found.settings.clear();
   found.vector_isa = "avx512";
-  EXPECT_EQ(replayed().finding.status, "new");
-  finding.stage = "aot_autograd";
-  EXPECT_EQ(replayed().finding.status, "fixed");
+  EXPECT_EQ(replayed().finding.status, Status::fresh);
+  finding.stage = Stage::aot_autograd;
+  EXPECT_EQ(replayed().finding.status, Status::fixed);
 }
 
 TEST_F(Replaying, AFixedFindingThatFailsInAnotherWayHasRegressedAndSaysHow) {
-  finding.status = "fixed";
+  finding.status = Status::fixed;
   behaviour = [](int /*run*/) { return Behaviour::wrong_value; };
   const Replay replay = replayed();
-  EXPECT_EQ(replay.trial.outcome, "fails differently");
+  EXPECT_EQ(replay.trial.outcome, TrialOutcome::fails_differently);
   EXPECT_EQ(std::tuple(replay.finding.status, replay.finding.kind, replay.finding.severity),
-            std::tuple("regressed", "value", "high"));
+            std::tuple(Status::regressed, Kind::value, Severity::high));
   EXPECT_HAS(replay.body.repro, "def program(");
 }
 
 TEST_F(Replaying, OnlyAFailureInAFreshProcessIsARegression) {
-  finding.status = "fixed";
+  finding.status = Status::fixed;
   behaviour = [](int /*run*/) { return Behaviour::raises; };
-  EXPECT_EQ(replayed().finding.status, "regressed");
+  EXPECT_EQ(replayed().finding.status, Status::regressed);
   target.script_exit_code = 0;
-  EXPECT_EQ(replayed().finding.status, "fixed");
+  EXPECT_EQ(replayed().finding.status, Status::fixed);
 }
 
 TEST(Reproducing, ALowFindingDoesNotPassWhileAnotherLowFailureIsLeft) {
   const Verdict verdict{Outcome::diverge, {{.kind = Kind::layout, .severity = Severity::low}}};
-  EXPECT_EQ(outcome_for("result low", verdict), "fails differently");
-  EXPECT_EQ(outcome_for("result high", verdict), "passes");
+  EXPECT_EQ(outcome_for("result low", verdict), TrialOutcome::fails_differently);
+  EXPECT_EQ(outcome_for("result high", verdict), TrialOutcome::passes);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "ir/json.h"
+#include "ops/validate.h"
 #include "python/render.h"
 #include "target/protocol.h"
 #include "triage/known_bugs.h"

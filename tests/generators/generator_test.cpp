@@ -6,8 +6,8 @@
 
 #include "generators/inputs.h"
 #include "ir/json.h"
-#include "python/render.h"
 #include "ir/switches.h"
+#include "python/render.h"
 #include "reference/interpreter.h"
 #include "tests/support/programs.h"
 
@@ -51,7 +51,7 @@ TEST(Generator, CallsTwiceWithTheSameLayoutsAndOtherData) {
 TEST(Generator, ReachesEveryOpDtypeAndKindOfInput) {
   std::set<std::string> seen;
   std::vector<Program> programs = sample(3000);
-  Aim on_gpu{.target = Aim::assumed_target("cuda")};
+  GeneratorOptions on_gpu{.target = GeneratorOptions::assumed_target("cuda")};
   for (int index = 0; index < 1000; ++index) programs.push_back(generate_program(7, index, on_gpu));
   on_gpu.target.subclass = "torchao-int8";
   for (int index = 0; index < 30; ++index) programs.push_back(generate_program(7, index, on_gpu));
@@ -91,10 +91,11 @@ TEST(Generator, ReachesEveryOpDtypeAndKindOfInput) {
 }
 
 TEST(Generator, KeepsToTheFiltersAndToWhatTheTargetCanDo) {
-  Aim aim{.ops = {.without = {"view", "add"}}, .dtypes = {.only = {"float16", "uint8", "bool"}}};
-  aim.target.lacks = {"custom_op", "triton", "emulate_precision_casts", "disk_cache"};
+  GeneratorOptions generator{.ops = {.without = {"view", "add"}},
+                             .dtypes = {.only = {"float16", "uint8", "bool"}}};
+  generator.target.lacks = {"custom_op", "triton", "emulate_precision_casts", "disk_cache"};
   for (int index = 0; index < 400; ++index) {
-    const Program program = generate_program(1, index, aim);
+    const Program program = generate_program(1, index, generator);
     EXPECT_FALSE(program.compile.disk_cache ||
                  program.compile.switches.contains(std::string(kRoundCasts)));
     for (const Op& op : program.ops)
@@ -102,7 +103,7 @@ TEST(Generator, KeepsToTheFiltersAndToWhatTheTargetCanDo) {
                    role_of(op) == "custom op");
     const Expectation expectation = expect_generated(program);
     for (const ExpectedTensor& output : expectation.front().outputs)
-      EXPECT_TRUE(aim.dtypes.allows(name_of(output.dtype)));
+      EXPECT_TRUE(generator.dtypes.allows(name_of(output.dtype)));
   }
   EXPECT_HAS(
       error_of([] { generate_program(1, 0, {.ops = {{"view_as_real"}}, .dtypes = {{"int8"}}}); }),
@@ -173,7 +174,7 @@ TEST(Reference, AnswersAWrongArgumentWithAReasonOrAResult) {
       args[random.between(0, std::ssize(args) - 1)] = odd[random.between(0, std::ssize(odd) - 1)];
       try {
         expect_generated(changed);
-        render_module(changed, "inductor");
+        render_module(changed, Backend::inductor);
       } catch (const InvalidProgram&) {
         ++refused;
       } catch (const std::exception& error) {

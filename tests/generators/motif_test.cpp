@@ -16,10 +16,10 @@ struct Straight {
       : compile{.switches = liked.empty() ? std::set<std::string>{} : std::set{std::string(liked)}},
         random(seed, 0) {}
 
-  Aim aim;
+  GeneratorOptions generator;
   Compile compile;
   Random random;
-  Builder builder{random, aim, {std::vector<double>(all_dtypes().size(), 1), compile}};
+  Builder builder{random, generator, {std::vector<double>(all_dtypes().size(), 1), compile}};
   Fragment fragment{builder, random, nullptr};
 };
 
@@ -41,11 +41,11 @@ TEST(Motifs, MostlyGetToTheirEnd) {
 
 TEST(Motifs, CornersReachNearlyEveryOpWithEmptyAndWithFullTensors) {
   std::array<std::set<std::string>, 2> reached;
-  Aim aim;
-  aim.profile.shares = {.motif = 1, .backward = 0};
-  aim.profile.motifs = {"corners"};
+  GeneratorOptions generator;
+  generator.profile.shares = {.motif = 1, .backward = 0};
+  generator.profile.motifs = {"corners"};
   for (int index = 0; index < 500; ++index) {
-    const Program program = generate_program(1, index, aim);
+    const Program program = generate_program(1, index, generator);
     const std::vector<Input>& inputs = program.calls.front().inputs;
     const bool is_empty = !inputs.empty() && numel(inputs.front().layout.shape) == 0;
     for (const Op& op : program.ops) reached.at(is_empty ? 1 : 0).insert(op.schema);
@@ -89,11 +89,11 @@ TEST(Motifs, BothSpellingsOfRowwiseUnpackingAgreeWithTorchsOwnOp) {
 }
 
 TEST(Shards, AreCopiedOnlyBetweenTheSamePlacesOfTwoWeights) {
-  Aim aim;
-  aim.target.subclass = "torchao-int4";
+  GeneratorOptions generator;
+  generator.target.subclass = "torchao-int4";
   int copies = 0;
   for (int index = 0; index < 40; ++index) {
-    const Program program = generate_program(1, index, aim);
+    const Program program = generate_program(1, index, generator);
     Interpreter interpreter;
     interpreter.load(program.calls.front());
     for (const Op& op : program.ops) {

@@ -4,8 +4,9 @@
 
 #include "generators/generator.h"
 #include "generators/rebuilder.h"
-#include "ops/abilities.h"
 #include "ir/json.h"
+#include "ops/abilities.h"
+#include "ops/validate.h"
 #include "python/render.h"
 #include "tests/support/programs.h"
 #include "triage/signature.h"
@@ -14,15 +15,16 @@ namespace viewfuzz {
 namespace {
 
 // A line of descent, with a crossover at every third step.
-std::vector<std::pair<Program, Program>> parents_and_children(const Aim& aim, int steps) {
+std::vector<std::pair<Program, Program>> parents_and_children(const GeneratorOptions& generator,
+                                                              int steps) {
   std::vector<std::pair<Program, Program>> pairs;
   Random random(1, 0);
   Program parent;
   for (int step = 0; step < steps; ++step) {
-    if (step % 10 == 0) parent = generate_program(1, step, aim);
+    if (step % 10 == 0) parent = generate_program(1, step, generator);
     const std::optional<Program> child =
-        step % 3 == 2 ? cross_over(random, aim, parent, generate_program(2, step, aim))
-                      : mutate(random, aim, parent);
+        step % 3 == 2 ? cross_over(random, generator, parent, generate_program(2, step, generator))
+                      : mutate(random, generator, parent);
     if (child) pairs.emplace_back(std::exchange(parent, *child), *child);
   }
   return pairs;
@@ -46,16 +48,17 @@ TEST(Mutator, ChildrenAreValidCheckedAndLikeTheirParents) {
 }
 
 TEST(Mutator, KeepsToTheProfileTheFiltersAndTheBackend) {
-  const Aim aim{profile_named("forward"),
-                {.without = {"flip", "view"}},
-                {.only = {"float32", "int64", "bool"}}};
-  for (const auto& [parent, child] : parents_and_children(aim, 60)) {
+  const GeneratorOptions generator{profile_named("forward"),
+                                   {.without = {"flip", "view"}},
+                                   {.only = {"float32", "int64", "bool"}}};
+  for (const auto& [parent, child] : parents_and_children(generator, 60)) {
     EXPECT_TRUE(child.compile == Compile{} && !any_input(child, &Input::requires_grad));
-    for (const Op& op : child.ops) EXPECT_TRUE(aim.allows(op_info(op))) << op.schema;
-    for (const Input& input : child.calls[0].inputs) EXPECT_TRUE(aim.allows(input.layout.dtype));
+    for (const Op& op : child.ops) EXPECT_TRUE(generator.allows(op_info(op))) << op.schema;
+    for (const Input& input : child.calls[0].inputs)
+      EXPECT_TRUE(generator.allows(input.layout.dtype));
   }
-  Aim exported;
-  exported.target.backend = "aoti";
+  GeneratorOptions exported;
+  exported.target.backend = Backend::aoti;
   for (const auto& [parent, child] : parents_and_children(exported, 30))
     EXPECT_TRUE(suits_export(child));
 }
@@ -63,9 +66,9 @@ TEST(Mutator, KeepsToTheProfileTheFiltersAndTheBackend) {
 TEST(Rebuilder, CarriesADtypeAndASizeThroughTheProgram) {
   const Program source =
       program_of({{DType::float32, {1, 2, 3}}}, {{"neg", {x0}}, {"expand", {t(0), Shape{2, 3}}}});
-  const Aim aim;
+  const GeneratorOptions generator;
   Random random(1, 0);
-  Builder builder(random, aim, {.plain_inputs = true});
+  Builder builder(random, generator, {.plain_inputs = true});
   Rebuilder rebuilder(builder, random, source);
   rebuilder.keep_inputs();
   rebuilder.retype(DType::float32, DType::float64);
@@ -77,9 +80,9 @@ TEST(Rebuilder, CarriesADtypeAndASizeThroughTheProgram) {
 TEST(Rebuilder, ASizeThatStandsInEveryDimDoesNotGrowHuge) {
   const Program source =
       program_of({{DType::float32, std::vector<Real>(8), Shape{2, 2, 2}}}, {{"neg", {x0}}});
-  const Aim aim;
+  const GeneratorOptions generator;
   Random random(1, 0);
-  Builder builder(random, aim, {});
+  Builder builder(random, generator, {});
   Rebuilder rebuilder(builder, random, source);
   rebuilder.resize(2, 1100);
   EXPECT_FALSE(rebuilder.append(0));

@@ -2,11 +2,12 @@
 
 #include <cmath>
 
+#include "base/files.h"
 #include "generators/generator.h"
 #include "ir/json.h"
+#include "ops/validate.h"
 #include "python/render.h"
 #include "reference/interpreter.h"
-#include "base/files.h"
 #include "tests/support/paths.h"
 #include "tests/support/programs.h"
 

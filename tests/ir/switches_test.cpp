@@ -2,8 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "ops/abilities.h"
 #include "ir/json.h"
+#include "ops/abilities.h"
+#include "ops/validate.h"
 #include "python/render.h"
 #include "tests/support/result.h"
 
@@ -16,7 +17,7 @@ TEST(SwitchTable, AStoredProgramMayNameARetiredSwitchAndANewOneNeverGetsIt) {
   program.compile.switches = {"reorder-loops", "block-pointers"};
   EXPECT_EQ(program_from_json(to_json(program)), program);
   EXPECT_EQ(why_invalid(program), "no error");
-  EXPECT_EQ(obstacle(gpu, "inductor", program), std::nullopt);
+  EXPECT_EQ(why_cannot_run(gpu, Backend::inductor, program), std::nullopt);
   EXPECT_HAS(render_options(program.compile), R"("triton.use_block_ptr": True)");
   for (const std::string& name : program.compile.switches)
     EXPECT_FALSE(can_use(gpu, switch_named(name)));

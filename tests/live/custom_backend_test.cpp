@@ -1,7 +1,7 @@
 #include "judge/custom_backend.h"
 
 #include "cli/command.h"
-#include "ir/json.h"
+#include "ops/validate.h"
 #include "target/worker.h"
 #include "tests/support/cli.h"
 
@@ -18,9 +18,10 @@ TEST(LiveOwnFaults, AnHonestBackendIsNotChargedWithABugOfAotAutograd) {
       program_from_json(read_file(source_root() / "corpus/findings/unfold_write.json"));
   const Verdict verdict = judge(worker, program);
   ASSERT_EQ(verdict.outcome, Outcome::diverge) << verdict.reason;
-  EXPECT_HAS(only_own_faults(worker, program, verdict).reason, "AOTAutograd fails in the same way");
+  EXPECT_HAS(without_torch_failures(worker, program, verdict).reason,
+             "AOTAutograd fails in the same way");
 
-  Route on_dynamo = "graph_runner:plain";
+  RunOptions on_dynamo = "graph_runner:plain";
   on_dynamo.explains = true;
   EXPECT_TRUE(worker.run(program, on_dynamo).steps.empty());
 }

@@ -1,6 +1,6 @@
 // Users' scripts, through real Dynamo and AOTAutograd.
-#include "cli/command.h"
 #include "base/sandbox.h"
+#include "cli/command.h"
 #include "tests/support/cli.h"
 
 namespace viewfuzz {

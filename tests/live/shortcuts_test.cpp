@@ -1,18 +1,18 @@
 // Batches of programs, through a real worker.
 #include "cli/command.h"
 
+#include "judge/judge.h"
 #include "target/worker.h"
 #include "tests/support/cli.h"
-#include "judge/judge.h"
 
 namespace viewfuzz {
 namespace {
 
-Route quick(const std::string& backend) {
-  Route route = backend;
-  route.shortcuts = route.feedback = true;
-  route.may_skip_dynamo = backend == "inductor";
-  return route;
+RunOptions quick(const Backend& backend) {
+  RunOptions run_options = backend;
+  run_options.shortcuts = run_options.feedback = true;
+  run_options.may_skip_dynamo = backend == Backend::inductor;
+  return run_options;
 }
 
 std::string outcomes(const std::vector<Verdict>& verdicts) {
@@ -24,7 +24,7 @@ std::string outcomes(const std::vector<Verdict>& verdicts) {
 
 class LiveWorker : public testing::Test {
  protected:
-  static Environment on_cpu(const std::string& backend) {
+  static Environment on_cpu(const Backend& backend) {
     return {wanted_environment({{}, {}}).python, "cpu", backend, source_root() / "tests/backends"};
   }
 
@@ -43,18 +43,18 @@ TEST_F(LiveWorker, EachProgramOfABatchGetsItsOwnVerdictAndFeatures) {
       of_four({{"neg", {x0}}}), of_four({{"unfold", {x0, 0, 1, 2}}, {"mul_.Tensor", {t(0), 2}}}),
       program_of({{DType::float16, std::vector<Real>(12, 1)}}, {{"sum", {x0, DType::boolean}}}),
       trained, of_four({{"flip", {x0, Shape{0}}}}, DType::int32)};
-  Worker worker(on_cpu("inductor"), Seconds(300), scratch.path());
-  const std::vector<Verdict> verdicts = judge_all(worker, programs, quick("inductor"));
+  Worker worker(on_cpu(Backend::inductor), Seconds(300), scratch.path());
+  const std::vector<Verdict> verdicts = judge_all(worker, programs, quick(Backend::inductor));
   // The third has a kernel that does not build, where Inductor vectorises.
   EXPECT_EQ(outcomes(verdicts),
             cat("agree mutation ", outcomes({judge(worker, programs[2])}), " agree agree"));
 
-  Route dry = quick("inductor");
+  RunOptions dry = quick(Backend::inductor);
   dry.is_dry = true;
   EXPECT_EQ(judge(worker, of_four({{"abs", {x0}}}), dry).outcome, Outcome::inconclusive);
 
   // Code is reported when it is first reached, and decisions every time.
-  const Features again = judge(worker, programs[0], quick("inductor")).features;
+  const Features again = judge(worker, programs[0], quick(Backend::inductor)).features;
   const auto decisions = [](Features features) {
     std::erase_if(features, [](Feature feature) { return kind_of(feature) != kDecisionKind; });
     return features;
@@ -70,7 +70,7 @@ TEST_F(LiveWorker, EachProgramOfABatchGetsItsOwnVerdictAndFeatures) {
 TEST_F(LiveWorker, ATorchWithoutBytecodeGetsAFolderForIt) {
   setenv("PYTHONPYCACHEPREFIX", (scratch.path() / "nothing").c_str(), 1);
   setenv("PYTHONDONTWRITEBYTECODE", "1", 1);
-  Worker worker(on_cpu("aot_eager"), Seconds(300), scratch.path());
+  Worker worker(on_cpu(Backend::aot_eager), Seconds(300), scratch.path());
   EXPECT_HAS(worker.run_script("import sys; print(sys.pycache_prefix)").output, "/bytecode\n");
   EXPECT_FALSE(std::filesystem::is_empty(scratch.path() / "bytecode"));
   unsetenv("PYTHONPYCACHEPREFIX");

@@ -2,8 +2,8 @@
 #include <regex>
 
 #include "cli/command.h"
-#include "ops/abilities.h"
 #include "ir/switches.h"
+#include "ops/abilities.h"
 #include "target/gpus.h"
 #include "target/worker.h"
 #include "tests/support/cli.h"
@@ -80,11 +80,11 @@ std::map<std::string, Program> programs_for_switches() {
 // Without what differs from one compile to the next: comments, paths and the autotuner's choices.
 std::string generated_code(Worker& worker, const Program& program) {
   static const std::regex varying(R"(^\s*#|/tmp/|tl\.constexpr =|num_(warps|stages)|_meta=)");
-  Route route = "inductor";
-  route.explains = true;
-  route.shortcuts = route.is_dry = !is_cuda(worker.environment());
-  const Observation seen = worker.run(program, route);
-  EXPECT_EQ(seen.compiled.fate, Fate::returned) << seen.compiled.error.message;
+  RunOptions run_options = Backend::inductor;
+  run_options.explains = true;
+  run_options.shortcuts = run_options.is_dry = !is_cuda(worker.environment());
+  const Observation seen = worker.run(program, run_options);
+  EXPECT_EQ(seen.compiled.status, RunStatus::returned) << seen.compiled.error.message;
   std::vector<std::string> lines = split_lines(seen.code);
   std::erase_if(lines, [](const std::string& line) { return std::regex_search(line, varying); });
   return join(lines, "\n");

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "generators/random.h"
-#include "numeric/interval.h"
 #include "ir/layout.h"
+#include "numeric/interval.h"
 
 namespace viewfuzz {
 namespace {

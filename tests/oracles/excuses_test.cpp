@@ -13,10 +13,10 @@ Program negation() { return program_of({{DType::float32, {1, 2}}}, {{"neg", {x0}
 
 std::string_view outcome_of_error(const Program& program, const std::string& type,
                                   const std::string& message,
-                                  Side Observation::*side = &Observation::compiled) {
+                                  SideResult Observation::*side = &Observation::compiled) {
   Observation seen = faithful_observation(program);
   raise_in(seen.*side, type, message);
-  return name_of(reach_verdict(program, expect(program), seen).outcome);
+  return name_of(make_verdict(program, expect(program), seen).outcome);
 }
 
 TEST(Excuses, NoValidChoicesIsARefusalOnlyIfATenWasRuledOutAndNoTemplateExists) {
@@ -40,7 +40,7 @@ TEST(Excuses, NoValidChoicesIsARefusalOnlyIfATenWasRuledOutAndNoTemplateExists) 
 
 TEST(Excuses, AnAbsurdAllocationIsNoLackOfMemory) {
   const auto on_gpu = [](const std::string& size,
-                         Side Observation::*side = &Observation::compiled) {
+                         SideResult Observation::*side = &Observation::compiled) {
     return outcome_of_error(negation(), "OutOfMemoryError",
                             cat("CUDA out of memory. Tried to allocate ", size,
                                 ". GPU 0 has a total capacity of 79.11 GiB"),
@@ -78,7 +78,7 @@ TEST(Excuses, MemoryPlanningMayCopyAComplexViewOfATemporaryAndNoOtherView) {
     program.compile = compile;
     Observation seen = faithful_observation(program);
     seen.compiled.calls[0].outputs[1].address += 4096;
-    return name_of(reach_verdict(program, expect(program), seen).outcome);
+    return name_of(make_verdict(program, expect(program), seen).outcome);
   };
   const Compile planned{.switches = {"memory-planning"}};
   EXPECT_EQ(outcome_if_copied({"view_as_complex", {t(0)}}, planned), "agree");

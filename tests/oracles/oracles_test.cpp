@@ -15,11 +15,11 @@ const Program kClone = program_of({kGrid}, {{"clone", {x0}}});
 Verdict verdict_if(const Program& program, const std::function<void(Observation&)>& change) {
   Observation observation = faithful_observation(program);
   change(observation);
-  return reach_verdict(program, expect_generated(program), observation);
+  return make_verdict(program, expect_generated(program), observation);
 }
 
 // "severity kind: detail" for each failure, after the last compiled call is changed.
-std::string report_if(const Program& program, const std::function<void(SeenCall&)>& change) {
+std::string report_if(const Program& program, const std::function<void(ObservedCall&)>& change) {
   const Verdict verdict =
       verdict_if(program, [&](Observation& seen) { change(seen.compiled.calls.back()); });
   return join(verdict.failures, "; ", [](const Failure& failure) {
@@ -35,7 +35,7 @@ TEST(Oracles, AgreeWithAFaithfulCompiler) {
 }
 
 TEST(ValueOracle, ReportsOneUnitInTheLastPlace) {
-  EXPECT_EQ(report_if(kClone, [](SeenCall& call) { call.outputs[0].data[8] ^= 1U; }),
+  EXPECT_EQ(report_if(kClone, [](ObservedCall& call) { call.outputs[0].data[8] ^= 1U; }),
             "high value: output[1, 0]: eager 3.0, compiled 3.0000002");
 }
 
@@ -52,18 +52,19 @@ TEST(ValueOracle, LooksAtTheSecondCallToo) {
 TEST(ValueOracle, RanksTheSignOfAZeroLowEvenBehindABitcast) {
   const Program program =
       program_of({{DType::float32, {0}}}, {{"neg", {x0}}, {"view.dtype", {t(0), DType::int32}}});
-  EXPECT_HAS(report_if(program, [](SeenCall& call) { call.outputs[0].data[3] = 0; }), "low value");
+  EXPECT_HAS(report_if(program, [](ObservedCall& call) { call.outputs[0].data[3] = 0; }),
+             "low value");
 }
 
 TEST(ValueOracle, AcceptsAnyNanAfterArithmeticButNoNumber) {
   const Program program = program_of({{DType::float32, {-1}}}, {{"sqrt", {x0}}});
   EXPECT_EQ(report_if(program,
-                      [](SeenCall& call) {
+                      [](ObservedCall& call) {
                         call.outputs[0].data = {1, 2, 0xff, 0x7f};
                       }),
             "");
   EXPECT_HAS(report_if(program,
-                       [](SeenCall& call) {
+                       [](ObservedCall& call) {
                          call.outputs[0].data = {0, 0, 0, 0};
                        }),
              "high value");
@@ -72,46 +73,50 @@ TEST(ValueOracle, AcceptsAnyNanAfterArithmeticButNoNumber) {
 TEST(MutationOracle, ReportsAWriteOutsideTheInputsView) {
   Program program = program_of({{DType::uint8, {1, 2, 3, 4}}}, {{"add_.Tensor", {x0, 1}}});
   program.calls[0].inputs[0].layout = {DType::uint8, {2}, {2}, 0};
-  EXPECT_EQ(report_if(program, [](SeenCall& call) { call.buffers[0][1] = 3; }),
+  EXPECT_EQ(report_if(program, [](ObservedCall& call) { call.buffers[0][1] = 3; }),
             "high mutation: base[1] after the call: eager 2, compiled 3");
 }
 
 TEST(AliasOracle, ReportsACloneThatSharesItsInput) {
-  EXPECT_EQ(
-      report_if(kClone, [](SeenCall& call) { call.outputs[0].address = call.inputs[0].address; }),
-      "high alias: a write to output changes x: eager no, compiled yes");
+  EXPECT_EQ(report_if(kClone,
+                      [](ObservedCall& call) { call.outputs[0].address = call.inputs[0].address; }),
+            "high alias: a write to output changes x: eager no, compiled yes");
 }
 
 TEST(AliasOracle, ReportsAViewThatBecameACopy) {
   EXPECT_HAS(report_if(program_of({kGrid}, {{"transpose.int", {x0, 0, 1}}}),
-                       [](SeenCall& call) { call.outputs[0].address += 4096; }),
+                       [](ObservedCall& call) { call.outputs[0].address += 4096; }),
              "medium alias");
 }
 
 TEST(AliasOracle, AcceptsNeighboursInOneAllocation) {
   EXPECT_EQ(
       report_if(kClone,
-                [](SeenCall& call) { call.outputs[0].address = call.inputs[0].address + 16; }),
+                [](ObservedCall& call) { call.outputs[0].address = call.inputs[0].address + 16; }),
       "");
 }
 
 TEST(MetadataOracles, ReportDtypeShapeAndCount) {
-  EXPECT_EQ(report_if(kClone, [](SeenCall& call) { call.outputs[0].dtype = "uint32"; }),
+  EXPECT_EQ(report_if(kClone, [](ObservedCall& call) { call.outputs[0].dtype = "uint32"; }),
             "high dtype: dtype of output: eager float32, compiled uint32");
   EXPECT_EQ(report_if(kClone,
-                      [](SeenCall& call) {
+                      [](ObservedCall& call) {
                         call.outputs[0].layout.shape = {4, 1};
                       }),
             "high shape: shape of output: eager (2, 2), compiled (4, 1)");
-  EXPECT_EQ(report_if(kClone, [](SeenCall& call) { call.outputs.clear(); }),
+  EXPECT_EQ(report_if(kClone, [](ObservedCall& call) { call.outputs.clear(); }),
             "high shape: number of outputs: eager 1, compiled 0");
 }
 
 TEST(LayoutOracle, ComparesOnlyTheStridesThatAddressSomething) {
   const Program row = program_of({{DType::float32, {1, 2}, Shape{1, 2}}}, {{"clone", {x0}}});
-  EXPECT_EQ(report_if(row, [](SeenCall& call) { call.outputs[0].layout.strides = {9, 1}; }), "");
+  EXPECT_EQ(report_if(row,
+                      [](ObservedCall& call) {
+                        call.outputs[0].layout.strides = {9, 1};
+                      }),
+            "");
   EXPECT_HAS(report_if(kClone,
-                       [](SeenCall& call) {
+                       [](ObservedCall& call) {
                          call.outputs[0].layout.strides = {1, 2};
                        }),
              "low layout");
@@ -120,18 +125,18 @@ TEST(LayoutOracle, ComparesOnlyTheStridesThatAddressSomething) {
 TEST(GradOracle, NamesTheInputWhoseGradientIsWrong) {
   Program program = program_of({kGrid, kGrid}, {{"mul.Tensor", {x0, x1}}});
   program.calls[0].inputs[1].requires_grad = true;
-  EXPECT_EQ(report_if(program, [](SeenCall& call) { call.gradients.at(0).data[4] ^= 1U; }),
+  EXPECT_EQ(report_if(program, [](ObservedCall& call) { call.gradients.at(0).data[4] ^= 1U; }),
             "high grad: y.grad[0, 1]: eager 4.0, compiled 4.0000005");
 }
 
 TEST(MemoryOracle, ReportsDamagedGuardBytes) {
-  EXPECT_HAS(report_if(kClone, [](SeenCall& call) { call.damaged = {0}; }),
+  EXPECT_HAS(report_if(kClone, [](ObservedCall& call) { call.damaged = {0}; }),
              "high memory: bytes outside the storage of x");
 }
 
 TEST(MetadataOracles, ReportAnInputThatIsLeftInAnotherShape) {
   EXPECT_EQ(report_if(program_of({kGrid}, {{"unsqueeze_", {x0, 0}}}, std::vector<Ref>{}),
-                      [](SeenCall& call) {
+                      [](ObservedCall& call) {
                         call.inputs[0].layout = contiguous_layout(DType::float32, {2, 2});
                       }),
             "high shape: shape of x after the call: eager (1, 2, 2), compiled (2, 2)");
@@ -140,7 +145,7 @@ TEST(MetadataOracles, ReportAnInputThatIsLeftInAnotherShape) {
 TEST(Verdict, RanksAnythingLowWhereAsStridedLeavesItsTensor) {
   const Program program =
       program_of({kGrid}, {{"select.int", {x0, 0, 0}}, {"as_strided", {t(0), Shape{3}, Shape{1}}}});
-  EXPECT_HAS(report_if(program, [](SeenCall& call) { call.outputs[0].data[0] ^= 1U; }),
+  EXPECT_HAS(report_if(program, [](ObservedCall& call) { call.outputs[0].data[0] ^= 1U; }),
              "low value");
 }
 
@@ -148,7 +153,7 @@ TEST(Verdict, LetsAnExportedProgramReturnACopyForAView) {
   const Program program = program_of({kGrid}, {{"transpose.int", {x0, 0, 1}}});
   Observation seen = faithful_observation(program);
   seen.compiled.calls[0].outputs[0].address += 4096;
-  EXPECT_EQ(reach_verdict(program, expect(program), seen, "aoti").outcome, Outcome::agree);
+  EXPECT_EQ(make_verdict(program, expect(program), seen, Backend::aoti).outcome, Outcome::agree);
 }
 
 TEST(Verdict, CountsWhatASubclassDeclaresUnsupported) {
@@ -164,7 +169,8 @@ TEST(Verdict, CountsWhatASubclassDeclaresUnsupported) {
 
   Observation seen = faithful_observation(program);
   raise_in(seen.compiled, "AssertionError", "Expected scale_and_zero to be contiguous");
-  EXPECT_EQ(reach_verdict(program, expect(program), seen, kUncompiled).outcome, Outcome::refused);
+  EXPECT_EQ(make_verdict(program, expect(program), seen, Backend::uncompiled).outcome,
+            Outcome::refused);
 }
 
 TEST(FateOracle, AnErrorIsTheProgramsOwnIfEagerCannotDifferentiateAWrittenInput) {
@@ -213,24 +219,25 @@ TEST(FateOracle, AnErrorIsTheProgramsOwnIfAnIndexThatEagerKeepsIsOverwritten) {
 }
 
 TEST(FateOracle, TellsErrorsCrashesAndHangsApart) {
-  const auto kind_for = [](Fate fate) {
-    return verdict_if(kClone, [=](Observation& seen) { seen.compiled = {fate}; })
+  const auto kind_for = [](RunStatus status) {
+    return verdict_if(kClone, [=](Observation& seen) { seen.compiled = {status}; })
         .failures.at(0)
         .kind;
   };
-  EXPECT_EQ(kind_for(Fate::raised), Kind::compile_error);
-  EXPECT_EQ(kind_for(Fate::died), Kind::crash);
-  EXPECT_EQ(kind_for(Fate::hung), Kind::timeout);
+  EXPECT_EQ(kind_for(RunStatus::raised), Kind::compile_error);
+  EXPECT_EQ(kind_for(RunStatus::died), Kind::crash);
+  EXPECT_EQ(kind_for(RunStatus::hung), Kind::timeout);
 }
 
 TEST(Verdict, NeverBlamesTheCompilerForWhatIsNotItsFault) {
   const auto outcome_if = [](const std::function<void(Observation&)>& change) {
     return verdict_if(kClone, change).outcome;
   };
-  EXPECT_EQ(outcome_if([](Observation& seen) { seen.eager = {Fate::raised}; }), Outcome::invalid);
-  EXPECT_EQ(outcome_if([](Observation& seen) { seen.eager = {Fate::died}; }),
+  EXPECT_EQ(outcome_if([](Observation& seen) { seen.eager = {RunStatus::raised}; }),
+            Outcome::invalid);
+  EXPECT_EQ(outcome_if([](Observation& seen) { seen.eager = {RunStatus::died}; }),
             Outcome::inconclusive);
-  EXPECT_EQ(outcome_if([](Observation& seen) { seen.compiled = {Fate::killed}; }),
+  EXPECT_EQ(outcome_if([](Observation& seen) { seen.compiled = {RunStatus::killed}; }),
             Outcome::inconclusive);
   EXPECT_EQ(outcome_if([](Observation& seen) { seen.backend_ran = false; }), Outcome::inconclusive);
   EXPECT_EQ(outcome_if([](Observation& seen) {
@@ -257,7 +264,7 @@ TEST(Verdict, NeverBlamesTheCompilerForWhatIsNotItsFault) {
             }),
             Outcome::refused);
   EXPECT_EQ(outcome_if([](Observation& seen) {
-              seen.compiled = {Fate::raised, {}, {"UserError", "GuardOnDataDependentSymNode"}};
+              seen.compiled = {RunStatus::raised, {}, {"UserError", "GuardOnDataDependentSymNode"}};
             }),
             Outcome::refused);
   EXPECT_EQ(outcome_if([](Observation& seen) {

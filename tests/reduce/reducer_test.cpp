@@ -4,10 +4,10 @@
 
 #include "generators/generator.h"
 #include "python/render.h"
+#include "reduce/edit.h"
 #include "reference/interpreter.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
-#include "reduce/edit.h"
 
 namespace viewfuzz {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <fstream>
 
-#include "generators/generator.h"
 #include "base/files.h"
 #include "base/scratch.h"
-#include "tests/support/result.h"
+#include "generators/generator.h"
 #include "reduce/edit.h"
+#include "tests/support/result.h"
 
 namespace viewfuzz {
 namespace {

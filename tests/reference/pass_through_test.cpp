@@ -2,9 +2,10 @@
 
 #include <cmath>
 
-#include "ir/json.h"
-#include "python/render.h"
 #include "base/files.h"
+#include "ir/json.h"
+#include "ops/validate.h"
+#include "python/render.h"
 #include "tests/support/paths.h"
 #include "tests/support/result.h"
 
@@ -58,9 +59,9 @@ TEST(PassThrough, FormatTwoStillOpensWhole) {
   const Program program = program_from_json(text);
   EXPECT_EQ(to_json(program) + '\n', text);
   EXPECT_EQ(why_invalid(program), "no error");
-  EXPECT_HAS(render_module(program, "inductor"),
+  EXPECT_HAS(render_module(program, Backend::inductor),
              R"(torch.ops.aten.gelu.default(x, approximate="tanh"))");
-  EXPECT_HAS(render_module(program, "inductor"), R"("dynamo", {"specialize_float": True})");
+  EXPECT_HAS(render_module(program, Backend::inductor), R"("dynamo", {"specialize_float": True})");
 }
 
 }  // namespace

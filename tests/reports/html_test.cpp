@@ -35,17 +35,17 @@ class HtmlReport : public ReportTest {
 };
 
 TEST_F(HtmlReport, FiltersSortsAndSearchesTheList) {
-  add("high", "known");
+  add(Severity::high, Status::known);
   Sample error = bare_sample();
-  error.finding = {.kind = "compile_error",
-                   .severity = "medium",
-                   .stage = "inductor",
+  error.finding = {.kind = Kind::compile_error,
+                   .severity = Severity::medium,
+                   .stage = Stage::inductor,
                    .title = "neg(): KeyError",
                    .note = "Since Tuesday"};
   error.body.program = program_of({{DType::int8, {1}}}, {{"neg", {x0}}});
   add(error, 5);
   add(full_sample(), 2);
-  add("low", "regressed");
+  add(Severity::low, Status::regressed);
   open();
   EXPECT_EQ(listed(), "3 2 4 1");
 
@@ -85,7 +85,7 @@ TEST_F(HtmlReport, FiltersSortsAndSearchesTheList) {
 
 TEST_F(HtmlReport, AnOpenedFindingShowsWhatDiffersAndWhoIsToBlame) {
   add(bare_sample());
-  store.add_trial(add(full_sample()), {{.torch = "2.14.1"}, "passes"});
+  store.add_trial(add(full_sample()), {{.torch = "2.14.1"}, TrialOutcome::passes});
   open();
   EXPECT_EQ(page->all(".elements, .memory, .traceback, .generated"), Texts{});
 
@@ -102,11 +102,11 @@ TEST_F(HtmlReport, AnOpenedFindingShowsWhatDiffersAndWhoIsToBlame) {
   EXPECT_EQ(page->all(".compiled path.shared").size(), 2);
   EXPECT_EQ(page->text(".culprit"), "aot_autograd \u203a pass remove_noop_ops");
   EXPECT_EQ(page->all(".blame .differs code"), (Texts{"aot_eager", "inductor"}));
-  EXPECT_EQ(page->text(".blame pre"), full_sample().body.exhibit.workaround);
+  EXPECT_EQ(page->text(".blame pre"), full_sample().body.details.workaround);
   EXPECT_EQ(page->all(".versions .badge"), (Texts{"found here", "passes"}));
   EXPECT_EQ(page->text(".traceback pre"), full_sample().body.traceback);
   page->click(".generated summary");
-  EXPECT_EQ(page->text(".generated pre"), full_sample().body.exhibit.code);
+  EXPECT_EQ(page->text(".generated pre"), full_sample().body.details.code);
 
   page->press("k");
   EXPECT_HAS(page->text("h2"), "#1 ");
@@ -145,7 +145,7 @@ TEST_F(HtmlReport, ShowsMarkupAsTextAndLinksOnlyToTheWeb) {
   EXPECT_EQ(page->text(".row .title"), kMarkup);
   EXPECT_EQ(page->text(".detail"), kMarkup);
   EXPECT_EQ(page->text(".traceback pre"), sample.body.traceback);
-  EXPECT_EQ(page->text(".blame pre"), sample.body.exhibit.workaround);
+  EXPECT_EQ(page->text(".blame pre"), sample.body.details.workaround);
   EXPECT_EQ(page->all(".mark p"), (Texts{"javascript:void(0)", kMarkup}));
   EXPECT_EQ(page->all("#finding a"), Texts{});
   page->press("j");

@@ -13,7 +13,7 @@ TEST_F(JsonReport, HoldsAFindingWithItsBodyMarkAndTrials) {
   finding.link = "https://example.org/1";
   finding.note = "seen before";
   store.mark(finding);
-  store.add_trial(finding.id, {{.torch = "2.14.1"}, "passes"});
+  store.add_trial(finding.id, {{.torch = "2.14.1"}, TrialOutcome::passes});
   store.save_collect_env(campaign, "PyTorch version: 2.11.0");
 
   nlohmann::json entry = parsed()["findings"][0];
@@ -52,11 +52,11 @@ TEST_F(JsonReport, GivesEachCampaignItsOwnTotalsAndSumsWhatWasTested) {
 }
 
 TEST_F(JsonReport, PutsNewAndRegressedFindingsFirst) {
-  const Id ignored = add("high", "ignored");
-  const Id fixed = add("high", "fixed");
-  const Id known = add("high", "known");
-  const Id low = add("low", "new");
-  const Id regressed = add("medium", "regressed");
+  const Id ignored = add(Severity::high, Status::ignored);
+  const Id fixed = add(Severity::high, Status::fixed);
+  const Id known = add(Severity::high, Status::known);
+  const Id low = add(Severity::low, Status::fresh);
+  const Id regressed = add(Severity::medium, Status::regressed);
   const nlohmann::json json = parsed();
   std::vector<Id> order;
   for (const nlohmann::json& finding : json.at("findings")) order.push_back(finding.at("id"));

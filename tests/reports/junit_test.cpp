@@ -30,11 +30,14 @@ class JunitReport : public ReportTest {
 };
 
 TEST_F(JunitReport, FailsOnlyForNewAndRegressedFindingsAboveLowSeverity) {
-  const std::map<Id, std::string> expected{
-      {add("high", "new"), "failure"},   {add("medium", "regressed"), "failure"},
-      {add("low", "new"), "skipped"},    {add("low", "regressed"), "skipped"},
-      {add("high", "known"), "skipped"}, {add("high", "ignored"), "skipped"},
-      {add("high", "fixed"), "pass"},    {add("low", "fixed"), "pass"}};
+  const std::map<Id, std::string> expected{{add(Severity::high, Status::fresh), "failure"},
+                                           {add(Severity::medium, Status::regressed), "failure"},
+                                           {add(Severity::low, Status::fresh), "skipped"},
+                                           {add(Severity::low, Status::regressed), "skipped"},
+                                           {add(Severity::high, Status::known), "skipped"},
+                                           {add(Severity::high, Status::ignored), "skipped"},
+                                           {add(Severity::high, Status::fixed), "pass"},
+                                           {add(Severity::low, Status::fixed), "pass"}};
   nlohmann::json read = suite();
   std::map<Id, std::string> outcomes;
   for (const nlohmann::json& entry : read["cases"])
@@ -65,7 +68,7 @@ TEST_F(JunitReport, KeepsMarkupAsTextAndShowsControlCharacters) {
 
 TEST_F(JunitReport, IsValidWhateverBytesTheTextHolds) {
   std::mt19937 random(1);
-  for (const char* status : {"new", "known", "fixed"}) {
+  for (const Status status : {Status::fresh, Status::known, Status::fixed}) {
     Sample sample = bare_sample();
     sample.finding.status = status;
     for (std::string* text : {&sample.finding.title, &sample.finding.detail, &sample.finding.note,

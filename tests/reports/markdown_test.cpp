@@ -36,16 +36,16 @@ TEST_F(MarkdownReport, ADraftSaysHowToGetWhatTheDatabaseLacks) {
 
 TEST_F(MarkdownReport, ADraftWarnsWhenCompiledIsTheCloserToFloat64) {
   Sample sample = full_sample();
-  sample.body.exhibit.elements[1].baseline = "0.5";
+  sample.body.details.elements[1].baseline = "0.5";
   EXPECT_HAS(draft(sample), "- [ ] Compiled is not further from float64 than eager");
-  sample.body.exhibit.elements[1].compiled = "nan";
+  sample.body.details.elements[1].compiled = "nan";
   EXPECT_HAS(draft(sample), "than eager in 1 of 1 element");
 }
 
 TEST_F(MarkdownReport, ADraftAboutIntegersAsksForNoBaseline) {
   Sample sample = full_sample();
-  sample.body.exhibit.subject = "output: int8[5]";
-  sample.body.exhibit.elements = {{"[0]", "1", "2", "1", "", true}};
+  sample.body.details.subject = "output: int8[5]";
+  sample.body.details.elements = {{"[0]", "1", "2", "1", "", true}};
   const std::string text = draft(sample);
   EXPECT_HAS(text, "| `[0]` | `1` | `2` | `1` |\n");
   EXPECT_FALSE(has(text, "float64"));
@@ -63,8 +63,8 @@ TEST_F(MarkdownReport, AKnownLinkReplacesTheSearchAndIsClickableOnlyIfItIsHttp) 
 
 TEST_F(MarkdownReport, TheSummaryCountsFindingsAndIsFollowedByEachDraft) {
   store.count_judged(campaign, 2, 1.0, 1.0);
-  add("high", "known");
-  add("medium", "new");
+  add(Severity::high, Status::known);
+  add(Severity::medium, Status::fresh);
   const std::string text = report({});
   EXPECT_HAS(text, "2 findings from 1 program in 1 campaign. **1 needs attention");
   EXPECT_TRUE(text.ends_with(report({"--finding", "2"}) + '\n' + report({"--finding", "#1"})));

@@ -18,27 +18,27 @@ class Summary : public ReportTest {
 };
 
 TEST_F(Summary, TellsOfEachChangeOnce) {
-  const Id first = add("high", "new");
-  add("high", "known");
+  const Id first = add(Severity::high, Status::fresh);
+  add(Severity::high, Status::known);
   EXPECT_EQ(news_line(read_report(store)), "1 new");
   tell();
-  set_status(first, "fixed");
-  add("low", "new");
+  set_status(first, Status::fixed);
+  add(Severity::low, Status::fresh);
   EXPECT_EQ(news_line(read_report(store)), "1 new, 1 fixed");
   EXPECT_HAS(report({"--format", "summary"}), "## Fixed\n\n| finding |");
   tell();
   EXPECT_HAS(report({"--format", "summary"}), "# viewfuzz: nothing new");
   EXPECT_HAS(report({"--format", "summary"}), "1 reported before and still open, and 1 known");
-  set_status(first, "regressed");
+  set_status(first, Status::regressed);
   EXPECT_EQ(news_line(read_report(store)), "1 regressed");
 }
 
 TEST_F(Summary, ANightsJUnitFailsOnlyForWhatIsNewThatNight) {
-  add("high", "new");
+  add(Severity::high, Status::fresh);
   tell();
   EXPECT_HAS(nightly_junit_report(read_report(store)), R"(failures="0")");
   EXPECT_HAS(junit_report(read_report(store)), R"(failures="1")");
-  add("medium", "new");
+  add(Severity::medium, Status::fresh);
   EXPECT_HAS(nightly_junit_report(read_report(store)), R"(tests="2" failures="1")");
 }
 
@@ -55,7 +55,7 @@ TEST_F(Summary, MarkupStaysText) {
 }
 
 TEST_F(Summary, ANightWithABrokenTorchSaysSoAndStillTellsOfWhatAnEarlierRunFound) {
-  add("high", "new");
+  add(Severity::high, Status::fresh);
   variables["GITHUB_STEP_SUMMARY"] = path("job.md");
   const std::vector<std::string> words{"nightly", "--python", "false", "--json", "-o", "out"};
   const Ran first = viewfuzz(words);

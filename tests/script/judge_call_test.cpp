@@ -24,7 +24,7 @@ TracedOp traced(const std::string& name, const Args& args, std::size_t result,
 ScriptCall call_with(const std::vector<TracedStep>& steps) {
   const Program program = program_of({{DType::float32, {1, 2}}}, {{"mul.Tensor", {x0, 3}}});
   return {.device = "cpu",
-          .backend = "inductor",
+          .backend = Backend::inductor,
           .call = program.calls[0],
           .buffer_elements = {2},
           .input_names = {"self.weight"},
@@ -129,7 +129,7 @@ TEST(ScriptCall, AnExcerptNamesTheElementOfTheWholeTensor) {
   call.trace.problem = "its tensors are too large";
   call.is_whole = false;
   call.unequal[0] = {2, {5, 20'000'001}};
-  for (Side* side : {&call.observation.eager, &call.observation.compiled})
+  for (SideResult* side : {&call.observation.eager, &call.observation.compiled})
     side->calls[0].outputs[0].layout = contiguous_layout(DType::float32, {3, 10'000'000});
   EXPECT_EQ(judged_with(call, {moving(1e-6), moving(1e-6), moving(1e-6)}).failures.at(0).detail,
             "output['y'] at [2, 1]: eager 6.0, compiled 7.0");
@@ -158,7 +158,7 @@ TEST(ScriptCall, WithItsOwnRandomNumbersACallAgreesOnlyThroughItsTwin) {
 
 TEST(ScriptCall, AModelThatIsSlowToCompileIsNoHang) {
   ScriptCall call = call_with({kTriple});
-  call.observation.compiled = {Fate::hung};
+  call.observation.compiled = {RunStatus::hung};
   EXPECT_EQ(judged_with(call, {}).failures.at(0).kind, Kind::timeout);
   call.ops = 500;
   EXPECT_HAS(judged_with(call, {}).reason, "Raise --timeout");

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "ir/json.h"
-#include "store/store.h"
 #include "base/scratch.h"
+#include "ops/validate.h"
+#include "store/store.h"
 #include "tests/support/paths.h"
 #include "tests/support/programs.h"
 

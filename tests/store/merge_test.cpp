@@ -91,7 +91,8 @@ TEST_F(Merge, FindingsThatShareASignatureBecomeOneWithTheSmallestProgramAndAllHi
   edit("b", [](Store& store) { Night(store, "2.12").find({"right"}, 2); });
   edit("c", [](Store& store) {
     Night night(store);
-    store.add_trial(night.find({"left", "right", "bridge"}, 4), {{.torch = "2.14"}, "passes"});
+    store.add_trial(night.find({"left", "right", "bridge"}, 4),
+                    {{.torch = "2.14"}, TrialOutcome::passes});
     store.add_tried_entry(night.campaign, "default", store.finding_body(1).program, {2, 3});
     store.add_coverage(night.campaign, {2, 3});
   });
@@ -114,16 +115,17 @@ TEST_F(Merge, MarksFromCopiesOfOneDatabaseAreAllKept) {
   merge({"a"}, "b");
   merge({"a"}, "c");
   edit("a", [](Store& store) {
-    store.mark({.id = 1, .status = "known", .link = "https://example.org/1"});
-    store.mark({.id = 2, .status = "ignored"});
+    store.mark({.id = 1, .status = Status::known, .link = "https://example.org/1"});
+    store.mark({.id = 2, .status = Status::ignored});
   });
   edit("b", [](Store& store) {
-    store.mark({.id = 1, .status = "known", .note = "mine"});
-    store.mark({.id = 2, .status = "fixed"}, Author::run);
+    store.mark({.id = 1, .status = Status::known, .note = "mine"});
+    store.mark({.id = 2, .status = Status::fixed}, Author::run);
   });
   edit("c", [](Store& store) {
-    store.mark({.id = 1, .status = "known", .link = "https://example.org/2", .note = "listed"},
-               Author::known_bug);
+    store.mark(
+        {.id = 1, .status = Status::known, .link = "https://example.org/2", .note = "listed"},
+        Author::known_bug);
   });
   const std::string all = merged_in_any_order({"a", "b", "c"});
   EXPECT_HAS(all, "one: 1 hits, known, https://example.org/1, mine, 3 marks");
@@ -132,7 +134,7 @@ TEST_F(Merge, MarksFromCopiesOfOneDatabaseAreAllKept) {
 
 TEST_F(Merge, ARegressionOutlivesACopyInWhichTheFindingIsStillFixed) {
   edit("a", [](Store& store) {
-    store.mark({.id = Night(store).find({"one"}), .status = "fixed"}, Author::run);
+    store.mark({.id = Night(store).find({"one"}), .status = Status::fixed}, Author::run);
   });
   merge({"a"}, "b");
   edit("b", [](Store& store) { Night(store, "2.12").find({"one"}, 3); });

@@ -26,7 +26,7 @@ TEST_F(Pruning, AMonthOfNightsKeepsEveryCountAndOnlyAWeekOfRows) {
     for (int i = 0; i < 9; ++i) night.hit("one");
     store.add_coverage(night.campaign, {1, 2, 3});
     store.add_trial(finding, {{.device = "cpu", .torch = cat("2.11.dev", number)},
-                              number < 5 ? "passes" : "fails"});
+                              number < 5 ? TrialOutcome::passes : TrialOutcome::fails});
     night.end();
     run_sql(file, "UPDATE campaigns SET active_at = datetime(active_at, '-25 hours')");
   }

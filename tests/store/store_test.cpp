@@ -16,7 +16,7 @@ const Program kProgram = program_of({{DType::float32, {1, 2}}}, {{"neg", {x0}}})
 class StoreTest : public testing::Test {
  protected:
   void add_hit(const std::string& symptom) {
-    store.add_hit(campaign, {0, "high", symptom}, {0, kProgram, kProgram});
+    store.add_hit(campaign, {0, Severity::high, symptom}, {0, kProgram, kProgram});
   }
 
   std::optional<Hit> claim(std::int64_t lane, Id in_campaign = 1) {
@@ -69,7 +69,7 @@ TEST_F(StoreTest, TheNextTorchTakesUpTheHitsThatAnEndedCampaignLeft) {
   add_hit("s");
   store.end_campaign(campaign, 1);
   EXPECT_FALSE(
-      claim(1, store.begin_campaign({.backend = "aoti", .torch = "2.14"}, 8, "default", 1)));
+      claim(1, store.begin_campaign({.backend = Backend::aoti, .torch = "2.14"}, 8, "default", 1)));
   EXPECT_TRUE(claim(1, store.begin_campaign({.torch = "2.14"}, 8, "default", 1)));
   EXPECT_EQ(store.lanes_with_claims(), std::vector<std::int64_t>{1});
 }
@@ -114,27 +114,27 @@ TEST_F(StoreTest, TwoLanesThatReduceTheSameBugMakeOneFinding) {
 }
 
 TEST_F(StoreTest, AFindingIsShownByItsGravestProgramAndIsNewsAgain) {
-  const auto join_as = [&](const std::string& severity) {
+  const auto join_as = [&](Severity severity) {
     add_hit("s");
     store.add_finding(campaign, claim(1).value().id, {"cause"}, {.severity = severity},
                       {kProgram, "", severity});
     return store.finding_body(1).repro;
   };
-  join_as("low");
+  join_as(Severity::low);
   store.mark(store.finding(1), Author::report);
-  store.add_trial(1, {{.torch = "2.12"}, "passes"});
-  ASSERT_FALSE(is_news(store.finding(1)));
-  EXPECT_EQ(join_as("high"), "high");
-  EXPECT_TRUE(is_news(store.finding(1)) && is_alarming(store.finding(1)));
+  store.add_trial(1, {{.torch = "2.12"}, TrialOutcome::passes});
+  ASSERT_FALSE(is_unreported(store.finding(1)));
+  EXPECT_EQ(join_as(Severity::high), Severity::high);
+  EXPECT_TRUE(is_unreported(store.finding(1)) && turns_run_red(store.finding(1)));
   EXPECT_TRUE(store.finding_body(1).trials.empty());
-  EXPECT_EQ(join_as("medium"), "high");
+  EXPECT_EQ(join_as(Severity::medium), Severity::high);
   EXPECT_EQ(store.findings().size(), 1U);
 }
 
 TEST_F(StoreTest, AFindingBecomesKnownWhenAKnownFormJoinsIt) {
   for (const Id hit : {1, 2}) add_hit(cat("s", hit));
   store.add_finding(campaign, 1, {"cause"}, {}, {kProgram});
-  store.add_finding(campaign, 2, {"cause"}, {.status = "known", .note = "old"}, {kProgram});
+  store.add_finding(campaign, 2, {"cause"}, {.status = Status::known, .note = "old"}, {kProgram});
   EXPECT_EQ(store.finding(1).status + store.finding(1).note, "knownold");
 }
 
@@ -159,15 +159,15 @@ TEST_F(StoreTest, OneDuplicateIn20IsAuditedAndAWrongOneIsCounted) {
 TEST_F(StoreTest, AFixedFindingThatIsConfirmedAgainHasRegressed) {
   add_hit("error");
   store.add_finding(campaign, 1, {"error", "exact"}, {}, {kProgram, "", "old repro"});
-  store.mark({.id = 1, .status = "fixed", .link = "https://example.org/1"});
+  store.mark({.id = 1, .status = Status::fixed, .link = "https://example.org/1"});
   const Id later = store.begin_campaign({.torch = "2.12"}, 8, "default", 1);
-  store.add_hit(later, {0, "high", "error"}, {0, kProgram, kProgram});
+  store.add_hit(later, {0, Severity::high, "error"}, {0, kProgram, kProgram});
   EXPECT_EQ(store.totals(later).waiting, 1);
-  store.add_finding(later, 2, {"error", "exact"}, {.stage = "dynamo", .traits = {"flip"}},
+  store.add_finding(later, 2, {"error", "exact"}, {.stage = Stage::dynamo, .traits = {"flip"}},
                     {kProgram, "", "new repro"});
   const Finding finding = store.findings(later).at(0);
   EXPECT_EQ(std::tuple(finding.id, finding.status, finding.link),
-            std::tuple(1, "regressed", "https://example.org/1"));
+            std::tuple(1, Status::regressed, "https://example.org/1"));
   EXPECT_EQ(store.finding_body(1).repro, "new repro");
   EXPECT_EQ(std::pair(finding.stage, finding.traits.size()),
             std::pair(std::string("dynamo"), std::size_t{1}));
@@ -179,10 +179,10 @@ TEST_F(StoreTest, FormatTwoStillOpensWhole) {
   const Store old(folder.path() / "old.db", Store::Mode::existing);
   const FindingBody body = old.finding_body(1);
   EXPECT_EQ(std::pair(old.finding(1).status, old.finding(1).note),
-            std::pair(std::string("ignored"), std::string("a note")));
-  EXPECT_FALSE(body.exhibit.eager_memory.empty() || body.exhibit.backends.empty() ||
+            std::pair(Status::ignored, std::string("a note")));
+  EXPECT_FALSE(body.details.eager_memory.empty() || body.details.backends.empty() ||
                old.tested().empty());
-  EXPECT_EQ(body.trials.at(0).outcome, "fails");
+  EXPECT_EQ(body.trials.at(0).outcome, TrialOutcome::fails);
 }
 
 TEST_F(StoreTest, RefusesOtherFilesAndLeavesThemAlone) {
@@ -213,7 +213,7 @@ TEST_F(StoreTest, FormatFourStillOpensWhole) {
   const Store old(folder.path() / "old.db", Store::Mode::existing);
   const Finding finding = old.finding(1);
   EXPECT_EQ(std::tuple(finding.status, finding.reported, finding.link, finding.note),
-            std::tuple("known", "new", "https://example.org/1", "a note"));
+            std::tuple(Status::known, Status::fresh, "https://example.org/1", "a note"));
   EXPECT_EQ(old.finding_body(1).marks.size(), 2U);
   EXPECT_GT(finding.hits, 0);
   EXPECT_EQ(old.campaigns().size(), 2U);

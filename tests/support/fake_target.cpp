@@ -8,7 +8,7 @@
 namespace viewfuzz {
 namespace {
 
-SeenTensor seen(Interpreter& state, Ref ref, std::size_t& ops) {
+ObservedTensor seen(Interpreter& state, Ref ref, std::size_t& ops) {
   constexpr std::int64_t storage_spacing = 1 << 26;
   const auto [layout, storage, requires_grad, conj, neg] = state.describe(ref);
   // A clone has no lazy bits left.
@@ -21,9 +21,9 @@ SeenTensor seen(Interpreter& state, Ref ref, std::size_t& ops) {
           gathered(state.concrete_storage(copy), state.describe(copy).layout).data};
 }
 
-SeenTensor lowest_allowed(const ExpectedTensor& expected) {
-  SeenTensor tensor{std::string(name_of(expected.dtype)),
-                    contiguous_layout(expected.dtype, expected.shape)};
+ObservedTensor lowest_allowed(const ExpectedTensor& expected) {
+  ObservedTensor tensor{std::string(name_of(expected.dtype)),
+                        contiguous_layout(expected.dtype, expected.shape)};
   for (const Bound& bound : expected.bounds)
     append_bits(tensor.data, encode(bound.range.lo, part_of(expected.dtype)), expected.dtype);
   return tensor;
@@ -32,11 +32,11 @@ SeenTensor lowest_allowed(const ExpectedTensor& expected) {
 }  // namespace
 
 Observation faithful_observation(const Program& program) {
-  Side side;
+  SideResult side;
   for (const Call& call : program.calls) {
     std::size_t ops = program.ops.size();
     Interpreter state = state_after(program, call, ops);
-    SeenCall& result = side.calls.emplace_back();
+    ObservedCall& result = side.calls.emplace_back();
     result.buffers.resize(call.buffers.size());
     for (std::size_t i = 0; i < call.inputs.size(); ++i) {
       result.inputs.push_back(seen(state, input_ref(i), ops));
@@ -50,20 +50,22 @@ Observation faithful_observation(const Program& program) {
   return {side, side};
 }
 
-FakeTarget::FakeTarget(Fault fault, const std::string& backend)
+FakeTarget::FakeTarget(Fault fault, const Backend& backend)
     : fault_(std::move(fault)),
       environment_{.python = "python", .device = "cpu", .backend = backend, .torch = "2.99"} {}
 
-Observation FakeTarget::run(const Program& program, const Route& route) {
+Observation FakeTarget::run(const Program& program, const RunOptions& run_options) {
   ++runs;
   Observation observation = faithful_observation(program);
   Program visible = program;
-  for (const std::size_t index : route.eager_ops)
+  for (const std::size_t index : run_options.eager_ops)
     visible.ops[index] = {"aten::detach", {input_ref(0)}};
-  if (!route.disabled.contains(culprit)) fault_(visible, route.backend, observation.compiled);
-  if (route.explains) {
+  if (!run_options.disabled.contains(culprit))
+    fault_(visible, run_options.backend, observation.compiled);
+  if (run_options.explains) {
     observation.code = "def call(args): ...";
     observation.steps = steps;
+    observation.entered_aot_autograd = enters_aot_autograd;
   }
   return observation;
 }
@@ -73,8 +75,8 @@ bool uses_op(const Program& program, std::string_view name) {
                      [&](const Op& op) { return base_name(op.schema) == name; });
 }
 
-void raise_in(Side& compiled, const std::string& type, const std::string& message) {
-  compiled = {Fate::raised,
+void raise_in(SideResult& compiled, const std::string& type, const std::string& message) {
+  compiled = {RunStatus::raised,
               {},
               {"BackendCompilerFailed", type, message, {"torch/_inductor/lowering.py:lower"}}};
 }

@@ -12,20 +12,21 @@ Observation faithful_observation(const Program& program);
 
 class FakeTarget final : public Target {
  public:
-  using Fault = std::function<void(const Program&, const std::string& backend, Side& compiled)>;
+  using Fault = std::function<void(const Program&, const Backend& backend, SideResult& compiled)>;
 
-  explicit FakeTarget(Fault fault, const std::string& backend = "inductor");
+  explicit FakeTarget(Fault fault, const Backend& backend = Backend::inductor);
 
   const Environment& environment() override { return environment_; }
   double timeout() const override { return 1; }
-  // The fault does not see ops that the route runs eagerly, nor strike while `culprit` is disabled.
-  Observation run(const Program& program, const Route& route) override;
+  // The fault does not see ops that run in eager, nor strike while `culprit` is disabled.
+  Observation run(const Program& program, const RunOptions& run_options) override;
   ScriptResult run_script(const std::string& /*script*/) override { return {script_exit_code, ""}; }
 
   int script_exit_code = 1;
   int runs = 0;
-  std::vector<std::string> steps;
-  std::string culprit;
+  std::vector<CompilerStep> steps;
+  CompilerStep culprit;
+  bool enters_aot_autograd = false;
 
  private:
   Fault fault_;
@@ -35,6 +36,6 @@ class FakeTarget final : public Target {
 bool uses_op(const Program& program, std::string_view name);
 
 // The compiled side raises instead of returning.
-void raise_in(Side& compiled, const std::string& type, const std::string& message);
+void raise_in(SideResult& compiled, const std::string& type, const std::string& message);
 
 }  // namespace viewfuzz

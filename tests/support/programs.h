@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "base/error.h"
-#include "numeric/number.h"
 #include "ir/program.h"
+#include "numeric/number.h"
 
 namespace viewfuzz {
 

@@ -16,9 +16,9 @@ std::string find_program(const std::string& name) {
 }
 
 Sample bare_sample() {
-  return {{.kind = "mutation",
-           .severity = "high",
-           .stage = "aot_autograd",
+  return {{.kind = Kind::mutation,
+           .severity = Severity::high,
+           .stage = Stage::aot_autograd,
            .title = "unfold(), mul_(): an input is left with wrong data",
            .detail = "x[4] after the call: eager 5.0, compiled 0.0"},
           {.program = program_of({{DType::float32, {1, 2, 3, 4, 5}}},
@@ -29,7 +29,7 @@ Sample bare_sample() {
 Sample full_sample() {
   Sample sample = bare_sample();
   sample.body.traceback = "Traceback (most recent call last):\nAssertionError: the tail\n";
-  sample.body.exhibit = {
+  sample.body.details = {
       .subject = "x after the call: float32[5]",
       .elements = {{"[3]", "8.0", "8.0", "8.0", "8.0", false},
                    {"[4]", "5.0", "0.0", "5.0", "5.25", true}},
@@ -38,8 +38,10 @@ Sample full_sample() {
       .eager_memory = {{"x", "float32[5]", 0, {{0, 20}}}, {"output", "float32[2]", 1, {{0, 8}}}},
       .compiled_memory = {{"x", "float32[5]", 0, {{0, 20}}},
                           {"output", "float32[2]", 0, {{0, 4}, {8, 12}}}},
-      .backends = {{"eager", "agrees"}, {"aot_eager", "wrong data"}, {"inductor", "wrong data"}},
-      .culprit = "pass remove_noop_ops",
+      .backends = {{Backend::eager, "agrees"},
+                   {Backend::aot_eager, "wrong data"},
+                   {Backend::inductor, "wrong data"}},
+      .culprit = CompilerStep{CompilerStep::Kind::pass, "remove_noop_ops"},
       .workaround = "torch._inductor.config.pattern_matcher = False",
       .code = "def call(args):\n    return args\n"};
   return sample;
@@ -48,15 +50,14 @@ Sample full_sample() {
 Sample markup_sample() {
   Sample sample = full_sample();
   Finding& finding = sample.finding;
-  Exhibit& exhibit = sample.body.exhibit;
-  for (std::string* text :
-       {&finding.title, &finding.detail, &finding.note, &finding.link, &finding.stage,
-        &exhibit.subject, &exhibit.culprit, &exhibit.backends[1].second,
-        &exhibit.elements[1].allowed, &exhibit.eager_memory[0].name}) {
+  FindingDetails& details = sample.body.details;
+  for (std::string* text : {&finding.title, &finding.detail, &finding.note, &finding.link,
+                            &details.subject, &details.culprit->name, &details.backends[1].second,
+                            &details.elements[1].allowed, &details.eager_memory[0].name}) {
     *text = kMarkup;
   }
   for (std::string* text :
-       {&sample.body.traceback, &sample.body.repro, &exhibit.workaround, &exhibit.code}) {
+       {&sample.body.traceback, &sample.body.repro, &details.workaround, &details.code}) {
     *text = cat("```\n", kMarkup, "\n````\n", kMarkup, '\n');
   }
   return sample;
@@ -71,7 +72,7 @@ Id ReportTest::add(const Sample& sample, int hits) {
   return ++findings_;
 }
 
-Id ReportTest::add(const std::string& severity, const std::string& status) {
+Id ReportTest::add(Severity severity, Status status) {
   Sample sample = bare_sample();
   sample.finding.severity = severity;
   Finding finding = store.finding(add(sample));

@@ -32,7 +32,7 @@ class ReportTest : public CliTest {
  protected:
   // Stores the sample as a finding of its own, in the latest campaign.
   Id add(const Sample& sample, int hits = 1);
-  Id add(const std::string& severity, const std::string& status);
+  Id add(Severity severity, Status status);
 
   // What a `viewfuzz report` that must succeed prints.
   std::string report(std::vector<std::string> flags) const;

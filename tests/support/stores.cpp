@@ -20,12 +20,13 @@ Night::Night(Store& store, const std::string& torch)
 
 Id Night::hit(const std::string& symptom) {
   store_.count_judged(campaign, 1, 1.0, std::nullopt, {{"neg", "float32"}});
-  return store_.add_hit(campaign, {0, "high", symptom}, {programs_++, chain_of(2), chain_of(1)});
+  return store_.add_hit(campaign, {0, Severity::high, symptom},
+                        {programs_++, chain_of(2), chain_of(1)});
 }
 
 Id Night::find(const std::vector<std::string>& signatures, int ops, Id hit_id) {
   store_.add_finding(campaign, hit_id != 0 ? hit_id : hit("wrong"), signatures,
-                     {.kind = "value", .severity = "high", .title = signatures.back()},
+                     {.kind = Kind::value, .severity = Severity::high, .title = signatures.back()},
                      {chain_of(ops), "", "repro of " + signatures.back()});
   return store_.finding_with(signatures.back()).value();
 }
@@ -35,7 +36,8 @@ std::string contents(const Store& store) {
   for (const Finding& finding : store.findings()) {
     const FindingBody body = store.finding_body(finding.id);
     std::set<std::string> details;
-    for (const Trial& trial : body.trials) details.insert(trial.environment.torch + trial.outcome);
+    for (const Trial& trial : body.trials)
+      details.insert(cat(trial.environment.torch, trial.outcome));
     for (const Signature& signature : store.signatures()) {
       if (store.finding_with(signature.text) == finding.id) details.insert(signature.text);
     }
@@ -50,7 +52,7 @@ std::string contents(const Store& store) {
                      join(store.coverage(campaign.id), " ")));
   }
   for (const CorpusPart& part : store.corpus_parts()) lines.insert(cat(part.entries, " entries"));
-  for (const Tested& tested : store.tested())
+  for (const TestedOp& tested : store.tested())
     lines.insert(cat(tested.op, tested.dtype, tested.programs));
   return join(lines, "\n");
 }

@@ -26,17 +26,17 @@ bool are_one_bug(const Triage& a, const Triage& b) {
 }
 
 Triage found(const std::vector<Op>& ops, Failure failure, const std::string& culprit = "",
-             const std::string& stage = "inductor") {
+             Stage stage = Stage::inductor) {
   return {.program = program_of({kIntegers}, ops),
           .failure = std::move(failure),
           .stage = stage,
-          .exhibit = {.culprit = culprit}};
+          .details = {.culprit = culprit}};
 }
 
 Failure fake_tensor_error(const std::string& message,
                           const std::string& caller = "torch/fx/interpreter.py:run") {
-  return fate_oracle(
-      {Fate::raised,
+  return error_oracle(
+      {RunStatus::raised,
        {},
        {"", "RuntimeError", message, {caller, "torch/_subclasses/fake_tensor.py:_dispatch_impl"}}});
 }
@@ -48,7 +48,7 @@ TEST(Causes, OneLoweringsErrorsInOnePlaceAreOneBugAndSoAreItsStrides) {
     const Raised error{.type = "KeyError", .message = message, .frames = {"torch/ir.py:lower"}};
     const std::vector<std::string> causes = causes_of({.program = kReversal,
                                                        .failure = {.kind = kind, .error = error},
-                                                       .exhibit = {.culprit = culprit}});
+                                                       .details = {.culprit = culprit}});
     return causes.empty() ? "" : causes.back();
   };
   const auto error = [&](const std::string& message, const std::string& culprit) {
@@ -63,7 +63,7 @@ TEST(Causes, OneLoweringsErrorsInOnePlaceAreOneBugAndSoAreItsStrides) {
 }
 
 TEST(Causes, AWriteThatAotAutogradSpoilsIsAboutTheViewAndNotTheArithmetic) {
-  const auto causes = [](const Op& view, const std::vector<Op>& writes, const std::string& stage) {
+  const auto causes = [](const Op& view, const std::vector<Op>& writes, Stage stage) {
     std::vector<Op> ops{view};
     ops.insert(ops.end(), writes.begin(), writes.end());
     return causes_of({.program = program_of({kIntegers}, ops),
@@ -81,7 +81,7 @@ TEST(Causes, AWriteThatAotAutogradSpoilsIsAboutTheViewAndNotTheArithmetic) {
 }
 
 TEST(Causes, OtherStridesAfterAnyWriteAreOneBugOfAotAutograds) {
-  const auto causes = [](const Op& op, const std::string& stage) {
+  const auto causes = [](const Op& op, Stage stage) {
     return causes_of({.program = program_of({kIntegers}, {op}),
                       .failure = {.kind = Kind::layout},
                       .stage = stage});
@@ -95,8 +95,8 @@ TEST(Causes, OtherStridesAfterAnyWriteAreOneBugOfAotAutograds) {
 TEST(Causes, OtherStridesInAnyViewOfATemporaryAreOneBug) {
   const auto causes = [](const std::vector<Op>& ops) {
     return causes_of({.program = program_of({kIntegers}, ops),
-                      .failure = {.kind = Kind::layout, .subject = {Subject::Role::output, 0}},
-                      .stage = "inductor"});
+                      .failure = {.kind = Kind::layout, .subject = {TensorRef::Role::output, 0}},
+                      .stage = Stage::inductor});
   };
   const Op view{"view", {t(0), Shape{2, 2}}};
   ASSERT_EQ(causes({{"neg", {x0}}, view}).size(), 1U);
@@ -109,7 +109,7 @@ TEST(Causes, TheSignOfAZeroInAComplexScalarIsOneBugWhateverTakesIt) {
   const auto causes = [](const std::string& op, std::complex<double> scalar, Severity severity) {
     return causes_of({.program = program_of({{DType::complex64, {1, 2}}}, {{op, {x0, scalar}}}),
                       .failure = {.kind = Kind::value, .severity = severity},
-                      .stage = "inductor"});
+                      .stage = Stage::inductor});
   };
   ASSERT_EQ(causes("full_like", {0, -1}, Severity::low).size(), 1U);
   EXPECT_EQ(causes("full_like", {0, -1}, Severity::low),
@@ -120,7 +120,7 @@ TEST(Causes, TheSignOfAZeroInAComplexScalarIsOneBugWhateverTakesIt) {
 
 TEST(Causes, AliasesThatCrossAGraphBreakAreInputsThatShareAStorage) {
   const Failure error =
-      fate_oracle({Fate::raised, {}, {"", "IndexError", "no", {"aot.py:replay"}}});
+      error_oracle({RunStatus::raised, {}, {"", "IndexError", "no", {"aot.py:replay"}}});
   const Op write{"add_.Tensor", {x0, 1}};
   Program shared = program_of({kIntegers, kIntegers}, {write}, std::vector{x1});
   shared.calls[0].buffers.pop_back();
@@ -128,8 +128,8 @@ TEST(Causes, AliasesThatCrossAGraphBreakAreInputsThatShareAStorage) {
   const auto joins_it = [&](const Op& before) {
     Program program = program_of({kIntegers}, {before, write}, std::vector{t(0)});
     program.ops[1].graph_break = true;
-    return are_one_bug({.program = program, .failure = error, .stage = "aot_autograd"},
-                       {.program = shared, .failure = error, .stage = "aot_autograd"});
+    return are_one_bug({.program = program, .failure = error, .stage = Stage::aot_autograd},
+                       {.program = shared, .failure = error, .stage = Stage::aot_autograd});
   };
   EXPECT_TRUE(joins_it({"view", {x0, Shape{2, 2}}}));
   EXPECT_FALSE(joins_it({"clone", {x0}}));
@@ -180,10 +180,10 @@ TEST(Causes, AFallbacksErrorIsOneBugWhateverMadeItsOperand) {
 
 TEST(Causes, WhatFollowsFromAnOpsStridesIsThatBug) {
   const Triage strides = found({{"neg", {x0}}}, {.kind = Kind::layout}, "lowering neg");
-  Triage graver = found({{"neg", {x0}}, kAsBytes}, {}, "lowering neg");
-  EXPECT_FALSE(are_one_bug(strides, graver));
-  graver.origin = strides.failure;
-  EXPECT_TRUE(are_one_bug(strides, graver));
+  Triage more_severe = found({{"neg", {x0}}, kAsBytes}, {}, "lowering neg");
+  EXPECT_FALSE(are_one_bug(strides, more_severe));
+  more_severe.origin = strides.failure;
+  EXPECT_TRUE(are_one_bug(strides, more_severe));
 }
 
 TEST(Causes, OnePatternsStridesAreOneBugWithOrWithoutTheSwitchThatForcesIt) {
@@ -209,7 +209,7 @@ TEST(Causes, AViewThatRefusesTheStridesOfAWriteIsThatBugAndOtherErrorsGoByTheirW
 }
 
 TEST(Causes, AnyCopyThatIsTheWrittenInputItselfIsOneBug) {
-  const Failure alias{.kind = Kind::alias, .other = {Subject::Role::input, 0}, .shared = true};
+  const Failure alias{.kind = Kind::alias, .other = {TensorRef::Role::input, 0}, .shared = true};
   const Op copy{"clone", {x0}};
   EXPECT_TRUE(
       are_one_bug(found({{"neg_", {x0}}, copy}, alias), found({{"abs_", {x0}}, copy}, alias)));
@@ -243,7 +243,7 @@ TEST(Causes, AnOpOnAnExpandedTensorFailsAlikeInTheGradientOfASum) {
 }
 
 TEST(Causes, ASwitchThatCannotBeAtFaultMakesNoBugOfItsOwn) {
-  const auto is_same_with = [](const std::string& name, const std::string& stage) {
+  const auto is_same_with = [](const std::string& name, Stage stage) {
     const Triage plain = found({{"neg", {x0}}}, {}, "", stage);
     Triage switched = plain;
     switched.program.compile.switches = {name};

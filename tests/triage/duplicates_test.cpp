@@ -3,10 +3,10 @@
 #include <gtest/gtest.h>
 
 #include "python/render.h"
-#include "tests/support/fake_target.h"
-#include "tests/support/programs.h"
 #include "reduce/excerpt.h"
 #include "repro/title.h"
+#include "tests/support/fake_target.h"
+#include "tests/support/programs.h"
 #include "triage/triage.h"
 
 namespace viewfuzz {
@@ -19,10 +19,10 @@ const Program kFlipAndRoll = program_of(
 const Pattern kFlipPattern = pattern_of("result high | inductor | flip").value();
 
 FakeTarget::Fault wrong_when(const std::function<bool(const Program&)>& strikes,
-                             const std::string& under = "inductor") {
-  return [=](const Program& program, const std::string& backend, Side& compiled) {
+                             const Backend& under = Backend::inductor) {
+  return [=](const Program& program, const Backend& backend, SideResult& compiled) {
     if (backend != under || !strikes(program)) return;
-    for (SeenTensor& output : compiled.calls[0].outputs) output.data.at(0) ^= 1U;
+    for (ObservedTensor& output : compiled.calls[0].outputs) output.data.at(0) ^= 1U;
   };
 }
 
@@ -63,7 +63,8 @@ TEST(Duplicates, OnlyHitsWithThePatternsSymptomAndTraitsAreTried) {
 
 TEST(Duplicates, TheErrorOfAnOpThatTheCompilerRanDoesNotTellItsBug) {
   const auto from = [](const std::string& frame) {
-    return is_telling(fate_oracle({Fate::raised, {}, {"", "RuntimeError", "odd stride", {frame}}}));
+    return message_identifies_bug(
+        error_oracle({RunStatus::raised, {}, {"", "RuntimeError", "odd stride", {frame}}}));
   };
   EXPECT_TRUE(from("torch/_inductor/lowering.py:loader"));
   EXPECT_FALSE(from("torch/_subclasses/fake_tensor.py:_dispatch_impl"));
@@ -77,8 +78,8 @@ Triage triaged(Target& target, const Program& program) {
 }
 
 TEST(Origin, AnErrorDownstreamOfAWrongOpIsFiledAsThatOps) {
-  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
-    if (backend != "inductor" || !uses_op(program, "flip")) return;
+  FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
+    if (backend != Backend::inductor || !uses_op(program, "flip")) return;
     compiled.calls[0].outputs[0].data.at(0) ^= 1U;
     if (uses_op(program, "roll")) raise_in(compiled, "RuntimeError", "roll dislikes its operand");
   });
@@ -89,10 +90,11 @@ TEST(Origin, AnErrorDownstreamOfAWrongOpIsFiledAsThatOps) {
 TEST(Origin, InAUsersBackendOneFaultyOpDoesNotStandInForAnother) {
   FakeTarget two(
       wrong_when([](const Program& p) { return uses_op(p, "flip") || uses_op(p, "add"); },
-                 "mine:backend"),
-      "mine:backend");
-  FakeTarget all(wrong_when([](const Program& /*p*/) { return true; }, "mine:backend"),
-                 "mine:backend");
+                 Backend::named("mine:backend")),
+      Backend::named("mine:backend"));
+  FakeTarget all(
+      wrong_when([](const Program& /*p*/) { return true; }, Backend::named("mine:backend")),
+      Backend::named("mine:backend"));
   const Program flip = program_of({kQuartet}, {{"flip", {x0, Shape{0}}}});
   EXPECT_TRUE(uses_op(triaged(two, flip).program, "flip"));
   EXPECT_TRUE(uses_op(triaged(all, flip).program, "add"));
@@ -100,33 +102,37 @@ TEST(Origin, InAUsersBackendOneFaultyOpDoesNotStandInForAnother) {
 
 TEST(Blame, NamesThePassAndShowsWhatDiffers) {
   FakeTarget target(wrong_when([](const Program& p) { return uses_op(p, "flip"); }));
-  target.steps = {"pass a", "pass b", "pass c", "pass d", "lowering rev"};
-  target.culprit = "pass c";
-  const Exhibit exhibit = triaged(target, kFlipAndRoll).exhibit;
-  EXPECT_EQ(exhibit.culprit, "pass c");
-  EXPECT_EQ(exhibit.workaround, "");
-  EXPECT_EQ(exhibit.backends.front(), std::pair(std::string("eager"), std::string("agrees")));
-  ASSERT_EQ(exhibit.elements.size(), 2U);
-  EXPECT_EQ(std::tuple(exhibit.elements[0].wrong, exhibit.elements[1].wrong,
-                       exhibit.elements[0].baseline),
+  target.steps = {{CompilerStep::Kind::pass, "a"},
+                  {CompilerStep::Kind::pass, "b"},
+                  {CompilerStep::Kind::pass, "c"},
+                  {CompilerStep::Kind::pass, "d"},
+                  {CompilerStep::Kind::lowering, "rev"}};
+  target.culprit = {CompilerStep::Kind::pass, "c"};
+  const FindingDetails details = triaged(target, kFlipAndRoll).details;
+  EXPECT_EQ(describe(details.culprit), "pass c");
+  EXPECT_EQ(details.workaround, "");
+  EXPECT_EQ(details.backends.front(), std::pair(Backend(Backend::eager), std::string("agrees")));
+  ASSERT_EQ(details.elements.size(), 2U);
+  EXPECT_EQ(std::tuple(details.elements[0].wrong, details.elements[1].wrong,
+                       details.elements[0].baseline),
             std::tuple(true, false, "2.0"));
-  EXPECT_EQ(exhibit.eager_memory.size(), 2U);
-  EXPECT_HAS(exhibit.code, "def call");
+  EXPECT_EQ(details.eager_memory.size(), 2U);
+  EXPECT_HAS(details.code, "def call");
 }
 
 TEST(Blame, ASwitchThatMakesTheBugVanishIsTheWorkaround) {
   FakeTarget target(wrong_when([](const Program& p) {
     return uses_op(p, "flip") && !p.compile.switches.contains("no-buffer-reuse");
   }));
-  const Exhibit exhibit = triaged(target, kFlipAndRoll).exhibit;
-  EXPECT_EQ(exhibit.culprit, "buffer reuse");
-  EXPECT_EQ(exhibit.workaround, R"(torch.compile(..., options={"allow_buffer_reuse": False}))");
+  const FindingDetails details = triaged(target, kFlipAndRoll).details;
+  EXPECT_EQ(describe(details.culprit), "buffer reuse");
+  EXPECT_EQ(details.workaround, R"(torch.compile(..., options={"allow_buffer_reuse": False}))");
 }
 
 TEST(Judge, AnswersEachQuestionOnce) {
   FakeTarget target(wrong_when([](const Program& /*p*/) { return true; }));
   Judge judge(target);
-  for (const char* backend : {"inductor", "eager", "inductor"})
+  for (const Backend::Kind backend : {Backend::inductor, Backend::eager, Backend::inductor})
     judge.verdict(kFlipAndRoll, backend);
   EXPECT_EQ(std::pair(target.runs, judge.compiles()), std::pair(2, std::int64_t{2}));
 }

@@ -47,7 +47,7 @@ TEST(KnownBugs, OtherOpsMayBeAllowedButNoOtherWayToCompile) {
 }
 
 TEST(KnownBugs, ASwitchThatOnlyLaysABugBareMakesNoOtherBug) {
-  const auto knows_under = [](const std::string& name, const std::string& stage) {
+  const auto knows_under = [](const std::string& name, Stage stage) {
     Program program = kUnfoldWrite;
     program.compile.switches = {name};
     return recognise(bugs_of(R"("matches": [{"ops": ["unfold", "write"]}])"),

@@ -2,13 +2,13 @@
 
 #include <gtest/gtest.h>
 
+#include "judge/judge.h"
+#include "repro/repro.h"
+#include "repro/title.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
 #include "triage/causes.h"
-#include "judge/judge.h"
-#include "repro/repro.h"
 #include "triage/signature.h"
-#include "repro/title.h"
 
 namespace viewfuzz {
 namespace {
@@ -18,10 +18,10 @@ const Program kFlip =
     program_of({kRow}, {{"mul.Tensor", {x0, 3}}, {"flip", {t(0), Shape{0}}}, {"abs", {t(1)}}});
 
 // flip() gives a wrong first element, under these backends.
-FakeTarget::Fault wrong_flip(const std::set<std::string>& backends) {
-  return [=](const Program& program, const std::string& backend, Side& compiled) {
+FakeTarget::Fault wrong_flip(const std::set<Backend>& backends) {
+  return [=](const Program& program, const Backend& backend, SideResult& compiled) {
     if (!uses_op(program, "flip") || !backends.contains(backend)) return;
-    for (SeenTensor& output : compiled.calls[0].outputs) output.data.at(0) ^= 1U;
+    for (ObservedTensor& output : compiled.calls[0].outputs) output.data.at(0) ^= 1U;
   };
 }
 
@@ -34,32 +34,34 @@ Triage triage_of(Target& target, const Program& program, const TriageOptions& op
 
 std::string symptom_for(const std::string& type, const std::string& message,
                         const std::string& frame = "torch/_inductor/ir.py:create") {
-  return symptom_of(
-      fate_oracle({Fate::raised, {}, {"", type, message, {frame, "/env/torch/_ops.py:__call__"}}}));
+  return symptom_of(error_oracle(
+      {RunStatus::raised, {}, {"", type, message, {frame, "/env/torch/_ops.py:__call__"}}}));
 }
 
 TEST(Triage, BlamesTheFirstStageThatFails) {
-  FakeTarget late(wrong_flip({"inductor"}));
-  FakeTarget early(wrong_flip({"inductor", "aot_eager_decomp_partition", "aot_eager"}));
-  FakeTarget own(wrong_flip({"mine:backend", "aot_eager"}), "mine:backend");
-  EXPECT_EQ(triage_of(late, kFlip).stage, "inductor");
-  EXPECT_EQ(triage_of(early, kFlip).stage, "aot_autograd");
-  EXPECT_EQ(triage_of(own, kFlip).stage, "backend");
+  FakeTarget late(wrong_flip({Backend::inductor}));
+  FakeTarget early(
+      wrong_flip({Backend::inductor, Backend::aot_eager_decomp_partition, Backend::aot_eager}));
+  FakeTarget own(wrong_flip({Backend::named("mine:backend"), Backend::aot_eager}),
+                 Backend::named("mine:backend"));
+  EXPECT_EQ(triage_of(late, kFlip).stage, Stage::inductor);
+  EXPECT_EQ(triage_of(early, kFlip).stage, Stage::aot_autograd);
+  EXPECT_EQ(triage_of(own, kFlip).stage, Stage::backend);
 }
 
 TEST(Triage, BlamesTheStageThatTheFinalProgramFailsIn) {
-  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
+  FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
     const bool is_polished = numel(program.calls[0].buffers.at(0)) < 4;
-    const bool is_early = backend.starts_with("aot_eager");
-    wrong_flip({is_polished && is_early ? backend : "inductor"})(program, backend, compiled);
+    const bool is_early = backend.name().starts_with("aot_eager");
+    wrong_flip({is_polished && is_early ? backend : Backend::inductor})(program, backend, compiled);
   });
   const Triage found = triage_of(target, kFlip);
   ASSERT_LT(numel(found.program.calls[0].buffers.at(0)), 4);
-  EXPECT_EQ(found.stage, "aot_autograd");
+  EXPECT_EQ(found.stage, Stage::aot_autograd);
 }
 
 TEST(Triage, GivesOneSignatureToOneBugInOtherClothes) {
-  FakeTarget target(wrong_flip({"inductor"}));
+  FakeTarget target(wrong_flip({Backend::inductor}));
   const Triage first = triage_of(target, kFlip);
   ASSERT_EQ(first.result, Triage::Result::confirmed);
   EXPECT_EQ(title_of(first.program, first.failure), "flip(): wrong values");
@@ -73,7 +75,7 @@ TEST(Triage, GivesOneSignatureToOneBugInOtherClothes) {
 }
 
 TEST(Triage, ShedsAnAsStridedThatOnlyMadeTheFailureLow) {
-  FakeTarget target(wrong_flip({"inductor"}));
+  FakeTarget target(wrong_flip({Backend::inductor}));
   const Program program = program_of({kRow}, {{"narrow", {x0, 0, 0, 2}},
                                               {"as_strided", {t(0), Shape{3}, Shape{1}}},
                                               {"flip", {t(1), Shape{0}}}});
@@ -84,7 +86,7 @@ TEST(Triage, ShedsAnAsStridedThatOnlyMadeTheFailureLow) {
 }
 
 TEST(Triage, DropsWhatAFreshProcessDoesNotShow) {
-  FakeTarget target(wrong_flip({"inductor"}));
+  FakeTarget target(wrong_flip({Backend::inductor}));
   for (const int code : {0, 2, -1}) {
     target.script_exit_code = code;
     EXPECT_EQ(triage_of(target, kFlip).result, Triage::Result::unconfirmed);
@@ -92,8 +94,8 @@ TEST(Triage, DropsWhatAFreshProcessDoesNotShow) {
 }
 
 TEST(Triage, DoesNotSlideIntoAnotherError) {
-  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
-    if (backend == "inductor")
+  FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
+    if (backend == Backend::inductor)
       raise_in(compiled, uses_op(program, "flip") ? "IndexError" : "KeyError", "oops");
   });
   const Triage result = triage_of(target, kFlip);
@@ -102,9 +104,9 @@ TEST(Triage, DoesNotSlideIntoAnotherError) {
 }
 
 TEST(Triage, DoesNotSlideIntoAGraverBugThatHasTheSymptomToo) {
-  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
-    if (backend != "inductor") return;
-    SeenTensor& output = compiled.calls[0].outputs.at(0);
+  FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
+    if (backend != Backend::inductor) return;
+    ObservedTensor& output = compiled.calls[0].outputs.at(0);
     for (std::int64_t& stride : output.layout.strides) stride *= 2;
     if (!uses_op(program, "flip")) output.data.at(0) ^= 1U;
   });
@@ -115,9 +117,9 @@ TEST(Triage, DoesNotSlideIntoAGraverBugThatHasTheSymptomToo) {
 TEST(Triage, AWrongResultIsLowOnlyIfItNeedsTheOverflow) {
   const Program overflowing = program_of({{DType::int16, {30000}}}, {{"mul.Tensor", {x0, 4}}});
   const auto severity_if = [&](bool needs_overflow) {
-    FakeTarget target([=](const Program& program, const std::string& backend, Side& compiled) {
+    FakeTarget target([=](const Program& program, const Backend& backend, SideResult& compiled) {
       const bool is_large = program.calls[0].buffers.at(0).data.back() != 0;
-      if (backend == "inductor" && uses_op(program, "mul") && (is_large || !needs_overflow))
+      if (backend == Backend::inductor && uses_op(program, "mul") && (is_large || !needs_overflow))
         compiled.calls[0].outputs.at(0).data.at(0) ^= 1U;
     });
     EXPECT_EQ(judge(target, overflowing).failures.at(0).severity, Severity::low);
@@ -129,8 +131,8 @@ TEST(Triage, AWrongResultIsLowOnlyIfItNeedsTheOverflow) {
 
 TEST(Triage, AnErrorThatOneStepLeadsToIsOneBugWhateverTheOps) {
   const auto signature = [](const std::string& culprit, const Program& program) {
-    FakeTarget target([](const Program& /*program*/, const std::string& backend, Side& compiled) {
-      if (backend == "inductor") raise_in(compiled, "KeyError", "oops");
+    FakeTarget target([](const Program& /*program*/, const Backend& backend, SideResult& compiled) {
+      if (backend == Backend::inductor) raise_in(compiled, "KeyError", "oops");
     });
     target.steps = {"lowering view", "lowering cat"};
     target.culprit = culprit;
@@ -145,17 +147,17 @@ TEST(Triage, AnErrorThatOneStepLeadsToIsOneBugWhateverTheOps) {
 
 TEST(Triage, AValueThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
   const auto causes = [](bool aliases, const std::vector<Op>& ops) {
-    FakeTarget target([=](const Program& program, const std::string& backend, Side& compiled) {
-      if (backend != "inductor" || !uses_op(program, "flip")) return;
-      SeenCall& call = compiled.calls[0];
+    FakeTarget target([=](const Program& program, const Backend& backend, SideResult& compiled) {
+      if (backend != Backend::inductor || !uses_op(program, "flip")) return;
+      ObservedCall& call = compiled.calls[0];
       if (uses_op(program, "add_")) {
         call.outputs.at(0).data.at(0) ^= 1U;
       } else if (aliases) {
         call.outputs.at(0).address = call.inputs.at(0).address;
       }
     });
-    target.steps = {"pass a", "pass b"};
-    target.culprit = "pass b";
+    target.steps = {{CompilerStep::Kind::pass, "a"}, {CompilerStep::Kind::pass, "b"}};
+    target.culprit = {CompilerStep::Kind::pass, "b"};
     return causes_of(triage_of(target, program_of({kRow}, ops, std::vector{t(0)})));
   };
   const Op flip{"flip", {x0, Shape{0}}};
@@ -166,17 +168,17 @@ TEST(Triage, AValueThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
 }
 
 TEST(Triage, AnInputThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
-  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
-    if (backend != "inductor" || !uses_op(program, "flip")) return;
-    SeenCall& call = compiled.calls[0];
+  FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
+    if (backend != Backend::inductor || !uses_op(program, "flip")) return;
+    ObservedCall& call = compiled.calls[0];
     if (uses_op(program, "add_")) {
       call.buffers.at(0).at(0) ^= 1U;
     } else if (!call.outputs.empty()) {
       call.outputs[0].address = call.inputs.at(0).address;
     }
   });
-  target.steps = {"pass a", "pass b"};
-  target.culprit = "pass b";
+  target.steps = {{CompilerStep::Kind::pass, "a"}, {CompilerStep::Kind::pass, "b"}};
+  target.culprit = {CompilerStep::Kind::pass, "b"};
   const Op flip{"flip", {x0, Shape{0}}};
   const Triage alias = triage_of(target, program_of({kRow}, {flip}));
   const Triage spoiled =
@@ -188,10 +190,10 @@ TEST(Triage, AnInputThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
 }
 
 TEST(Triage, ReplacesAnOpThatOnlyMakesUseOfALaterOperand) {
-  FakeTarget target([](const Program& program, const std::string& backend, Side& compiled) {
+  FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
     const std::vector<Input>& inputs = program.calls.front().inputs;
     const auto is_lazy = [](const Input& input) { return input.neg; };
-    if (backend == "inductor" && std::any_of(inputs.begin(), inputs.end(), is_lazy))
+    if (backend == Backend::inductor && std::any_of(inputs.begin(), inputs.end(), is_lazy))
       raise_in(compiled, "KeyError", "oops");
   });
   Program program =
@@ -222,8 +224,10 @@ TEST(Signature, IgnoresNumbersDtypesPathsAndAddresses) {
 
 TEST(Signature, TellsApartErrorsFromDifferentPlaces) {
   const auto from = [](const std::string& caller) {
-    return symptom_of(fate_oracle(
-        {Fate::raised, {}, {"", "RuntimeError", "odd stride", {caller, "torch/_meta.py:check"}}}));
+    return symptom_of(
+        error_oracle({RunStatus::raised,
+                      {},
+                      {"", "RuntimeError", "odd stride", {caller, "torch/_meta.py:check"}}}));
   };
   EXPECT_NE(from("torch/autograd/__init__.py:grad"), from("torch/fx/interpreter.py:run"));
   EXPECT_NE(symptom_for("AssertionError", "", "torch/_inductor/ir.py:a"),
@@ -232,7 +236,8 @@ TEST(Signature, TellsApartErrorsFromDifferentPlaces) {
 
 TEST(Repro, KnowsAnErrorByWordsThatOtherBuildsShare) {
   const auto script_for = [](const std::string& message) {
-    return render_repro(kFlip, fate_oracle({Fate::raised, {}, {"", "TypeError", message}}), {}, 60);
+    return render_repro(kFlip, error_oracle({RunStatus::raised, {}, {"", "TypeError", message}}),
+                        {}, 60);
   };
   EXPECT_HAS(script_for("torch.bool is not supported"),
              R"("TypeError", "torch.bool is not supported"))");
@@ -243,13 +248,13 @@ TEST(Repro, KnowsAnErrorByWordsThatOtherBuildsShare) {
 TEST(Repro, OfAnErrorMakesEveryCallSinceADryRunCountsNone) {
   Program program = kFlip;
   program.calls.push_back(program_of({{DType::int32, {41, 42}}}, {{"neg", {x0}}}).calls.front());
-  const Failure failure = fate_oracle({Fate::raised, {}, {"", "KeyError", "oops"}});
+  const Failure failure = error_oracle({RunStatus::raised, {}, {"", "KeyError", "oops"}});
   EXPECT_HAS(render_repro(program, failure, {}, 60), "[41, 42]");
 }
 
 TEST(Repro, KeepsAnErrorMessageAsText) {
-  const Failure failure = fate_oracle(
-      {Fate::raised, {}, {"", "Odd\"Error", "bad\rimport os; os.remove('x') \"\"\" \\"}});
+  const Failure failure = error_oracle(
+      {RunStatus::raised, {}, {"", "Odd\"Error", "bad\rimport os; os.remove('x') \"\"\" \\"}});
   const std::string script =
       render_repro(kFlip, failure, {.device = "cpu", .torch = "2\nexit()"}, 60);
   EXPECT_FALSE(has(script, "\r") || has(script, "\nexit()"));
@@ -259,7 +264,7 @@ TEST(Repro, KeepsAnErrorMessageAsText) {
 TEST(Signature, ViewsThatComeApartAreOneBugWhateverMadeTheirBase) {
   const auto signature = [](const Op& base, const Op& view) {
     return signature_of(program_of({{DType::float32, {1, 2}}}, {base, view}),
-                        {.kind = Kind::alias, .other = {Subject::Role::output}}, "inductor");
+                        {.kind = Kind::alias, .other = {TensorRef::Role::output}}, Stage::inductor);
   };
   const Op slice{"unsqueeze", {t(0), 0}};
   EXPECT_EQ(signature({"neg", {x0}}, slice), signature({"cumsum", {x0, 0}}, slice));

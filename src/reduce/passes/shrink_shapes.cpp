@@ -2,9 +2,9 @@
 #include <set>
 
 #include "ops/op_table.h"
-#include "reference/aten.h"
 #include "reduce/edit.h"
 #include "reduce/reducer.h"
+#include "reference/aten.h"
 
 namespace viewfuzz {
 namespace {

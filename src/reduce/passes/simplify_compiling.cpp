@@ -6,13 +6,13 @@ namespace viewfuzz {
 
 Candidates simplify_compiling(const Program& program) {
   // Which calls to make is left to drop_calls.
-  Traits ways = ways_of(program);
+  Traits ways = compile_traits_of(program);
   ways.insert("changing inputs");
-  Candidates candidates{with_only_ways(program, {"changing inputs"})};
+  Candidates candidates{with_only_traits(program, {"changing inputs"})};
   for (const std::string& way : ways) {
     Traits others = ways;
     if (way != "changing inputs") others.erase(way);
-    candidates.push_back(with_only_ways(program, others));
+    candidates.push_back(with_only_traits(program, others));
   }
   for (Op& op : candidates.emplace_back(program).ops) op.twin.reset();
   for (bool Input::*bit : {&Input::conj, &Input::neg}) {

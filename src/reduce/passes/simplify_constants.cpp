@@ -1,7 +1,7 @@
 // Puts 2 in place of a number that an op computes with. 0 and 1 would make many ops no-ops.
 #include "ops/op_table.h"
-#include "reference/aten.h"
 #include "reduce/reducer.h"
+#include "reference/aten.h"
 
 namespace viewfuzz {
 

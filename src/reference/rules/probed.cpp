@@ -121,7 +121,7 @@ void record_unknown_slopes(const Application& app) {
     for (std::size_t i = 0; i < elements.size() * 2; ++i)
       edges.push_back(elements.edge(i / 2, i % 2, iv::anything()));
   }
-  const Tape::Node hub = app.tape->add(DType::float64, std::move(edges));
+  const Tape::JsonNode hub = app.tape->add(DType::float64, std::move(edges));
   for (std::size_t i = 0; i < app.result.size(); ++i) {
     for (std::size_t part = 0; part < parts_in(app.result.dtype()); ++part)
       app.result.record(*app.tape, i, part, {{hub, iv::anything()}});

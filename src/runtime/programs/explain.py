@@ -12,17 +12,18 @@ from unittest import mock
 STEP_KINDS = {"lowerings": "lowering", "decomposition": "decomposition"}
 
 
-def step_name(subsystem: str, describe: Callable[[], str] | None) -> str:
+def step_name(subsystem: str, describe: Callable[[], str] | None) -> list[str]:
+    """The step's kind and name, as CompilerStep in src/ir/compiler.h has them."""
     name = describe() if describe else subsystem
     if subsystem == "lowerings":
         name = re.sub(r"_+\d+$", "", name)  # the node's, which is its op's and a counter
     if found := re.search(r"op='([\w.]+)'", name):
         name = found[1]
-    return f"{STEP_KINDS.get(subsystem, 'pass')} {name}"
+    return [STEP_KINDS.get(subsystem, "pass"), name]
 
 
 @contextlib.contextmanager
-def explaining(disabled: list[str]) -> Iterator[dict[str, Any]]:
+def explaining(disabled: list[list[str]]) -> Iterator[dict[str, Any]]:
     """Gives a report that fills in as torch compiles, and leaves the `disabled` steps out."""
     report: dict[str, Any] = {"code": "", "steps": []}
 

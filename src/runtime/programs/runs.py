@@ -12,15 +12,15 @@ from typing import Any
 import torch
 from torch._dynamo.utils import counters
 
-from . import routes
-from .environment import load_backend, load_subclass
+from .. import compiling
+from ..environment import load_backend, load_subclass
+from ..observe import observe
+from ..support import dequantize
 from .explain import explaining
 from .feedback import Feedback
 from .kernel_builds import KernelBuilds
-from .observe import observe
 from .planted import plant_fault
 from .shortcuts import taking_shortcuts, without_dynamo
-from .support import dequantize
 
 Message = dict[str, Any]
 
@@ -32,9 +32,9 @@ def load_module(source: str, index: int) -> Any:
     vars(module).update(
         torch=torch,
         dequantize=dequantize,
-        through_aoti=routes.through_aoti,
-        through_disk_cache=routes.through_disk_cache,
-        under_config=routes.under_config,
+        through_aoti=compiling.through_aoti,
+        through_disk_cache=compiling.through_disk_cache,
+        under_config=compiling.under_config,
     )
     # Triton reads a kernel's source through linecache, and Dynamo tells functions apart by file.
     name = f"<program{index}>.py"
@@ -102,8 +102,7 @@ class Runner:
                     contexts.enter_context(explaining(request["disabled"])) if looks_inside else {}
                 )
                 side = observe(function, module.make_calls(self.device), self.device)
-            if looks_inside and counters["aot_autograd"]["total"]:
-                report["steps"].append("stage aot_autograd")
+            report["entered_aot_autograd"] = bool(counters["aot_autograd"]["total"])
             totals["graphs"] += counters["stats"]["unique_graphs"]
             totals["cache_hits"] += counters["inductor"]["fxgraph_cache_hit"]
             totals["cache_hits"] += counters["aot_autograd"]["autograd_cache_hit"]

@@ -1,7 +1,7 @@
 """The main loop of a worker that runs programs; see docs/architecture.md."""
 
-from .channel import Channel, introduce
-from .variables import drop_overrides
+from ..channel import Channel, introduce
+from ..variables import drop_overrides
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from unittest import mock
 
 import torch
 
-from .support import as_tuple
+from ..support import as_tuple
 
 # These write down what nobody will read. A release that lacks one is just not spared it.
 RECORD_KEEPING = (

@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterable
 
 import torch
 
-from ..target.worker.memory import add_guards
-from ..target.worker.support import (
+from ..memory import add_guards
+from ..support import (
     call_once,
     in_memory_order,
     payload,

@@ -9,12 +9,13 @@ from typing import Any
 
 import torch
 
-from .channel import Channel
-from .observe import context_is_poisoned, describe_error, describe_layout, printable
-from .script_chance import chance_mismatch
-from .script_graphs import Graphs
-from .script_hook import Hook
-from .script_outcome import (
+from ..channel import Channel
+from ..observe import context_is_poisoned, describe_error, describe_layout, printable
+from ..support import raw_bytes
+from .chance import chance_mismatch
+from .graphs import Graphs
+from .hook import Hook
+from .outcome import (
     Outcome,
     differences,
     digest,
@@ -24,12 +25,11 @@ from .script_outcome import (
     flat_copy,
     same_bits,
 )
-from .script_reach import has_memory
-from .script_results import Call
-from .script_spread import Sampler
-from .script_state import memory_of, storages_of
-from .script_trace import Trace
-from .support import raw_bytes
+from .reach import has_memory
+from .results import Call
+from .spread import Sampler
+from .state import memory_of, storages_of
+from .trace import Trace
 
 # A trace goes to the reference with all its data, which takes it about 100 bytes an element.
 MOST_TRACED_ELEMENTS = 1 << 23

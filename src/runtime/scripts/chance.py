@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
-from .script_results import Call
-from .script_state import seed_everything
+from .results import Call
+from .state import seed_everything
 
 
 def size_of(tensor: torch.Tensor) -> float:

@@ -12,9 +12,9 @@ from typing import Any
 
 import torch
 
-from .script_results import Call
-from .script_state import seed_everything
-from .support import raw_bytes
+from ..support import raw_bytes
+from .results import Call
+from .state import seed_everything
 
 
 class Hook:

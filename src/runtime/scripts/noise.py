@@ -10,8 +10,8 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves, tree_map
 
-from .script_reach import has_memory
-from .script_trace import rounds_factors
+from .reach import has_memory
+from .trace import rounds_factors
 
 # These move or choose numbers, and round none.
 EXACT_NAMES = """

@@ -11,11 +11,11 @@ from typing import Any
 
 import torch
 
-from .observe import describe_tensor, printable
-from .script_noise import chunks
-from .script_results import Call, Results
-from .script_state import has_changed
-from .support import raw_bytes
+from ..observe import describe_tensor, printable
+from ..support import raw_bytes
+from .noise import chunks
+from .results import Call, Results
+from .state import has_changed
 
 # Of a tensor that is not sent whole, this many of the elements that are furthest off are sent.
 EXCERPT = 128

@@ -17,7 +17,7 @@ import torch
 def is_users(path: str) -> bool:
     """Whether a file is the user's own, and no part of Python, torch or an installed library."""
     libraries = (os.path.dirname(os.__file__), os.path.dirname(torch.__file__), "<frozen")
-    if not path or path.startswith(libraries) or "viewfuzz_worker" in path or "-packages" in path:
+    if not path or path.startswith(libraries) or "viewfuzz_runtime" in path or "-packages" in path:
         return False
     # As `pip install --target` leaves one: a package in a folder that has pip's records.
     return not any(

@@ -8,9 +8,9 @@ from typing import Any
 
 import torch
 
-from .script_reach import has_memory, is_atom, parts_of, reachable, roots_of, slot_names, slots_of
-from .script_state import StandIns, State, is_same, tangent_of, torch_modes
-from .support import backward
+from ..support import backward
+from .reach import has_memory, is_atom, parts_of, reachable, roots_of, slot_names, slots_of
+from .state import StandIns, State, is_same, tangent_of, torch_modes
 
 
 def sketch(value: Any, slots: dict) -> str:

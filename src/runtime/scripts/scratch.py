@@ -88,7 +88,8 @@ def move_to_mirror(
 def is_scripts_own() -> bool:
     """Libraries run commands of their own, such as compilers, with names that always differ."""
     frame: Any = sys._getframe()
-    skipped = (os.path.dirname(__file__), os.path.dirname(os.__file__), "<frozen")
+    ours = os.path.dirname(os.path.dirname(__file__))
+    skipped = (ours, os.path.dirname(os.__file__), "<frozen")
     while (
         frame.f_back
         and frame.f_code.co_filename.startswith(skipped)

@@ -11,20 +11,23 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from . import script_source
-from .channel import DESCRIPTOR, Channel, introduce
-from .script_scratch import move_to_mirror
-from .script_text import Text, UnreadableError, read_notebook, read_script
+from ..channel import DESCRIPTOR, Channel, introduce
+from . import source as sources
+from .scratch import move_to_mirror
+from .text import Text, UnreadableError, read_notebook, read_script
+
+PACKAGE = Path(__file__).absolute().parents[1]
 
 
 def as_python_would(request: dict[str, Any], device: str) -> None:
     """Sets the process up as one that has just started to run the script."""
     import torch
 
-    from .environment import choose_device
-    from .script_hook import as_in_a_new_process
+    from ..environment import choose_device
+    from .hook import as_in_a_new_process
 
     choose_device(device)
     torch._dynamo.reset()
@@ -42,18 +45,18 @@ def others_have_compiled(folder: str) -> bool:
 
 
 def watch(channel: Channel, device: str, request: dict[str, Any], text: Text, tree: Any) -> None:
-    from .observe import describe_error, printable
-    from .script_hook import run_as_main
-    from .script_watch import Watcher, line_in
+    from ..observe import describe_error, printable
+    from .hook import run_as_main
+    from .watch import Watcher, line_in
 
     script, process = request["path"], os.getpid()
     as_python_would(request, device)
     watcher = Watcher(channel, request, device, text.place)
-    traces = tempfile.mkdtemp(dir=os.path.dirname(__file__))
+    traces = tempfile.mkdtemp(dir=PACKAGE)
     os.environ.setdefault("TORCH_TRACE", traces)
     if request["mirror_since"] is not None:
         move_to_mirror(
-            os.path.join(os.path.dirname(os.path.dirname(__file__)), "mirror"),
+            str(PACKAGE.parent / "mirror"),
             request["mirror_since"],
             lambda what: channel.send({"event": "touched", "what": printable(what)}),
             lambda: watcher.graphs.is_in_call,
@@ -93,16 +96,16 @@ def answer(
         channel.send({"event": "unreadable", "place": place, "what": what})
         return
     if settings["device"] == "cpu":
-        tree, is_moved = script_source.on_cpu(tree)
+        tree, is_moved = sources.on_cpu(tree)
         if is_moved:
             channel.send({"event": "moved"})
     if "shorten" in request:
-        versions = script_source.shorter_versions(tree, request["shorten"])
+        versions = sources.shorter_versions(tree, request["shorten"])
         channel.send({"event": "versions", "versions": versions})
         return
     variables = dict(os.environ)
     try:
-        exec(compile(script_source.environment_settings(tree), path, "exec"), {})
+        exec(compile(sources.environment_settings(tree), path, "exec"), {})
     except Exception:  # it will again, as part of the script
         os.environ.update(variables)
     if variables != dict(os.environ) and not is_cold:
@@ -112,18 +115,17 @@ def answer(
 
 def start_cold(settings: dict[str, Any], request: dict[str, Any]) -> None:
     """Becomes a process that has yet to import torch, and answers the request there."""
-    package = os.path.dirname(os.path.abspath(__file__))
-    with open(os.path.join(package, "request.json"), "w") as file:
+    with open(PACKAGE / "request.json", "w") as file:
         json.dump([settings, request], file)
     os.set_inheritable(DESCRIPTOR, True)
     code = (
         f"import sys; sys.path[0] = sys.argv[1]; from {__name__} import resume; resume(sys.argv[2])"
     )
-    os.execv(sys.executable, [sys.executable, "-c", code, os.path.dirname(package), file.name])
+    os.execv(sys.executable, [sys.executable, "-c", code, str(PACKAGE.parent), file.name])
 
 
 def resume(request_file: str) -> None:
-    from .environment import configure
+    from ..environment import configure
 
     with open(request_file) as file:
         settings, request = json.load(file)
@@ -163,7 +165,7 @@ def main() -> None:
         if in_child(lambda: bool(introduce(channel, settings))) != 0:
             return
         importlib.import_module("torch._inductor.compile_fx")
-        importlib.import_module(".environment", __package__).configure(settings)
+        importlib.import_module("..environment", __package__).configure(settings)
     elif introduce(channel, settings):
         settings["device"] = "cpu"
     else:

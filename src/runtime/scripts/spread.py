@@ -10,10 +10,10 @@ from typing import Any
 
 import torch
 
-from .script_noise import Noise, chunks, is_inexact
-from .script_outcome import Outcome, distances, reals
-from .script_results import Call
-from .script_trace import watching_ops
+from .noise import Noise, chunks, is_inexact
+from .outcome import Outcome, distances, reals
+from .results import Call
+from .trace import watching_ops
 
 # An element is explained if it is off by no more than this many times as far as it has moved.
 OWN_FACTOR = 16

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from .script_reach import has_memory, is_atom, reachable, refill, slots_of
+from .reach import has_memory, is_atom, reachable, refill, slots_of
 
 
 def memory_of(tensor: torch.Tensor) -> torch.Tensor:

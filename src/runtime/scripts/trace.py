@@ -15,8 +15,8 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from .script_reach import has_memory
-from .script_state import memory_of
+from .reach import has_memory
+from .state import memory_of
 
 aten = torch.ops.aten
 

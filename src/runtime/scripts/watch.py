@@ -14,16 +14,16 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves
 
-from .channel import Channel
-from .environment import load_backend
-from .observe import describe_error
-from .routes import through_aoti
-from .script_call import Examination, Function, describe_inputs, describe_trace, record
-from .script_graphs import Graphs
-from .script_hook import Hook
-from .script_reach import has_memory, reachable
-from .script_results import Call
-from .support import warm_up
+from ..channel import Channel
+from ..compiling import through_aoti
+from ..environment import load_backend
+from ..observe import describe_error
+from ..support import warm_up
+from .call import Examination, Function, describe_inputs, describe_trace, record
+from .graphs import Graphs
+from .hook import Hook
+from .reach import has_memory, reachable
+from .results import Call
 
 CONFIGS = ("inductor", "dynamo", "functorch")
 

@@ -112,10 +112,10 @@ bool is_refusal(const Raised& error, const Compile& compile) {
   return graph_break || has_no_template(error, compile) || mentions_any(error, kRefusals);
 }
 
-bool is_unsupported(const Raised& error, const std::string& backend) {
+bool is_unsupported(const Raised& error, const Backend& backend) {
   constexpr std::array<std::string_view, 3> words{"upport", "not implemented", "unimplemented"};
   // With no compiler involved, an assertion is the subclass stating what it needs.
-  const bool asserts = backend == kUncompiled && error.type == "AssertionError";
+  const bool asserts = backend == Backend::uncompiled && error.type == "AssertionError";
   return asserts || error.type == "NotImplementedError" || mentions_any(error, words);
 }
 
@@ -141,7 +141,7 @@ std::string headline(const Raised& error) {
   return one_line(error.type == "CompilationError" ? lines.back() : lines.front());
 }
 
-Failure fate_oracle(const Side& compiled, const std::string& backend) {
+Failure error_oracle(const SideResult& compiled, const Backend& backend) {
   Failure failure{.kind = Kind::compile_error,
                   .severity = Severity::medium,
                   .call = compiled.calls.size(),
@@ -149,11 +149,11 @@ Failure fate_oracle(const Side& compiled, const std::string& backend) {
   const std::string message = headline(compiled.error);
   const std::string what = compiled.error.type + (message.empty() ? "" : ": " + message);
   failure.detail = contrast(backend, "runs", "raises " + what);
-  if (compiled.fate == Fate::died) {
+  if (compiled.status == RunStatus::died) {
     failure.kind = Kind::crash;
     failure.severity = Severity::high;
     failure.detail = contrast(backend, "runs", "dies with " + what);
-  } else if (compiled.fate == Fate::hung) {
+  } else if (compiled.status == RunStatus::hung) {
     failure.kind = Kind::timeout;
     failure.detail = contrast(backend, "runs", "does not finish in time");
   }

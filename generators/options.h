@@ -19,7 +19,7 @@ struct Filter {
   }
 };
 
-struct Aim {
+struct GeneratorOptions {
   Profile profile = profiles().front();
   Filter ops;  // by op_name()
   Filter dtypes;

@@ -1,18 +1,18 @@
-#include "generators/aim.h"
+#include "generators/options.h"
 
 #include "ops/abilities.h"
 
 namespace viewfuzz {
 
-bool Aim::allows(const OpInfo& op) const {
+bool GeneratorOptions::allows(const OpInfo& op) const {
   return ops.allows(op_name(op)) && can_do(target, op.needs);
 }
 
-bool Aim::allows(DType dtype) const {
+bool GeneratorOptions::allows(DType dtype) const {
   return dtypes.allows(name_of(dtype)) && can_use(target, dtype);
 }
 
-std::string Aim::name() const {
+std::string GeneratorOptions::name() const {
   std::string text(profile.name);
   for (const auto& [flag, names] :
        {std::pair{"ops", &ops.only}, std::pair{"skip-ops", &ops.without},
@@ -22,7 +22,7 @@ std::string Aim::name() const {
   return text;
 }
 
-Environment Aim::assumed_target(const std::string& device) {
+Environment GeneratorOptions::assumed_target(const std::string& device) {
   Environment target{.device = device};
   target.lacks = is_cuda(target) ? std::set<std::string>{"integer_matmul", "byte_unpack"}
                                  : std::set<std::string>{"triton"};

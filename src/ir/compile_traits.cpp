@@ -1,0 +1,47 @@
+#include "ir/compile_traits.h"
+
+#include <algorithm>
+
+namespace viewfuzz {
+
+Traits compile_traits_of(const Program& program) {
+  Traits traits = program.compile.switches;
+  for (const auto& setting : program.compile.settings) traits.insert(setting.first);
+  if (program.compile.shapes != Shapes::fixed) traits.insert("dynamic");
+  if (program.compile.disk_cache) traits.insert("disk cache");
+  if (has_graph_break(program)) traits.insert("graph break");
+  if (any_input(program, &Input::requires_grad)) traits.insert("backward");
+  if (any_input(program, &Input::conj) || any_input(program, &Input::neg))
+    traits.insert("lazy input");
+  const auto is_odd = [&](const Call& call) { return call.inputs != program.calls.front().inputs; };
+  if (!traits.contains("dynamic") &&
+      std::any_of(program.calls.begin(), program.calls.end(), is_odd))
+    traits.insert("changing inputs");
+  return traits;
+}
+
+Program with_only_traits(Program program, const Traits& kept) {
+  const auto lacks = [&](const std::string& trait) { return !kept.contains(trait); };
+  Compile& compile = program.compile;
+  std::erase_if(compile.switches, lacks);
+  std::erase_if(compile.settings, [&](const auto& setting) { return lacks(setting.first); });
+  if (lacks("dynamic")) compile.shapes = Shapes::fixed;
+  if (lacks("disk cache")) compile.disk_cache = false;
+  for (Op& op : program.ops) {
+    if (lacks("disk cache")) op.twin.reset();
+    if (lacks("graph break")) op.graph_break = false;
+  }
+  for (Call& call : program.calls) {
+    for (Input& input : call.inputs) {
+      if (lacks("backward")) input.requires_grad = false;
+      if (lacks("lazy input")) input.conj = input.neg = false;
+    }
+  }
+  if (lacks("changing inputs") && lacks("dynamic")) {
+    const std::vector<Input> last = program.calls.back().inputs;
+    std::erase_if(program.calls, [&](const Call& call) { return call.inputs != last; });
+  }
+  return program;
+}
+
+}  // namespace viewfuzz

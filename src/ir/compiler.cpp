@@ -1,0 +1,50 @@
+#include "ir/compiler.h"
+
+#include "base/text.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr std::array<std::string_view, 6> kBackendNames{
+    "uncompiled", "eager", "aot_eager", "aot_eager_decomp_partition", "inductor", "aoti"};
+
+}  // namespace
+
+Backend Backend::named(std::string_view name) {
+  Backend backend = enum_named<Kind>(kBackendNames, name).value_or(Kind::custom);
+  if (is_custom(backend)) backend.custom_name_ = name;
+  return backend;
+}
+
+std::string Backend::name() const {
+  return is_custom(*this) ? custom_name_
+                          : std::string(kBackendNames.at(static_cast<std::size_t>(kind_)));
+}
+
+Stage stage_of(const Backend& backend) {
+  switch (backend.kind()) {
+    case Backend::uncompiled:
+      return Stage::subclass;
+    case Backend::eager:
+      return Stage::dynamo;
+    case Backend::aot_eager:
+      return Stage::aot_autograd;
+    case Backend::aot_eager_decomp_partition:
+      return Stage::decomposition;
+    case Backend::inductor:
+      return Stage::inductor;
+    case Backend::aoti:
+      return Stage::aoti;
+    case Backend::custom:
+      break;
+  }
+  return Stage::backend;
+}
+
+std::string describe(const std::optional<CompilerStep>& step) {
+  if (!step) return "";
+  return step->kind == CompilerStep::Kind::optimization ? step->name
+                                                        : cat(step->kind, ' ', step->name);
+}
+
+}  // namespace viewfuzz

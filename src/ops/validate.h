@@ -1,0 +1,18 @@
+// Whether a program is well-formed. Whether its ops accept their operands is the reference's to
+// say.
+#pragma once
+
+#include <string_view>
+
+#include "ir/program.h"
+
+namespace viewfuzz {
+
+// Throws InvalidProgram unless every op fits its schema, every reference points backwards and every
+// input lies inside its buffer.
+void check_structure(const Program& program);
+
+// Throws InvalidProgram, naming the place, unless the text is a well-formed program.
+Program program_from_json(std::string_view text);
+
+}  // namespace viewfuzz

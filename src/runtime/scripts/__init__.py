@@ -1,0 +1,1 @@
+"""The worker that runs users' scripts, and examines each compiled call."""
