@@ -60,6 +60,11 @@ add_layer(src/campaign viewfuzz_generators viewfuzz_triage viewfuzz_store LibFuz
 add_layer(reports viewfuzz_python viewfuzz_store)
 add_layer(src/cli viewfuzz_campaign viewfuzz_script viewfuzz_reports Boost::program_options)
 
+# These spend their time waiting for workers, and compile twice as fast with little optimization.
+foreach(name repro judge finding triage campaign reports cli)
+  target_compile_options(viewfuzz_${name} PRIVATE -Og)
+endforeach()
+
 embed_files(viewfuzz_target runtime_sources src/runtime *.py)
 embed_files(viewfuzz_reports page_sources reports/page *)
 embed_files(viewfuzz_triage corpus_files corpus known_bugs.json)

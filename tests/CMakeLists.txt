@@ -4,6 +4,7 @@ include(GoogleTest)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
 target_link_libraries(test_support PUBLIC viewfuzz_cli GTest::gtest_main nlohmann_json::nlohmann_json)
+target_compile_options(test_support PRIVATE -O0)
 set_source_files_properties(
   support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_ROOT=\"${PROJECT_SOURCE_DIR}\";BINARY=\"${PROJECT_BINARY_DIR}/viewfuzz\"")

@@ -28,7 +28,7 @@ InputFile load_file(const std::string& path) {
   const std::size_t start = text.find_first_not_of(" \t\r\n\xef\xbb\xbf");
   if (!path.ends_with(".json") && start != std::string::npos && text[start] != '{')
     throw InvalidProgram(
-        "this is no program in viewfuzz's JSON, and a script's name must end in .py");
+        "this is no program in viewfuzz's JSON, and a script's name must end in .py or .ipynb");
   Program program = program_from_json(text);
   check_runs(program);
   return {.program = std::move(program)};

@@ -23,12 +23,11 @@ InputFile load_file_or_finding(const Arguments& arguments);
 
 // The help of a command that runs scripts.
 inline constexpr const char* kScriptsAreExecuted =
-    "\nFILE is a Python script that calls torch.compile, a torch.export .pt2 file, or a program "
-    "in\n"
-    "viewfuzz's JSON. A script is EXECUTED, with your rights and more than once, and loading a "
-    ".pt2\n"
-    "file can run code too, so read what you did not write. With --device cpu, a script that is\n"
-    "written for CUDA is moved to the CPU where it can be.\n";
+    "\nFILE is a Python script or a notebook that calls torch.compile, a torch.export .pt2 file, "
+    "or\n"
+    "a program in viewfuzz's JSON. A script is EXECUTED, with your rights and more than once, and\n"
+    "loading a .pt2 file can run code too, so read what you did not write. With --device cpu, a\n"
+    "script that is written for CUDA is moved to the CPU where it can be.\n";
 
 class FileJudge {
  public:

@@ -8,10 +8,10 @@
 namespace viewfuzz {
 namespace {
 
-TEST(ThreadPool, RunsEachTaskOnceAndKeepsEachSeatOnOneThread) {
+TEST(ThreadPool, RunsEachTaskOnceAndKeepsEachSlotOnOneThread) {
   ThreadPool threads(3);
   std::mutex mutex;
-  std::map<std::size_t, std::thread::id> threads;
+  std::map<std::size_t, std::thread::id> owners;
   std::vector<int> runs(20);
   for (int round = 0; round < 2; ++round) {
     std::latch together(3);
@@ -19,7 +19,7 @@ TEST(ThreadPool, RunsEachTaskOnceAndKeepsEachSeatOnOneThread) {
       if (index < 3) together.arrive_and_wait();
       const std::lock_guard lock(mutex);
       ++runs[index];
-      EXPECT_EQ(threads.emplace(slot, std::this_thread::get_id()).first->second,
+      EXPECT_EQ(owners.emplace(slot, std::this_thread::get_id()).first->second,
                 std::this_thread::get_id());
     });
   }

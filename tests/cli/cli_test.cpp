@@ -11,6 +11,7 @@ using Cli = CliTest;
 TEST_F(Cli, BadUsageExitsTwoAndNamesTheCause) {
   write_file(path("notes.txt"), std::string(2000, 'x'));
   write_file(path("bug.py"), "");
+  write_file(path("saved.json"), "{}");
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
       {{"frobnicate"}, "no command \"frobnicate\""},
       {{"fuzz", "--tiem", "1s"}, "'--tiem'. Did you mean --time?"},
@@ -47,6 +48,7 @@ TEST_F(Cli, BadUsageExitsTwoAndNamesTheCause) {
       {{"minimize", "p.json", "-o", "no/out.py"}, "cannot write"},
       {{"minimize", "p.json", "-o", "out.py"}, "cannot read `p.json`"},
       {{"minimize", "bug.py", "-o", "./bug.py"}, "would overwrite"},
+      {{"minimize", "saved.json", "-o", "saved.json"}, "would overwrite"},
       {{"mark", "1"}, "mark needs ID STATUS"},
       {{"mark", "1", "wontfix"}, "new, known, fixed or ignored"},
       {{"bisect", "bug.py", "--python", "python3"}, "--python at least twice"},
@@ -157,6 +159,7 @@ TEST_F(Cli, CheckWarnsThatAScriptIsExecuted) {
 
 TEST_F(Cli, UnderGitBisectABrokenTorchIsSkipped) {
   write_file(path("bug.py"), "");
+  write_file(path("saved.json"), "{}");
   EXPECT_EQ(viewfuzz({"check", "--bisect", "bug.py", "--python", "false"}).code, 125);
   EXPECT_EQ(viewfuzz({"check", "bug.py", "--python", "false"}).code, 2);
 }

@@ -65,7 +65,7 @@ TEST_F(Replaying, AFlakyFindingIsMeasuredAndIsNotFixedByLuck) {
   EXPECT_EQ(std::pair(finding.reproduction.failed, finding.reproduction.runs), std::pair(2L, 8L));
   behaviour = [](int run) { return run == 30 ? Behaviour::raises : Behaviour::right; };
   const Replay replay = replayed();
-  EXPECT_EQ(replay.finding.status + replay.trial.outcome, "newfails");
+  EXPECT_EQ(cat(replay.finding.status, replay.trial.outcome), "newfails");
   EXPECT_EQ(std::pair(replay.measured.failed, replay.measured.runs), std::pair(1L, 30L));
 }
 

@@ -23,10 +23,10 @@ TEST_P(FaultyBackend, IsCaughtWithASmallReproThatWorks) {
       "--seed",      "1",          "--jobs",
       "1",           "--programs", fault.programs,
       "--ops",       fault.ops,    "--profile",
-      fault.profile, "--timeout",  fault.kind == Kind::timeout ? "2s" : "60s",
+      fault.profile, "--timeout",  fault.kind == "timeout" ? "2s" : "60s",
       "--json"};
   // Every step of reducing these would wait for a new worker.
-  const bool kills = fault.kind == Kind::crash || fault.kind == Kind::timeout;
+  const bool kills = fault.kind == "crash" || fault.kind == "timeout";
   if (kills) words.emplace_back("--no-reduce");
   const Ran fuzzed = viewfuzz(words);
   ASSERT_LE(fuzzed.code, 1) << fuzzed.err;

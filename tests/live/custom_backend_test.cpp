@@ -9,10 +9,10 @@ namespace viewfuzz {
 namespace {
 
 // If a later torch mends this bug, it needs another of AOTAutograd's.
-TEST(LiveOwnFaults, AnHonestBackendIsNotChargedWithABugOfAotAutograd) {
+TEST(LiveCustomBackend, AnHonestBackendIsNotChargedWithABugOfAotAutograd) {
   const ScratchFolder scratch;
-  Worker worker({wanted_environment({{}, {}}).python, "cpu", "graph_runner:on_aot_autograd",
-                 source_root() / "tests/backends"},
+  Worker worker({wanted_environment({{}, {}}).python, "cpu",
+                 Backend::named("graph_runner:on_aot_autograd"), source_root() / "tests/backends"},
                 Seconds(120), scratch.path());
   const Program program =
       program_from_json(read_file(source_root() / "corpus/findings/unfold_write.json"));
@@ -21,9 +21,9 @@ TEST(LiveOwnFaults, AnHonestBackendIsNotChargedWithABugOfAotAutograd) {
   EXPECT_HAS(without_torch_failures(worker, program, verdict).reason,
              "AOTAutograd fails in the same way");
 
-  RunOptions on_dynamo = "graph_runner:plain";
+  RunOptions on_dynamo = Backend::named("graph_runner:plain");
   on_dynamo.explains = true;
-  EXPECT_TRUE(worker.run(program, on_dynamo).steps.empty());
+  EXPECT_FALSE(worker.run(program, on_dynamo).entered_aot_autograd);
 }
 
 }  // namespace

@@ -62,6 +62,7 @@ TEST_F(Live, MinimizeFindsTheRealBugInALongerProgram) {
     return std::string(script).replace(script.find("BACKEND = "), 0,
                                        "BACKEND = '" + name + "'  # ");
   };
+  EXPECT_HAS(script, "torch.set_num_threads(1)");
   EXPECT_HAS(python(script).out, "got 0.0, expected");
   EXPECT_EQ(python(with_backend("eager")).code, 0);
   EXPECT_EQ(python(with_backend("no such backend")).code, 2);

@@ -78,11 +78,11 @@ TEST_F(LiveWorker, ATorchWithoutBytecodeGetsAFolderForIt) {
 }
 
 TEST_F(LiveWorker, ACrashCostsTheRestOfABatchNothing) {
-  Worker worker(on_cpu("faulty:crashes"), Seconds(300), scratch.path());
+  Worker worker(on_cpu(Backend::named("faulty:crashes")), Seconds(300), scratch.path());
   const Program harmless = of_four({{"abs", {x0}}});
   EXPECT_EQ(
       outcomes(judge_all(worker, {harmless, of_four({{"cat", {std::vector{x0, x0}, 0}}}), harmless},
-                         quick("faulty:crashes"))),
+                         quick(Backend::named("faulty:crashes")))),
       "agree crash agree");
 }
 

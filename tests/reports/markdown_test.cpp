@@ -27,6 +27,16 @@ TEST_F(MarkdownReport, ADraftHasAllThatMaintainersAskFor) {
   EXPECT_FALSE(has(text, "`BACKEND` set to"));
 }
 
+TEST_F(MarkdownReport, ADraftHoldsNoTokenAndNoHomePath) {
+  const std::string token = "hf_" + std::string(30, 'k');
+  Sample sample = full_sample();
+  sample.body.traceback = cat("File \"/home/someone/model.py\", in login(\"", token, "\")\n");
+  sample.body.repro = sample.body.traceback;
+  const std::string text = draft(sample);
+  EXPECT_HAS(text, "model.py");
+  EXPECT_FALSE(has(text, token) || has(text, "someone"));
+}
+
 TEST_F(MarkdownReport, ADraftSaysHowToGetWhatTheDatabaseLacks) {
   const std::string text = draft(bare_sample());
   EXPECT_HAS(text, "- [ ] Run `python -m torch.utils.collect_env`");

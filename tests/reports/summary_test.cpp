@@ -8,9 +8,7 @@ namespace {
 
 class Summary : public ReportTest {
  protected:
-  void set_status(Id id, const std::string& status) {
-    store.mark({.id = id, .status = status}, Author::run);
-  }
+  void set_status(Id id, Status status) { store.mark({.id = id, .status = status}, Author::run); }
 
   void tell() {
     for (const Finding& finding : store.findings()) store.mark(finding, Author::report);

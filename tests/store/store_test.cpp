@@ -113,21 +113,21 @@ TEST_F(StoreTest, TwoLanesThatReduceTheSameBugMakeOneFinding) {
   EXPECT_EQ(store.finding_with("rough 2"), 1);
 }
 
-TEST_F(StoreTest, AFindingIsShownByItsGravestProgramAndIsNewsAgain) {
+TEST_F(StoreTest, AFindingIsShownByItsMostSevereProgramAndIsNewsAgain) {
   const auto join_as = [&](Severity severity) {
     add_hit("s");
     store.add_finding(campaign, claim(1).value().id, {"cause"}, {.severity = severity},
-                      {kProgram, "", severity});
+                      {kProgram, "", cat(severity)});
     return store.finding_body(1).repro;
   };
   join_as(Severity::low);
   store.mark(store.finding(1), Author::report);
   store.add_trial(1, {{.torch = "2.12"}, TrialOutcome::passes});
   ASSERT_FALSE(is_unreported(store.finding(1)));
-  EXPECT_EQ(join_as(Severity::high), Severity::high);
+  EXPECT_EQ(join_as(Severity::high), "high");
   EXPECT_TRUE(is_unreported(store.finding(1)) && turns_run_red(store.finding(1)));
   EXPECT_TRUE(store.finding_body(1).trials.empty());
-  EXPECT_EQ(join_as(Severity::medium), Severity::high);
+  EXPECT_EQ(join_as(Severity::medium), "high");
   EXPECT_EQ(store.findings().size(), 1U);
 }
 
@@ -135,7 +135,7 @@ TEST_F(StoreTest, AFindingBecomesKnownWhenAKnownFormJoinsIt) {
   for (const Id hit : {1, 2}) add_hit(cat("s", hit));
   store.add_finding(campaign, 1, {"cause"}, {}, {kProgram});
   store.add_finding(campaign, 2, {"cause"}, {.status = Status::known, .note = "old"}, {kProgram});
-  EXPECT_EQ(store.finding(1).status + store.finding(1).note, "knownold");
+  EXPECT_EQ(cat(store.finding(1).status, store.finding(1).note), "knownold");
 }
 
 TEST_F(StoreTest, OneDuplicateIn20IsAuditedAndAWrongOneIsCounted) {
@@ -170,7 +170,7 @@ TEST_F(StoreTest, AFixedFindingThatIsConfirmedAgainHasRegressed) {
             std::tuple(1, Status::regressed, "https://example.org/1"));
   EXPECT_EQ(store.finding_body(1).repro, "new repro");
   EXPECT_EQ(std::pair(finding.stage, finding.traits.size()),
-            std::pair(std::string("dynamo"), std::size_t{1}));
+            std::pair(Stage::dynamo, std::size_t{1}));
 }
 
 TEST_F(StoreTest, FormatTwoStillOpensWhole) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "finding/details_json.h"
 #include "oracles/oracles.h"
 #include "tests/support/programs.h"
 #include "triage/signature.h"
@@ -30,7 +31,7 @@ Triage found(const std::vector<Op>& ops, Failure failure, const std::string& cul
   return {.program = program_of({kIntegers}, ops),
           .failure = std::move(failure),
           .stage = stage,
-          .details = {.culprit = culprit}};
+          .details = details_from_json(cat(R"({"culprit": ")", culprit, "\"}"))};
 }
 
 Failure fake_tensor_error(const std::string& message,
@@ -46,9 +47,10 @@ const Op kAsBytes{"view.dtype", {t(0), DType::uint8}};
 TEST(Causes, OneLoweringsErrorsInOnePlaceAreOneBugAndSoAreItsStrides) {
   const auto last_cause = [](Kind kind, const std::string& message, const std::string& culprit) {
     const Raised error{.type = "KeyError", .message = message, .frames = {"torch/ir.py:lower"}};
-    const std::vector<std::string> causes = causes_of({.program = kReversal,
-                                                       .failure = {.kind = kind, .error = error},
-                                                       .details = {.culprit = culprit}});
+    const std::vector<std::string> causes =
+        causes_of({.program = kReversal,
+                   .failure = {.kind = kind, .error = error},
+                   .details = details_from_json(cat(R"({"culprit": ")", culprit, "\"}"))});
     return causes.empty() ? "" : causes.back();
   };
   const auto error = [&](const std::string& message, const std::string& culprit) {
@@ -72,12 +74,12 @@ TEST(Causes, AWriteThatAotAutogradSpoilsIsAboutTheViewAndNotTheArithmetic) {
   };
   const Op expand{"expand", {x0, Shape{1, -1}}};
   const Op divide{"div_.Tensor", {t(0), 3}};
-  const std::vector<std::string> expected = causes(expand, {divide}, "aot_autograd");
+  const std::vector<std::string> expected = causes(expand, {divide}, Stage::aot_autograd);
   ASSERT_EQ(expected.size(), 1U);
-  EXPECT_EQ(causes(expand, {{"fill_.Scalar", {t(0), 0.1}}}, "aot_autograd"), expected);
-  EXPECT_NE(causes({"unfold", {x0, 0, 1, 2}}, {divide}, "aot_autograd"), expected);
-  EXPECT_TRUE(causes(expand, {divide}, "inductor").empty());
-  EXPECT_TRUE(causes(expand, {}, "aot_autograd").empty());
+  EXPECT_EQ(causes(expand, {{"fill_.Scalar", {t(0), 0.1}}}, Stage::aot_autograd), expected);
+  EXPECT_NE(causes({"unfold", {x0, 0, 1, 2}}, {divide}, Stage::aot_autograd), expected);
+  EXPECT_TRUE(causes(expand, {divide}, Stage::inductor).empty());
+  EXPECT_TRUE(causes(expand, {}, Stage::aot_autograd).empty());
 }
 
 TEST(Causes, OtherStridesAfterAnyWriteAreOneBugOfAotAutograds) {
@@ -86,10 +88,11 @@ TEST(Causes, OtherStridesAfterAnyWriteAreOneBugOfAotAutograds) {
                       .failure = {.kind = Kind::layout},
                       .stage = stage});
   };
-  ASSERT_EQ(causes({"neg_", {x0}}, "aot_autograd").size(), 1U);
-  EXPECT_EQ(causes({"neg_", {x0}}, "aot_autograd"), causes({"abs_", {x0}}, "aot_autograd"));
-  EXPECT_TRUE(causes({"neg", {x0}}, "aot_autograd").empty());
-  EXPECT_TRUE(causes({"neg_", {x0}}, "inductor").empty());
+  ASSERT_EQ(causes({"neg_", {x0}}, Stage::aot_autograd).size(), 1U);
+  EXPECT_EQ(causes({"neg_", {x0}}, Stage::aot_autograd),
+            causes({"abs_", {x0}}, Stage::aot_autograd));
+  EXPECT_TRUE(causes({"neg", {x0}}, Stage::aot_autograd).empty());
+  EXPECT_TRUE(causes({"neg_", {x0}}, Stage::inductor).empty());
 }
 
 TEST(Causes, OtherStridesInAnyViewOfATemporaryAreOneBug) {
@@ -198,7 +201,7 @@ TEST(Causes, OnePatternsStridesAreOneBugWithOrWithoutTheSwitchThatForcesIt) {
 
 TEST(Causes, AViewThatRefusesTheStridesOfAWriteIsThatBugAndOtherErrorsGoByTheirWords) {
   const auto after = [](const std::string& write, const Failure& failure) {
-    return found({{write, {x0}}, kAsBytes}, failure, "", "aot_autograd");
+    return found({{write, {x0}}, kAsBytes}, failure, "", Stage::aot_autograd);
   };
   const Triage strides = after("neg_", {.kind = Kind::layout});
   const Failure conjugated = fake_tensor_error("unresolved conjugated tensors");
@@ -249,9 +252,9 @@ TEST(Causes, ASwitchThatCannotBeAtFaultMakesNoBugOfItsOwn) {
     switched.program.compile.switches = {name};
     return are_one_bug(plain, switched);
   };
-  EXPECT_TRUE(is_same_with("no-fusion", "inductor"));
-  EXPECT_TRUE(is_same_with("emulate-precision-casts", "aot_autograd"));
-  EXPECT_FALSE(is_same_with("emulate-precision-casts", "inductor"));
+  EXPECT_TRUE(is_same_with("no-fusion", Stage::inductor));
+  EXPECT_TRUE(is_same_with("emulate-precision-casts", Stage::aot_autograd));
+  EXPECT_FALSE(is_same_with("emulate-precision-casts", Stage::inductor));
 }
 
 }  // namespace

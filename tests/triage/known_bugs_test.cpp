@@ -17,7 +17,7 @@ KnownBugs bugs_of(const std::string& fields) {
 }
 
 bool knows(const KnownBugs& bugs, const Traits& traits = {"unfold", "write"}) {
-  return recognise(bugs, {kUnfoldWrite, kTorch, "mutation", "aot_autograd", traits,
+  return recognise(bugs, {kUnfoldWrite, kTorch, Kind::mutation, Stage::aot_autograd, traits,
                           "x[4]: eager 5.0"}) != nullptr;
 }
 
@@ -43,7 +43,7 @@ TEST(KnownBugs, OtherOpsMayBeAllowedButNoOtherWayToCompile) {
   Program planned = kUnfoldWrite;
   planned.compile.switches = {"memory-planning"};
   const Traits traits{"unfold", "write", "memory-planning"};
-  EXPECT_EQ(recognise(bugs, {planned, kTorch, "mutation", "inductor", traits}), nullptr);
+  EXPECT_EQ(recognise(bugs, {planned, kTorch, Kind::mutation, Stage::inductor, traits}), nullptr);
 }
 
 TEST(KnownBugs, ASwitchThatOnlyLaysABugBareMakesNoOtherBug) {
@@ -51,11 +51,12 @@ TEST(KnownBugs, ASwitchThatOnlyLaysABugBareMakesNoOtherBug) {
     Program program = kUnfoldWrite;
     program.compile.switches = {name};
     return recognise(bugs_of(R"("matches": [{"ops": ["unfold", "write"]}])"),
-                     {program, kTorch, "mutation", stage, {"unfold", "write", name}}) != nullptr;
+                     {program, kTorch, Kind::mutation, stage, {"unfold", "write", name}}) !=
+           nullptr;
   };
-  EXPECT_TRUE(knows_under("no-fusion", "inductor"));
-  EXPECT_TRUE(knows_under("memory-planning", "aot_autograd"));
-  EXPECT_FALSE(knows_under("memory-planning", "inductor"));
+  EXPECT_TRUE(knows_under("no-fusion", Stage::inductor));
+  EXPECT_TRUE(knows_under("memory-planning", Stage::aot_autograd));
+  EXPECT_FALSE(knows_under("memory-planning", Stage::inductor));
 }
 
 TEST(KnownBugs, ACulpritAndARaisingFunctionAreMatchedByTheirWholeNames) {
@@ -91,9 +92,9 @@ TEST(KnownBugs, NotGeneratingIsASeparateChoiceAndNeedsTheOpsToMeet) {
 }
 
 TEST(KnownBugs, TheEntryThatShowPrintsMatchesItsFindingAlsoFromWindows) {
-  const std::string text =
-      known_bug_json({kUnfoldWrite, kTorch, "mutation", "aot_autograd", {"unfold", "write"}},
-                     "d\xc3\xa9j\xc3\xa0 vu", "");
+  const std::string text = known_bug_json(
+      {kUnfoldWrite, kTorch, Kind::mutation, Stage::aot_autograd, {"unfold", "write"}},
+      "d\xc3\xa9j\xc3\xa0 vu", "");
   const KnownBugs bugs = known_bugs_from_json("\xef\xbb\xbf" + join(split_lines(text), "\r\n"));
   EXPECT_TRUE(knows(bugs));
   EXPECT_EQ(bugs.at(0).title, "d\xc3\xa9j\xc3\xa0 vu");

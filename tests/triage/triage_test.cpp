@@ -134,14 +134,14 @@ TEST(Triage, AnErrorThatOneStepLeadsToIsOneBugWhateverTheOps) {
     FakeTarget target([](const Program& /*program*/, const Backend& backend, SideResult& compiled) {
       if (backend == Backend::inductor) raise_in(compiled, "KeyError", "oops");
     });
-    target.steps = {"lowering view", "lowering cat"};
-    target.culprit = culprit;
+    target.steps = {{CompilerStep::Kind::lowering, "view"}, {CompilerStep::Kind::lowering, "cat"}};
+    target.culprit = {CompilerStep::Kind::lowering, culprit};
     return causes_of(triage_of(target, program));
   };
   const Program other = program_of({kRow}, {{"neg_", {x0}}});
-  ASSERT_FALSE(signature("lowering view", kFlip).empty());
-  EXPECT_EQ(signature("lowering view", kFlip), signature("lowering view", other));
-  EXPECT_NE(signature("lowering view", kFlip), signature("lowering cat", kFlip));
+  ASSERT_FALSE(signature("view", kFlip).empty());
+  EXPECT_EQ(signature("view", kFlip), signature("view", other));
+  EXPECT_NE(signature("view", kFlip), signature("cat", kFlip));
   EXPECT_TRUE(signature("", kFlip).empty());
 }
 

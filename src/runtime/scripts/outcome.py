@@ -102,7 +102,7 @@ def reals(tensor: torch.Tensor) -> torch.Tensor:
 
 
 def distances(eager: torch.Tensor, other: torch.Tensor) -> Iterator[tuple[slice, torch.Tensor]]:
-    """For each chunk that differs. Two NaNs are 0 apart, and one is infinitely far from a number."""
+    """For each chunk that differs. Two NaNs are 0 apart, and infinitely far from any number."""
     end = 0
     for mine, theirs in zip(chunks(eager), chunks(other)):
         chunk = slice(end, end := end + len(mine))
