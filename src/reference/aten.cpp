@@ -19,7 +19,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
-#include "reference/fence.h"
+#include "isolation/guard_pages.h"
 
 namespace viewfuzz::aten {
 namespace {
@@ -44,17 +44,17 @@ InvalidProgram too_large() {
   return InvalidProgram{cat("a result has more than ", kMaxElements, " elements")};
 }
 
-// Proposals that the generator goes on to reject would otherwise print warnings.
+// Ops that the generator tries and then rejects would otherwise print warnings.
 struct IgnoreWarnings : c10::WarningHandler {
   void process(const c10::Warning& /*warning*/) override {}
 };
 
 std::mutex running_an_op;
 std::mutex finding_an_op;
-bool fences_tensors = false;
+bool guards_tensors = false;
 
 void release(void* block) {
-  if (!fences_tensors || !free_fenced(block)) c10::GetDefaultCPUAllocator()->raw_deleter()(block);
+  if (!guards_tensors || !free_guarded(block)) c10::GetDefaultCPUAllocator()->raw_deleter()(block);
 }
 
 // Refuses a result that is too large before its memory is touched.
@@ -63,7 +63,7 @@ class CappedAllocator final : public c10::Allocator {
   c10::DataPtr allocate(std::size_t bytes) override {
     if (bytes > static_cast<std::size_t>(kMaxElements * size_of(DType::complex128)))
       throw too_large();
-    if (void* block = fences_tensors && bytes > 0 ? allocate_fenced(bytes) : nullptr)
+    if (void* block = guards_tensors && bytes > 0 ? allocate_guarded(bytes) : nullptr)
       return {block, block, release, c10::kCPU};
     try {
       return c10::GetDefaultCPUAllocator()->allocate(bytes);
@@ -82,7 +82,7 @@ const at::Tensor& unwrap(const Tensor& tensor) {
   return *static_cast<const at::Tensor*>(tensor.handle.get());
 }
 
-// Ops that only torch is meant to call take any sizes and strides on trust.
+// Internal ops such as _reshape_alias do not check the sizes and strides that they are given.
 bool lies_in_its_storage(const at::Tensor& tensor) {
   if (tensor.numel() == 0) return true;
   const auto room = static_cast<std::int64_t>(tensor.storage().nbytes() / tensor.itemsize());
@@ -110,8 +110,7 @@ Tensor wrap(const at::Tensor& tensor) {
 void set_up_libtorch() {
   static std::once_flag once;
   std::call_once(once, [] {
-    // Lanes are the unit of parallelism, and they are forked, which a thread pool would not
-    // survive.
+    // This process forks, which LibTorch's thread pool would not survive.
     at::set_num_threads(1);
     static CappedAllocator allocator;
     c10::SetCPUAllocator(&allocator, /*priority=*/1);
@@ -193,7 +192,7 @@ c10::IValue box(const Op& op, std::size_t position, const Lookup& lookup) {
   return parameter_kind(op, position) == c10::TypeKind::TensorType ? as_tensor(value) : value;
 }
 
-// An op needs text to name a file. These are the parameters whose text is known to do otherwise.
+// A string argument could be a file name, unless its parameter is one of these.
 bool takes_free_text(const c10::Argument& parameter) {
   constexpr std::array<std::string_view, 20> known{
       "UPLO",          "activation", "algorithm", "api_name",      "approximate",  "assert_msg",
@@ -234,7 +233,7 @@ Tensor from_bytes(DType dtype, const Shape& shape, std::span<const std::uint8_t>
   return wrap(tensor);
 }
 
-Tensor hollow(const Layout& layout) {
+Tensor meta_tensor(const Layout& layout) {
   return wrap(at::empty({extent(layout)}, at::dtype(to_torch(layout.dtype)).device(at::kMeta))
                   .as_strided(layout.shape, layout.strides, layout.offset));
 }
@@ -361,7 +360,7 @@ pid_t fork_between_ops() {
   return fork();
 }
 
-void fence_new_tensors() { fences_tensors = true; }
+void guard_new_tensors() { guards_tensors = true; }
 
 std::string version() { return TORCH_VERSION; }
 

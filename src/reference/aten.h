@@ -1,4 +1,4 @@
-// LibTorch behind a small door. Only aten.cpp sees its headers, which are slow to compile.
+// A thin wrapper around LibTorch. Only aten.cpp includes its headers, which are slow to compile.
 #pragma once
 
 #include <sys/types.h>
@@ -18,7 +18,7 @@ struct Tensor {
   Layout layout;
   const void* storage_id = nullptr;  // equal for tensors that share a storage
   std::span<std::uint8_t> storage;
-  bool conj = false;  // the lazy bits: stored values are read conjugated, or negated
+  bool conj = false;  // torch's conj and neg bits: values are read conjugated, or negated
   bool neg = false;
 };
 
@@ -27,13 +27,13 @@ using Lookup = std::function<const Tensor&(Ref)>;
 // A contiguous tensor holding a copy of `data`.
 Tensor from_bytes(DType dtype, const Shape& shape, std::span<const std::uint8_t> data);
 
-// A tensor that has a layout and no memory. Most ops take such tensors, and give others.
-Tensor hollow(const Layout& layout);
+// A tensor on the meta device: it has a layout and no memory.
+Tensor meta_tensor(const Layout& layout);
 
 // A view of the storage of a flat tensor.
 Tensor view_of(const Tensor& base, const Layout& layout);
 
-// The same, with the input's lazy bits, and as a leaf of autograd if it requires grad.
+// The same, with the input's conj and neg bits, and as an autograd leaf if it requires grad.
 Tensor input_of(const Tensor& base, const Input& input);
 
 // The tensor as it is now, after an op that changed its shape or strides in place.
@@ -52,8 +52,7 @@ std::vector<Tensor> gradients(const std::vector<Tensor>& outputs,
 bool is_differentiable(const std::vector<Tensor>& roots, const std::vector<Tensor>& leaves);
 
 // Calls the op through the dispatcher by schema name, and returns all of its results. No argument
-// may be a Size.
-// Throws InvalidProgram with torch's reason if it refuses.
+// may be a Size. Throws InvalidProgram with torch's reason if it refuses.
 std::vector<Tensor> call(const Op& op, const Lookup& lookup);
 
 // What LibTorch's tags say of an op.
@@ -61,7 +60,7 @@ struct Tags {
   bool pointwise = false;
   bool random = false;
   bool view = false;  // by its schema, the result may share an argument's memory without a write
-  bool may_name_a_file = false;  // it takes text, and not as one of the usual modes and messages
+  bool may_name_a_file = false;  // it takes a string that is no known mode or message
 };
 Tags tags_of(const Op& op);
 
@@ -80,8 +79,8 @@ DType promoted_dtype(const Op& op, const Lookup& lookup);
 // fork(), at a time when no other thread is inside LibTorch and may hold its locks.
 pid_t fork_between_ops();
 
-// From now on, tensors get their memory from fence.h.
-void fence_new_tensors();
+// From now on, tensors are allocated between guard pages.
+void guard_new_tensors();
 
 // The LibTorch release that this binary was built with.
 std::string version();

@@ -1,12 +1,14 @@
 // The interpreter's backward pass.
+#include <algorithm>
+
 #include "base/error.h"
 #include "reference/interpreter.h"
 
 namespace viewfuzz {
 namespace {
 
-// What the `index`th element of the `output`th output is weighted by. backward() in the worker's
-// support.py has the same formula.
+// What the `index`th element of the `output`th output is weighted by. backward() in
+// src/runtime/support.py has the same formula.
 Real tangent(std::size_t output, std::size_t index, std::size_t part) {
   return static_cast<Real>((index + output) % 3 + 1) * (part == 0 ? 1 : -1);
 }
@@ -37,18 +39,18 @@ std::vector<aten::Tensor> Interpreter::leaf_tensors() const {
   return tensors;
 }
 
-bool Interpreter::leaves_a_broken_backward(std::size_t crossing) const {
+bool Interpreter::leaves_a_broken_backward(std::size_t ops_before_break) const {
   if (leaves_.empty()) return false;
   std::vector<aten::Tensor> roots;
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     if (!loaded_[i].requires_grad && aten::requires_grad(inputs_[i].tensor))
       roots.push_back(inputs_[i].tensor);
   }
-  for (std::size_t i = 0; i < crossing; ++i) {
+  for (std::size_t i = 0; i < ops_before_break; ++i) {
     if (aten::requires_grad(results_[i].tensor)) roots.push_back(results_[i].tensor);
   }
   return !roots.empty() &&
-         (overwrote_what_is_kept_ || !aten::is_differentiable(roots, leaf_tensors()));
+         (overwrote_saved_tensor_ || !aten::is_differentiable(roots, leaf_tensors()));
 }
 
 std::vector<ExpectedTensor> Interpreter::gradients(const std::vector<Ref>& outputs, Step& step) {
@@ -70,14 +72,18 @@ std::vector<ExpectedTensor> Interpreter::gradients(const std::vector<Ref>& outpu
     roots.push_back(output.tensor);
     tangents.push_back(aten::from_bytes(all.dtype(), all.shape(), data));
   }
-  const std::vector<aten::Tensor> concrete = aten::gradients(roots, tangents, leaf_tensors());
+  const std::vector<aten::Tensor> eager_gradients =
+      aten::gradients(roots, tangents, leaf_tensors());
   tape_.run_backward();
 
+  // The tape does not say which ops lie between a leaf and the outputs, so all of them count.
+  const EnvelopeSource source = std::ranges::max_element(storages_, {}, &Storage::source)->source;
   std::vector<ExpectedTensor> found;
   for (std::size_t k = 0; k < leaves_.size(); ++k) {
     const Elements leaf = elements(leaves_[k]);
-    const Value gradient = allocate(concrete[k]);
+    const Value gradient = allocate(eager_gradients[k]);
     storages_.back().from_float_arithmetic = true;
+    storages_.back().source = source;
     Elements all = elements(gradient);
     for (std::size_t i = 0; i < all.size(); ++i) {
       const auto read = [&](std::size_t part) {
@@ -87,7 +93,7 @@ std::vector<ExpectedTensor> Interpreter::gradients(const std::vector<Ref>& outpu
       const ComplexInterval number{read(0), read(parts_in(all.dtype()) - 1)};
       all.store(
           i, interval::is_finite(number.re) && interval::is_finite(number.im) ? number : kUnknown);
-      if (all.holds_concrete(i)) continue;
+      if (all.contains_eager_value(i)) continue;
       step.drifted = true;
       all.store(i, kUnknown);
     }

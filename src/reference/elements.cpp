@@ -10,7 +10,7 @@ namespace {
 
 namespace iv = interval;
 
-// Kernels negate by flipping a bit or by subtracting from zero, and the lazy bits promise neither.
+// Kernels negate by flipping a bit or by subtracting from zero, and the neg bit promises neither.
 Interval lazily_negated(const Interval& x) { return iv::either_zero(iv::neg(x)); }
 
 Interval to_integer(const Interval& x, DType from, DType to) {
@@ -75,12 +75,12 @@ Cells Elements::cells_of(std::size_t index, std::size_t part) const {
   return Cells(memory_->cells).subspan(byte_of(index, part), size_of(part_));
 }
 
-std::uint64_t Elements::concrete_bits(std::size_t index, std::size_t part) const {
+std::uint64_t Elements::eager_bits(std::size_t index, std::size_t part) const {
   return bits_at(&tensor_->storage[byte_of(index, part)], 0, part_);
 }
 
-Real Elements::concrete(std::size_t index, std::size_t part) const {
-  const Real stored = decode(concrete_bits(index, part), part_);
+Real Elements::eager_value(std::size_t index, std::size_t part) const {
+  const Real stored = decode(eager_bits(index, part), part_);
   return is_negated(part) ? -stored : stored;
 }
 
@@ -103,9 +103,9 @@ void Elements::store(std::size_t index, const ComplexInterval& value) {
   }
 }
 
-void Elements::store_concrete(std::size_t index) {
+void Elements::store_eager_value(std::size_t index) {
   const Cells cells = cells_of(index, 0);
-  store_bits(cells, concrete_bits(index, 0));
+  store_bits(cells, eager_bits(index, 0));
 }
 
 void Elements::assign(std::size_t index, const Elements& source, std::size_t source_index) {
@@ -118,10 +118,10 @@ void Elements::assign(std::size_t index, const Elements& source, std::size_t sou
     const Cells from = source.cells_of(source_index, part);
     std::copy(from.begin(), from.end(), cells_of(index, part).begin());
   }
-  settle(index);
+  forget_unpromised_bits(index);
 }
 
-void Elements::settle(std::size_t index) {
+void Elements::forget_unpromised_bits(std::size_t index) {
   if (!is_float(part_)) return;
   for (std::size_t part = 0; part < parts_in(dtype()); ++part) {
     const Interval range = shadow_->load(cells_of(index, part), part_);
@@ -131,9 +131,9 @@ void Elements::settle(std::size_t index) {
   }
 }
 
-bool Elements::holds_concrete(std::size_t index) const {
+bool Elements::contains_eager_value(std::size_t index) const {
   for (std::size_t part = 0; part < parts_in(dtype()); ++part) {
-    if (!allows(shadow_->observe(cells_of(index, part), part_), concrete_bits(index, part), part_))
+    if (!allows(shadow_->observe(cells_of(index, part), part_), eager_bits(index, part), part_))
       return false;
   }
   return true;
@@ -155,7 +155,7 @@ Bound Elements::bound(std::size_t index, std::size_t part) const {
   const Bound stored = shadow_->observe(cells_of(index, part), part_);
   const bool any_zero =
       strictness_ == Strictness::lenient && is_float(part_) && iv::touches_zero(stored.range);
-  // Whoever observes a tensor with a lazy bit resolves it first, and that is a copy.
+  // Whoever observes a tensor with a conj or neg bit resolves it first, and that is a copy.
   if (!tensor_->conj && !tensor_->neg && !any_zero) return stored;
   const Interval range = loosened(is_negated(part) ? lazily_negated(stored.range) : stored.range);
   if (!iv::is_point(range)) return {.range = range};

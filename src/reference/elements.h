@@ -1,9 +1,9 @@
 // A tensor's elements as envelopes: reading, converting and writing them through shadow memory.
 #pragma once
 
+#include "numeric/tape.h"
 #include "reference/aten.h"
 #include "reference/shadow.h"
-#include "reference/tape.h"
 
 namespace viewfuzz {
 
@@ -15,8 +15,7 @@ enum class Strictness : std::uint8_t { strict, lenient };
 // What the reference knows of one storage.
 struct Memory {
   std::vector<Cell> cells;
-  std::vector<Tape::JsonNode>
-      nodes;  // by the first byte of each number; empty until one needs a gradient
+  std::vector<Tape::Node> nodes;  // by the first byte of each number; empty without gradients
 };
 
 class Elements {
@@ -27,25 +26,25 @@ class Elements {
   DType dtype() const { return tensor_->layout.dtype; }
   const Shape& shape() const { return tensor_->layout.shape; }
 
-  // With the lazy conj and neg bits applied. A real element has a zero imaginary part.
+  // With the conj and neg bits applied. A real element has a zero imaginary part.
   ComplexInterval load(std::size_t index) const;
 
   void store(std::size_t index, const ComplexInterval& value);
 
   // Takes the element that LibTorch computed as exact.
-  void store_concrete(std::size_t index);
+  void store_eager_value(std::size_t index);
 
   // Copies an element, casting it if the dtypes differ.
   void assign(std::size_t index, const Elements& source, std::size_t source_index);
 
   // Forgets what a copy of the element may lose: the bits of a NaN and, leniently, a zero's sign.
-  void settle(std::size_t index);
+  void forget_unpromised_bits(std::size_t index);
 
   // Whether LibTorch's own result lies inside the envelope.
-  bool holds_concrete(std::size_t index) const;
+  bool contains_eager_value(std::size_t index) const;
 
-  // LibTorch's own number, with the lazy bits applied.
-  Real concrete(std::size_t index, std::size_t part) const;
+  // What LibTorch computed, with the conj and neg bits applied.
+  Real eager_value(std::size_t index, std::size_t part) const;
 
   Bound bound(std::size_t index, std::size_t part) const;
 
@@ -53,13 +52,13 @@ class Elements {
   // tensor.
   Tape::Edge edge(std::size_t index, std::size_t part, const Interval& slope) const;
 
-  // Gives a number that was just stored its place on the tape.
+  // Adds a node to the tape for a number that was just stored.
   void record(Tape& tape, std::size_t index, std::size_t part, std::vector<Tape::Edge> edges);
 
  private:
   std::size_t byte_of(std::size_t index, std::size_t part) const;
   Cells cells_of(std::size_t index, std::size_t part) const;
-  std::uint64_t concrete_bits(std::size_t index, std::size_t part) const;
+  std::uint64_t eager_bits(std::size_t index, std::size_t part) const;
   bool is_negated(std::size_t part) const { return tensor_->neg != (tensor_->conj && part == 1); }
   Interval loosened(const Interval& range) const;
 

@@ -49,74 +49,57 @@ Expectation expect_here(const Program& program, Strictness strictness) {
 }
 
 Expectation expect_in_child(const Program& program, Strictness strictness) {
-  if (has_pass_through(program)) aten::fence_new_tensors();
+  if (has_pass_through(program)) aten::guard_new_tensors();
   return expect_here(program, strictness);
 }
 
-// Sends or receives, as the transfer does, so that both sides go by one description.
-class Carrier {
- public:
-  Carrier(const Transfer& transfer, bool sends) : transfer_(transfer), sends_(sends) {}
+using ExpectRequest = std::pair<Program, Strictness>;
 
-  template <typename... Parts>
-  void operator()(Parts&... parts) const {
-    (carry(parts), ...);
+Expectation answer_request(const ExpectRequest& request) {
+  return expect_here(request.first, request.second);
+}
+
+// A pass-through op may corrupt the heap without crashing, so nothing may run after it in the same
+// process. Large inputs are cheaper to inherit through a fork than to send.
+bool needs_its_own_process(const Program& program) {
+  std::int64_t input_bytes = 0;
+  for (const Call& call : program.calls) {
+    for (const Buffer& buffer : call.buffers) input_bytes += std::ssize(buffer.data);
   }
-
- private:
-  void carry(ExpectedCall& call) const {
-    auto& [outputs, buffers, gradients, best_effort, broken_backward, tensor_bytes] = call;
-    (*this)(outputs, buffers, gradients, best_effort, broken_backward, tensor_bytes);
-  }
-
-  void carry(ExpectedTensor& tensor) const {
-    auto& [dtype, shape, bounds, from_float_arithmetic, may_be_a_copy] = tensor;
-    (*this)(dtype, shape, bounds, from_float_arithmetic, may_be_a_copy);
-  }
-
-  template <typename Item>
-  void carry(std::vector<Item>& items) const {
-    std::size_t size = items.size();
-    carry(size);
-    items.resize(size);
-    if constexpr (std::is_trivially_copyable_v<Item>) {
-      transfer_(std::as_writable_bytes(std::span(items)));
-    } else {
-      for (Item& item : items) carry(item);
-    }
-    // Otherwise both processes would hold all of it at the end.
-    if (sends_) items = std::vector<Item>();
-  }
-
-  template <typename Plain>
-  void carry(Plain& value) const {
-    static_assert(std::is_trivially_copyable_v<Plain>);
-    transfer_(std::as_writable_bytes(std::span(&value, 1)));
-  }
-
-  const Transfer& transfer_;
-  bool sends_;
-};
+  return has_pass_through(program) || input_bytes > kMebibyte;
+}
 
 }  // namespace
 
-Expectation expect(const Program& program, Strictness strictness, const Allowance& allowance) {
+// For Wire, which finds these by argument-dependent lookup.
+static auto members_of(ExpectedTensor& tensor) {
+  auto& [dtype, shape, bounds, source, from_float_arithmetic, may_be_a_copy] = tensor;
+  return std::tie(dtype, shape, bounds, source, from_float_arithmetic, may_be_a_copy);
+}
+
+static auto members_of(ExpectedCall& call) {
+  auto& [outputs, buffers, gradients, best_effort, broken_backward, tensor_bytes] = call;
+  return std::tie(outputs, buffers, gradients, best_effort, broken_backward, tensor_bytes);
+}
+
+Expectation expect(const Program& program, Strictness strictness, const ResourceLimits& limits) {
   check_structure(program);
-  Expectation expectation;
-  run_isolated(
-      allowance, [&] { expectation = expect_in_child(program, strictness); },
-      [&](const Transfer& transfer) {
-        Carrier{transfer, !expectation.empty()}(expectation);
-      });
-  return expectation;
+  if (needs_its_own_process(program) || limits != ResourceLimits{}) {
+    return IsolatedProcess::run_once([&] { return expect_in_child(program, strictness); },
+                                     aten::fork_between_ops, limits);
+  }
+  thread_local IsolatedProcess child(answer_request, aten::fork_between_ops);
+  return child.ask<Expectation>(ExpectRequest{program, strictness});
 }
 
 void check_runs(const Program& program) {
   check_structure(program);
-  run_isolated({}, [&] {
-    check_results_ahead(program);
+  const auto run = [&] {
+    check_memory_estimate(program);
     expect_in_child(program, Strictness::strict);
-  });
+    return None{};
+  };
+  IsolatedProcess::run_once(run, aten::fork_between_ops);
 }
 
 Expectation expect_generated(const Program& program) {

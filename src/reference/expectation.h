@@ -8,7 +8,7 @@
 
 namespace viewfuzz {
 
-// The allowed results for one real number in memory.
+// An envelope: the allowed results for one real number in memory.
 struct Bound {
   std::uint64_t bits = 0;  // the bits under `mask` must be these
   std::uint64_t mask = 0;
@@ -22,12 +22,21 @@ bool allows(const Bound& bound, std::uint64_t bits, DType part);
 // Exact, or no wider than 8 units in the last place.
 bool is_checked(const Bound& bound, DType part);
 
+// How an envelope was made, from the tightest way to the loosest. A tensor takes the loosest way
+// that any op behind it needed.
+enum class EnvelopeSource : std::uint8_t {
+  rules,       // interval arithmetic, by the rule of each op
+  probed_ops,  // some op has no rule, so that op was run again on perturbed operands
+  noise_runs,  // a script's whole call was run again in eager, with every rounding perturbed
+};
+
 struct ExpectedTensor {
   DType dtype = DType::float32;
   Shape shape;
   std::vector<Bound> bounds;  // row-major; a complex element has two
+  EnvelopeSource source = EnvelopeSource::rules;
   bool from_float_arithmetic = false;
-  bool may_be_a_copy = false;  // of a temporary that eager only views, as torch copies on purpose
+  bool may_be_a_copy = false;  // eager gives a view, but Inductor clones it on purpose
 };
 
 struct ExpectedCall {
@@ -36,7 +45,7 @@ struct ExpectedCall {
   std::vector<ExpectedTensor> gradients;  // of the inputs that require one
   bool best_effort = false;               // torch promises nothing about this call
   bool broken_backward = false;           // see Interpreter::leaves_a_broken_backward()
-  std::int64_t tensor_bytes = 0;          // of all inputs and results, if each were dense
+  std::int64_t tensor_bytes = 0;          // of all inputs and results, as if contiguous
 };
 
 using Expectation = std::vector<ExpectedCall>;
@@ -45,7 +54,7 @@ using Expectation = std::vector<ExpectedCall>;
 struct Coverage {
   std::int64_t checked = 0;
   std::int64_t total = 0;
-  std::int64_t bounded = 0;  // checked or not, some value would be wrong
+  std::int64_t bounded = 0;  // the envelope rules out at least one value
 
   void add(const ExpectedTensor& tensor);
   double fraction() const {
@@ -56,7 +65,7 @@ struct Coverage {
 // Gradients count as outputs.
 Coverage output_coverage(const Expectation& expectation);
 
-// Only the float and complex outputs that float arithmetic had a hand in.
+// Only the float and complex outputs that depend on float arithmetic.
 Coverage float_arithmetic_coverage(const Expectation& expectation);
 
 }  // namespace viewfuzz

@@ -59,8 +59,8 @@ void Interpreter::load(const Call& call) {
 }
 
 Interpreter::Value Interpreter::view(const Value& base, aten::Tensor tensor) {
-  Value out{std::move(tensor), base.storage, base.viewed_as,    base.detached,
-            base.root,         base.shifted, base.may_be_a_copy};
+  Value out{std::move(tensor), base.storage,         base.viewed_as,    base.detached,
+            base.root,         base.root_has_offset, base.may_be_a_copy};
   const DType dtype = out.tensor.layout.dtype;
   if (out.tensor.neg && is_storage_only(dtype))
     throw InvalidProgram(cat("torch cannot read a negated view of ", name_of(dtype)));
@@ -152,7 +152,7 @@ Interpreter::Value Interpreter::call(const Op& op, Step& step) {
     check_write(op);
     save(first->storage);
     before_write = storages_[first->storage].memory;
-    if (storages_[first->storage].is_kept_for_backward) overwrote_what_is_kept_ = true;
+    if (storages_[first->storage].is_saved_for_backward) overwrote_saved_tensor_ = true;
   }
   if (first != nullptr && reshapes && checkpoint_) checkpoint_->reshaped.push_back(first->tensor);
 
@@ -183,11 +183,11 @@ Interpreter::Value Interpreter::call(const Op& op, Step& step) {
     result.may_be_a_copy = result.may_be_a_copy || (plans_memory_ && name == "view_as_complex");
     step.best_effort =
         step.best_effort ||
-        (name == "as_strided" &&
-         (first->shifted || !is_promised(first->root, first->tensor.layout, tensor.layout)));
+        (name == "as_strided" && (first->root_has_offset ||
+                                  !is_promised(first->root, first->tensor.layout, tensor.layout)));
   }
   if (stores || !is_view) follow_rule(op, result, before_write, probes, step);
-  if (stores) settle_storage(result);
+  if (stores) copy_whole_storage(result);
   return result;
 }
 
@@ -204,6 +204,7 @@ void Interpreter::follow_rule(const Op& op, const Value& result, Memory& before_
                         source.storage == result.storage ? before_write : from.memory, shadow_,
                         strictness_);
     if (from.from_float_arithmetic) storage.from_float_arithmetic = true;
+    storage.source = std::max(storage.source, from.source);
     from_floats = is_float(source.tensor.layout.dtype);
     accumulation = {accumulation.terms + from.accumulation.terms,
                     accumulation.mass + from.accumulation.mass,
@@ -217,6 +218,7 @@ void Interpreter::follow_rule(const Op& op, const Value& result, Memory& before_
                   aten::requires_grad(result.tensor) ? &tape_ : nullptr, accumulation, probes});
   step.overflowed = step.overflowed || outcome.overflowed;
   if (outcome.float_arithmetic) storage.from_float_arithmetic = true;
+  storage.source = std::max(storage.source, outcome.source);
   if (outcome.accumulation.terms > 0) storage.accumulation = outcome.accumulation;
 
   // Only a cast that the program spells out is promised to round.
@@ -224,7 +226,7 @@ void Interpreter::follow_rule(const Op& op, const Value& result, Memory& before_
                       is_half(produced.dtype());
   for (std::size_t i = 0; i < produced.size(); ++i) {
     if (rounds) produced.store(i, {interval::rounded(produced.load(i).re, produced.dtype())});
-    if (produced.holds_concrete(i)) continue;
+    if (produced.contains_eager_value(i)) continue;
     step.drifted = true;
     produced.store(i, {});
   }
@@ -236,16 +238,16 @@ void Interpreter::refresh_layouts() {
   }
 }
 
-// A compiler replays a write by rebuilding the whole storage, in each dtype on the way to the
-// written view. That is a copy of every element, not only of the written ones.
-void Interpreter::settle_storage(const Value& written) {
+// Functionalization turns an in-place write into a rebuild of the whole storage, in each dtype on
+// the way to the written view. That copies every element, and not only the written ones.
+void Interpreter::copy_whole_storage(const Value& written) {
   Storage& storage = storages_[written.storage];
   for (const DType dtype : written.viewed_as) {
     if (!is_inexact(dtype)) continue;
     const Shape flat{std::ssize(storage.memory.cells) / size_of(dtype)};
     const aten::Tensor whole = aten::view_of(storage.owner, contiguous_layout(dtype, flat));
     Elements all(whole, storage.memory, shadow_, strictness_);
-    for (std::size_t i = 0; i < all.size(); ++i) all.settle(i);
+    for (std::size_t i = 0; i < all.size(); ++i) all.forget_unpromised_bits(i);
   }
 }
 
@@ -289,11 +291,9 @@ ValueInfo Interpreter::describe(Ref ref) const {
 
 ExpectedTensor Interpreter::expected(const Value& value) {
   const Elements all = elements(value);
-  ExpectedTensor out{all.dtype(),
-                     all.shape(),
-                     {},
-                     storages_[value.storage].from_float_arithmetic,
-                     value.may_be_a_copy};
+  const Storage& storage = storages_[value.storage];
+  ExpectedTensor out{all.dtype(), all.shape(), {}, storage.source, storage.from_float_arithmetic};
+  out.may_be_a_copy = value.may_be_a_copy;
   out.bounds.reserve(all.size() * parts_in(all.dtype()));
   for (std::size_t i = 0; i < all.size(); ++i) {
     for (std::size_t part = 0; part < parts_in(all.dtype()); ++part)

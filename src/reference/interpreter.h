@@ -1,4 +1,4 @@
-// The reference interpreter. LibTorch runs each op, which settles dtypes, shapes, aliasing and
+// The reference interpreter. LibTorch runs each op, which decides dtypes, shapes, aliasing and
 // integer results. Beside it, shadow memory tracks what a correct compiler may produce.
 #pragma once
 
@@ -35,7 +35,7 @@ class Interpreter {
   // A larger result makes an op invalid, before any time is spent on its envelope.
   void limit_results(std::int64_t elements) { most_elements_ = elements; }
 
-  // Takes on the buffers and inputs of `call` that it does not have yet.
+  // Loads the buffers and inputs of `call` that it does not have yet.
   void load(const Call& call);
 
   // Throws InvalidProgram if the op fails or its behaviour is undefined. After that, only rewind()
@@ -54,29 +54,30 @@ class Interpreter {
   ExpectedTensor expected_buffer(std::size_t index);
 
   // Whether eager would fail to differentiate a tensor that leaves a graph without being returned:
-  // a written input, or one of the first `crossing` results. Ask before gradients().
-  bool leaves_a_broken_backward(std::size_t crossing) const;
+  // a mutated input, or one of the first `ops_before_break` results. Call it before gradients().
+  bool leaves_a_broken_backward(std::size_t ops_before_break) const;
 
-  // Runs the backward pass, once, and gives the gradient of each input that requires one. Elements
-  // that LibTorch contradicts become unchecked, and set `drifted`.
+  // Runs the backward pass, once, and gives the gradient of each input that requires one.
+  // Elements that LibTorch contradicts become unchecked, and set `drifted`.
   std::vector<ExpectedTensor> gradients(const std::vector<Ref>& outputs, Step& step);
 
-  // The op with numbers in place of its sizes.
+  // The op with numbers in place of its symbolic sizes.
   Op resolved(Op op) const;
 
   // The whole storage behind a value, as LibTorch computed it.
   Bytes concrete_storage(Ref ref) const;
 
  private:
-  class Definer;
+  class DefinitionRunner;
 
   struct Storage {
     aten::Tensor owner;
     Memory memory;
     bool holds_bools = false;
     bool from_float_arithmetic = false;
+    EnvelopeSource source = EnvelopeSource::rules;
     Accumulation accumulation;
-    bool is_kept_for_backward = false;  // by eager, whereas the op's definition took its values
+    bool is_saved_for_backward = false;  // by eager's op, though its definition only read values
   };
 
   struct Value {
@@ -85,7 +86,7 @@ class Interpreter {
     std::vector<DType> viewed_as;  // the dtypes on the way from its storage to it
     bool detached = false;         // autograd would not see a write through it
     Layout root;                   // of the input or the fresh tensor that it is a view of
-    bool shifted = false;          // that is fresh and has an offset, which torch does not promise
+    bool root_has_offset = false;  // and is fresh, so a compiler need not keep that offset
     bool may_be_a_copy = false;
   };
 
@@ -101,7 +102,7 @@ class Interpreter {
     std::size_t inputs = 0;
     std::size_t results = 0;
     std::vector<SavedStorage> saved;
-    std::vector<aten::Tensor> reshaped;  // as they were before
+    std::vector<aten::Tensor> reshaped;  // tensors as they were before an in-place view op
   };
 
   const Value& value(Ref ref) const;
@@ -119,13 +120,13 @@ class Interpreter {
   Value view(const Value& base, aten::Tensor tensor);
   void check_write(const Op& op) const;
   void save(std::size_t storage);
-  void settle_storage(const Value& written);
+  void copy_whole_storage(const Value& written);
 
   Strictness strictness_;
   bool casts_round_;
   bool plans_memory_;
   std::int64_t most_elements_ = kMaxElements;
-  bool overwrote_what_is_kept_ = false;
+  bool overwrote_saved_tensor_ = false;
   Shadow shadow_;
   Tape tape_;
   std::vector<Value> leaves_;

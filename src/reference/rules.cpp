@@ -10,7 +10,7 @@ namespace {
 
 namespace iv = interval;
 
-// Kernels count in the dtype or in a wider one, which agree while every number fits.
+// arange. Kernels count in the dtype or in a wider one, which agree while every number fits.
 RuleOutcome apply_count(const Application& app) {
   const DType dtype = app.result.dtype();
   const Real limit = is_float(dtype) ? 1 / ulp(1, dtype) : highest(dtype);
@@ -21,7 +21,7 @@ RuleOutcome apply_count(const Application& app) {
           cat(app.op.schema, " takes whole numbers that ", name_of(dtype), " holds exactly"));
     }
   }
-  for (std::size_t i = 0; i < app.result.size(); ++i) app.result.store_concrete(i);
+  for (std::size_t i = 0; i < app.result.size(); ++i) app.result.store_eager_value(i);
   return {};
 }
 
@@ -41,12 +41,12 @@ void require_exact(const Elements& elements, std::string_view what) {
   }
 }
 
-Interval flushed(const Interval& x, DType dtype) {
+Interval as_operand(const Interval& x, DType dtype) {
   return iv::maybe_flushed(x, compute_dtype(dtype));
 }
 
-Interval finished(const Interval& x, DType dtype) {
-  return flushed(iv::maybe_rounded(x, part_of(dtype)), dtype);
+Interval as_result(const Interval& x, DType dtype) {
+  return as_operand(iv::maybe_rounded(x, part_of(dtype)), dtype);
 }
 
 void store_integer(const Application& app, std::size_t index, const Interval& unbounded,
@@ -57,7 +57,7 @@ void store_integer(const Application& app, std::size_t index, const Interval& un
   if (wrapped && app.strictness == Strictness::lenient) {
     app.result.store(index, kUnknown);
   } else {
-    app.result.store_concrete(index);
+    app.result.store_eager_value(index);
   }
 }
 
@@ -66,7 +66,7 @@ void store_sum(const Application& app, std::size_t index, std::span<const Interv
   const DType dtype = app.result.dtype();
   outcome.float_arithmetic = is_inexact(dtype);
   if (is_float(dtype)) {
-    app.result.store(index, {finished(iv::sum(terms, dtype), dtype), iv::point(0)});
+    app.result.store(index, {as_result(iv::sum(terms, dtype), dtype), iv::point(0)});
   } else if (is_integral(dtype) && std::all_of(terms.begin(), terms.end(), iv::is_point)) {
     store_integer(app, index, iv::sum(terms, dtype), dtype, outcome);
   } else {

@@ -13,26 +13,25 @@ namespace viewfuzz {
 // product, so that the addend is summed along with them.
 struct Accumulation {
   Real terms = 0;         // in one sum
-  Real mass = 0;          // the greatest sum of their magnitudes
+  Real mass = 0;          // the greatest sum of the terms' magnitudes
   Real grid = kInfinity;  // all are multiples of this; 0 if some are inexact
 };
 
-// The results of an op that has no rule, for operands that are moved about within their envelopes.
-// Each is row-major, and a complex element has two numbers.
+// A probe is a run of an op that has no rule, on operands that are perturbed within their
+// envelopes. Each result is row-major, and a complex element has two numbers.
 struct Probes {
-  bool blind = false;  // the op is random, or an operand may be anything
+  bool allows_anything = false;  // the op is random, or an operand may be anything
   std::vector<std::vector<Real>> results;
   std::vector<Real> in_float64;  // empty if the op does not run there
-  Real terms = 0;  // how many numbers go into one of the result, at a guess; 0 if pointwise
-  Real scale = 0;  // the size of its first operand's numbers
+  Real terms = 0;  // an estimate of the operand elements per result element; 0 if pointwise
+  Real scale = 0;  // the root mean square of the first operand
 };
 
-// Runs before the op itself, on copies. Throws InvalidProgram if the op is one that no envelope can
-// follow.
+// Runs before the op itself, on copies. Throws InvalidProgram for an op that is unsafe to run.
 Probes run_probes(const Op& op, const aten::Lookup& tensors,
                   const std::map<Ref, Elements>& operands);
 
-// An op that LibTorch has just run.
+// What a rule is given: an op that LibTorch has just run, with its operands and result.
 struct Application {
   const Op& op;
   const Rule& rule;
@@ -52,6 +51,7 @@ struct RuleOutcome {
   bool overflowed = false;  // a signed integer wrapped
   bool float_arithmetic = false;
   Accumulation accumulation;
+  EnvelopeSource source = EnvelopeSource::rules;
 };
 
 RuleOutcome apply_rule(const Application& app);
@@ -59,7 +59,7 @@ RuleOutcome apply_rule(const Application& app);
 // Throws InvalidProgram unless every element is exact.
 void require_exact(const Elements& elements, std::string_view what);
 
-// The kinds, and what they share.
+// One function for each kind of rule, and what they share.
 
 RuleOutcome apply_move(const Application& app);
 RuleOutcome apply_scatter(const Application& app);
@@ -71,8 +71,8 @@ RuleOutcome apply_probed(const Application& app);
 inline const ComplexInterval kUnknown{};
 
 // An operand, whose denormals may be flushed, and a result, which may be rounded as well.
-Interval flushed(const Interval& x, DType dtype);
-Interval finished(const Interval& x, DType dtype);
+Interval as_operand(const Interval& x, DType dtype);
+Interval as_result(const Interval& x, DType dtype);
 
 // Stores LibTorch's integer result, given the result that unbounded integers would have.
 void store_integer(const Application& app, std::size_t index, const Interval& unbounded,

@@ -33,7 +33,7 @@ class Shadow {
   // What a later op may see. For an integer that is a point or anything.
   Interval load(ConstCells cells, DType part) const;
 
-  // What someone who looks at the memory may see.
+  // What an output or a bitcast may show, which is always rounded to the dtype.
   Bound observe(ConstCells cells, DType part) const;
 
  private:

@@ -5,24 +5,24 @@
 
 #include "base/error.h"
 #include "ir/limits.h"
+#include "isolation/isolated.h"
 #include "ops/op_table.h"
 #include "ops/validate.h"
-#include "reference/isolation.h"
 #include "reference/shadow.h"
 
 namespace viewfuzz {
 namespace {
 
-// Runs a call on tensors that have no memory. Whatever it cannot tell is an InvalidProgram.
-class Scales final : public Definition {
+// Runs a call on meta tensors. Inside it, InvalidProgram means only that a size is unknown.
+class MemoryEstimator final : public Definition {
  public:
-  explicit Scales(const Call& call) {
+  explicit MemoryEstimator(const Call& call) {
     for (std::size_t i = 0; i < call.inputs.size(); ++i)
-      tensors_.emplace(input_ref(i), aten::hollow(call.inputs[i].layout));
+      tensors_.emplace(input_ref(i), aten::meta_tensor(call.inputs[i].layout));
   }
 
   // Returns the bytes that all ops so far are known to allocate.
-  std::int64_t weigh(const Op& op, Ref result) {
+  std::int64_t add_op(const Op& op, Ref result) {
     try {
       tensors_.emplace(result, find(evaluate(with_sizes_resolved(op, lookup()))));
       if (op_info(op).rule.kind == Rule::Kind::metadata)
@@ -44,7 +44,7 @@ class Scales final : public Definition {
   }
 
   Operand constant(const Shape& values) override {
-    return local(aten::hollow(contiguous_layout(DType::int64, {std::ssize(values)})));
+    return local(aten::meta_tensor(contiguous_layout(DType::int64, {std::ssize(values)})));
   }
 
   Operand blurred(const Operand& x, Real /*ulps*/) override { return op("aten::clone", {x}); }
@@ -78,7 +78,7 @@ class Scales final : public Definition {
   }
 
   Operand evaluate(const Op& op) {
-    // An op from outside the table might read the memory that is not there.
+    // An op from outside the table might read a meta tensor's data.
     if (op.pass_through) throw unknown();
     if (const auto define = op_info(op).define) return tensor(define(*this, op.args));
     const std::vector<aten::Tensor> results = aten::call(op, lookup());
@@ -87,8 +87,8 @@ class Scales final : public Definition {
     const std::vector<Ref> refs = operands(op);
     if (!refs.empty() && find(refs.front()).storage_id == result.storage_id) return local(result);
     bytes_ += extent(result.layout) * size_of(result.layout.dtype);
-    // An op without operands makes a tensor that has memory.
-    return local(aten::hollow(result.layout));
+    // A factory op gives a CPU tensor, so it is replaced by a meta one.
+    return local(aten::meta_tensor(result.layout));
   }
 
   std::map<Ref, aten::Tensor> tensors_;
@@ -116,29 +116,29 @@ Op with_sizes_resolved(Op op, const aten::Lookup& lookup) {
   return op;
 }
 
-void check_results_ahead(const Program& program) {
+void check_memory_estimate(const Program& program) {
   check_structure(program);
-  // Each byte has a cell while its call runs, and the answers of all calls are kept.
+  // Each byte has a cell while its call runs, and the bounds of all calls are kept.
   constexpr std::int64_t per_byte = 1 + sizeof(Cell);
-  constexpr std::int64_t per_answer = sizeof(Bound);
-  std::int64_t answers = 0;
+  constexpr std::int64_t per_bound = sizeof(Bound);
+  std::int64_t bounds = 0;
   const auto require_room = [&](std::int64_t bytes, const std::string& step) {
-    if (bytes * per_byte + answers * per_answer > kMaxReferenceBytes)
+    if (bytes * per_byte + bounds * per_bound > kMaxReferenceBytes)
       throw InvalidProgram(cat(step, ": ", needs_too_much_memory(kMaxReferenceBytes)));
   };
   for (const Call& call : program.calls) {
     std::int64_t loaded = 0;
     for (const Buffer& buffer : call.buffers) loaded += std::ssize(buffer.data);
-    Scales scales(call);
+    MemoryEstimator estimator(call);
     std::int64_t made = 0;
     for (std::size_t i = 0; i < program.ops.size(); ++i) {
       const std::string step = cat("ops[", i, "], ", program.ops[i].schema);
       announce_step(step);
-      made = scales.weigh(program.ops[i], op_ref(i));
+      made = estimator.add_op(program.ops[i], op_ref(i));
       require_room(loaded + made, step);
     }
-    for (const Buffer& buffer : call.buffers) answers += numel(buffer);
-    for (const Ref output : program.outputs) answers += scales.known_elements(output);
+    for (const Buffer& buffer : call.buffers) bounds += numel(buffer);
+    for (const Ref output : program.outputs) bounds += estimator.known_elements(output);
     require_room(loaded + made, "the outputs");
   }
 }

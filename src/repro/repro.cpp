@@ -1,7 +1,6 @@
 #include "repro/repro.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <regex>
 #include <utility>
@@ -12,7 +11,6 @@
 #include "oracles/symptom.h"
 #include "python/render.h"
 #include "repro/title.h"
-#include "target/python_process.h"
 
 namespace viewfuzz {
 namespace {
@@ -57,7 +55,8 @@ std::string spell_subject(TensorRef subject) {
   return cat(list, '[', subject.index, ']');
 }
 
-// The longest stretch of the error's headline that has no number, path or address in it.
+// What the repro recognises the error by: the longest stretch of its headline without a number, a
+// path or an address, since those differ between machines.
 std::string stable_words(const Raised& error) {
   static const std::regex varying(R"((/[\w.+-]+){2,}|-?\w*\d\w*|\.\.\.$)");
   const std::string line = headline(error);
@@ -72,187 +71,166 @@ std::string stable_words(const Raised& error) {
   return best;
 }
 
-std::string spell_check(const ReproSubject& subjects, const Failure& failure, double timeout) {
-  if (!subjects.check.empty()) return subjects.check;
+// The body of `differences(function)`, which returns a line for each way in which it is wrong.
+Snippet spell_check(const ReproSubject& subject, const Failure& failure, double timeout) {
+  if (!subject.check.text.empty()) return subject.check;
   const std::string tensor = spell_subject(failure.subject);
-  const std::string results = cat("    buffers, inputs, outputs, gradients = ", subjects.run, '\n');
-  const auto property = [&](const std::string& expression, const std::string& expected) {
-    return cat(results, "    return wrong_property(", python_string(expression), ", ", expression,
-               ", ", expected, ")\n");
+  const Snippet results = snippet("    buffers, inputs, outputs, gradients = ", subject.run, '\n');
+  const auto returning = [](const std::string& check, const auto&... arguments) {
+    return snippet("    return ", runtime_part(check), '(', arguments..., ")\n");
+  };
+  const auto property = [&](const Snippet& expression, const std::string& expected) {
+    return snippet(results, returning("wrong_property", python_string(expression.text), ", ",
+                                      expression, ", ", expected));
   };
   switch (failure.kind) {
     case Kind::memory:
       if (failure.subject.role == TensorRef::Role::none)
-        return cat("    return sanitized(lambda: ", subjects.run, ")\n");
-      return "    return stray_writes(function, make_calls(DEVICE))\n";
+        return returning("sanitized", "lambda: ", subject.run);
+      return returning("stray_writes", "function, make_calls(DEVICE)");
     case Kind::value:
     case Kind::grad:
     case Kind::mutation: {
       const DType part = part_of(failure.allowed.dtype);
       const std::string name =
-          failure.kind != Kind::mutation ? tensor : subject_name(subjects.names, failure.subject);
-      return cat("    poison_allocations()\n", results, "    assert ", tensor,
-                 ".dtype == ", python_dtype(failure.allowed.dtype), '\n',
-                 spell_allowed(failure, subjects.places), "    return wrong_elements(",
-                 python_string(name), ", ", tensor, ", ",
-                 python_dtype(is_bool(part) ? DType::uint8 : part), ", allowed)\n");
+          failure.kind != Kind::mutation ? tensor : subject_name(subject.names, failure.subject);
+      return snippet("    ", runtime_part("poison_allocations"), "()\n", results, "    assert ",
+                     tensor, ".dtype == ", python_dtype(failure.allowed.dtype), '\n',
+                     spell_allowed(failure, subject.places),
+                     returning("wrong_elements", python_string(name), ", ", tensor, ", ",
+                               python_dtype(is_bool(part) ? DType::uint8 : part), ", allowed"));
     }
     case Kind::alias:
-      return property(cat("write_shows(", tensor, ", ", spell_subject(failure.other), ')'),
+      return property(snippet(runtime_part("write_shows"), '(', tensor, ", ",
+                              spell_subject(failure.other), ')'),
                       failure.shared ? "False" : "True");
     case Kind::dtype:
-      return property(tensor + ".dtype", python_dtype(failure.eager.dtype));
+      return property({tensor + ".dtype"}, python_dtype(failure.eager.dtype));
     case Kind::shape:
       if (failure.subject.role == TensorRef::Role::none)
-        return property("len(outputs)", cat(subjects.names.outputs.size()));
-      return property(cat("tuple(", tensor, ".shape)"), python_tuple(failure.eager.shape));
+        return property({"len(outputs)"}, cat(subject.names.outputs.size()));
+      return property({cat("tuple(", tensor, ".shape)")}, python_tuple(failure.eager.shape));
     case Kind::layout: {
       std::vector<std::string> strides;
       for (std::size_t dim = 0; dim < failure.eager.shape.size(); ++dim) {
         strides.push_back(failure.eager.shape[dim] > 1 ? cat(failure.eager.strides[dim]) : "None");
       }
-      return property(cat("used_strides(", tensor, ')'), python_tuple(strides));
+      return property(snippet(runtime_part("used_strides"), '(', tensor, ')'),
+                      python_tuple(strides));
     }
     case Kind::compile_error:
-      return cat(
-          failure.uncompiled ? "" : cat("    ", subjects.run_eager, "  # eager must not raise\n"),
-          "    return raised(lambda: ", subjects.run, ", ", python_string(failure.error.type), ", ",
-          python_string(stable_words(failure.error)), ")\n");
+      return snippet(
+          failure.uncompiled ? Snippet{}
+                             : snippet("    ", subject.run_eager, "  # eager must not raise\n"),
+          returning("raised", "lambda: ", subject.run, ", ", python_string(failure.error.type),
+                    ", ", python_string(stable_words(failure.error))));
     case Kind::crash:
     case Kind::timeout:
       break;
   }
-  return cat("    return died(lambda: ", subjects.run, ", BACKEND, DEVICE, seconds=",
-             failure.kind == Kind::timeout ? std::lround(std::ceil(timeout)) : 0, ")\n");
+  return returning("died", "lambda: ", subject.run, ", BACKEND, DEVICE, seconds=",
+                   failure.kind == Kind::timeout ? std::lround(std::ceil(timeout)) : 0);
 }
 
-// Whether a name is called or handed on, and is not just part of another or an attribute.
-bool uses_name(const std::string& text, const std::string& word) {
-  const auto is_in_word = [&](std::size_t at) {
-    return at < text.size() &&
-           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
-  };
-  for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    const bool is_used =
-        end < text.size() && std::string_view("(),.").find(text[end]) != std::string_view::npos;
-    if (is_used && !is_in_word(at - 1) && (at == 0 || text[at - 1] != '.')) return true;
+// These come before `import torch`, which reads some of them. A variable whose value was not stored
+// is only named.
+Snippet spell_variables(const Environment& environment) {
+  Snippet code;
+  for (const auto& [name, value] : environment.settings) {
+    code.append(value.starts_with('(')
+                    ? snippet("# ", one_line(name), " was set too.\n")
+                    : snippet(standard_module("os"), ".environ[", python_string(name),
+                              "] = ", python_string(value), '\n'));
   }
-  return false;
+  return code;
 }
 
-// The functions and classes that `code` uses, directly or not, from the sources that scripts copy
-// from.
-std::string helpers_for(std::string code) {
-  static const std::regex start(R"(\n\n\n(?:@.*\n)?(?:def|class) (\w+))");
-  struct Helper {
-    std::string name;
-    std::string text;
-    bool is_used = false;
-  };
-  std::vector<Helper> helpers;
-  for (const char* file : {"memory.py", "repro/checks.py", "compiling.py", "scripts/chance.py",
-                           "scripts/hook.py", "scripts/reach.py", "scripts/results.py",
-                           "scripts/state.py", "subclasses.py", "support.py"}) {
-    const std::string source = runtime_sources().at(file);
-    for (std::sregex_iterator found(source.begin(), source.end(), start), end; found != end;) {
-      const std::string name = found->str(1);
-      const std::size_t at = found->position();
-      helpers.push_back(
-          {name, source.substr(at, (++found == end ? source.size() - 1 : found->position()) - at)});
-    }
-  }
-  for (bool has_grown = true; std::exchange(has_grown, false);) {
-    for (Helper& helper : helpers) {
-      if (helper.is_used || !uses_name(code, helper.name)) continue;
-      has_grown = helper.is_used = true;
-      code += helper.text;
-    }
-  }
-  return join(helpers, "", [](const Helper& helper) { return helper.is_used ? helper.text : ""; });
-}
-
-std::string imports_for(const std::string& code) {
-  // An annotation may name a class that is defined later.
-  std::string imports =
-      code.find("\nclass ") == std::string::npos ? "" : "from __future__ import annotations\n\n";
-  for (const std::string module :
-       {"collections", "contextlib", "ctypes", "functools", "glob", "importlib", "inspect",
-        "linecache", "math", "os", "random", "signal", "subprocess", "sys", "tempfile", "threading",
-        "traceback", "types"}) {
-    if (code.find(module + '.') != std::string::npos) imports += cat("import ", module, '\n');
-  }
-  return imports + "from typing import Any, Callable, Iterable\n";
-}
-
-// Torch reads some of them as it is imported. One whose value was not stored is only named.
-std::string spell_variables(const Environment& environment) {
-  return join(environment.settings, "", [](const auto& setting) {
-    return setting.second.starts_with('(') ? cat("# ", one_line(setting.first), " was set too.\n")
-                                           : cat("os.environ[", python_string(setting.first),
-                                                 "] = ", python_string(setting.second), '\n');
-  });
-}
-
-std::string spell_import(const std::string& spec) {
+// For "MODULE:FUNCTION".
+Snippet spell_import(const std::string& spec) {
   const std::size_t colon = spec.find(':');
-  return cat("getattr(importlib.import_module(", python_string(spec.substr(0, colon)), "), ",
-             python_string(spec.substr(colon + 1)), ')');
+  return snippet("getattr(", standard_module("importlib"), ".import_module(",
+                 python_string(spec.substr(0, colon)), "), ", python_string(spec.substr(colon + 1)),
+                 ')');
 }
 
-std::string spell_settings(const Environment& environment, bool quantized) {
-  std::string text = cat("DEVICE = ", python_string(environment.device), '\n');
-  if (!environment.backend_path.empty())
-    text += cat("sys.path.append(", python_string(environment.backend_path), ")\n");
-  text += cat("BACKEND = ",
-              is_custom(environment.backend) ? spell_import(environment.backend.name())
-                                             : python_string(environment.backend.name()),
-              '\n');
-  if (!quantized) return text;
-  std::string maker = environment.subclass;
-  std::replace(maker.begin(), maker.end(), '-', '_');
-  return cat(text, "\n\ndef quantize(tensor):\n    weight = ",
-             maker.find(':') == std::string::npos ? maker : spell_import(maker),
-             "(tensor)\n    return dequantize(weight) if \"--eager\" in sys.argv else weight\n");
+Snippet spell_settings(const Environment& environment) {
+  const std::string backend = environment.backend.name();
+  return snippet(
+      "DEVICE = ", python_string(environment.device), '\n',
+      environment.backend_path.empty() ? Snippet{}
+                                       : snippet(standard_module("sys"), ".path.append(",
+                                                 python_string(environment.backend_path), ")\n"),
+      "BACKEND = ",
+      is_custom(environment.backend) ? spell_import(backend) : snippet(python_string(backend)),
+      '\n');
+}
+
+// "torchao-int4" is made by torchao_int4() of subclasses.py.
+Snippet spell_quantize(std::string subclass) {
+  std::ranges::replace(subclass, '-', '_');
+  return snippet("\n\ndef quantize(tensor):\n    weight = ",
+                 is_runtime_part(subclass) ? runtime_part(subclass) : spell_import(subclass),
+                 "(tensor)\n    return ", runtime_part("dequantize"), "(weight) if \"--eager\" in ",
+                 standard_module("sys"), ".argv else weight\n");
+}
+
+// render_module(), with the parts that it leaves to whoever runs it.
+Snippet spell_module(const Program& program, const Backend& backend) {
+  Snippet module{render_module(program, backend)};
+  if (backend == Backend::aoti) {
+    module.parts.insert("through_aoti");
+  } else if (backend != Backend::uncompiled && program.compile.disk_cache) {
+    module.parts.insert("through_disk_cache");
+  }
+  for (const auto& [key, value] : program.compile.settings) {
+    if (!key.starts_with("inductor")) module.parts.insert("under_config");
+  }
+  for (const Op& op : program.ops) {
+    if (op.schema == "subclass::dequantize") module.parts.insert("dequantize");
+  }
+  return module;
 }
 
 }  // namespace
 
 std::string render_repro(Program program, const Failure& failure, const Environment& environment,
                          double timeout) {
-  // A dry run does not tell which call raised.
+  // A compile error keeps all calls, since a dry run does not tell which of them raised.
   if (failure.kind != Kind::compile_error) program.calls.resize(failure.call + 1);
   program = as_compiled(std::move(program), environment, environment.backend);
-  return render_repro(
-      {render_module(program, failure.uncompiled ? Backend::uncompiled : environment.backend),
-       title_of(program, failure), "run(function, make_calls(DEVICE))",
-       "run(program, make_calls(DEVICE))",
-       tensor_names(program.calls.back(), program.outputs.size()),
-       any_input(program, &Input::quantized)},
-      failure, environment, timeout);
+  return render_repro({.module = spell_module(
+                           program, failure.uncompiled ? Backend::uncompiled : environment.backend),
+                       .title = title_of(program, failure),
+                       .run = snippet(runtime_part("run"), "(function, make_calls(DEVICE))"),
+                       .run_eager = snippet(runtime_part("run"), "(program, make_calls(DEVICE))"),
+                       .names = tensor_names(program.calls.back(), program.outputs.size()),
+                       .quantized = any_input(program, &Input::quantized),
+                       .setup = snippet(runtime_part("pin_settings"), "()")},
+                      failure, environment, timeout);
 }
 
-std::string render_repro(const ReproSubject& subjects, const Failure& failure,
+std::string render_repro(const ReproSubject& subject, const Failure& failure,
                          const Environment& environment, double timeout) {
-  const std::string preamble =
-      cat("\nsys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(2))\n",
-          spell_variables(environment), "\nimport torch\n");
-  const std::string body =
-      cat("\n\n", subjects.module, "\n\n", spell_settings(environment, subjects.quantized),
-          "\n\ndef differences(function):\n", spell_check(subjects, failure, timeout));
-  const std::string ending =
-      cat("\n\n\nif __name__ == \"__main__\":\n", environment.conda ? "    adapt_to_conda()\n" : "",
-          "    ", subjects.setup, "\n    main(program, compiled, differences)\n");
-  const std::string helpers = helpers_for(body + ending);
-  // A comment in the first two lines could pass for a declaration of the file's encoding.
+  const Snippet body = snippet(
+      '\n', standard_module("sys"), ".excepthook = lambda *error: (sys.__excepthook__(*error), ",
+      standard_module("os"), "._exit(2))\n", spell_variables(environment), "\nimport torch\n\n\n",
+      subject.module, "\n\n", spell_settings(environment),
+      subject.quantized ? spell_quantize(environment.subclass) : Snippet{},
+      "\n\ndef differences(function):\n", spell_check(subject, failure, timeout));
+  const Snippet ending = snippet(
+      "\n\nif __name__ == \"__main__\":\n",
+      environment.conda ? snippet("    ", runtime_part("adapt_to_conda"), "()\n") : Snippet{},
+      "    ", subject.setup, "\n    ", runtime_part("main"), "(program, compiled, differences)\n");
+  const Dependencies dependencies = dependencies_of(snippet(body, ending));
+  // The title stays out of the first two lines, where it could pass for an encoding declaration.
   return publishable(cat(
       failure.uncompiled ? "# A bug in a subclass" : "# A torch.compile bug",
       ", found by viewfuzz. This script exits 1 while the bug is there, 0 once it is\n"
       "# fixed, and 2 for anything else. With --eager it puts eager through the same check.\n#\n# ",
-      one_line(subjects.title), "\n# ", one_line(failure.detail), "\n# ",
+      one_line(subject.title), "\n# ", one_line(failure.detail), "\n# ",
       one_line(cat("torch ", environment.torch, " on ", environment.device, " (",
                    environment.device_name, ')')),
-      '\n', imports_for(preamble + body + helpers), preamble, body, helpers.substr(1), ending));
+      '\n', dependencies.imports, body.text, dependencies.definitions, ending.text));
 }
 
 }  // namespace viewfuzz

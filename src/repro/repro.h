@@ -1,33 +1,36 @@
 // A failure as a Python script that needs only torch, and the backend under test.
 #pragma once
 
-#include <map>
 #include <string>
 
 #include "ir/environment.h"
 #include "oracles/oracles.h"
+#include "repro/parts.h"
 
 namespace viewfuzz {
 
 // The script exits 1 while the bug is there, 0 once it is fixed and 2 for anything else. With
 // --eager it puts eager through the same check. `timeout` is in seconds, and matters for a hang.
-// It holds no home path and no token.
+// The script holds no path into a home folder and no access token.
 std::string render_repro(Program program, const Failure& failure, const Environment& environment,
                          double timeout);
 
-// The same for any Python that defines `program` and `compiled(program)`.
+// The code under test, for a repro of something other than a Program.
 struct ReproSubject {
-  std::string module;
+  Snippet module;  // defines `program` and `compiled(program)`
   std::string title;
-  std::string run;  // gives (buffers, inputs, outputs, gradients) for `function`, one of those two
-  std::string run_eager;  // the same for `program`
+  // An expression that runs `function`, which is either of those two, and gives the tuple
+  // (buffers, inputs, outputs, gradients).
+  Snippet run;
+  Snippet run_eager;  // the same for `program`
   TensorNames names;
   bool quantized = false;
-  std::string setup = "pin_settings()";  // a statement that runs first
-  std::string check;                 // the body of `differences`, if not the failure's usual one
-  std::vector<std::int64_t> places;  // the elements that the failure's bounds are for, if not all
+  Snippet setup;  // a statement that runs first
+  Snippet check;  // the body of `differences`; empty for the failure's usual one
+  std::vector<std::int64_t>
+      places;  // the elements that the failure's bounds are for; empty for all
 };
-std::string render_repro(const ReproSubject& subjects, const Failure& failure,
+std::string render_repro(const ReproSubject& subject, const Failure& failure,
                          const Environment& environment, double timeout);
 
 }  // namespace viewfuzz

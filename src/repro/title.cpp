@@ -64,8 +64,8 @@ std::string spell_effect(const Failure& failure) {
 }  // namespace
 
 std::string title_of(const Program& program, const Failure& failure) {
-  const Traits ways = compile_traits_of(program);
-  return cat(spell_ops(program), ways.empty() ? "" : cat(" [", join(ways, ", "), ']'), ": ",
+  const Traits options = compile_traits_of(program);
+  return cat(spell_ops(program), options.empty() ? "" : cat(" [", join(options, ", "), ']'), ": ",
              spell_effect(failure), failure.best_effort ? " (best effort)" : "");
 }
 

@@ -1,4 +1,4 @@
-// What a person reads of a finding first.
+// A finding's title.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-"""Runs one side of a program, and writes down what happened."""
+"""Runs a program, eagerly or compiled, and describes its results or its error as JSON."""
 
 from __future__ import annotations
 

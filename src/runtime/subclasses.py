@@ -1,4 +1,4 @@
-"""What --subclass names: each makes a quantized weight of a matrix. Repros copy them in by name."""
+"""What --subclass names: each makes a quantized weight of a matrix."""
 
 import inspect
 from typing import Any

@@ -1,4 +1,4 @@
-"""Functions that the worker shares with repro scripts, which copy them in by name."""
+"""Functions that the worker shares with repro scripts, which get copies of those they use."""
 
 import ctypes
 import os

@@ -5,9 +5,7 @@
 
 #include "base/error.h"
 #include "ops/op_table.h"
-#include "reference/expect.h"
 #include "script/capture.h"
-#include "script/measured.h"
 
 namespace viewfuzz {
 namespace {
@@ -24,7 +22,7 @@ bool has_op_without_derivative(const Program& program) {
   });
 }
 
-// For an ExpectedCall, constant or not.
+// For an ExpectedCall or a MeasuredCall, constant or not.
 auto& tensor_of(auto& call, TensorRef subject) {
   return (subject.role == TensorRef::Role::output     ? call.outputs
           : subject.role == TensorRef::Role::gradient ? call.gradients
@@ -35,10 +33,10 @@ auto& tensor_of(auto& call, TensorRef subject) {
 }  // namespace
 
 CallEnvelopes::CallEnvelopes(const ScriptCall& seen) : seen_(seen) {
-  catching_rejections([&] { program = capture(seen); });
+  drop_program_if_invalid([&] { program = capture(seen); });
 }
 
-void CallEnvelopes::catching_rejections(const std::function<void()>& action) {
+void CallEnvelopes::drop_program_if_invalid(const std::function<void()>& action) {
   try {
     action();
     return;
@@ -52,7 +50,7 @@ void CallEnvelopes::catching_rejections(const std::function<void()>& action) {
   program.reset();
 }
 
-// The program's answer, for the buffers that were sent.
+// Buffers that were not sent get no bounds.
 ExpectedCall CallEnvelopes::from_reference(Strictness strictness) const {
   ExpectedCall expected = expect(program.value(), strictness).front();
   if (seen_.observation.eager.calls.empty()) return expected;
@@ -63,18 +61,20 @@ ExpectedCall CallEnvelopes::from_reference(Strictness strictness) const {
   return expected;
 }
 
-void CallEnvelopes::derive() {
-  if (program) catching_rejections([&] { derived_ = from_reference(Strictness::strict); });
-  best_effort = derived_.best_effort;
-  if (!has_fixed_ops() || !seen_.is_whole || why_eager_is_unusable(derived_, eager())) return;
+void CallEnvelopes::run_reference() {
+  if (program) drop_program_if_invalid([&] { reference_ = from_reference(Strictness::strict); });
+  best_effort = reference_.best_effort;
+  if (!has_fixed_ops() || !seen_.is_whole || why_eager_is_unusable(reference_, eager())) return;
   for (TensorNumber number = 0; number < tensor_count(); ++number) {
     const TensorRef subject = subject_of(number);
     Coverage coverage;
-    coverage.add(tensor_of(derived_, subject));
-    by_rule_.push_back(coverage.fraction() >= kWellChecked ||
-                       (program.value().ops.size() <= kLongProgram &&
-                        !(subject.role == TensorRef::Role::gradient &&
-                          has_op_without_derivative(program.value()))));
+    coverage.add(tensor_of(reference_, subject));
+    const bool is_tight_enough =
+        coverage.fraction() >= kWellChecked || (program.value().ops.size() <= kLongProgram &&
+                                                !(subject.role == TensorRef::Role::gradient &&
+                                                  has_op_without_derivative(program.value())));
+    sources_.push_back(is_tight_enough ? tensor_of(reference_, subject).source
+                                       : EnvelopeSource::noise_runs);
   }
 }
 
@@ -94,8 +94,8 @@ TensorRef CallEnvelopes::subject_of(TensorNumber number) const {
   return {TensorRef::Role::buffer, number - eager().gradients.size()};
 }
 
-bool CallEnvelopes::is_by_rule(TensorNumber number) const {
-  return number < by_rule_.size() && by_rule_[number];
+bool CallEnvelopes::needs_noise_runs(TensorNumber number) const {
+  return number >= sources_.size() || sources_[number] == EnvelopeSource::noise_runs;
 }
 
 std::int64_t CallEnvelopes::elements_in(TensorNumber number) const {
@@ -105,58 +105,73 @@ std::int64_t CallEnvelopes::elements_in(TensorNumber number) const {
                    .layout.shape);
 }
 
-ExpectedCall CallEnvelopes::expected(Strictness strictness) const {
-  ExpectedCall call =
-      strictness == Strictness::strict || by_rule_.empty() ? derived_ : from_reference(strictness);
-  call.outputs.resize(eager().outputs.size());
-  call.gradients.resize(eager().gradients.size());
-  call.buffers.resize(eager().buffers.size());
-  for (TensorNumber number = 0; number < tensor_count(); ++number) {
-    if (is_by_rule(number)) continue;
-    const TensorRef subject = subject_of(number);
-    ExpectedTensor& tensor = tensor_of(call, subject);
-    tensor.bounds.clear();
-    if (!seen_.unequal.contains(number)) continue;
+// Empty for a tensor that needs no bounds from noise runs, or cannot have any.
+MeasuredTensor CallEnvelopes::measurement_of(TensorNumber number) const {
+  if (!needs_noise_runs(number) || !seen_.unequal.contains(number)) return {};
+  const TensorRef subject = subject_of(number);
+  const Bytes& data = data_of(eager(), subject);
+  std::optional<DType> dtype;
+  Shape shape;
+  if (subject.role == TensorRef::Role::buffer) {
+    shape = {seen_.buffer_elements.at(subject.index)};
+    dtype = seen_.call.buffers.at(subject.index).dtype;
+  } else {
+    const ObservedTensor& described =
+        (subject.role == TensorRef::Role::output ? eager().outputs
+                                                 : eager().gradients)[subject.index];
+    shape = described.layout.shape;
+    dtype = dtype_named(described.dtype);
+  }
+  const std::int64_t sent =
+      seen_.is_whole ? numel(shape) : std::ssize(seen_.unequal.at(number).places);
+  // A dtype that we do not know gets no bounds, and stays in doubt unless it is explained.
+  if (!dtype || std::ssize(data) != sent * size_of(*dtype)) return {};
+  const auto found = spreads_.tensors.find(number);
+  const Spread spread = found == spreads_.tensors.end() ? Spread{} : found->second;
+  return {*dtype, seen_.is_whole ? shape : Shape{}, data, spread.distance, spread.overflows};
+}
 
-    const Bytes& data = data_of(eager(), subject);
-    std::optional<DType> dtype;
-    if (subject.role == TensorRef::Role::buffer) {
-      tensor.shape = {seen_.buffer_elements.at(subject.index)};
-      dtype = seen_.call.buffers.at(subject.index).dtype;
-    } else {
-      const ObservedTensor& described =
-          (subject.role == TensorRef::Role::output ? eager().outputs
-                                                   : eager().gradients)[subject.index];
-      tensor.shape = described.layout.shape;
-      dtype = dtype_named(described.dtype);
-    }
-    const std::int64_t sent =
-        seen_.is_whole ? numel(tensor.shape) : std::ssize(seen_.unequal.at(number).places);
-    // A dtype that we do not know gets no bounds, and stays in doubt unless it is explained.
-    if (!dtype || std::ssize(data) != sent * size_of(*dtype)) continue;
-    if (!seen_.is_whole) tensor.shape = {};
-    const auto spread = spreads_.tensors.find(number);
-    tensor.dtype = *dtype;
-    tensor.bounds = measured_bounds(
-        *dtype, data, spread == spreads_.tensors.end() ? Spread{} : spread->second, strictness);
+ExpectedCall CallEnvelopes::expected(Strictness strictness) const {
+  ExpectedCall call = strictness == Strictness::strict || sources_.empty()
+                          ? reference_
+                          : from_reference(strictness);
+  MeasuredCall measurements;
+  const auto make_room = [&](auto& tensors) {
+    tensors.outputs.resize(eager().outputs.size());
+    tensors.gradients.resize(eager().gradients.size());
+    tensors.buffers.resize(eager().buffers.size());
+  };
+  make_room(call);
+  make_room(measurements);
+  for (TensorNumber number = 0; number < tensor_count(); ++number)
+    tensor_of(measurements, subject_of(number)) = measurement_of(number);
+
+  Expectation measured = expect(measurements, strictness);
+  for (TensorNumber number = 0; number < tensor_count(); ++number) {
+    if (!needs_noise_runs(number)) continue;
+    ExpectedTensor& tensor = tensor_of(call, subject_of(number));
+    const bool may_be_a_copy = tensor.may_be_a_copy;  // only the reference knows this
+    tensor = std::move(tensor_of(measured.front(), subject_of(number)));
+    tensor.may_be_a_copy = may_be_a_copy;
   }
   return call;
 }
 
-bool CallEnvelopes::rule_leaves_doubt(TensorNumber number) const {
+bool CallEnvelopes::reference_leaves_doubt(TensorNumber number) const {
   const TensorRef subject = subject_of(number);
-  const ExpectedTensor& tensor = tensor_of(derived_, subject);
+  const ExpectedTensor& tensor = tensor_of(reference_, subject);
   const DType part = part_of(tensor.dtype);
   const Bytes& right = data_of(eager(), subject);
   const Bytes& seen = data_of(seen_.observation.compiled.calls.at(0), subject);
   for (std::size_t i = 0; i < tensor.bounds.size(); ++i) {
     const Bound& bound = tensor.bounds[i];
     const std::uint64_t bits = bits_at(right.data(), i, part);
-    // Such a bound is wide because torch promises no more, and not because intervals have grown:
-    // the bits of a NaN, or what an op with a rule makes of an infinity.
-    const bool is_open = bound.mask != 0 ||
-                         (!std::isfinite(decode(bits, part)) && !has_pass_through(program.value()));
-    if (bits != bits_at(seen.data(), i, part) && !is_checked(bound, part) && !is_open) return true;
+    // Some bounds are wide because torch promises no more, which leaves no doubt: those for the
+    // bits of a NaN, and for what an op with a rule makes of an infinity.
+    const bool is_unspecified = bound.mask != 0 || (!std::isfinite(decode(bits, part)) &&
+                                                    !has_pass_through(program.value()));
+    if (bits != bits_at(seen.data(), i, part) && !is_checked(bound, part) && !is_unspecified)
+      return true;
   }
   return false;
 }
@@ -165,7 +180,8 @@ std::optional<TensorNumber> CallEnvelopes::first_in_doubt() const {
   for (const auto& [number, unequal] : seen_.unequal) {
     const auto spread = spreads_.tensors.find(number);
     const bool is_explained = spread != spreads_.tensors.end() && !spread->second.unexplained;
-    if (!is_explained && (!is_by_rule(number) || rule_leaves_doubt(number))) return number;
+    if (!is_explained && (needs_noise_runs(number) || reference_leaves_doubt(number)))
+      return number;
   }
   return std::nullopt;
 }
@@ -176,9 +192,9 @@ Coverage CallEnvelopes::coverage() const {
     const auto unequal = seen_.unequal.find(number);
     Coverage own{elements_in(number), elements_in(number), elements_in(number)};
     if (unequal != seen_.unequal.end()) own.checked -= unequal->second.count;
-    if (Coverage by_rule; unequal != seen_.unequal.end() && is_by_rule(number)) {
-      by_rule.add(tensor_of(derived_, subject_of(number)));
-      own.checked = std::max(own.checked, by_rule.checked);
+    if (Coverage by_reference; unequal != seen_.unequal.end() && !needs_noise_runs(number)) {
+      by_reference.add(tensor_of(reference_, subject_of(number)));
+      own.checked = std::max(own.checked, by_reference.checked);
     }
     coverage = {coverage.checked + own.checked, coverage.total + own.total,
                 coverage.bounded + own.bounded};
@@ -189,8 +205,9 @@ Coverage CallEnvelopes::coverage() const {
 double CallEnvelopes::widest() const {
   double widest = 0;
   for (const auto& [number, spread] : spreads_.tensors) {
-    if (!is_by_rule(number) && number < eager().outputs.size())
-      widest = std::max(widest, relative_width(spread));
+    if (needs_noise_runs(number) && number < eager().outputs.size() && spread.largest > 0 &&
+        std::isfinite(spread.distance))
+      widest = std::max(widest, kNoiseRunFactor * spread.distance / spread.largest);
   }
   return widest;
 }

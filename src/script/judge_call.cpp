@@ -9,15 +9,15 @@ namespace {
 
 constexpr std::int64_t kFewOps = 8;
 
-// The reference takes milliseconds for a call of this size, so each such call gets its rules.
+// The reference takes milliseconds for a call of this size, so each such call is traced for it.
 constexpr std::int64_t kQuickOps = 40;
 constexpr std::int64_t kQuickElements = 1 << 16;
 
-// A difference that the first samples do not explain is held against more.
+// Noise runs. If the first few do not explain a difference, more are taken.
 constexpr std::array<int, 3> kSampleCounts{2, 6, 32};
 
-// Figures over many seeds say nothing where rounding moves the results by more than this share.
-constexpr double kSteadyWidth = 0.25;
+// Statistics over many seeds say nothing where rounding moves the results by more than this share.
+constexpr double kMostWidthForStatistics = 0.25;
 
 Verdict inconclusive(std::string reason) { return {Outcome::inconclusive, {}, std::move(reason)}; }
 
@@ -70,7 +70,7 @@ class CallJudge {
 
   JudgedCall run() {
     judged_.verdict =
-        seen_.observation.compiled.status == RunStatus::returned ? of_results() : of_fate();
+        seen_.observation.compiled.status == RunStatus::returned ? judge_results() : judge_error();
     for (Failure& failure : judged_.verdict.failures) {
       if (envelopes_.best_effort) rank_as_best_effort(failure);
     }
@@ -86,7 +86,8 @@ class CallJudge {
   const ObservedCall& eager() const { return seen_.observation.eager.calls.at(0); }
   const ObservedCall& compiled() const { return seen_.observation.compiled.calls.at(0); }
 
-  Verdict of_fate() {
+  // The compiled side raised, crashed or hung.
+  Verdict judge_error() {
     const SideResult& side = seen_.observation.compiled;
     Workload workload{seen_.compile};
     if (seen_.trace.problem.empty())
@@ -97,7 +98,7 @@ class CallJudge {
     // The time limit is meant for a few ops, and a model may rightly take longer.
     if (side.status == RunStatus::hung && seen_.ops > kFewOps)
       return inconclusive("the compiled call does not finish in time. Raise --timeout");
-    envelopes_.derive();
+    envelopes_.run_reference();
     // Whatever the results may be, eager got through, and so must the compiler.
     if (side.status == RunStatus::died || envelopes_.undefined.empty())
       return {Outcome::diverge, {error_oracle(side)}};
@@ -118,7 +119,7 @@ class CallJudge {
     return cat(name, is_phrase ? " at " : "", subscript(shape, place));
   }
 
-  // The oracles see an excerpt as a tensor without a shape, and so name no element of it.
+  // If only some elements were sent, the oracles see no shape, and their message has no index.
   void name_the_element(Failure& failure) {
     const auto& places = seen_.unequal.at(envelopes_.number_of(failure.subject)).places;
     failure.detail.replace(
@@ -148,9 +149,9 @@ class CallJudge {
   }
 
   // Whether a failure stands however far rounding may move things.
-  bool is_firm(const Failure& failure) const {
+  bool is_independent_of_rounding(const Failure& failure) const {
     if (seen_.mismatch) return seen_.mismatch->role == "earlier";
-    return is_about_elements(failure) ? envelopes_.is_by_rule(envelopes_.number_of(failure.subject))
+    return is_about_elements(failure) ? failure.allowed.source != EnvelopeSource::noise_runs
                                       : envelopes_.has_fixed_ops();
   }
 
@@ -158,23 +159,27 @@ class CallJudge {
     return seen_.repeats ? std::nullopt : envelopes_.first_in_doubt();
   }
 
-  // Drops the failures that rounding explains or may explain. Gives the reason for the latter.
-  std::string hold_against_rounding(Failures& failures) {
-    const auto is_loose = [&](const Failure& failure) { return !is_firm(failure); };
+  // Drops the failures that rounding explains or may explain. If that leaves a doubt, it returns
+  // the reason for an inconclusive verdict.
+  std::string rule_out_rounding(Failures& failures) {
+    const auto may_be_rounding = [&](const Failure& failure) {
+      return !is_independent_of_rounding(failure);
+    };
     for (const int samples : kSampleCounts) {
-      if (std::ranges::none_of(failures, is_loose) && !(failures.empty() && doubt())) break;
+      if (std::ranges::none_of(failures, may_be_rounding) && !(failures.empty() && doubt())) break;
       std::optional<Spreads> spreads = probe_.spreads(samples);
       if (!spreads) {
-        std::erase_if(failures, is_loose);
+        std::erase_if(failures, may_be_rounding);
         return "eager and compiled differ, and the runs that measure rounding did not finish";
       }
       judged_.measured = true;
-      envelopes_.take(std::move(*spreads));
+      envelopes_.set_noise_runs(std::move(*spreads));
       failures = compare();
     }
     const std::string& unstable = envelopes_.spreads().unstable;
     const auto proves_nothing = [&](const Failure& failure) {
-      return !unstable.empty() && !is_firm(failure) && !is_about_elements(failure);
+      return !unstable.empty() && !is_independent_of_rounding(failure) &&
+             !is_about_elements(failure);
     };
     std::string reason;
     if (const auto first = std::ranges::find_if(failures, proves_nothing); first != failures.end())
@@ -197,15 +202,15 @@ class CallJudge {
     return "";
   }
 
-  Verdict of_results() {
+  Verdict judge_results() {
     Failures failures = compare();
     std::string reason;
     if (!failures.empty() || doubt()) {
-      envelopes_.derive();
+      envelopes_.run_reference();
       failures = compare();
       if (!failures.empty() && !envelopes_.undefined.empty() && !seen_.mismatch)
         return inconclusive(envelopes_.undefined);
-      reason = hold_against_rounding(failures);
+      reason = rule_out_rounding(failures);
     }
     if (!failures.empty()) return {Outcome::diverge, failures, "", envelopes_.coverage()};
     if (reason.empty()) reason = why_nothing_was_tested();
@@ -218,8 +223,9 @@ class CallJudge {
   JudgedCall judged_;
 };
 
-// A later call comes without a trace. It gets one if that is cheap, or before it is accused.
-JudgedCall judge_with_same_draws(const ScriptCall& seen, CallProbe& probe) {
+// Only the first few calls come with a trace. A later one is traced if that is cheap, and always
+// before it gets any verdict but `agree`.
+JudgedCall judge_with_eagers_rng(const ScriptCall& seen, CallProbe& probe) {
   const bool is_quick = seen.ops <= kQuickOps && seen.elements <= kQuickElements;
   const bool can_trace =
       !seen.is_traced && (seen.observation.compiled.status == RunStatus::returned ||
@@ -231,13 +237,13 @@ JudgedCall judge_with_same_draws(const ScriptCall& seen, CallProbe& probe) {
   return CallJudge(probe.with_trace().value_or(seen), probe).run();
 }
 
-// No element can be held against eager's. So the call is judged by what holds for any seed, and its
-// arithmetic by a twin that is compiled to draw eager's numbers.
-JudgedCall judge_with_own_draws(const ScriptCall& seen, CallProbe& probe) {
+// The compiled call draws other random numbers than eager, so no element can be compared. It is
+// judged by its statistics over many seeds, and by compiling it again with fallback_random=True.
+JudgedCall judge_with_own_rng(const ScriptCall& seen, CallProbe& probe) {
   ScriptCall unmatched = seen;
   unmatched.trace.problem = "it draws random numbers";
   JudgedCall judged = CallJudge(unmatched, probe).run();
-  judged.by_chance = true;
+  judged.has_own_rng = true;
   const std::optional<Statistics> statistics = probe.statistics();
   if (!statistics || !statistics->problem.empty()) {
     judged.verdict =
@@ -245,33 +251,34 @@ JudgedCall judge_with_own_draws(const ScriptCall& seen, CallProbe& probe) {
                          statistics ? "raise " + one_line(statistics->problem) : "did not finish"));
     return judged;
   }
-  // Unless chance decides what is returned, its shapes, dtypes and aliasing must be eager's.
+  // Shapes, dtypes and aliasing must be eager's, unless they too depend on the seed.
   if (judged.verdict.outcome != Outcome::agree && statistics->is_steady) return judged;
 
-  const std::optional<ScriptCall> twin =
+  const std::optional<ScriptCall> fallback =
       seen.backend == Backend::inductor ? probe.with_eagers_draws() : std::nullopt;
-  const bool has_twin = twin && !twin->draws_anew;
-  const JudgedCall by_twin = has_twin ? judge_with_same_draws(*twin, probe) : JudgedCall{};
-  judged.measured = by_twin.measured;
+  const bool has_fallback = fallback && !fallback->draws_anew;
+  const JudgedCall with_fallback_random =
+      has_fallback ? judge_with_eagers_rng(*fallback, probe) : JudgedCall{};
+  judged.measured = with_fallback_random.measured;
   judged.uncaptured = "it draws random numbers";
-  judged.widest = by_twin.widest;
+  judged.widest = with_fallback_random.widest;
   judged.mismatch = statistics->mismatch;
-  if (statistics->mismatch && by_twin.widest < kSteadyWidth) {
+  if (statistics->mismatch && with_fallback_random.widest < kMostWidthForStatistics) {
     judged.verdict = {Outcome::diverge, {failure_of(*statistics->mismatch)}};
   } else if (statistics->mismatch) {
     judged.verdict = inconclusive(cat("eager and compiled differ, but that may be rounding: ",
                                       failure_of(*statistics->mismatch).detail));
-  } else if (!has_twin) {
+  } else if (!has_fallback) {
     judged.verdict = inconclusive(
         "the compiled call draws other random numbers than eager, so its values cannot be "
         "compared");
-  } else if (by_twin.verdict.outcome == Outcome::agree) {
-    judged.verdict = by_twin.verdict;
+  } else if (with_fallback_random.verdict.outcome == Outcome::agree) {
+    judged.verdict = with_fallback_random.verdict;
   } else {
     judged.verdict = inconclusive(
         cat("it draws random numbers, and does not match eager with fallback_random=True either, "
             "which is a bug or another order of drawing: ",
-            explain(by_twin.verdict)));
+            explain(with_fallback_random.verdict)));
   }
   return judged;
 }
@@ -279,7 +286,7 @@ JudgedCall judge_with_own_draws(const ScriptCall& seen, CallProbe& probe) {
 }  // namespace
 
 JudgedCall judge_call(const ScriptCall& seen, CallProbe& probe) {
-  return seen.draws_anew ? judge_with_own_draws(seen, probe) : judge_with_same_draws(seen, probe);
+  return seen.draws_anew ? judge_with_own_rng(seen, probe) : judge_with_eagers_rng(seen, probe);
 }
 
 }  // namespace viewfuzz

@@ -13,21 +13,21 @@ struct JudgedCall {
   Backend backend;
   int threads = 1;
   Backward backward = Backward::outside_autocast;
-  bool is_narrow = false;
+  bool is_narrow = false;  // some floats have under 32 bits
   std::int64_t ops = 0;
-  std::vector<std::int64_t> lines;
+  std::vector<std::int64_t> lines;  // of the script, that ran those ops
   TensorNames names;
 
   Verdict verdict;
-  std::optional<Mismatch> mismatch;  // what the failure is, if it is in no tensor's data
-  // Where a failure's bounds are for some of a tensor's elements: which, by the failure's subject.
+  std::optional<Mismatch> mismatch;  // the failure, if it is not about a tensor's elements
+  // For a large tensor, a failure has bounds for only some elements. These are their indices.
   std::map<std::pair<TensorRef::Role, std::size_t>, std::vector<std::int64_t>> places;
 
   std::optional<Program> program;  // the call as eager ran it
-  std::string uncaptured;          // or why there is none
-  bool measured = false;           // some envelope was measured, and not derived by rule
-  double widest = 0;               // of those, as a share of its tensor's largest element
-  bool by_chance = false;          // the compiled call has random numbers of its own
+  std::string uncaptured;          // why there is no program
+  bool measured = false;           // noise runs were taken
+  double widest = 0;               // see CallEnvelopes::widest()
+  bool has_own_rng = false;        // it draws other random numbers than eager
 };
 
 // It agrees only if a compiled graph ran, and every difference from eager is explained.

@@ -9,9 +9,9 @@ namespace viewfuzz {
 namespace {
 
 constexpr std::size_t kCallsKeptWhole = 8;  // at either end
-constexpr std::size_t kMostGaps = 8;
+constexpr std::size_t kMostReasons = 8;
 
-// A script that is wrong at every call has shown that after this many.
+// The script is stopped after this many, since more would tell nothing new.
 constexpr std::int64_t kMostDivergences = 8;
 
 // Python's message says what is missing, but not where.
@@ -29,35 +29,35 @@ std::string call_name(const JudgedScript& judged, const JudgedCall& call) {
   return cat("call ", call.number, call.place.empty() ? "" : ", ", call.place, ": ");
 }
 
-// All that keeps the verdict from being `agree`, short of a divergence.
-std::vector<std::string> gaps_in(const JudgedScript& judged, ScriptHost& host) {
+// What was not judged, which keeps the verdict from being `agree` even without a divergence.
+std::vector<std::string> reasons_not_to_agree(const JudgedScript& judged, ScriptHost& host) {
   const ScriptRun& run = judged.run;
-  std::vector<std::string> gaps;
+  std::vector<std::string> reasons;
   std::set<std::string> places;
   for (const JudgedCall& call : judged.calls) {
     if (!is_judged(call.verdict) && places.insert(call.place).second)
-      gaps.push_back(call_name(judged, call) + call.verdict.reason);
+      reasons.push_back(call_name(judged, call) + call.verdict.reason);
   }
-  for (const std::string& raised : run.raised) add_once(gaps, raised);
-  for (const std::string& what : run.unseen) gaps.push_back(what + " is not judged");
+  for (const std::string& raised : run.raised) add_once(reasons, raised);
+  for (const std::string& what : run.unseen) reasons.push_back(what + " is not judged");
   if (run.skipped > 0 && judged.verdict.failures.empty()) {
-    gaps.push_back(cat("time ran out after ", count_of(std::ssize(judged.calls), "call"),
-                       ", and left ", run.is_finished ? "" : "at least ", run.skipped,
-                       " more, the first at ", run.first_skipped, ". Raise --time"));
+    reasons.push_back(cat("time ran out after ", count_of(std::ssize(judged.calls), "call"),
+                          ", and left ", run.is_finished ? "" : "at least ", run.skipped,
+                          " more, the first at ", run.first_skipped, ". Raise --time"));
   }
   if (!run.problem.empty() && run.raised.empty()) {
-    gaps.push_back(cat(judged.calls.empty()
-                           ? ""
-                           : "the script fails before its end, so later calls may be missing: ",
-                       with_advice(run.problem, host.environment())));
+    reasons.push_back(cat(judged.calls.empty()
+                              ? ""
+                              : "the script fails before its end, so later calls may be missing: ",
+                          with_advice(run.problem, host.environment())));
   }
   if (run.is_moved && !host.is_cpu_wanted() && !judged.calls.empty()) {
-    gaps.emplace_back(
+    reasons.emplace_back(
         "it is written for CUDA, but torch sees no GPU, so it was moved to the CPU. If that is "
         "what you want judged, pass --device cpu");
   }
-  gaps.resize(std::min(gaps.size(), kMostGaps));
-  return gaps;
+  reasons.resize(std::min(reasons.size(), kMostReasons));
+  return reasons;
 }
 
 std::vector<std::string> notes_on_envelopes(const std::vector<JudgedCall>& calls) {
@@ -65,7 +65,7 @@ std::vector<std::string> notes_on_envelopes(const std::vector<JudgedCall>& calls
   const JudgedCall* widest = nullptr;
   for (const JudgedCall& call : calls) {
     if (call.widest > (widest != nullptr ? widest->widest : 0)) widest = &call;
-    if (call.by_chance && call.verdict.outcome == Outcome::agree) {
+    if (call.has_own_rng && call.verdict.outcome == Outcome::agree) {
       add_once(notes,
                "Inductor draws other random numbers than eager, so values were compared under "
                "fallback_random=True, and the call as it is written over many seeds");
@@ -97,22 +97,22 @@ void sum_up(JudgedScript& judged, ScriptHost& host) {
     }
   }
   keep_the_worst(all.failures);
-  std::vector<std::string> gaps = gaps_in(judged, host);
-  if (judged.calls.empty() && gaps.empty())
-    gaps.emplace_back("the script ends without calling anything that torch.compile returned");
+  std::vector<std::string> reasons = reasons_not_to_agree(judged, host);
+  if (judged.calls.empty() && reasons.empty())
+    reasons.emplace_back("the script ends without calling anything that torch.compile returned");
   if (!all.failures.empty()) {
     all.outcome = Outcome::diverge;
-  } else if (!gaps.empty()) {
+  } else if (!reasons.empty()) {
     const bool compiles = !judged.calls.empty() || !judged.run.unseen.empty();
-    all = {compiles ? Outcome::inconclusive : Outcome::invalid, {}, gaps.front()};
-    gaps.erase(gaps.begin());
+    all = {compiles ? Outcome::inconclusive : Outcome::invalid, {}, reasons.front()};
+    reasons.erase(reasons.begin());
   }
   judged.notes = notes_on_envelopes(judged.calls);
-  judged.notes.insert(judged.notes.end(), gaps.begin(), gaps.end());
+  judged.notes.insert(judged.notes.end(), reasons.begin(), reasons.end());
 }
 
 // Memory must not grow with the tensors of every call.
-void forget_the_middle(std::vector<JudgedCall>& calls) {
+void drop_details_of_old_call(std::vector<JudgedCall>& calls) {
   if (calls.size() <= 2 * kCallsKeptWhole) return;
   JudgedCall& call = calls[calls.size() - kCallsKeptWhole - 1];
   if (call.verdict.outcome == Outcome::diverge) return;
@@ -129,10 +129,10 @@ JudgedScript judge_one_run(ScriptHost& host, const Script& script, ScriptJudging
   std::int64_t divergences = 0;
   const auto on_call = [&](const ScriptCall& seen, CallProbe& probe) {
     const Verdict& verdict = judged.calls.emplace_back(judge_call(seen, probe)).verdict;
-    forget_the_middle(judged.calls);
-    const bool is_grave =
+    drop_details_of_old_call(judged.calls);
+    const bool is_severe =
         !verdict.failures.empty() && verdict.failures.front().severity != Severity::low;
-    divergences += is_grave && how.symptom.empty() ? 1 : 0;
+    divergences += is_severe && how.symptom.empty() ? 1 : 0;
     Next next = Clock::now() < deadline ? Next::judge : Next::count;
     if (divergences == kMostDivergences) next = Next::stop;
     if (find_symptom(verdict, how.symptom))
@@ -159,7 +159,7 @@ JudgedScript judge_one_run(ScriptHost& host, const Script& script, ScriptJudging
 
 JudgedScript judge_script(ScriptHost& host, const Script& script, ScriptJudging how) {
   JudgedScript judged = judge_one_run(host, script, how);
-  // Inductor writes other C++ for one thread, and a verdict must not hang on a machine's cores.
+  // Inductor writes other C++ for one thread, and a verdict must not depend on a machine's cores.
   const auto has_threaded_code = [](const JudgedCall& call) {
     return call.device == "cpu" && is_inductor(call.backend) && call.threads > 1;
   };

@@ -11,7 +11,7 @@ struct JudgedScript {
   // programs and names.
   std::vector<JudgedCall> calls;
   Verdict verdict;                 // of them all; a failure's `call` says which
-  std::vector<std::string> notes;  // what a reader should know besides
+  std::vector<std::string> notes;  // printed after the verdict
   std::int64_t calls_made = 0;     // as far as the script was followed
   std::int64_t calls_judged = 0;
   ScriptRun run;
@@ -22,8 +22,8 @@ inline constexpr Seconds kScriptBudget{600};
 struct ScriptJudging {
   ScriptOptions options;
   Seconds budget = kScriptBudget;  // later calls are not judged
-  // No call is judged after the first that shows this. The script is stopped there, unless it runs
-  // in a mirror.
+  // No call is judged after the first that shows this. The script is stopped there, unless it is an
+  // edited version, which must run to its end to show what files it touches.
   std::string symptom;
 };
 

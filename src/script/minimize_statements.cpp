@@ -18,14 +18,14 @@ class StatementMinimizer {
     stage_ = stage_of(call().backend);
     how_.options.threads = call().threads;
     try {
-      // In plain form it has no comments, and is UTF-8 and no notebook.
+      // The first version is the script itself as plain UTF-8 Python, without comments or cells.
       best_.script = {best_.script.path, host.shorter_versions(best_.script, {}).front()};
       if (const std::optional<std::string> reason = why_no_sandbox()) {
         options_.say(
             cat("Its statements are left as they are. An edited script could change your "
                 "files unless it runs in a sandbox, and ",
                 *reason, '.'));
-        conclude(host);
+        blame_and_write_repro(host);
       } else {
         options_.say("Reducing the script's own statements, in a sandbox.");
         const ScratchFolder scratch;
@@ -58,10 +58,10 @@ class StatementMinimizer {
                      [&](std::size_t slot, std::size_t /*index*/) { hosts[slot].environment(); });
     reduce_script(threads, hosts, best_, how_, after(options_.budget),
                   [&] { options_.on_progress(call().ops); });
-    conclude(hosts.front());
+    blame_and_write_repro(hosts.front());
   }
 
-  void conclude(ScriptHost& host) {
+  void blame_and_write_repro(ScriptHost& host) {
     stage_ = stage_of(cheapest_failing(call().backend, [&](const Backend& backend) {
       ScriptJudging how = how_;
       how.options.backend = backend;

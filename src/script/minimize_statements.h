@@ -1,4 +1,4 @@
-// From a script whose capture loses the bug to a short repro of its own statements.
+// Makes a short repro from a script's own statements, if its captured program loses the bug.
 #pragma once
 
 #include "script/reduce_script.h"

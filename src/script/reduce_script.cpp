@@ -8,8 +8,8 @@
 namespace viewfuzz {
 namespace {
 
-// The user will run the result with no sandbox around it. So it must end as well as the script that
-// it came from, and aim at no file or command that that one does not.
+// The user will run the result with no sandbox around it. So it must not fail where the original
+// does not, nor try to change a file or run a command that the original does not.
 bool is_as_harmless(const ScriptRun& edited, const ScriptRun& original) {
   return edited.is_finished && (edited.problem.empty() || !original.problem.empty()) &&
          std::ranges::includes(original.touched, edited.touched);

@@ -1,4 +1,4 @@
-// Shrinks a script's own statements, for a bug that its capture loses.
+// Shrinks a script's own statements, for a bug that does not show in its captured program.
 #pragma once
 
 #include <deque>
@@ -14,8 +14,8 @@ struct ReducedScript {
 };
 
 // `best` shows `how.symptom`, and is replaced by each shorter script that does, so it is of use
-// even after an interruption. There is a host for each of the crew's seats, and all of them must
-// be in a sandbox: an edited script may aim at any file. One that does is not kept.
+// even after an interruption. There is one host for each thread. All of them must be in a sandbox,
+// since an edited script may try to change any file. A version that tries is not kept.
 void reduce_script(ThreadPool& threads, std::deque<ScriptHost>& hosts, ReducedScript& best,
                    const ScriptJudging& how, Clock::time_point deadline,
                    const std::function<void()>& on_progress);

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view kHomeMark = "<home>";
 
-// The text as it reads, inside a literal that it cannot end.
+// A triple-quoted literal that keeps the text readable, escaped so that the text cannot end it.
 std::string block_string(const std::string& text) {
   std::string out = "\"\"\"\\\n";
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -19,15 +19,16 @@ std::string block_string(const std::string& text) {
   return out + (text.ends_with('\n') ? "" : "\n") + "\"\"\"";
 }
 
-std::string spell_script(const std::string& source) {
+Snippet spell_script(const std::string& source) {
   const std::string text = without_home(without_keys(source), kHomeMark);
-  return cat("SCRIPT = ", block_string(text),
-             text.find(kHomeMark) == std::string::npos
-                 ? ""
-                 : cat(".replace(\"", kHomeMark, "\", os.path.expanduser(\"~\"))"));
+  return snippet("SCRIPT = ", block_string(text),
+                 text.find(kHomeMark) == std::string::npos
+                     ? Snippet{}
+                     : snippet(".replace(\"", kHomeMark, "\", ", standard_module("os"),
+                               ".path.expanduser(\"~\"))"));
 }
 
-// The calls, by number, whose backward pass is not where it usually is.
+// A dict of the calls, by number, whose backward pass runs inside autocast or not at all.
 std::string spell_backward(const std::vector<JudgedCall>& calls) {
   std::vector<std::string> entries;
   for (const JudgedCall& call : calls) {
@@ -43,38 +44,42 @@ std::string spell_backward(const std::vector<JudgedCall>& calls) {
 std::string render_script_repro(const ReducedScript& reduced, const Failure& failure,
                                 const Environment& environment, bool overruled, double timeout) {
   const JudgedCall& call = reduced.judged.calls.at(failure.call);
-  const auto run = [&](std::string_view compiler, std::string_view look) {
-    return cat("call_in_script(SCRIPT, ", compiler, ", ", call.number, ", ",
-               spell_backward(reduced.judged.calls), ", ", look, ')');
+  const auto run = [&](std::string_view compiler, const Snippet& check) {
+    return snippet(runtime_part("call_in_script"), "(SCRIPT, ", compiler, ", ", call.number, ", ",
+                   spell_backward(reduced.judged.calls), ", ", check, ')');
   };
-  ReproSubject subjects{
-      cat(spell_script(reduced.script.source),
+  ReproSubject subject{
+      .module = snippet(
+          spell_script(reduced.script.source),
           "\n\n\n# One of these stands in for torch.compile.\n"
           "def program(model, **options):\n    return model\n\n\n"
           "def compiled(_, real=torch.compile):\n    return ",
           overruled ? "lambda model, **options: real(model, **{**options, \"backend\": BACKEND})"
                     : "real",
           '\n'),
-      cat("compiled call ", call.number, " of the script"), run("function", "its_tensors"),
-      run("program", "its_tensors"), call.names};
-  subjects.setup = cat("as_in_a_new_process(threads=", call.threads, ')');
+      .title = cat("compiled call ", call.number, " of the script"),
+      .run = run("function", runtime_part("tensors_after_call")),
+      .run_eager = run("program", runtime_part("tensors_after_call")),
+      .names = call.names,
+      .setup = snippet(runtime_part("as_in_a_new_process"), "(threads=", call.threads, ')')};
   if (const auto places = call.places.find({failure.subject.role, failure.subject.index});
       places != call.places.end())
-    subjects.places = places->second;
-  if (const std::optional<Mismatch>& mismatch = call.mismatch; mismatch && call.by_chance) {
-    subjects.check = cat("    return ",
-                         run("function", cat("lambda *seen: its_chance_mismatch(*seen, ",
-                                             call.is_narrow ? "True" : "False", ')')),
-                         '\n');
+    subject.places = places->second;
+  if (const std::optional<Mismatch>& mismatch = call.mismatch; mismatch && call.has_own_rng) {
+    const Snippet check = snippet("lambda *seen: ", runtime_part("wrong_distribution"), "(*seen, ",
+                                  call.is_narrow ? "True" : "False", ')');
+    subject.check = snippet("    return ", run("function", check), '\n');
   } else if (mismatch && mismatch->role != "earlier") {
     const std::string name = python_string(mismatch->name);
-    subjects.check = cat("    form = ", run("function", "its_form"), "\n    return wrong_property(",
-                         name, ", form.get((", python_string(mismatch->role), ", ", name,
-                         "), \"\"), ", python_string(mismatch->eager), ")\n");
+    subject.check = snippet("    form = ", run("function", runtime_part("form_after_call")),
+                            "\n    return ", runtime_part("wrong_property"), '(', name,
+                            ", form.get((", python_string(mismatch->role), ", ", name, "), \"\"), ",
+                            python_string(mismatch->eager), ")\n");
   } else if (mismatch) {
-    subjects.check = cat("    return ", run("function", "its_damage_to_earlier_results"), '\n');
+    subject.check =
+        snippet("    return ", run("function", runtime_part("overwritten_results")), '\n');
   }
-  return render_repro(subjects, failure, environment, timeout);
+  return render_repro(subject, failure, environment, timeout);
 }
 
 }  // namespace viewfuzz

@@ -5,7 +5,8 @@
 
 namespace viewfuzz {
 
-// It exits as any repro does. With `overruled`, the environment's backend replaces the script's.
+// Its exit codes are those of render_repro(). With `overruled`, the environment's backend replaces
+// the script's.
 std::string render_script_repro(const ReducedScript& reduced, const Failure& failure,
                                 const Environment& environment, bool overruled, double timeout);
 

@@ -1,12 +1,15 @@
-#include "reference/isolation.h"
-
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <fstream>
 
 #include "base/files.h"
 #include "base/scratch.h"
 #include "generators/generator.h"
+#include "ir/json.h"
+#include "isolation/isolated.h"
 #include "reduce/edit.h"
 #include "tests/support/result.h"
 
@@ -17,7 +20,7 @@ Op unlisted(const std::string& schema, Args args) {
   return {.schema = schema, .args = std::move(args), .pass_through = Op::PassThrough{}};
 }
 
-// Its kernel takes the indices on trust.
+// Its kernel does not check the indices.
 Program unpooling_gradient_at(Real index) {
   const Shape shape{1, 1, 1};
   return program_of({{f32, {1}, shape}, {DType::int64, {index}, shape}},
@@ -46,6 +49,70 @@ TEST(Isolation, TheChildsAnswerIsThatOfThisProcess) {
   }
 }
 
+Program same_program(const Program& program) { return program; }
+
+TEST(Isolation, AProgramReachesTheChildUnchanged) {
+  IsolatedProcess child(same_program, fork);
+  Program unusual = program_of({{f32, std::vector<Real>(50'000, 3)}},
+                               {unlisted("gelu", {x0, std::string("tanh"), std::vector<Ref>{}})});
+  unusual.ops.front().pass_through = {{"approximate"}, true};
+  unusual.ops.front().twin = {1, Indices{std::nullopt, x0}};
+  unusual.compile = {Shapes::dynamic, {"a", "b"}, true, {{"dynamo.verbose", "True"}}};
+  EXPECT_TRUE(child.ask<Program>(unusual) == unusual);
+  for (int index = 0; index < 20; ++index) {
+    const Program program = generate_program(5, index);
+    EXPECT_EQ(to_json(child.ask<Program>(program)), to_json(program));
+  }
+}
+
+enum class ChildTask : std::uint8_t { answer, reject, crash, spin, grow };
+
+// Gives the process that did it.
+pid_t do_in_child(const ChildTask& task) {
+  if (task == ChildTask::reject) throw InvalidProgram("rejected");
+  if (task == ChildTask::crash) std::abort();
+  for (volatile bool spins = task == ChildTask::spin; spins;) continue;
+  static std::string ballast;
+  if (task == ChildTask::grow) ballast.assign(160 * kMebibyte, 'x');
+  return getpid();
+}
+
+TEST(Isolation, OneChildAnswersManyRequestsEvenIfItRejectsSome) {
+  IsolatedProcess child(do_in_child, fork);
+  const auto first = child.ask<pid_t>(ChildTask::answer);
+  EXPECT_NE(first, getpid());
+  EXPECT_EQ(error_of([&] { child.ask<pid_t>(ChildTask::reject); }), "rejected");
+  EXPECT_EQ(child.ask<pid_t>(ChildTask::answer), first);
+}
+
+TEST(Isolation, AChildThatCrashesOrPassesItsTimeIsReplaced) {
+  IsolatedProcess child(do_in_child, fork, {.cpu_seconds = 1});
+  for (const ChildTask task : {ChildTask::crash, ChildTask::spin}) {
+    const auto before = child.ask<pid_t>(ChildTask::answer);
+    EXPECT_THROW(child.ask<pid_t>(task), ReferenceStopped);
+    EXPECT_NE(child.ask<pid_t>(ChildTask::answer), before);
+  }
+}
+
+TEST(Isolation, AChildThatHasGrownOrWasKilledWhileIdleIsReplaced) {
+  IsolatedProcess child(do_in_child, fork);
+  const auto grown = child.ask<pid_t>(ChildTask::grow);
+  const auto second = child.ask<pid_t>(ChildTask::answer);
+  EXPECT_NE(second, grown);
+  kill(second, SIGKILL);
+  siginfo_t ignored{};
+  waitid(P_PID, second, &ignored, WEXITED | WNOWAIT);
+  EXPECT_NE(child.ask<pid_t>(ChildTask::answer), second);
+}
+
+TEST(Isolation, AForkStartsItsOwnChildAndLeavesItsParentsAlone) {
+  IsolatedProcess child(do_in_child, fork);
+  const auto ours = child.ask<pid_t>(ChildTask::answer);
+  EXPECT_EXIT(_exit(child.ask<pid_t>(ChildTask::answer) == ours ? 1 : 0),
+              testing::ExitedWithCode(0), "");
+  EXPECT_EQ(child.ask<pid_t>(ChildTask::answer), ours);
+}
+
 TEST(Isolation, AViewOutsideItsStorageIsUndefined) {
   const auto aliased_with = [](std::int64_t stride) {
     return program_of({{f32, {1, 2, 3, 4}}},
@@ -60,7 +127,7 @@ TEST(Isolation, AViewOutsideItsStorageIsUndefined) {
   EXPECT_THROW(expect(aliased_with(4)), UndefinedBehaviour);
 }
 
-TEST(Isolation, AnOpThatStraysNearOrFarIsNamed) {
+TEST(Isolation, AnOpThatWritesOutOfBoundsIsNamed) {
   EXPECT_EQ(why_invalid(unpooling_gradient_at(0)), "no error");
   for (const Real index : {1.0, -1.0, 100.0, 1e12}) {
     EXPECT_HAS(why_invalid(unpooling_gradient_at(index)),
@@ -92,8 +159,8 @@ TEST(Isolation, TheChildCannotAddToAFile) {
   const ScratchFolder folder;
   const std::filesystem::path file = folder.path() / "kept";
   write_file(file, "kept");
-  EXPECT_THROW(run_isolated({}, [&] { std::ofstream(file, std::ios::app) << "more"; }),
-               ReferenceStopped);
+  const auto append = [&] { return (std::ofstream(file, std::ios::app) << "more").good(); };
+  EXPECT_THROW(IsolatedProcess::run_once(append, fork), ReferenceStopped);
   EXPECT_EQ(read_file(file), "kept");
 }
 

@@ -12,27 +12,27 @@ namespace {
 std::string complaint_about(const Op& op) {
   std::vector<Op> ops(21, op);
   ops.front() = {"repeat", {x0, Shape{8'000'000}}};
-  return error_of([&] { check_results_ahead(program_of({{f32, {1}}}, ops)); });
+  return error_of([&] { check_memory_estimate(program_of({{f32, {1}}}, ops)); });
 }
 
-TEST(ResultsAhead, CountFreshTensorsButNoViewsOrWrites) {
+TEST(MemoryEstimate, CountFreshTensorsButNoViewsOrWrites) {
   EXPECT_HAS(complaint_about({"neg", {t(0)}}), "more than the limit of 2048 MiB");
   EXPECT_EQ(complaint_about({"unsqueeze", {t(0), 0}}), "no error");
   EXPECT_EQ(complaint_about({"add_.Tensor", {t(0), 1}}), "no error");
 }
 
-TEST(ResultsAhead, CountTheAnswersOfAllCallsAndExpandedOutputsInFull) {
+TEST(MemoryEstimate, CountTheAnswersOfAllCallsAndExpandedOutputsInFull) {
   Program program = program_of({{f32, {1}}}, {{"expand", {x0, Shape{8'000'000}}}});
-  const auto complaint = [&] { return error_of([&] { check_results_ahead(program); }); };
+  const auto complaint = [&] { return error_of([&] { check_memory_estimate(program); }); };
   EXPECT_EQ(complaint(), "no error");
   program.calls.resize(8, program.calls.front());
   EXPECT_HAS(complaint(), "the outputs: the reference needs more than the limit");
 }
 
-TEST(ResultsAhead, LeaveOtherFaultsToTheInterpreter) {
+TEST(MemoryEstimate, LeaveOtherFaultsToTheInterpreter) {
   EXPECT_EQ(complaint_about({"unsqueeze", {t(0), 7}}), "no error");
   for (int index = 0; index < 300; ++index)
-    EXPECT_EQ(error_of([&] { check_results_ahead(generate_program(3, index)); }), "no error");
+    EXPECT_EQ(error_of([&] { check_memory_estimate(generate_program(3, index)); }), "no error");
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ ScriptCall call_with(const std::vector<TracedStep>& steps) {
 
 const TracedStep kTriple{{traced("mul.Scalar", {x0, 3}, 0)}};
 
-void spoil(ScriptCall& call, Real value) {
+void make_output_wrong(ScriptCall& call, Real value) {
   Bytes& data = call.observation.compiled.calls[0].outputs[0].data;
   data.resize(sizeof(float));
   append_bits(data, encode(value, DType::float32), DType::float32);
@@ -45,7 +45,7 @@ void spoil(ScriptCall& call, Real value) {
 }
 
 // Answers with what it was given, in order, and then falls silent.
-class Prepared : public CallProbe {
+class ScriptedProbe : public CallProbe {
  public:
   std::deque<Spreads> rounds;
   std::optional<ScriptCall> traced;
@@ -64,7 +64,7 @@ class Prepared : public CallProbe {
 };
 
 Verdict judged_with(const ScriptCall& call, const std::deque<Spreads>& rounds) {
-  Prepared probe;
+  ScriptedProbe probe;
   probe.rounds = rounds;
   return judge_call(call, probe).verdict;
 }
@@ -84,17 +84,17 @@ TEST(Capture, TakesTheTablesSpellingAndPassesTheRestThrough) {
                                       .settings = {{"dynamo.verbose", "True"}}}));
 }
 
-TEST(ScriptCall, WithACaptureOneUnitIsWrongAndNoSampleIsTaken) {
+TEST(ScriptCall, WithACaptureOneUlpIsWrongAndNoNoiseRunIsTaken) {
   ScriptCall call = call_with({kTriple});
-  spoil(call, std::nextafter(6.0F, 7.0F));
+  make_output_wrong(call, std::nextafter(6.0F, 7.0F));
   EXPECT_EQ(judged_with(call, {}).failures.at(0).detail,
             "output['y'] at [1]: eager 6.0, compiled 6.0000005");
 }
 
-TEST(ScriptCall, WithoutOneADifferenceMustOutlastAllSamples) {
+TEST(ScriptCall, WithoutACaptureADifferenceMustExceedAllNoiseRuns) {
   ScriptCall call = call_with({kTriple});
   call.trace.problem = "it uses a custom op";
-  spoil(call, 6.01);
+  make_output_wrong(call, 6.01);
   EXPECT_EQ(judged_with(call, {moving(1e-6), moving(1e-6), moving(1e-6)}).outcome,
             Outcome::diverge);
   EXPECT_EQ(judged_with(call, {moving(1e-6), moving(1e-6), moving(1e-2)}).outcome, Outcome::agree);
@@ -104,7 +104,7 @@ TEST(ScriptCall, WithoutOneADifferenceMustOutlastAllSamples) {
 TEST(ScriptCall, AnElementThatOnlyOthersNoiseCoversIsNotAgreed) {
   ScriptCall call = call_with({kTriple});
   call.trace.problem = "it uses a custom op";
-  spoil(call, 7);
+  make_output_wrong(call, 7);
   const Spreads wide{{{0, {.distance = 100, .unexplained = 1, .why = "nothing explains it"}}}};
   EXPECT_EQ(judged_with(call, {wide, wide, wide}).reason,
             "eager and compiled differ in output['y'] at [1], and nothing explains it");
@@ -117,15 +117,15 @@ TEST(ScriptCall, AFailureThatNoRoundingExplainsOutlivesTheNoiseRuns) {
   EXPECT_EQ(judged_with(call, {}).failures.at(0).kind, Kind::dtype);
 }
 
-TEST(ScriptCall, ACaptureThatEagerContradictsAccusesNobody) {
+TEST(ScriptCall, ACaptureThatEagerContradictsIsIgnored) {
   ScriptCall call = call_with({{{traced("mul.Scalar", {x0, 4}, 0)}}});
-  spoil(call, std::nextafter(6.0F, 7.0F));
+  make_output_wrong(call, std::nextafter(6.0F, 7.0F));
   EXPECT_EQ(judged_with(call, {moving(1e-6)}).outcome, Outcome::agree);
 }
 
 TEST(ScriptCall, AnExcerptNamesTheElementOfTheWholeTensor) {
   ScriptCall call = call_with({kTriple});
-  spoil(call, 7);
+  make_output_wrong(call, 7);
   call.trace.problem = "its tensors are too large";
   call.is_whole = false;
   call.unequal[0] = {2, {5, 20'000'001}};
@@ -142,13 +142,13 @@ TEST(ScriptCall, EqualResultsOfACallThatRanEagerlyProveNothing) {
   EXPECT_HAS(judged_with(call, {}).reason, "fell back to eager");
 }
 
-TEST(ScriptCall, WithItsOwnRandomNumbersACallAgreesOnlyThroughItsTwin) {
+TEST(ScriptCall, WithItsOwnRandomNumbersACallAgreesOnlyUnderFallbackRandom) {
   ScriptCall call = call_with({kTriple});
-  Prepared probe;
+  ScriptedProbe probe;
   probe.twin = call;
   call.draws_anew = true;
   EXPECT_EQ(judge_call(call, probe).verdict.outcome, Outcome::agree);
-  spoil(*probe.twin, 7);
+  make_output_wrong(*probe.twin, 7);
   EXPECT_HAS(judge_call(call, probe).verdict.reason, "fallback_random=True either");
   probe.twin.reset();
   EXPECT_HAS(judge_call(call, probe).verdict.reason, "cannot be compared");

@@ -11,16 +11,16 @@ namespace {
 
 namespace iv = interval;
 
-struct InputFile {
+struct Source {
   const Elements* elements = nullptr;
   std::size_t index = 0;
   Arg scalar = std::int64_t{0};
 };
 
-class Trace {
+class ElementTrace {
  public:
   // Id 0 is the zero that ops like zeros_like make up.
-  Trace(const Application& app, Op op) {
+  ElementTrace(const Application& app, Op op) {
     for (std::size_t i = 0; i < op.args.size(); ++i) {
       Arg& arg = op.args[i];
       if (aten::takes_index_at(op, i)) {
@@ -45,7 +45,7 @@ class Trace {
 
   const Shape& shape() const { return ids_.layout.shape; }
 
-  InputFile source_of(std::size_t index) const {
+  Source source_of(std::size_t index) const {
     const auto id =
         static_cast<std::int64_t>(bits_at(ids_.storage.data(), places_.at(index), DType::int64));
     auto [first_id, source] = *std::find_if(groups_.rbegin(), groups_.rend(),
@@ -66,23 +66,23 @@ class Trace {
     return input_ref(tensors_.size() - 1);
   }
 
-  std::vector<std::pair<std::int64_t, InputFile>> groups_{1};  // by their first id
+  std::vector<std::pair<std::int64_t, Source>> groups_{1};  // by their first id
   std::int64_t next_id_ = 1;
   std::vector<aten::Tensor> tensors_;
   aten::Tensor ids_;
   std::vector<std::int64_t> places_;
 };
 
-ComplexInterval value_of(const InputFile& source, DType dtype) {
+ComplexInterval value_of(const Source& source, DType dtype) {
   if (source.elements == nullptr) return scalar_operand(source.scalar, dtype);
   return convert(source.elements->load(source.index), source.elements->dtype(), dtype);
 }
 
-void record(const Application& app, std::size_t index, std::span<const InputFile> sources,
+void record(const Application& app, std::size_t index, std::span<const Source> sources,
             const Interval& slope) {
   for (std::size_t part = 0; app.tape != nullptr && part < parts_in(app.result.dtype()); ++part) {
     std::vector<Tape::Edge> edges;
-    for (const InputFile& source : sources) {
+    for (const Source& source : sources) {
       if (source.elements != nullptr)
         edges.push_back(source.elements->edge(source.index, part, slope));
     }
@@ -90,7 +90,7 @@ void record(const Application& app, std::size_t index, std::span<const InputFile
   }
 }
 
-void copy(const Application& app, std::size_t index, const InputFile& source) {
+void copy(const Application& app, std::size_t index, const Source& source) {
   if (source.elements != nullptr) {
     app.result.assign(index, *source.elements, source.index);
   } else {
@@ -99,7 +99,7 @@ void copy(const Application& app, std::size_t index, const InputFile& source) {
   record(app, index, {&source, 1}, iv::point(1));
 }
 
-bool are_equal(const InputFile& a, const InputFile& b, DType dtype) {
+bool are_equal(const Source& a, const Source& b, DType dtype) {
   const auto same = [](const Interval& x, const Interval& y) {
     return iv::is_point(iv::hull(x, y));
   };
@@ -111,7 +111,7 @@ bool are_equal(const InputFile& a, const InputFile& b, DType dtype) {
 }  // namespace
 
 RuleOutcome apply_move(const Application& app) {
-  const Trace trace(app, app.op);
+  const ElementTrace trace(app, app.op);
   for (std::size_t i = 0; i < app.result.size(); ++i) copy(app, i, trace.source_of(i));
   return {.accumulation = app.accumulation};
 }
@@ -119,7 +119,7 @@ RuleOutcome apply_move(const Application& app) {
 RuleOutcome apply_scatter(const Application& app) {
   const Args& args = app.op.args;
   const Elements& base = app.operand(0);
-  const Trace targets(app, {std::string(app.rule.gather), {args.begin(), args.end() - 1}});
+  const ElementTrace targets(app, {std::string(app.rule.gather), {args.begin(), args.end() - 1}});
   const Elements* values =
       std::holds_alternative<Ref>(args.back()) ? &app.operand(args.size() - 1) : nullptr;
   if (values != nullptr && values->shape() != targets.shape()) {
@@ -127,7 +127,7 @@ RuleOutcome apply_scatter(const Application& app) {
         cat(app.op.schema, ": the source must have the shape of the places that it goes to"));
   }
 
-  std::vector<std::vector<InputFile>> arrivals(base.size());
+  std::vector<std::vector<Source>> arrivals(base.size());
   for (std::size_t i = 0; i < static_cast<std::size_t>(numel(targets.shape())); ++i) {
     arrivals[targets.source_of(i).index].push_back({values, i, args.back()});
   }
@@ -135,20 +135,20 @@ RuleOutcome apply_scatter(const Application& app) {
   const DType dtype = app.result.dtype();
   RuleOutcome outcome;
   for (std::size_t i = 0; i < base.size(); ++i) {
-    std::vector<InputFile>& sources = arrivals[i];
+    std::vector<Source>& sources = arrivals[i];
     if (sources.empty()) {
       copy(app, i, {&base, i});
     } else if (app.rule.accumulates) {
       sources.push_back({&base, i});
       std::vector<Interval> terms;
-      for (const InputFile& source : sources) {
+      for (const Source& source : sources) {
         const Interval term = value_of(source, dtype).re;
-        terms.push_back(is_float(dtype) ? flushed(term, dtype) : term);
+        terms.push_back(is_float(dtype) ? as_operand(term, dtype) : term);
       }
       store_sum(app, i, terms, outcome);
       record(app, i, sources, iv::point(1));
     } else {
-      const auto is_first_again = [&](const InputFile& source) {
+      const auto is_first_again = [&](const Source& source) {
         return are_equal(source, sources.front(), dtype);
       };
       if (!std::all_of(sources.begin() + 1, sources.end(), is_first_again)) {

@@ -31,8 +31,8 @@ class PointwiseOperand {
   }
 
   // An integer op that changes nothing, like `* 1`, may be dropped. Then the bytes that went in
-  // come out, along with any unrounded float that they stand for.
-  bool pass_through(Elements& result, std::size_t index) const {
+  // come out, along with the interval of any float that was bitcast to them.
+  bool copy_if_unchanged(Elements& result, std::size_t index) const {
     if (elements_ == nullptr || elements_->dtype() != result.dtype()) return false;
     const Interval before = elements_->load(indices_[index]).re;
     if (!iv::is_point(before) || !iv::is_point(result.load(index).re) ||
@@ -55,19 +55,19 @@ ComplexInterval evaluate_complex(const Rule& rule, const std::vector<PointwiseOp
   ComplexOperands z{.precision = compute_dtype(common)};
   for (std::size_t k = 0; k < operands.size(); ++k) {
     const auto [re, im] = operands[k].at(index);
-    // Kernels disagree on which part a NaN or an infinity spoils.
+    // Kernels disagree on which part a NaN or an infinity reaches.
     if (!iv::is_finite(re) || !iv::is_finite(im)) return kUnknown;
-    z.elements.at(k) = {flushed(re, common), flushed(im, common)};
+    z.elements.at(k) = {as_operand(re, common), as_operand(im, common)};
   }
   const ComplexInterval exact = rule.complex(z);
   // Eager scales the second operand of an addition by 1 + 0j, which disturbs the signs of zeros.
-  const ComplexInterval out{iv::either_zero(finished(exact.re, common)),
-                            iv::either_zero(finished(exact.im, common))};
+  const ComplexInterval out{iv::either_zero(as_result(exact.re, common)),
+                            iv::either_zero(as_result(exact.im, common))};
   return iv::is_finite(out.re) && iv::is_finite(out.im) ? out : kUnknown;
 }
 
-// Widens a sum whose operand is a matrix product, unless it is exact in any order.
-Interval summed_along(const Interval& sum, const Accumulation& product, DType dtype) {
+// A compiler may fuse a matrix product and an addition into addmm, which sums in another order.
+Interval with_product_error(const Interval& sum, const Accumulation& product, DType dtype) {
   if (product.terms == 0 || !iv::is_finite(sum)) return sum;
   const Real unit = ulp(iv::magnitude(sum) + 2 * product.mass, dtype);
   if (sum.lo == sum.hi && std::min(last_set_bit(sum.lo), product.grid) >= unit)
@@ -75,14 +75,14 @@ Interval summed_along(const Interval& sum, const Accumulation& product, DType dt
   return iv::with_absolute_error(sum, (product.terms + 1) * unit);
 }
 
-// A complex derivative mixes the two parts, and a real one is the same with nothing to mix.
+// Adds the result to the tape. A real derivative is a complex one with no imaginary part.
 void record(const Application& app, const std::vector<PointwiseOperand>& operands,
             std::size_t index, DType common) {
   ComplexOperands z{.precision = compute_dtype(common), .dtype = common};
   bool known = app.rule.slope != nullptr;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     const auto [re, im] = operands[k].at(index);
-    z.elements.at(k) = {flushed(re, common), flushed(im, common)};
+    z.elements.at(k) = {as_operand(re, common), as_operand(im, common)};
     known = known && iv::is_finite(re) && iv::is_finite(im);
   }
   for (std::size_t part = 0; part < parts_in(app.result.dtype()); ++part) {
@@ -127,18 +127,18 @@ RuleOutcome apply_pointwise(const Application& app) {
     for (std::size_t k = 0; k < operands.size(); ++k) {
       const Interval operand = operands[k].at(i).re;
       exact = exact && iv::is_point(operand);
-      x.elements.at(k) = is_float(common) ? flushed(operand, common) : operand;
+      x.elements.at(k) = is_float(common) ? as_operand(operand, common) : operand;
       if (is_float(common) && app.strictness == Strictness::lenient)
         x.elements.at(k) = iv::either_zero(x[k]);
     }
     if (is_float(common) && rule.formula != nullptr) {
       const Interval value =
-          adds ? summed_along(rule.formula(x), app.accumulation, common) : rule.formula(x);
-      app.result.store(i, convert({finished(value, common), iv::point(0)}, common, produced));
+          adds ? with_product_error(rule.formula(x), app.accumulation, common) : rule.formula(x);
+      app.result.store(i, convert({as_result(value, common), iv::point(0)}, common, produced));
     } else if (is_integral(common) && exact) {
       store_integer(app, i, rule.can_overflow ? rule.formula(x) : iv::point(0), common, outcome);
       for (const PointwiseOperand& operand : operands) {
-        if (operand.pass_through(app.result, i)) break;
+        if (operand.copy_if_unchanged(app.result, i)) break;
       }
     } else {
       app.result.store(i, kUnknown);

@@ -1,10 +1,11 @@
-// Ops that are passed through have no rule. Their envelope is measured: the op runs again in
-// float64, and on operands that are pushed to the ends of their envelopes.
+// A pass-through op is an ATen op from outside the table, so it has no rule. Its envelope is
+// measured: it runs again in float64, and on operands pushed to the ends of their envelopes.
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "base/error.h"
+#include "reference/measured.h"
 #include "reference/rules.h"
 
 namespace viewfuzz {
@@ -18,7 +19,7 @@ constexpr Real kProbeFactor = 8;
 // Probes come in opposite pairs, so that one of each pair flips a near tie.
 constexpr int kProbePairs = 4;
 
-bool named_any(const Op& op, std::initializer_list<std::string_view> parts) {
+bool name_contains(const Op& op, std::initializer_list<std::string_view> parts) {
   return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) {
     return base_name(op.schema).find(part) != std::string_view::npos;
   });
@@ -44,7 +45,7 @@ std::vector<Real> numbers_of(const aten::Tensor& tensor) {
 }
 
 // The same on every run, and without a pattern that an op's symmetry could cancel.
-bool goes_up(std::uint64_t index, int pair) {
+bool is_pushed_up(std::uint64_t index, int pair) {
   std::uint64_t mixed = (index * kProbePairs + pair + 1) * 0x9e3779b97f4a7c15;
   mixed = (mixed ^ (mixed >> 31U)) * 0xbf58476d1ce4e5b9;
   // Any two numbers go opposite ways in one of the further pairs.
@@ -56,7 +57,7 @@ class Prober {
  public:
   Prober(const Op& op, const std::map<Ref, Elements>& operands) : op_(op), operands_(operands) {}
 
-  // `number` gives each real number of a float operand. Throws InvalidProgram if the op refuses.
+  // `number` gives the value of each float in the operands. Throws InvalidProgram if the op fails.
   template <typename Number>
   std::vector<Real> run(bool in_float64, Number number) const {
     std::map<Ref, aten::Tensor> copies;
@@ -68,8 +69,8 @@ class Prober {
       Bytes data;
       for (std::size_t i = 0; i < elements.size(); ++i) {
         for (std::size_t part = 0; part < parts_in(dtype); ++part) {
-          const Real value =
-              is_inexact(dtype) ? number(elements, i, part, count++) : elements.concrete(i, part);
+          const Real value = is_inexact(dtype) ? number(elements, i, part, count++)
+                                               : elements.eager_value(i, part);
           append_bits(data, encode(value, part_of(dtype)), dtype);
         }
       }
@@ -104,7 +105,7 @@ Interval part_at(const Elements& elements, std::size_t index, std::size_t part) 
 // differently before it compares or steps.
 Real pushed(const Elements& elements, std::size_t index, std::size_t part, bool up) {
   const Interval range = part_at(elements, index, part);
-  if (!iv::is_finite(range) || is_zero(range)) return elements.concrete(index, part);
+  if (!iv::is_finite(range) || is_zero(range)) return elements.eager_value(index, part);
   const Real end = up ? range.hi : range.lo;
   return end + (up ? 1 : -1) * ulp(end, part_of(elements.dtype()));
 }
@@ -115,13 +116,13 @@ Real root_mean_square(const std::vector<Real>& numbers) {
   return numbers.empty() ? 0 : std::sqrt(sum / static_cast<Real>(numbers.size()));
 }
 
-void record_unknown_slopes(const Application& app) {
+void record_unknown_derivatives(const Application& app) {
   std::vector<Tape::Edge> edges;
   for (const auto& [ref, elements] : app.operands) {
     for (std::size_t i = 0; i < elements.size() * 2; ++i)
       edges.push_back(elements.edge(i / 2, i % 2, iv::anything()));
   }
-  const Tape::JsonNode hub = app.tape->add(DType::float64, std::move(edges));
+  const Tape::Node hub = app.tape->add(DType::float64, std::move(edges));
   for (std::size_t i = 0; i < app.result.size(); ++i) {
     for (std::size_t part = 0; part < parts_in(app.result.dtype()); ++part)
       app.result.record(*app.tape, i, part, {{hub, iv::anything()}});
@@ -136,7 +137,7 @@ Probes run_probes(const Op& op, const aten::Lookup& tensors,
   if (tags.may_name_a_file)
     throw InvalidProgram(
         cat(op.schema, " takes text that may name a file, so it cannot be passed through"));
-  Probes probes{.blind = tags.random && !named_any(op, {"attention"})};
+  Probes probes{.allows_anything = tags.random && !name_contains(op, {"attention"})};
   bool floats = false;
   std::size_t numbers = 0;
   for (const auto& [ref, elements] : operands) {
@@ -145,37 +146,38 @@ Probes run_probes(const Op& op, const aten::Lookup& tensors,
     for (std::size_t i = 0; i < elements.size() * parts_in(elements.dtype()); ++i) {
       const std::size_t parts = parts_in(elements.dtype());
       const Interval range = part_at(elements, i / parts, i % parts);
-      const bool settled = iv::is_point(range) || !iv::has_numbers(range);
-      probes.blind =
-          probes.blind || !(settled || (is_inexact(elements.dtype()) && iv::is_finite(range)));
+      const bool is_known = iv::is_point(range) || !iv::has_numbers(range);
+      probes.allows_anything =
+          probes.allows_anything ||
+          !(is_known || (is_inexact(elements.dtype()) && iv::is_finite(range)));
     }
   }
   // These may divide integers, which can kill the process.
-  if (!floats && named_any(op, {"div", "remainder", "fmod"}))
+  if (!floats && name_contains(op, {"div", "remainder", "fmod"}))
     throw InvalidProgram(cat(op.schema, " on integers cannot be passed through"));
   // Fresh memory holds anything, and which of two equal integers comes first is not promised.
-  probes.blind = probes.blind || named_any(op, {"empty"}) ||
-                 (!floats && (op.pick > 0 || named_any(op, {"argsort"})) &&
-                  named_any(op, {"sort", "topk", "median", "mode", "kthvalue"}));
-  if (probes.blind || tags.view) {
-    // What may be a view needs no probes if it is one.
-    if (probes.blind || aten::call(op, tensors).front().storage_id ==
-                            tensors(viewfuzz::operands(op).front()).storage_id)
+  probes.allows_anything = probes.allows_anything || name_contains(op, {"empty"}) ||
+                           (!floats && (op.pick > 0 || name_contains(op, {"argsort"})) &&
+                            name_contains(op, {"sort", "topk", "median", "mode", "kthvalue"}));
+  if (probes.allows_anything || tags.view) {
+    // An op like reshape may or may not return a view, and a view needs no probes.
+    if (probes.allows_anything || aten::call(op, tensors).front().storage_id ==
+                                      tensors(viewfuzz::operands(op).front()).storage_id)
       return probes;
   }
 
   const Prober prober(op, operands);
   const auto as_is = [](const Elements& elements, std::size_t i, std::size_t part,
-                        std::uint64_t /*count*/) { return elements.concrete(i, part); };
+                        std::uint64_t /*count*/) { return elements.eager_value(i, part); };
   const std::size_t size = prober.run(false, as_is).size();
-  // A tie may be between any two numbers, and these ops show how it fell.
-  const bool ranks = named_any(
+  // A tie may be between any two numbers, and these ops show which way it was broken.
+  const bool ranks = name_contains(
       op, {"sort", "topk", "median", "mode", "kthvalue", "max", "min", "bucketize", "unique"});
   const int pairs = kProbePairs + (ranks ? static_cast<int>(std::bit_width(numbers)) : 0);
   for (int probe = 0; floats && probe < 2 * pairs; ++probe) {
     probes.results.push_back(prober.run(
         false, [&](const Elements& elements, std::size_t i, std::size_t part, std::uint64_t count) {
-          return pushed(elements, i, part, goes_up(count, probe / 2) == (probe % 2 == 0));
+          return pushed(elements, i, part, is_pushed_up(count, probe / 2) == (probe % 2 == 0));
         }));
     if (probes.results.back().size() != size)
       throw UndefinedBehaviour(cat("the shape of ", op.schema, " depends on rounding"));
@@ -183,7 +185,7 @@ Probes run_probes(const Op& op, const aten::Lookup& tensors,
   try {
     if (floats) probes.in_float64 = prober.run(true, as_is);
   } catch (const InvalidProgram&) {
-    // The other probes must do.
+    // The op has no float64 kernel, so the other probes must suffice.
   }
   if (probes.in_float64.size() != size) probes.in_float64.clear();
   if (!tags.pointwise && !operands.empty()) {
@@ -199,12 +201,12 @@ RuleOutcome apply_probed(const Application& app) {
   const Probes& probes = app.probes;
   const DType dtype = app.result.dtype();
   const std::size_t parts = parts_in(dtype);
-  if (app.tape != nullptr) record_unknown_slopes(app);
+  if (app.tape != nullptr) record_unknown_derivatives(app);
 
   std::vector<Real> centre(app.result.size() * parts);
   std::vector<Real> spread(centre.size());
   for (std::size_t k = 0; k < centre.size(); ++k) {
-    centre[k] = app.result.concrete(k / parts, k % parts);
+    centre[k] = app.result.eager_value(k / parts, k % parts);
     const auto widen = [&](Real other) {
       if (other != centre[k])
         spread[k] = std::isnan(other - centre[k])
@@ -214,8 +216,8 @@ RuleOutcome apply_probed(const Application& app) {
     for (const std::vector<Real>& result : probes.results) widen(result[k]);
     if (!probes.in_float64.empty()) widen(probes.in_float64[k]);
   }
-  // A few probes say little of one element where many numbers meet, so there all get the typical
-  // error too. A formula like exp(x) - 1 has an absolute error, even where it is pointwise.
+  // In a reduction, a few probes may miss one element's error, so each also gets the typical error.
+  // A pointwise op gets a small absolute error, for formulas that cancel, like exp(x) - 1.
   const DType precision = is_inexact(dtype) ? compute_dtype(dtype) : DType::float64;
   const Real typical =
       probes.terms == 0
@@ -225,17 +227,19 @@ RuleOutcome apply_probed(const Application& app) {
   for (std::size_t i = 0; i < app.result.size(); ++i) {
     const auto envelope = [&](std::size_t part) {
       const std::size_t k = i * parts + part;
-      if (probes.blind || spread[k] == kInfinity) return iv::anything();
-      if (is_integral(dtype)) return spread[k] == 0 ? iv::point(centre[k]) : iv::anything();
-      if (!std::isfinite(centre[k]))
-        return is_complex(dtype) ? iv::anything() : iv::point(centre[k]);
-      const Real error = kProbeFactor * (spread[k] + typical) + 4 * ulp(centre[k], part_of(dtype));
-      return finished(iv::with_absolute_error(iv::point(centre[k]), error), dtype);
+      if (probes.allows_anything) return iv::anything();
+      if (is_integral(dtype)) return measured_envelope(centre[k], spread[k], dtype, false);
+      const Real rounding = std::isfinite(centre[k]) ? 4 * ulp(centre[k], part_of(dtype)) : 0;
+      const Interval range =
+          measured_envelope(centre[k], kProbeFactor * (spread[k] + typical) + rounding,
+                            part_of(dtype), is_complex(dtype));
+      return iv::is_finite(range) ? as_result(range, dtype) : range;
     };
     app.result.store(i, {envelope(0), envelope(parts - 1)});
   }
-
-  return {.float_arithmetic = is_inexact(dtype), .accumulation = app.accumulation};
+  return {.float_arithmetic = is_inexact(dtype),
+          .accumulation = app.accumulation,
+          .source = EnvelopeSource::probed_ops};
 }
 
 }  // namespace viewfuzz

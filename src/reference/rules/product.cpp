@@ -15,7 +15,7 @@ constexpr std::int64_t kMostTerms = std::int64_t{1} << 25;
 std::vector<Interval> loaded(const Elements& elements, DType dtype) {
   std::vector<Interval> values(elements.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] = is_float(dtype) ? flushed(elements.load(i).re, dtype) : elements.load(i).re;
+    values[i] = is_float(dtype) ? as_operand(elements.load(i).re, dtype) : elements.load(i).re;
   }
   return values;
 }
@@ -65,7 +65,7 @@ RuleOutcome apply_product(const Application& app) {
     for (std::size_t k = 0; k < depth; ++k) {
       const Interval& x = left[row + k];
       const Interval& y = right[column + k * columns];
-      terms[k] = is_float(dtype) ? finished(iv::mul(x, y), dtype) : iv::mul(x, y);
+      terms[k] = is_float(dtype) ? as_result(iv::mul(x, y), dtype) : iv::mul(x, y);
       if (app.tape == nullptr) continue;
       edges.push_back(a.edge(row + k, 0, y));
       edges.push_back(b.edge(column + k * columns, 0, x));

@@ -1,1 +1,1 @@
-"""The worker that runs users' scripts, and examines each compiled call."""
+"""The worker that runs users' scripts, and compares each compiled call with eager."""

@@ -1,4 +1,4 @@
-"""Runs one compiled call of a script in the ways that viewfuzz asks for, and reports to it."""
+"""Runs one call of a script eagerly and compiled, and sends the results to the C++ side."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import torch
 from ..channel import Channel
 from ..observe import context_is_poisoned, describe_error, describe_layout, printable
 from ..support import raw_bytes
-from .chance import chance_mismatch
+from .distributions import compare_distributions
 from .graphs import Graphs
 from .hook import Hook
 from .outcome import (
@@ -36,12 +36,12 @@ MOST_TRACED_ELEMENTS = 1 << 23
 
 
 @dataclass
-class Function:
+class CompiledFunction:
     """One result of torch.compile, and what its calls so far have shown."""
 
     eager: Callable[..., Any]
     compiled: Callable[..., Any]
-    twin: Callable[..., Any] | None = None  # compiled to draw the random numbers that eager does
+    with_fallback_random: Callable[..., Any] | None = None  # draws eager's random numbers
     hidden: list[tuple[str, torch.Tensor]] = field(default_factory=list)
     is_narrow: bool = False  # it has floats of under 32 bits
     hit_limit: bool = False  # Dynamo has stopped compiling it
@@ -114,18 +114,18 @@ def describe_trace(trace: Trace, outputs: list[str]) -> dict[str, Any]:
     }
 
 
-class Examination:
+class CallComparison:
     """`facts` is what viewfuzz is told of the call before it is run compiled."""
 
     def __init__(
-        self, channel: Channel, hook: Hook, graphs: Graphs, function: Function, call: Call
+        self, channel: Channel, hook: Hook, graphs: Graphs, function: CompiledFunction, call: Call
     ) -> None:
         self.channel, self.hook, self.graphs = channel, hook, graphs
         self.function, self.call = function, call
         self.facts: dict[str, Any] = {}
         self.expected = self.run_eager()
         self.seen: Outcome | None = None
-        self.news: dict[str, Any] = {}  # of the compiled run, besides its tensors
+        self.compiled_report: dict[str, Any] = {}  # of the compiled run, besides its tensors
         self.graphs_run: tuple[int, ...] = ()
         self.unequal: dict[int, Any] = {}
         self.digest = b""
@@ -165,12 +165,12 @@ class Examination:
         ]
         try:
             # A backend may keep records where the call can reach them.
-            with self.graphs.watching(self.call.state.excusing) as watch:
+            with self.graphs.watching(self.call.state.ignoring_changes) as watch:
                 results, gradients = self.run_compiled(compiled)
             seen = self.seen = Outcome.of(self.call, results, gradients)
         except Exception as error:
             poisoned = context_is_poisoned(self.facts["device"])
-            self.news = {"error": describe_error(error), "poisoned": poisoned}
+            self.compiled_report = {"error": describe_error(error), "poisoned": poisoned}
             return
         finally:
             with contextlib.suppress(RuntimeError):  # a kernel may have faulted
@@ -184,7 +184,7 @@ class Examination:
             and self.expected.draws != draws_of(self.call.state.draws)
             and (
                 seen.draws != self.expected.draws
-                or (self.graphs.has_inductors() and not has_eagers_draws)
+                or (self.graphs.inductor_ran() and not has_eagers_draws)
             )
         )
         if draws_anew:
@@ -199,7 +199,7 @@ class Examination:
                     "compiled": "overwritten",
                 }
         self.keep_results(results.names, results.tensors)
-        self.news = {
+        self.compiled_report = {
             "mismatch": mismatch,
             "draws_anew": draws_anew,
             "repeats": bool(self.unequal) and self.digest in function.accepted,
@@ -209,7 +209,7 @@ class Examination:
         }
 
     def keep_results(self, names: list[str], tensors: list[torch.Tensor]) -> None:
-        """So that the next call can be seen to leave them alone. CUDA graphs say that it won't."""
+        """To check that the next call does not overwrite them. Under CUDA graphs it may."""
         shared = {x.untyped_storage()._cdata for x in self.call.state.inputs}
         self.function.earlier = [
             (printable(name), x.detach(), copy)
@@ -236,7 +236,7 @@ class Examination:
 
     def send_results(self) -> None:
         if self.seen is None:
-            sides = {"eager": {"calls": []}, "compiled": {"calls": [], **self.news}}
+            sides = {"eager": {"calls": []}, "compiled": {"calls": [], **self.compiled_report}}
             self.channel.send({"event": "results", **sides})
             return
         whole: set[int] = set()
@@ -257,12 +257,12 @@ class Examination:
                 "compiled": self.describe(self.seen, whole),
                 "is_whole": bool(whole),
                 "unequal": unequal,
-                **self.news,
+                **self.compiled_report,
             }
         )
 
-    def with_sign_of_life(self, run: Callable[[], Any]) -> Callable[[], Any]:
-        """The time limit is for one run."""
+    def with_heartbeat(self, run: Callable[[], Any]) -> Callable[[], Any]:
+        """Restarts the time limit before each run."""
 
         def timed() -> Any:
             self.channel.send({"event": "working"})
@@ -272,7 +272,7 @@ class Examination:
 
     def spreads(self, count: int) -> dict[str, Any]:
         assert self.seen
-        run = self.with_sign_of_life(self.run_eager)
+        run = self.with_heartbeat(self.run_eager)
         if not self.sampler:
             self.sampler = Sampler(self.call, run, (self.expected, self.seen), list(self.unequal))
         return self.sampler.up_to(count)
@@ -280,10 +280,10 @@ class Examination:
     def statistics(self, graphs: tuple[int, ...]) -> dict[str, Any]:
         function = self.function
         if graphs not in function.statistics:
-            eager = self.with_sign_of_life(lambda: self.call.run(function.eager))
-            compiled = self.with_sign_of_life(lambda: self.run_compiled(function.compiled))
+            eager = self.with_heartbeat(lambda: self.call.run(function.eager))
+            compiled = self.with_heartbeat(lambda: self.run_compiled(function.compiled))
             try:
-                found = chance_mismatch(self.call, eager, compiled, function.is_narrow)
+                found = compare_distributions(self.call, eager, compiled, function.is_narrow)
             except Exception as error:
                 found = {"problem": printable(f"{type(error).__name__}: {error}")}
             function.statistics[graphs] = found

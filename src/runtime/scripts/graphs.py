@@ -39,11 +39,13 @@ class Graphs:
     def __init__(self) -> None:
         self.watch = Watch()
         self.is_in_call = False
-        self.strays = 0  # graphs that a compiler got outside of any call that we stepped in at
+        self.unjudged_graphs = 0  # compiled outside of any call that was intercepted
         numbers, real = itertools.count(), OutputGraph.call_user_compiler
 
         def call_user_compiler(output: Any, *args: Any, **kwargs: Any) -> Any:
-            self.strays += not self.is_in_call and not output.export and not is_only_traced()
+            self.unjudged_graphs += (
+                not self.is_in_call and not output.export and not is_only_traced()
+            )
             with self.watch.around_backend():
                 compiled, number = real(output, *args, **kwargs), next(numbers)
 
@@ -59,7 +61,7 @@ class Graphs:
 
     @staticmethod
     def forget() -> None:
-        """What was compiled so far was ours."""
+        """Resets Dynamo's counters, which so far hold only viewfuzz's own warm-up."""
         counters.clear()
         convert_frame.FRAME_COMPILE_COUNTER.clear()
 
@@ -78,6 +80,6 @@ class Graphs:
         return sum(convert_frame.FRAME_COMPILE_COUNTER.values()) > 0
 
     @staticmethod
-    def has_inductors() -> bool:
+    def inductor_ran() -> bool:
         """Inductor has a random generator of its own."""
         return bool(counters["inductor"])

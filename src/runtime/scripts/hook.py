@@ -1,4 +1,4 @@
-"""Runs a user's script, and steps in at its compiled calls. Repros copy these in by name."""
+"""Runs a user's script, and intercepts its compiled calls."""
 
 import contextlib
 import functools
@@ -12,8 +12,6 @@ from typing import Any
 
 import torch
 
-from ..support import raw_bytes
-from .results import Call
 from .state import seed_everything
 
 
@@ -97,67 +95,3 @@ def run_as_main(tree: Any, source: str, path: str) -> None:
     sys.argv = [path]
     seed_everything(0)
     exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
-
-
-def call_in_script(
-    source: str, compile_it: Callable, last: int, backward: dict, look: Callable
-) -> Any:
-    """Runs a script up to its compiled call number `last`, and gives look(call, run, earlier).
-
-    `run` runs that call, and `earlier` is what the one before it gave.
-    `backward` has the calls whose backward pass does not run "outside" autocast.
-    """
-
-    numbers: list = []
-    earlier: tuple = ()
-
-    class Reached(BaseException):
-        pass
-
-    def on_call(eager: Callable, compiled: Callable, _: dict, args: tuple, kwargs: dict) -> Any:
-        def run() -> tuple:
-            with contextlib.nullcontext() if compiled is eager else hook.compiling():
-                return call.run(compiled)
-
-        nonlocal earlier
-        numbers.append(len(numbers) + 1)
-        call = Call(eager, args, kwargs, backward.get(numbers[-1], "outside"), [])
-        try:
-            if numbers[-1] == last:
-                raise Reached(look(call, run, earlier), None)
-            earlier = run()
-        except Exception as error:
-            if numbers[-1] == last:
-                raise Reached(None, error) from None
-        call.finish()
-        return eager(*args, **kwargs)
-
-    main, argv = sys.modules["__main__"], sys.argv
-    hook = Hook(on_call, compile_it)
-    try:
-        run_as_main(source, source, __file__ + ".script")
-    except Reached as reached:
-        seen, error = reached.args
-        if error:
-            raise error from error.__cause__
-        return seen
-    finally:
-        torch.compile, sys.modules["__main__"], sys.argv = hook.real, main, argv
-    raise RuntimeError("the script ended before the call in question")
-
-
-def its_tensors(call: Call, run: Callable, _: tuple) -> tuple:
-    results, gradients = run()
-    return call.state.buffers, call.state.inputs, results.tensors, gradients.tensors
-
-
-def its_form(_call: Call, run: Callable, _: tuple) -> dict:
-    return {key: text for results in run() for key, text in results.form.items()}
-
-
-def its_damage_to_earlier_results(_: Call, run: Callable, earlier: tuple) -> list:
-    kept = [(name, x, raw_bytes(x)) for name, x in zip(earlier[0].names, earlier[0].tensors)]
-    run()
-    return [
-        f"{name} of the call before is overwritten" for name, x, old in kept if raw_bytes(x) != old
-    ]

@@ -1,4 +1,4 @@
-"""Runs a call in eager with every rounding pushed a little, to see how far its results may move."""
+"""A noise run: a call in eager, with each op's result perturbed as far as rounding could."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import torch
 from torch.utils._pytree import tree_leaves, tree_map
 
 from .reach import has_memory
-from .trace import rounds_factors
+from .trace import uses_tf32
 
 # These move or choose numbers, and round none.
 EXACT_NAMES = """
@@ -125,7 +125,7 @@ class Noise:
                 narrowing = min(1, torch.finfo(torch.float32).eps / epsilon)
                 summed = (typical(tensor) + source_size) * max(narrowing * math.sqrt(terms), 0.25)
             epsilon *= UNITS_OF_FLOAT32 if epsilon < TF32_EPSILON / 2 else 1
-            self.push(tensor, exact, summed, TF32_EPSILON if rounds_factors(op, args) else epsilon)
+            self.push(tensor, exact, summed, TF32_EPSILON if uses_tf32(op, args) else epsilon)
         return result
 
     def push(self, tensor: torch.Tensor, exact: Any, summed: float, epsilon: float) -> None:

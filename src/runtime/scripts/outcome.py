@@ -1,4 +1,4 @@
-"""What one run of a script's call left, and where two runs differ. Tensors go by chunks."""
+"""The results of one run of a script's call, and where two runs differ."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def draws_of(states: list[Any]) -> bytes:
 
 @dataclass
 class Outcome:
-    """In copies that the next run cannot change."""
+    """Holds copies, which the next run cannot change."""
 
     form: dict[tuple[str, str], str]
     names: list[str]  # of the outputs and then the gradients
@@ -77,7 +77,7 @@ class Outcome:
         )
 
     def outline(self) -> list[Any]:
-        """Its tensors without their data."""
+        """The names, dtypes and shapes of its tensors."""
         tensors = [x for group in self.description.values() for x in group]
         return [self.names, [(x["dtype"], x["shape"]) for x in tensors]]
 

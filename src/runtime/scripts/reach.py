@@ -1,4 +1,4 @@
-"""What a call in a user's script can reach. Repros copy these functions in by name."""
+"""Finds every object that a call in a user's script can read or change."""
 
 import collections
 import contextlib
@@ -14,7 +14,7 @@ import torch
 
 
 @functools.cache
-def is_users(path: str) -> bool:
+def is_user_file(path: str) -> bool:
     """Whether a file is the user's own, and no part of Python, torch or an installed library."""
     libraries = (os.path.dirname(os.__file__), os.path.dirname(torch.__file__), "<frozen")
     if not path or path.startswith(libraries) or "viewfuzz_runtime" in path or "-packages" in path:
@@ -31,9 +31,9 @@ def is_users(path: str) -> bool:
 def is_from_user(value: Any) -> bool:
     """For a function, a class or a module."""
     if isinstance(value, types.FunctionType):
-        return is_users(value.__code__.co_filename)
+        return is_user_file(value.__code__.co_filename)
     module = sys.modules.get(value.__module__) if isinstance(value, type) else value
-    return is_users(getattr(module, "__dict__", {}).get("__file__") or "")
+    return is_user_file(getattr(module, "__dict__", {}).get("__file__") or "")
 
 
 def is_atom(value: Any) -> bool:
@@ -101,7 +101,7 @@ def slots_of(value: Any) -> dict:
     return slots
 
 
-def refill(value: Any, slots: dict) -> None:
+def restore_slots(value: Any, slots: dict) -> None:
     """Makes `slots` the value's slots."""
     now = slots_of(value)
     items = {key: item for (sort, key), item in slots.items() if sort in ("item", "member")}
@@ -190,7 +190,7 @@ def parts_of(name: str, value: Any) -> list:
 
 
 def reachable(roots: list) -> list:
-    """All but the atoms that named values lead to, once each, and the nearest first."""
+    """Every object that the (name, value) roots lead to, once each, breadth first. No scalars."""
     found: dict = {}
     waiting = collections.deque(roots)
     while waiting:

@@ -1,4 +1,4 @@
-"""Runs a call of a user's script, and lists all that it left. Repros copy these in by name."""
+"""Runs a call of a user's script, and lists its results, side effects and gradients."""
 
 import collections
 import contextlib
@@ -13,8 +13,8 @@ from .reach import has_memory, is_atom, parts_of, reachable, roots_of, slot_name
 from .state import StandIns, State, is_same, tangent_of, torch_modes
 
 
-def sketch(value: Any, slots: dict) -> str:
-    """A container or an object, without what is in it."""
+def summary_of(value: Any, slots: dict) -> str:
+    """Describes a container or an object by its type and keys, without its values."""
     if isinstance(value, (list, tuple, collections.deque, bytearray)):
         return f"a {type(value).__name__} of {len(value)}"
     keys = [
@@ -46,7 +46,7 @@ def as_tensor(value: Any) -> Any:
 
 
 class Results:
-    """Values taken apart into tensors, and a form that has words for all the rest."""
+    """Values split into their tensors and their `form`: a text for each part that is no tensor."""
 
     def __init__(self, state: State) -> None:
         self.form: dict = {}  # {(role, name): text}
@@ -72,14 +72,14 @@ class Results:
         elif is_atom(value) or isinstance(value, slice) or type(value).__module__ == "numpy":
             text = repr(value)
         elif isinstance(value, frozenset):
-            text = sketch(value, slots_of(set(value)))
+            text = summary_of(value, slots_of(set(value)))
         elif is_code or hasattr(value, "__next__"):
             text = "a function or an iterator"
         elif id(value) in self.seen and not isinstance(value, (tuple, torch.Tensor)):
             text = f"the same object as {self.seen[id(value)][0]}"
         else:
             self.seen[id(value)] = name, value
-            text, parts = sketch(value, slots_of(value)), parts_of(name, value)
+            text, parts = summary_of(value, slots_of(value)), parts_of(name, value)
             if isinstance(value, torch.Tensor):
                 text = f"a {kind} of {value.dtype} and shape {tuple(value.shape)}"
                 inner = (
@@ -95,8 +95,8 @@ class Results:
 
     def add_effects(self, state: State) -> None:
         for name, value, old, new in state.changes():
-            if sketch(value, old) != sketch(value, new) or len(old) != len(new):
-                self.form["effect", f"what {name} holds"] = sketch(value, new)
+            if summary_of(value, old) != summary_of(value, new) or len(old) != len(new):
+                self.form["effect", f"what {name} holds"] = summary_of(value, new)
             assigned = [
                 (place, item)
                 for place, (key, item) in zip(slot_names(name, new), new.items())
@@ -121,7 +121,7 @@ class Call:
     """One call, which can be run any number of times from the same state.
 
     `backward` says where a backward pass follows: "outside" autocast, "inside" it, or "nowhere".
-    `hidden` has the tensors that it uses although nothing leads to them.
+    `hidden` has the tensors that it uses although reachable() does not find them.
     """
 
     def __init__(self, eager: Callable, args: Any, kwargs: dict, backward: str, hidden: list):
@@ -131,7 +131,7 @@ class Call:
         if lazy := [value for value in values if is_lazy_module(value)]:
             # Such a module changes its own class at its first call, which cannot be undone.
             before = State(roots)
-            with contextlib.suppress(Exception):  # it will again
+            with contextlib.suppress(Exception):  # the real call will raise it again
                 eager(*args, **kwargs)
             before.forget([value for _, value in reachable([("", lazy)])])
             before.restore()

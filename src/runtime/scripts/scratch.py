@@ -1,7 +1,7 @@
 """Gives an edited script a working folder of its own, and notes what it tries to change.
 
 This is no protection, which is the kernel's job. It lets a script write where it used to, and
-keeps a version that aims at other files from being handed to the user.
+keeps a version that tries to change other files from being handed to the user.
 """
 
 from __future__ import annotations
@@ -41,13 +41,13 @@ def mirror(source: str, target: str, since: float) -> None:
         os.mkdir(there)
         for entry in os.scandir(here):
             room -= 1
-            twin = os.path.join(there, entry.name)
+            mirrored = os.path.join(there, entry.name)
             if entry.is_dir(follow_symlinks=False):
-                waiting.append((entry.path, twin))
+                waiting.append((entry.path, mirrored))
             elif entry.is_file(follow_symlinks=False) and entry.stat().st_mtime >= since:
-                shutil.copyfile(entry.path, twin)
+                shutil.copyfile(entry.path, mirrored)
             else:
-                os.symlink(entry.path, twin)
+                os.symlink(entry.path, mirrored)
 
 
 def move_to_mirror(
@@ -60,7 +60,7 @@ def move_to_mirror(
     temporary = tempfile.gettempdir() + os.sep
     reported: set[str] = set()
 
-    def aims(event: str, arguments: tuple[Any, ...]) -> list[str]:
+    def attempts(event: str, arguments: tuple[Any, ...]) -> list[str]:
         if event in COMMANDS:
             return [f"runs {arguments[COMMANDS[event]]}"] if is_scripts_own() else []
         is_write = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR | os.O_TRUNC)
@@ -78,9 +78,9 @@ def move_to_mirror(
 
     def listen(event: str, arguments: tuple[Any, ...]) -> None:
         if (event == "open" or event in CHANGES or event in COMMANDS) and not is_ours():
-            for aim in set(aims(event, arguments)) - reported:
-                reported.add(aim)
-                report(aim)
+            for attempt in set(attempts(event, arguments)) - reported:
+                reported.add(attempt)
+                report(attempt)
 
     sys.addaudithook(listen)
 

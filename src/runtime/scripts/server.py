@@ -22,7 +22,7 @@ from .text import Text, UnreadableError, read_notebook, read_script
 PACKAGE = Path(__file__).absolute().parents[1]
 
 
-def as_python_would(request: dict[str, Any], device: str) -> None:
+def set_up_for_script(request: dict[str, Any], device: str) -> None:
     """Sets the process up as one that has just started to run the script."""
     import torch
 
@@ -50,7 +50,7 @@ def watch(channel: Channel, device: str, request: dict[str, Any], text: Text, tr
     from .watch import Watcher, line_in
 
     script, process = request["path"], os.getpid()
-    as_python_would(request, device)
+    set_up_for_script(request, device)
     watcher = Watcher(channel, request, device, text.place)
     traces = tempfile.mkdtemp(dir=PACKAGE)
     os.environ.setdefault("TORCH_TRACE", traces)
@@ -72,7 +72,7 @@ def watch(channel: Channel, device: str, request: dict[str, Any], text: Text, tr
         return
     # Python waits for them before it exits, and they may have calls to make.
     importlib.import_module("threading")._shutdown()
-    if watcher.graphs.strays:
+    if watcher.graphs.unjudged_graphs:
         watcher.report_unseen("a graph that something other than torch.compile compiled", 0)
     if others_have_compiled(traces):
         watcher.report_unseen("what a child process compiled", 0)
@@ -106,7 +106,7 @@ def answer(
     variables = dict(os.environ)
     try:
         exec(compile(sources.environment_settings(tree), path, "exec"), {})
-    except Exception:  # it will again, as part of the script
+    except Exception:  # the script itself will raise it again
         os.environ.update(variables)
     if variables != dict(os.environ) and not is_cold:
         start_cold(settings, request)

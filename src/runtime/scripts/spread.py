@@ -21,7 +21,7 @@ OWN_FACTOR = 16
 # Where the ops cannot be watched, the inputs are pushed instead, as far as bfloat16 would round.
 COARSE_PUSH = 2**-7
 
-QUESTIONS = {"is_compiling", "is_dynamo_compiling"}
+IS_COMPILING_FUNCTIONS = {"is_compiling", "is_dynamo_compiling"}
 
 
 def median(tensor: torch.Tensor) -> float:
@@ -131,7 +131,7 @@ class Sampler:
         """Finds out whether the call depends on what cannot be put back, such as an iterator."""
 
         def listen(frame: Any, event: str, _: Any) -> None:
-            if event == "call" and frame.f_code.co_name in QUESTIONS:
+            if event == "call" and frame.f_code.co_name in IS_COMPILING_FUNCTIONS:
                 asker = str(frame.f_back.f_globals.get("__name__"))
                 if not asker.startswith("torch."):
                     self.unstable = "the code asks whether it is being compiled"

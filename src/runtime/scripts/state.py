@@ -1,4 +1,4 @@
-"""Puts back what a call in a user's script has changed. Repros copy these in by name."""
+"""Saves and restores all that a call in a user's script can change."""
 
 import contextlib
 import random
@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from .reach import has_memory, is_atom, reachable, refill, slots_of
+from .reach import has_memory, is_atom, reachable, restore_slots, slots_of
 
 
 def memory_of(tensor: torch.Tensor) -> torch.Tensor:
@@ -78,7 +78,7 @@ def seed_everything(seed: int) -> None:
 
 
 class State:
-    """All that some named values lead to, as it is now."""
+    """A snapshot of every object that the (name, value) roots lead to."""
 
     def __init__(self, roots: list) -> None:
         self.values = reachable(roots)
@@ -104,7 +104,7 @@ class State:
         return found
 
     @contextlib.contextmanager
-    def excusing(self) -> Iterator[None]:
+    def ignoring_changes(self) -> Iterator[None]:
         """What is assigned meanwhile counts as having been there from the start."""
         before = [slots_of(value) for _, value in self.values]
         try:
@@ -139,7 +139,7 @@ class State:
             if tensor.is_leaf and tensor.requires_grad != requires_grad:
                 tensor.requires_grad = requires_grad
         for _, value, old, _ in self.changes():
-            refill(value, old)
+            restore_slots(value, old)
         torch.clear_autocast_cache()
 
 
@@ -157,44 +157,44 @@ class Attach(torch.autograd.Function):
 
 
 class StandIns:
-    """Twins of computed tensors, with the same memory and a history of their own.
+    """Replaces non-leaf tensors by others with the same memory and their own autograd history.
 
     A write would change the real history for good, and a backward pass would free it.
     """
 
     def __init__(self, values: list) -> None:
-        self.twins: dict = {}  # by the id of the original
-        self.leaves: dict = {}  # by the id of the twin
+        self.by_original: dict = {}  # by the id of the original
+        self.leaves: dict = {}  # by the id of the stand-in
         self.replaced = []
         for value in values if torch.is_grad_enabled() else ():
             old = slots_of(value)
-            new = {key: self.twin_of(item) for key, item in old.items()}
+            new = {key: self.stand_in_for(item) for key, item in old.items()}
             if any(old[key] is not new[key] for key in old):
-                refill(value, new)
+                restore_slots(value, new)
                 self.replaced.append((value, old))
         self.attach()
 
-    def twin_of(self, value: Any) -> Any:
+    def stand_in_for(self, value: Any) -> Any:
         if isinstance(value, tuple):
-            parts = [self.twin_of(part) for part in value]
+            parts = [self.stand_in_for(part) for part in value]
             is_kept = all(a is b for a, b in zip(parts, value))
             return value if is_kept else getattr(value, "_make", type(value))(parts)
         if not has_memory(value) or value.is_leaf or tangent_of(value) is not None:
             return value
-        if id(value) not in self.twins:
-            twin = self.twins[id(value)] = value.data
-            vars(twin).update(vars(value))
-            self.leaves[id(twin)] = value.data.requires_grad_()
-        return self.twins[id(value)]
+        if id(value) not in self.by_original:
+            stand_in = self.by_original[id(value)] = value.data
+            vars(stand_in).update(vars(value))
+            self.leaves[id(stand_in)] = value.data.requires_grad_()
+        return self.by_original[id(value)]
 
     def attach(self) -> None:
-        for twin in self.twins.values():
-            Attach.apply(twin.detach_(), self.leaves[id(twin)])
-            self.leaves[id(twin)].grad = None
+        for stand_in in self.by_original.values():
+            Attach.apply(stand_in.detach_(), self.leaves[id(stand_in)])
+            self.leaves[id(stand_in)].grad = None
 
     def remove(self) -> None:
         for value, old in self.replaced:
-            refill(value, old)
+            restore_slots(value, old)
 
 
 def tangent_of(tensor: torch.Tensor) -> Any:

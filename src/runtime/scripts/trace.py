@@ -20,14 +20,14 @@ from .state import memory_of
 
 aten = torch.ops.aten
 
-# These hand a tensor's numbers to Python, where they pass for constants.
+# These hand a tensor's numbers to Python, so later ops in the trace have them baked in.
 READS = {"item", "tolist", "numpy", "__array__", "__bool__", "__int__", "__float__", "__index__"}
 
 # Python functions whose first arguments are those of the ATen op of the same name.
 THIN_WRAPPERS = {"dropout", "layer_norm", "split", "unflatten"}
 
 
-class InexpressibleError(Exception):
+class UncapturableError(Exception):
     pass
 
 
@@ -109,7 +109,7 @@ def as_one_op(
 
 
 def collides(op: Any, args: tuple[Any, ...]) -> bool:
-    """Whether an indexed write aims twice at one place, so that the order of the two matters."""
+    """Whether an indexed write writes twice to one place, so that the order of the two matters."""
     name = op._schema.name.removeprefix("aten::").rstrip("_")
     if name in ("index_put", "_index_put_impl") and not any(args[3:4]) and args[2].numel() > 1:
         counts = torch.zeros_like(args[0], dtype=torch.int32)
@@ -129,8 +129,8 @@ def collides(op: Any, args: tuple[Any, ...]) -> bool:
     return False
 
 
-def rounds_factors(op: Any, args: tuple[Any, ...]) -> bool:
-    """Whether torch lets this product round float32 factors to fewer bits."""
+def uses_tf32(op: Any, args: tuple[Any, ...]) -> bool:
+    """Whether torch lets this product round float32 operands to TF32 or fewer bits."""
     name, first = str(op), tree_leaves(args)[:1]
     if not first or getattr(first[0], "dtype", None) != torch.float32:
         return False
@@ -160,10 +160,10 @@ class Trace:
         self.parts: list[dict[str, Any]] = []
         self.lines: set[int] = set()
         self.problem = ""  # why the steps are not the call
-        self.baked = False  # they hold numbers that rounding may change, or hide its rounding
+        self.baked = False  # they have constants that rounding could change, or they use TF32
         self.collides = False
 
-    def name_anew(self, tensor: torch.Tensor) -> str:
+    def give_new_name(self, tensor: torch.Tensor) -> str:
         self.kept.append(tensor)
         self.names[tensor._cdata] = f"t{len(self.kept) - 1}"
         return self.names[tensor._cdata]
@@ -171,7 +171,7 @@ class Trace:
     def name_of(self, tensor: torch.Tensor) -> str:
         if tensor._cdata not in self.names:
             if not has_memory(tensor) or tensor.untyped_storage()._cdata in self.fresh:
-                raise InexpressibleError("a tensor is made where no op is seen")
+                raise UncapturableError("a tensor is made where no op is seen")
             self.names[tensor._cdata] = f"x{len(self.inputs)}"
             self.inputs.append(tensor)
             self.missed.append((tensor, memory_of(tensor).clone()))
@@ -200,7 +200,7 @@ class Trace:
             return None
         if value is None or isinstance(value, int):
             return value
-        raise InexpressibleError(f"an op takes a {type(value).__name__}")
+        raise UncapturableError(f"an op takes a {type(value).__name__}")
 
     def describe(self, op: Any, given: dict[str, Any]) -> dict[str, Any]:
         parameters = op._schema.arguments
@@ -234,7 +234,7 @@ class Trace:
             if not has_memory(tensor):
                 return None
             return {
-                "name": self.name_of(tensor) if is_write else self.name_anew(tensor),
+                "name": self.name_of(tensor) if is_write else self.give_new_name(tensor),
                 "dtype": str(tensor.dtype).removeprefix("torch."),
                 "shape": list(tensor.shape),
                 "strides": list(tensor.stride()),
@@ -257,7 +257,7 @@ class Trace:
             ):
                 for tensor in filter(has_memory, tree_leaves((args, kwargs))):
                     self.name_of(tensor)
-                raise InexpressibleError(f"{op} is no ATen op")
+                raise UncapturableError(f"{op} is no ATen op")
             if (
                 op is aten.lift_fresh.default
                 and args[0].numel() <= 16
@@ -278,7 +278,7 @@ class Trace:
                 )
                 entry["collides"] = collides(op, args)
                 self.collides = self.collides or bool(entry["collides"])
-                self.uses_tf32 = self.uses_tf32 or rounds_factors(op, args)
+                self.uses_tf32 = self.uses_tf32 or uses_tf32(op, args)
                 self.baked = self.baked or self.uses_tf32
         known = (
             {x.untyped_storage()._cdata for x in filter(has_memory, self.inputs)}
@@ -304,7 +304,7 @@ class Trace:
         self.baked = self.baked or getattr(function, "__name__", "") in READS
         entry = None
         tensors = [x for x in tree_leaves((args, kwargs)) if isinstance(x, torch.Tensor)]
-        with contextlib.suppress(InexpressibleError), torch._C._DisableTorchDispatch():
+        with contextlib.suppress(UncapturableError), torch._C._DisableTorchDispatch():
             if all(x._cdata in self.names for x in tensors) and (
                 found := as_one_op(function, args, kwargs)
             ):
@@ -340,7 +340,7 @@ class Trace:
     def noting_problems(self) -> Iterator[None]:
         try:
             yield
-        except InexpressibleError as error:
+        except UncapturableError as error:
             self.problem = self.problem or str(error)
 
     @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""Follows one run of a user's script, and has each of its compiled calls examined."""
+"""Follows one run of a user's script, and compares each of its compiled calls with eager."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from ..compiling import through_aoti
 from ..environment import load_backend
 from ..observe import describe_error
 from ..support import warm_up
-from .call import Examination, Function, describe_inputs, describe_trace, record
+from .call import CallComparison, CompiledFunction, describe_inputs, describe_trace, record
 from .graphs import Graphs
 from .hook import Hook
 from .reach import has_memory, reachable
@@ -27,7 +27,7 @@ from .results import Call
 
 CONFIGS = ("inductor", "dynamo", "functorch")
 
-# So many of the first calls of a kind are traced in any case, for minimize. Of large ones, one is.
+# For minimize, this many calls with one signature are always traced, or just one if it is large.
 TRACED_CALLS = 4
 SMALL_CALL = 1 << 16
 
@@ -93,8 +93,8 @@ def compiler_for(backend: str) -> Callable[..., Any]:
     return compile_it
 
 
-def kind_of(call: Call, line: int) -> str:
-    """Equal for calls that likely run the same ops. Every call is judged, whatever its kind."""
+def call_signature(call: Call, line: int) -> str:
+    """Equal for calls that likely run the same ops. It decides only which calls are traced."""
     layouts = [(x.dtype, x.shape, x.stride(), x.requires_grad) for x in call.state.inputs]
     return repr((line, torch.is_grad_enabled(), layouts))
 
@@ -109,7 +109,7 @@ class Watcher:
         self.is_cpu_warm = device == "cpu"
         self.is_judging = True
         self.number = 0
-        self.functions: dict[int, Function] = {}
+        self.functions: dict[int, CompiledFunction] = {}
         self.counts: collections.Counter[Any] = collections.Counter()
         self.facts: dict[Any, dict[str, Any]] = {}  # of the last traced call of each kind
         self.graphs = Graphs()
@@ -125,10 +125,10 @@ class Watcher:
         elif not self.is_judging:
             self.channel.send({"event": "skipped", "place": self.place(line)})
         else:
-            function = self.functions.setdefault(id(compiled), Function(eager, compiled))
+            function = self.functions.setdefault(id(compiled), CompiledFunction(eager, compiled))
             self.graphs.is_in_call = True
             try:
-                call = self.examine(function, options, args, kwargs, line)
+                call = self.compare(function, options, args, kwargs, line)
             except Exception as error:  # ours, which a `try` in the script must not hide
                 self.channel.send({"event": "broken", "error": describe_error(error)})
                 os._exit(0)
@@ -153,12 +153,14 @@ class Watcher:
             elif judged == "outside" and was_autocast and torch._C._is_any_autocast_enabled():
                 self.channel.send({"event": "backward_in_autocast", "line": line})
 
-        given = {id(x) for x in tree_leaves((call.args, call.kwargs))} | set(call.stand_ins.twins)
+        given = {id(x) for x in tree_leaves((call.args, call.kwargs))} | set(
+            call.stand_ins.by_original
+        )
         for _, tensor in reachable([("", result)]):
             if has_memory(tensor) and tensor.grad_fn and id(tensor) not in given:
                 tensor.grad_fn.register_prehook(on_backward)
 
-    def trace(self, function: Function, call: Call) -> dict[str, Any]:
+    def trace(self, function: CompiledFunction, call: Call) -> dict[str, Any]:
         trace, outputs = record(call, self.script)
         tensors = (*trace.inputs, *trace.kept)
         function.is_narrow |= trace.uses_tf32 or any(
@@ -168,14 +170,14 @@ class Watcher:
         return describe_trace(trace, outputs)
 
     def begin(
-        self, function: Function, args: Any, kwargs: Any, line: int, backward: str
+        self, function: CompiledFunction, args: Any, kwargs: Any, line: int, backward: str
     ) -> tuple[Call, dict[str, Any]]:
         """The call, and its trace if one is due."""
         call, known = (
             Call(function.eager, args, kwargs, backward, function.hidden),
             len(function.hidden),
         )
-        kind = id(function), kind_of(call, line)
+        kind = id(function), call_signature(call, line)
         last = self.facts.get(kind)
         self.counts[kind] += 1
         if last and (self.counts[kind] > TRACED_CALLS or last["elements"] > SMALL_CALL):
@@ -194,8 +196,8 @@ class Watcher:
         self.facts[kind] = {**facts, "steps": [], "buffers": []}
         return call, facts
 
-    def examine(
-        self, function: Function, options: dict[str, Any], args: Any, kwargs: Any, line: int
+    def compare(
+        self, function: CompiledFunction, options: dict[str, Any], args: Any, kwargs: Any, line: int
     ) -> Call | None:
         """Leaves all that the call can reach as it was."""
         self.channel.send({"event": "eager"})
@@ -206,7 +208,7 @@ class Watcher:
         ):
             call, facts = self.begin(function, args, kwargs, line, backward)
             try:
-                examination = Examination(self.channel, self.hook, self.graphs, function, call)
+                comparison = CallComparison(self.channel, self.hook, self.graphs, function, call)
                 break
             except Exception as error:
                 call.finish()
@@ -221,46 +223,48 @@ class Watcher:
                     return None
         if self.request["backend"]:
             options = {**options, "backend": self.request["backend"]}
-        examination.facts = {
+        comparison.facts = {
             **facts,
             **compile_facts(options, self.usual),
             "place": self.place(line),
             "number": self.number,
             "threads": torch.get_num_threads(),
         }
-        if facts["device"] == "cpu" and examination.facts["backend"] in ("inductor", ""):
+        if facts["device"] == "cpu" and comparison.facts["backend"] in ("inductor", ""):
             self.warm_up_cpu()
-        examination.announce()
-        examination.try_compiled(function.compiled, examination.facts["has_eagers_draws"])
-        examination.send_results()
-        self.serve(examination, options)
+        comparison.announce()
+        comparison.try_compiled(function.compiled, comparison.facts["has_eagers_draws"])
+        comparison.send_results()
+        self.serve(comparison, options)
         with contextlib.suppress(RuntimeError):  # a kernel may have faulted
             call.finish()
         return call
 
-    def serve(self, examination: Examination, options: dict[str, Any]) -> None:
-        function, graphs = examination.function, examination.graphs_run
+    def serve(self, comparison: CallComparison, options: dict[str, Any]) -> None:
+        function, graphs = comparison.function, comparison.graphs_run
         while ask := (request := self.channel.receive()).get("ask"):
             if ask == "spreads":
-                self.channel.send({"event": ask, **examination.spreads(request["samples"])})
+                self.channel.send({"event": ask, **comparison.spreads(request["samples"])})
             elif ask == "statistics":
-                self.channel.send({"event": ask, **examination.statistics(graphs)})
+                self.channel.send({"event": ask, **comparison.statistics(graphs)})
             elif ask == "trace":
-                examination.facts.update(self.trace(function, examination.call))
-                examination.announce()
-                examination.send_results()
+                comparison.facts.update(self.trace(function, comparison.call))
+                comparison.announce()
+                comparison.send_results()
             else:
-                examination.announce()
-                examination.try_compiled(self.twin_of(function, options), True)
-                examination.send_results()
+                comparison.announce()
+                comparison.try_compiled(self.fallback_random_version(function, options), True)
+                comparison.send_results()
         if request.get("next", "stop") == "stop":
             os._exit(0)
         if request["agrees"]:
-            function.accepted.add(examination.digest)
+            function.accepted.add(comparison.digest)
         self.is_judging = request["next"] == "judge"
 
-    def twin_of(self, function: Function, options: dict[str, Any]) -> Callable[..., Any]:
-        if not function.twin:
+    def fallback_random_version(
+        self, function: CompiledFunction, options: dict[str, Any]
+    ) -> Callable[..., Any]:
+        if not function.with_fallback_random:
             # A mask is drawn in the order of memory, so layouts must stay as eager has them.
             own = {
                 "fallback_random": True,
@@ -268,11 +272,11 @@ class Watcher:
                 "triton.cudagraphs": False,
             }
             plain = {key: options[key] for key in options.keys() - {"mode", "backend"}}
-            function.twin = self.hook.real(
+            function.with_fallback_random = self.hook.real(
                 function.eager, **{**plain, "options": {**inductor_options(options), **own}}
             )
             # Its graphs count against the script's limit.
-            if sum(1 for other in self.functions.values() if other.twin) == 1:
+            if sum(1 for other in self.functions.values() if other.with_fallback_random) == 1:
                 torch._dynamo.config.cache_size_limit *= 2
                 self.usual = {
                     **self.usual,
@@ -282,7 +286,7 @@ class Watcher:
                         if k.endswith(("cache_size_limit", "recompile_limit"))
                     },
                 }
-        return function.twin
+        return function.with_fallback_random
 
     def warm_up_cpu(self) -> None:
         """The first C++ of a process is slow, and must not count against the script's time."""

@@ -6,9 +6,9 @@
 
 namespace viewfuzz {
 
-class Interpreter::Definer final : public Definition {
+class Interpreter::DefinitionRunner final : public Definition {
  public:
-  Definer(Interpreter& interpreter, Step& step) : self_(interpreter), step_(step) {}
+  DefinitionRunner(Interpreter& interpreter, Step& step) : self_(interpreter), step_(step) {}
 
   Operand op(const std::string& schema, Args args) override {
     const Op inner{schema, std::move(args)};
@@ -22,7 +22,7 @@ class Interpreter::Definer final : public Definition {
     Operand vector =
         local(self_.allocate(aten::from_bytes(DType::int64, {std::ssize(values)}, data)));
     Elements all = self_.elements(self_.value(vector));
-    for (std::size_t i = 0; i < all.size(); ++i) all.store_concrete(i);
+    for (std::size_t i = 0; i < all.size(); ++i) all.store_eager_value(i);
     return vector;
   }
 
@@ -74,21 +74,21 @@ class Interpreter::Definer final : public Definition {
 
 Interpreter::Value Interpreter::evaluate(const Op& op, Step& step) {
   const OpInfo& entry = op_info(op);
-  Definer definer(*this, step);
-  if (entry.require != nullptr) entry.require(definer, op.args);
+  DefinitionRunner runner(*this, step);
+  if (entry.require != nullptr) entry.require(runner, op.args);
   for (const Ref ref : entry.takes_gradients ? std::vector<Ref>{} : operands(op)) {
     if (aten::requires_grad(value(ref).tensor))
       throw InvalidProgram(cat(op.schema, " has no gradient, and takes no tensor that needs one"));
   }
   if (entry.define != nullptr) {
-    Value result = value(entry.define(definer, op.args));
+    Value result = value(entry.define(runner, op.args));
     if (!aten::requires_grad(result.tensor)) return result;
-    for (const std::size_t storage : definer.read()) storages_[storage].is_kept_for_backward = true;
+    for (const std::size_t storage : runner.read()) storages_[storage].is_saved_for_backward = true;
     return result;
   }
   for (std::size_t i = 0; i < op.args.size() && !op.pass_through; ++i) {
     if (aten::takes_index_at(op, i))
-      require_exact(elements(value(definer.tensor(op.args[i]))), "an index");
+      require_exact(elements(value(runner.tensor(op.args[i]))), "an index");
   }
   return call(op, step);
 }

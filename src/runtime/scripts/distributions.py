@@ -1,4 +1,4 @@
-"""What must hold of a call whatever its random numbers are. Repros copy these in by name."""
+"""Compares eager and compiled over many seeds, for a call in which their random numbers differ."""
 
 import math
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from .results import Call
 from .state import seed_everything
 
 
-def size_of(tensor: torch.Tensor) -> float:
+def root_mean_square(tensor: torch.Tensor) -> float:
     return float(tensor.detach().abs().double().square().mean().sqrt())
 
 
@@ -26,28 +26,31 @@ def seeded_run(call: Call, run: Callable, seed: int, moves: list) -> tuple:
             before = leaf.detach().clone()
             taken.append(leaf.data.add_(step).double() - before.double())
         results, gradients = run()
-        figures, loss = {}, 0.0
+        statistics, loss = {}, 0.0
         for index, (name, x) in enumerate(zip(results.names, results.tensors)):
             if x.requires_grad and not x.is_complex():
                 weights = torch.arange(index, index + x.numel(), device=x.device) % 3 + 1
                 loss += float(x.detach().reshape(-1).double() @ weights.double())
             if x.numel() and not moves:
                 real = (x.abs() if x.is_complex() else x).detach().double().nan_to_num(0, 0, 0)
-                figures[f"the mean of {name}"] = float(real.mean()), size_of(real)
-                figures[f"the deviation of {name}"] = size_of(real - real.mean()), size_of(real)
-                figures[f"the share of {name} that is not finite"] = (
+                statistics[f"the mean of {name}"] = float(real.mean()), root_mean_square(real)
+                statistics[f"the deviation of {name}"] = (
+                    root_mean_square(real - real.mean()),
+                    root_mean_square(real),
+                )
+                statistics[f"the share of {name} that is not finite"] = (
                     1 - float(x.detach().cdouble().isfinite().double().mean()),
                     1e-3,
                 )
         outline = results.form, [(x.dtype, x.shape) for x in results.tensors]
-        return figures, loss, [x.detach().clone() for x in gradients.tensors], taken, outline
+        return statistics, loss, [x.detach().clone() for x in gradients.tensors], taken, outline
     finally:
         call.restore()
 
 
-def chance_figures(call: Call, run: Callable, seed: int, step: float) -> tuple:
+def statistics_of_run(call: Call, run: Callable, seed: int, step: float) -> tuple:
     """({what: (value, the scale on which it matters)}, the outline of the results)."""
-    figures, _, gradients, _, outline = seeded_run(call, run, seed, [])
+    statistics, _, gradients, _, outline = seeded_run(call, run, seed, [])
     leaves = [leaf for _, leaf in call.leaves.values()]
     pairs = [
         (leaf, gradient)
@@ -55,32 +58,32 @@ def chance_figures(call: Call, run: Callable, seed: int, step: float) -> tuple:
         if leaf.is_floating_point()
         and leaf.numel()
         and 0 not in leaf.stride()
-        and size_of(gradient) > 0
+        and root_mean_square(gradient) > 0
     ]
     if not pairs:
-        return figures, outline
+        return statistics, outline
     # With the seed fixed the call is a function like any other, and its gradient must be its slope.
-    steps = [(x, g * ((size_of(x) or 1.0) * step / size_of(g))) for x, g in pairs]
+    steps = [(x, g * ((root_mean_square(x) or 1.0) * step / root_mean_square(g))) for x, g in pairs]
     _, above, _, up, _ = seeded_run(call, run, seed, steps)
     _, below, _, down, _ = seeded_run(call, run, seed, [(x, -move) for x, move in steps])
     predicted = sum(float((g.double() * (u - d)).sum()) for (_, g), u, d in zip(pairs, up, down))
     if predicted > 0 and math.isfinite(above - below):
         error = abs((above - below) / predicted - 1)
-        figures["the gradient's error, as a share of the forward pass's slope"] = error, 1.0
-    return figures, outline
+        statistics["the gradient's error, as a share of the forward pass's slope"] = error, 1.0
+    return statistics, outline
 
 
-def chance_mismatch(call: Call, eager: Callable, compiled: Callable, is_narrow: bool) -> dict:
-    """A figure that, over many seeds, lies outside all of eager's at least half of the time.
+def compare_distributions(call: Call, eager: Callable, compiled: Callable, is_narrow: bool) -> dict:
+    """A statistic that, over many seeds, lies outside all of eager's at least half of the time.
 
-    A first round only raises a suspicion. If both sides have one distribution, a figure gets
+    A first round only raises a suspicion. If both sides have one distribution, a statistic gets
     through the second with a chance of under 1e-9. `is_narrow`: some floats have under 32 bits.
     """
     step, margin = (2**-5, 0.05) if is_narrow else (2**-9, 0.01)
     found: dict[str, Any] = {}
     for seeds in (range(1, 13), range(13, 77)):
         sides = [
-            [chance_figures(call, run, seed * 1000 + side, step) for seed in seeds]
+            [statistics_of_run(call, run, seed * 1000 + side, step) for seed in seeds]
             for side, run in enumerate((eager, compiled))
         ]
         found = {"is_steady": all(o == side[0][1] for side in sides for _, o in side)}
@@ -101,8 +104,3 @@ def chance_mismatch(call: Call, eager: Callable, compiled: Callable, is_narrow: 
         if "mismatch" not in found:
             break
     return found
-
-
-def its_chance_mismatch(call: Call, run: Callable, _: tuple, is_narrow: bool) -> list:
-    found = chance_mismatch(call, lambda: call.run(call.eager), run, is_narrow).get("mismatch")
-    return [f"{found['name']}: got {found['compiled']}, expected {found['eager']}"] if found else []

@@ -10,26 +10,26 @@ namespace viewfuzz {
 
 class Tape {
  public:
-  using JsonNode = std::uint32_t;
-  static constexpr JsonNode kConstant = 0;
+  using Node = std::uint32_t;
+  static constexpr Node kConstant = 0;
 
   // The number depends on `from`, with this derivative.
   struct Edge {
-    JsonNode from = kConstant;
+    Node from = kConstant;
     Interval slope;
   };
 
   // Edges may only lead to earlier nodes.
-  JsonNode add(DType part, std::vector<Edge> edges);
+  Node add(DType part, std::vector<Edge> edges);
 
   // Adds a term to a node's gradient.
-  void seed(JsonNode node, const Interval& term);
+  void seed(Node node, const Interval& term);
 
   // Carries the seeds back to every node. Terms may be added in any order, and rounded to the
-  // narrowest dtype that had a hand in them.
+  // narrowest dtype that they passed through.
   void run_backward();
 
-  const Interval& gradient(JsonNode node) const { return nodes_[node].gradient; }
+  const Interval& gradient(Node node) const { return nodes_[node].gradient; }
 
  private:
   struct Entry {

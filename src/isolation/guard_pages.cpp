@@ -1,4 +1,4 @@
-#include "reference/fence.h"
+#include "isolation/guard_pages.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -17,14 +17,14 @@ constexpr std::size_t kMargin = 64;
 constexpr std::uint8_t kFiller = 0xa5;
 
 // A block lies between margins of filler, and those between pages that cannot be touched.
-struct FencedBlock {
+struct GuardedBlock {
   std::span<std::uint8_t> mapping;
   std::span<std::uint8_t> before;
   std::span<std::uint8_t> after;
 };
 
-std::map<void*, FencedBlock>& fenced_blocks() {
-  static std::map<void*, FencedBlock> blocks;
+std::map<void*, GuardedBlock>& guarded_blocks() {
+  static std::map<void*, GuardedBlock> blocks;
   return blocks;
 }
 
@@ -34,7 +34,7 @@ std::size_t rounded_up(std::size_t bytes, std::size_t unit) {
 
 }  // namespace
 
-void* allocate_fenced(std::size_t bytes) {
+void* allocate_guarded(std::size_t bytes) {
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   const std::size_t with_margin = rounded_up(bytes, kMargin) + kMargin;
   const std::size_t open = rounded_up(with_margin + kMargin, page);
@@ -46,22 +46,22 @@ void* allocate_fenced(std::size_t bytes) {
     munmap(start, mapping.size());
     return nullptr;
   }
-  const FencedBlock fenced{mapping, inside.first(open - with_margin),
-                           inside.last(with_margin - bytes)};
-  std::ranges::fill(fenced.before, kFiller);
-  std::ranges::fill(fenced.after, kFiller);
-  return fenced_blocks().emplace(inside.last(with_margin).data(), fenced).first->first;
+  const GuardedBlock guarded{mapping, inside.first(open - with_margin),
+                             inside.last(with_margin - bytes)};
+  std::ranges::fill(guarded.before, kFiller);
+  std::ranges::fill(guarded.after, kFiller);
+  return guarded_blocks().emplace(inside.last(with_margin).data(), guarded).first->first;
 }
 
-bool free_fenced(void* block) {
-  const auto entry = fenced_blocks().extract(block);
+bool free_guarded(void* block) {
+  const auto entry = guarded_blocks().extract(block);
   if (!entry) return false;
-  const FencedBlock& fenced = entry.mapped();
+  const GuardedBlock& guarded = entry.mapped();
   const auto is_filler = [](std::uint8_t byte) { return byte == kFiller; };
-  if (!std::ranges::all_of(fenced.before, is_filler) ||
-      !std::ranges::all_of(fenced.after, is_filler))
+  if (!std::ranges::all_of(guarded.before, is_filler) ||
+      !std::ranges::all_of(guarded.after, is_filler))
     std::abort();
-  munmap(fenced.mapping.data(), fenced.mapping.size());
+  munmap(guarded.mapping.data(), guarded.mapping.size());
   return true;
 }
 

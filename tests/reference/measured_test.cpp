@@ -1,0 +1,46 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "tests/support/result.h"
+
+namespace viewfuzz {
+namespace {
+
+// Whether a compiler may give `value`, where eager gives `eager` and the noise runs move that far.
+bool noise_runs_allow(Real value, Real eager, MeasuredTensor tensor) {
+  append_bits(tensor.data, encode(eager, tensor.dtype), tensor.dtype);
+  const ExpectedTensor expected = expect(MeasuredCall{{tensor}}).front().outputs.at(0);
+  EXPECT_EQ(expected.source, EnvelopeSource::noise_runs);
+  return allows(expected.bounds.at(0), encode(value, tensor.dtype), tensor.dtype);
+}
+
+TEST(NoiseRuns, AllowFourTimesTheDistanceThatTheyMoved) {
+  EXPECT_TRUE(noise_runs_allow(2, 1, {.distance = 0.25}));
+  EXPECT_FALSE(noise_runs_allow(2.01, 1, {.distance = 0.25}));
+  EXPECT_FALSE(noise_runs_allow(std::nextafter(1.0F, 2.0F), 1, {}));
+}
+
+TEST(NoiseRuns, HoldAnIntegerOrAnInfinityExactUnlessRoundingMovesIt) {
+  EXPECT_FALSE(noise_runs_allow(8, 7, {.dtype = DType::int32}));
+  EXPECT_TRUE(noise_runs_allow(8, 7, {.dtype = DType::int32, .distance = INFINITY}));
+  EXPECT_FALSE(noise_runs_allow(1, kInfinity, {.distance = 1}));
+  EXPECT_TRUE(noise_runs_allow(1, kInfinity, {.distance = 1, .may_overflow = true}));
+}
+
+TEST(EnvelopeSource, IsProbedOpsForJustTheTensorsThatDependOnAnOpWithoutARule) {
+  const Op no_rule{.schema = "erfinv", .args = {x0}, .pass_through = Op::PassThrough{}};
+  Program program = program_of(
+      {{f32, {0.5}}, {f32, {2}}},
+      {no_rule, {"neg", {t(0)}}, {"neg", {x0}}, {"add_.Tensor", {x1, t(0)}}}, {{t(1), t(2)}});
+  program.calls.front().inputs.front().requires_grad = true;
+  const ExpectedCall call = expect(program).front();
+  EXPECT_EQ(call.outputs.at(0).source, EnvelopeSource::probed_ops);
+  EXPECT_EQ(call.outputs.at(1).source, EnvelopeSource::rules);
+  EXPECT_EQ(call.buffers.at(0).source, EnvelopeSource::rules);
+  EXPECT_EQ(call.buffers.at(1).source, EnvelopeSource::probed_ops);
+  EXPECT_EQ(call.gradients.at(0).source, EnvelopeSource::probed_ops);
+}
+
+}  // namespace
+}  // namespace viewfuzz
