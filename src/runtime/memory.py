@@ -14,6 +14,11 @@ def poison_allocations() -> None:
     def poisoning(allocate: Callable) -> Callable:
         def poisoned(*arguments: Any, **keywords: Any) -> torch.Tensor:
             tensor = allocate(*arguments, **keywords)
+            if tensor.is_cuda and (size := tensor.untyped_storage().nbytes()) % 512:
+                # Its block is rounded up, and the rest of that may still hold eager's results.
+                device, tensor = tensor.device, None
+                torch.full((size + -size % 512,), 0xFF, dtype=torch.uint8, device=device)
+                tensor = allocate(*arguments, **keywords)
             memory = torch.empty(0, dtype=torch.uint8, device=tensor.device)
             memory.set_(tensor.untyped_storage()).fill_(0xFF)
             return tensor

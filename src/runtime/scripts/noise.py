@@ -26,6 +26,8 @@ EXACT = set(EXACT_NAMES.split())
 # These are rounded correctly, so there is nothing to push where float64 gives the same.
 CORRECTLY_ROUNDED = {"add", "sub", "rsub", "mul", "copy", "_to_copy", "fill", "full", "full_like"}
 
+SUMS = {"sum", "cumsum"}
+
 UNITS_OF_FLOAT32 = 4  # library functions err by that much; narrower dtypes are computed in float32
 TF32_EPSILON = 2**-10
 
@@ -69,6 +71,18 @@ def typical(tensor: torch.Tensor) -> float:
     return math.sqrt(float(sum(squares)) / max(1, tensor.numel()))
 
 
+def adds_exactly(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any], dtype: Any) -> bool:
+    """Whether every partial sum, in any order, is a number of this dtype, as when ones are counted."""
+    terms = args[0]
+    if not is_inexact(terms) or terms.dtype != dtype or terms.is_complex() or terms.numel() == 0:
+        return False
+    largest = float(op(terms.abs(), *args[1:], **kwargs).max())
+    if not 0 < largest < math.inf:
+        return False
+    step = math.ldexp(torch.finfo(dtype).eps, math.frexp(largest)[1])
+    return not any(widened(chunk).remainder_(step).any() for chunk in chunks(terms))
+
+
 class Noise:
     """Samples come in pairs that push in opposite directions, so one of each flips a near tie."""
 
@@ -101,7 +115,10 @@ class Noise:
         is_pointwise = name in CORRECTLY_ROUNDED or torch.Tag.pointwise in getattr(op, "tags", ())
         source = next(filter(is_inexact, tree_leaves(args)), None)
         source_size = 0.0 if is_pointwise or source is None else typical(source)
+        is_sum = name in SUMS and not schema.is_mutable if schema else False
         result = op(*args, **kwargs)
+        if is_sum and adds_exactly(op, args, kwargs, result.dtype):
+            return result
 
         parameters = schema.arguments if schema else []
         written = [x for p, x in zip(parameters, args) if p.alias_info and p.alias_info.is_write]
