@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "generators/arguments.h"
 #include "generators/compile_options.h"
 #include "generators/mix.h"
 #include "generators/rebuilder.h"
@@ -16,6 +17,7 @@ constexpr int kAttemptsPerChild = 4;
 constexpr std::int64_t kMostOps = 18;
 constexpr std::int64_t kLargeElements = 10000;
 constexpr std::size_t kMostSwitches = 4;
+constexpr double kToggleOptionalArgument = 0.15;
 
 // Much of the compiler is reached only by several ways at once, which chance seldom gives.
 constexpr double kKeepAWay = 0.8;
@@ -121,6 +123,8 @@ std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
           {Edit::insert, Edit::insert, Edit::replace, Edit::replace, Edit::drop, Edit::rewire});
 
     for (std::int64_t i = 0; i < count && std::ssize(builder.ops()) < kMostOps; ++i) {
+      if (has_optional_argument(parent.ops[i]) && random.chance(kToggleOptionalArgument))
+        rebuilder.toggle_optional_argument(i);
       if (edits[i] != Edit::drop && edits[i] != Edit::replace)
         rebuilder.append(i, edits[i] == Edit::rewire);
       if (edits[i] != Edit::insert && edits[i] != Edit::replace) continue;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "generators/arguments.h"
+
 namespace viewfuzz {
 namespace {
 
@@ -67,9 +69,12 @@ Ref Rebuilder::stand_in(Ref missing, int attempt) {
                                           : builder_.add_random_input(dtype, shape);
 }
 
-void Rebuilder::edit(Arg& arg) const {
-  if (auto* dtype = std::get_if<DType>(&arg)) *dtype = mapped(dtypes_, *dtype);
-  if (auto* shape = std::get_if<Shape>(&arg)) {
+void Rebuilder::map_dtypes_and_sizes(Op& op) const {
+  const Parameters& parameters = op_info(op).parameters;
+  for (std::size_t i = 0; i < op.args.size(); ++i) {
+    if (auto* dtype = std::get_if<DType>(&op.args[i])) *dtype = mapped(dtypes_, *dtype);
+    auto* shape = std::get_if<Shape>(&op.args[i]);
+    if (shape == nullptr || (!op.pass_through && parameters[i].type == ArgType::dim_list)) continue;
     for (std::int64_t& size : *shape) size = size > 1 ? mapped(sizes_, size) : size;
   }
 }
@@ -81,8 +86,7 @@ bool Rebuilder::append(std::size_t op, bool rewires) {
       Op copy = source_.ops[op];
       copy.graph_break = false;
       copy.twin.reset();
-      if (attempt + 1 < kStandInAttempts)
-        std::ranges::for_each(copy.args, [&](Arg& arg) { edit(arg); });
+      if (attempt + 1 < kStandInAttempts) map_dtypes_and_sizes(copy);
       const std::vector<Ref*> operands = uses(copy);
       const Ref* rewired = rewires && !operands.empty()
                                ? operands[random_.between(0, std::ssize(operands) - 1)]
@@ -96,6 +100,7 @@ bool Rebuilder::append(std::size_t op, bool rewires) {
           stand_ins[*use] = stand_in(*use, attempt);
         *use = names_.contains(*use) ? names_[*use] : stand_ins[*use];
       }
+      if (attempt == 0 && toggled_.contains(op)) toggle_an_optional_argument(builder_, copy);
       return copy;
     });
     if (!stays) continue;

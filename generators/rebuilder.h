@@ -2,6 +2,8 @@
 // as valid as a generated program.
 #pragma once
 
+#include <set>
+
 #include "generators/builder.h"
 
 namespace viewfuzz {
@@ -19,6 +21,9 @@ class Rebuilder {
   void retype(DType from, DType to);
   void resize(std::int64_t from, std::int64_t to);
 
+  // One optional argument of the op goes back to its default or, if it is there, gets a value.
+  void toggle_optional_argument(std::size_t op) { toggled_.insert(op); }
+
   // Later uses of an op's result go to this value.
   void redirect(std::size_t op, Ref to) { names_[op_ref(op)] = to; }
 
@@ -30,7 +35,7 @@ class Rebuilder {
 
  private:
   Ref stand_in(Ref missing, int attempt);
-  void edit(Arg& arg) const;
+  void map_dtypes_and_sizes(Op& op) const;
 
   Builder& builder_;
   Random& random_;
@@ -39,6 +44,7 @@ class Rebuilder {
   std::map<Ref, Ref> names_;       // from the source's values to the builder's
   std::map<DType, DType> dtypes_;
   std::map<std::int64_t, std::int64_t> sizes_;
+  std::set<std::size_t> toggled_;  // indices of ops
 };
 
 }  // namespace viewfuzz

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
+#include "ops/python_template.h"
 
 namespace viewfuzz {
 namespace {
@@ -28,6 +29,29 @@ void check_pass_through(const Op& op) {
     throw InvalidProgram(cat("the first argument of ", op.schema, " must be a tensor"));
 }
 
+OpInfo with_expanded_template(OpInfo entry) {
+  if (entry.python.empty()) entry.python = cat("{0}.", base_name(entry.schema), "(...)");
+  entry.python = expand_template(entry.python, entry.parameters);
+  check_template(entry.python, entry.parameters);
+  return entry;
+}
+
+std::size_t position_of(const Op& op, std::string_view name) {
+  const Parameters& parameters = op_info(op).parameters;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (parameters[i].name == name) return i;
+  }
+  throw InvalidProgram(cat(op.schema, ": argument `", name, "` is unknown. The op takes ",
+                           join(parameters, ", ", [](const Parameter& p) { return p.name; })));
+}
+
+const Arg& default_at(const Op& op, std::size_t position) {
+  const Parameter& parameter = op_info(op).parameters.at(position);
+  if (parameter.default_value) return *parameter.default_value;
+  throw InvalidProgram(
+      cat(op.schema, ": argument ", position, " (", parameter.name, ") is missing"));
+}
+
 }  // namespace
 
 const std::vector<OpInfo>& op_table() {
@@ -37,7 +61,7 @@ const std::vector<OpInfo>& op_table() {
          {view_ops, reinterpreting_ops, movement_ops, pointwise_ops, library_function_ops,
           reduction_ops, strided_ops, constant_ops, division_ops, indexing_ops, subscript_ops,
           assignment_ops, product_ops, quantized_ops, extension_ops}) {
-      for (OpInfo& entry : part()) all.push_back(std::move(entry));
+      for (OpInfo& entry : part()) all.push_back(with_expanded_template(std::move(entry)));
     }
     return all;
   }();
@@ -71,26 +95,24 @@ void check_arguments(const Op& op) {
     throw InvalidProgram(cat(op.schema, " has one result, so it takes no \"pick\""));
   }
   if (op.pass_through) return check_pass_through(op);
-  const std::string& python = op_info(op).python;
-  const auto shows = [&](const std::string& field) {
-    return python.find(field) != std::string::npos;
-  };
-  std::size_t required = shows("{slice}") ? 5 : shows("{select}") || shows("{index}") ? 3 : 0;
-  while (shows(cat('{', required, '}')) || shows(cat('{', required, ",}")) ||
-         shows(cat("{[", required, "]}")))
-    ++required;
-  std::size_t allowed = required;
-  while (shows(cat('=', allowed, '}'))) ++allowed;
-  if (op.args.size() < required || op.args.size() > allowed) {
-    throw InvalidProgram(cat(op.schema, " takes ", required,
-                             allowed > required ? cat(" to ", allowed) : "", " arguments, not ",
-                             op.args.size()));
-  }
-  const bool is_factory = shows("device=DEVICE");
-  if (!is_factory && !std::holds_alternative<Ref>(op.args[0]) &&
-      (writes(op) || !std::holds_alternative<std::vector<Ref>>(op.args[0]))) {
-    throw InvalidProgram(cat("the first argument of ", op.schema, " must be a tensor"));
-  }
+  check_against(op_info(op).parameters, op);
+}
+
+const Arg& argument_of(const Op& op, std::string_view name) {
+  const std::size_t position = position_of(op, name);
+  return position < op.args.size() ? op.args[position] : default_at(op, position);
+}
+
+void set_argument(Op& op, std::string_view name, Arg value) {
+  const std::size_t position = position_of(op, name);
+  while (op.args.size() < position) op.args.push_back(default_at(op, op.args.size()));
+  if (position == op.args.size()) op.args.emplace_back();
+  op.args[position] = std::move(value);
+  // The argument that a twin replaces has to stay.
+  const Parameters& parameters = op_info(op).parameters;
+  const std::size_t kept = std::max(parameters.required(), op.twin ? op.twin->position + 1 : 0);
+  while (op.args.size() > kept && op.args.back() == default_at(op, op.args.size() - 1))
+    op.args.pop_back();
 }
 
 const Shape& list_argument(const Arg& arg) {

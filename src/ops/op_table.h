@@ -13,6 +13,7 @@
 #include "numeric/interval.h"
 #include "ops/definition.h"
 #include "ops/draw.h"
+#include "ops/parameters.h"
 
 namespace viewfuzz {
 
@@ -84,13 +85,16 @@ struct Rule {
 };
 
 struct OpInfo {
-  // "aten::" ops are called in LibTorch, unless they have a definition. Others must have one.
+  // The op's name and overload, as in "aten::view.dtype". An op without `define` is called in
+  // LibTorch by this name.
   std::string schema;
 
-  // "{0}.view({1})". "{1,}" is a list that stays a tuple even with one item, and "{[1]}" one in
-  // square brackets. "{dtype=3}" stands for ", dtype=..." if argument 3 is given, and "{pick}" for
-  // the result that is picked. "{slice}", "{select}" and "{index}" stand for the subscript that
-  // arguments 1 and on describe.
+  // "Tensor self, Dim[] dims". For an op that LibTorch runs, they are the first of its own, by the
+  // same names. parameters.h has the notation.
+  Parameters parameters;
+
+  // "torch.cat(...)" or "{0} + {1}"; python_template.h has the notation. Empty stands for the
+  // tensor method of the op's name. In op_table(), every template is expanded.
   std::string python;
 
   // Ops that do the same job for a compiler share a role, and a bug's signature names the role.
@@ -120,8 +124,16 @@ const std::vector<OpInfo>& op_table();
 // no rule of their own.
 const OpInfo& op_info(const Op& op);
 
-// Throws InvalidProgram unless the op has the arguments that its Python spelling shows.
+// Throws InvalidProgram, naming the op and the argument, unless the arguments fit its parameters.
 void check_arguments(const Op& op);
+
+// An argument by its name, or its default if it is left out. The op must pass check_arguments().
+// This and set_argument() throw InvalidProgram if the op has no such parameter.
+const Arg& argument_of(const Op& op, std::string_view name);
+
+// Optional arguments before this one are filled in with their defaults, and trailing defaults are
+// left out, so that equal calls are equal ops.
+void set_argument(Op& op, std::string_view name, Arg value);
 
 std::string_view role_of(const Op& op);
 

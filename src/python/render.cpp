@@ -7,6 +7,7 @@
 #include "ir/environment.h"
 #include "ir/switches.h"
 #include "ops/op_table.h"
+#include "ops/python_template.h"
 
 namespace viewfuzz {
 namespace {
@@ -79,25 +80,40 @@ std::string spell_subscript(const Op& op, const std::string& index) {
   return cat('[', join(parts, ", "), ']');
 }
 
-std::string spell_field(const Op& op, const std::string& field, const ArgSpeller& spell) {
+// `comma` is what an optional argument begins with, if it is shown.
+std::string spell_piece(const Op& op, const TemplatePiece& piece, const ArgSpeller& spell,
+                        std::string_view comma) {
   const auto arg = [&](std::size_t i) { return std::visit(spell, op.args[i]); };
   const auto is = [&](std::size_t i, const Arg& value) { return op.args[i] == value; };
-  if (field == "pick") return std::to_string(op.pick);
-  if (field == "select") return spell_subscript(op, arg(2));
-  const auto listed = [&](char digit, char brackets) {
-    return std::visit(ArgSpeller{spell.values, true, brackets}, op.args[digit - '0']);
+  const auto listed = [&](std::size_t i, char brackets) {
+    return std::visit(ArgSpeller{spell.values, true, brackets}, op.args[i]);
   };
-  if (field == "index") return spell_subscript(op, listed('2', '['));
-  if (field.ends_with(',')) return listed(field[0], '(');
-  if (field.ends_with(']')) return listed(field[1], '[');
-  if (field == "slice") {
-    return spell_subscript(op, cat(is(2, None{}) ? "" : arg(2), ':', is(3, None{}) ? "" : arg(3),
-                                   is(4, 1) ? "" : ":" + arg(4)));
+  switch (piece.kind) {
+    case TemplatePiece::Kind::text:
+      break;
+    case TemplatePiece::Kind::argument:
+      return arg(piece.position);
+    case TemplatePiece::Kind::tuple:
+      return listed(piece.position, '(');
+    case TemplatePiece::Kind::list:
+      return listed(piece.position, '[');
+    case TemplatePiece::Kind::optional: {
+      const Parameter& parameter = op_info(op).parameters[piece.position];
+      if (argument_of(op, parameter.name) == parameter.default_value) return "";
+      return cat(comma, parameter.name, '=',
+                 parameter.accepts_bare_item ? arg(piece.position) : listed(piece.position, '('));
+    }
+    case TemplatePiece::Kind::slice:
+      return spell_subscript(op, cat(is(2, None{}) ? "" : arg(2), ':', is(3, None{}) ? "" : arg(3),
+                                     is(4, 1) ? "" : ":" + arg(4)));
+    case TemplatePiece::Kind::select:
+      return spell_subscript(op, arg(2));
+    case TemplatePiece::Kind::index:
+      return spell_subscript(op, listed(2, '['));
+    case TemplatePiece::Kind::pick:
+      return std::to_string(op.pick);
   }
-  const auto index = static_cast<std::size_t>(field.back() - '0');
-  if (field.size() == 1) return arg(index);
-  if (index >= op.args.size() || is(index, None{}) || is(index, false)) return "";
-  return cat(", ", field.substr(0, field.size() - 1), arg(index));
+  return std::string(piece.text);
 }
 
 Expression spell_pass_through(const Op& op, const Expressions& values) {
@@ -122,15 +138,11 @@ Expression spell_op(const Op& op, const Expressions& values) {
   const std::string& pattern = op_info(op).python;
   const bool is_operator = pattern.starts_with("{0} ") || pattern[0] == '-' || pattern[0] == '~';
   std::string text;
-  for (std::size_t at = 0; at < pattern.size(); ++at) {
-    if (pattern[at] != '{') {
-      text += pattern[at];
-      continue;
-    }
-    const std::size_t end = pattern.find('}', at);
-    const bool is_delimited = !is_operator && at > 0 && pattern[end + 1] != '.';
-    text += spell_field(op, pattern.substr(at + 1, end - at - 1), {values, is_delimited});
-    at = end;
+  const std::vector<TemplatePiece> pieces = parse_template(pattern);
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const bool is_receiver = i + 1 < pieces.size() && pieces[i + 1].text.starts_with('.');
+    const bool is_delimited = !is_operator && i > 0 && !is_receiver;
+    text += spell_piece(op, pieces[i], {values, is_delimited}, text.ends_with('(') ? "" : ", ");
   }
   return {text, is_operator};
 }

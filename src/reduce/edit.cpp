@@ -3,6 +3,7 @@
 #include <set>
 
 #include "ops/op_table.h"
+#include "reference/aten.h"
 
 namespace viewfuzz {
 namespace {
@@ -40,6 +41,13 @@ Interpreter state_after(const Program& program, const Call& call, std::size_t op
   interpreter.load(call);
   for (std::size_t i = 0; i < ops; ++i) interpreter.run(program.ops[i]);
   return interpreter;
+}
+
+Parameter parameter_at(const Op& op, std::size_t position) {
+  if (!op.pass_through) return op_info(op).parameters.at(position);
+  const std::string& name = aten::parameter_name(op, position);
+  if (aten::takes_value_at(op, position)) return {name, ArgType::tensor_or_scalar};
+  return {name, name.starts_with("dim") ? ArgType::dim : ArgType::integer};
 }
 
 bool brings_in_an_op(const Program& candidate, const Program& program) {

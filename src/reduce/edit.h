@@ -3,6 +3,7 @@
 
 #include "ir/compile_traits.h"
 #include "ir/program.h"
+#include "ops/parameters.h"
 #include "oracles/failure.h"
 #include "reference/interpreter.h"
 
@@ -11,6 +12,11 @@ namespace viewfuzz {
 // The reference after the first `ops` ops of a valid program.
 Interpreter state_after(const Program& program, const Call& call, std::size_t ops);
 
+// The parameter that an argument is passed to. A pass-through op declares none, so for such an op
+// this tells only dims and operands from other arguments, by LibTorch's schema.
+Parameter parameter_at(const Op& op, std::size_t position);
+
+// Whether the candidate has an op, by schema, that the program has not.
 bool brings_in_an_op(const Program& candidate, const Program& program);
 
 Program without_write(Program program, std::size_t index);

@@ -48,8 +48,9 @@ std::span<const Pass> canonicalizing_passes() {
 }
 
 std::span<const Pass> polishing_passes() {
-  static constexpr std::array<Pass, 5> passes{shrink_shapes, tighten_strides, simplify_data,
-                                              simplify_constants, drop_ops};
+  static constexpr std::array<Pass, 6> passes{drop_optional_arguments, shrink_shapes,
+                                              tighten_strides,         simplify_data,
+                                              simplify_constants,      drop_ops};
   return passes;
 }
 

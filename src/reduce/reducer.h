@@ -22,6 +22,7 @@ Candidates keep_one_result(const Program& program);
 Candidates drop_outputs(const Program& program);
 Candidates drop_ops(const Program& program);
 Candidates drop_writes(const Program& program);
+Candidates drop_optional_arguments(const Program& program);
 Candidates simplify_ops(const Program& program);
 Candidates simplify_layouts(const Program& program);
 Candidates simplify_dtypes(const Program& program);

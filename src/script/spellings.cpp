@@ -37,7 +37,7 @@ std::optional<Op> under_its_name(const TracedOp& traced, std::string_view name) 
       } catch (const InvalidProgram&) {
         continue;
       }
-      // A formula has no place for an operand that is left out, as in clamp(x, None, 1).
+      // A formula has no place for an operand that is left out, as in div(rounding_mode=None).
       const bool has_gap = op_info(op).rule.kind == Rule::Kind::pointwise &&
                            std::count(op.args.begin(), op.args.end(), Arg{}) > 0;
       if (!has_gap) return op;
@@ -128,8 +128,9 @@ std::vector<Op> as_foreach(const TracedOp& op) {
 
 void tidy(Op& op) {
   if (op.schema != "aten::slice.Tensor") return;
-  if (op.args[2] == Arg{0}) op.args[2] = None{};
-  if (op.args[3] == Arg{std::numeric_limits<std::int64_t>::max()}) op.args[3] = None{};
+  if (argument_of(op, "start") == Arg{0}) set_argument(op, "start", None{});
+  if (argument_of(op, "end") == Arg{std::numeric_limits<std::int64_t>::max()})
+    set_argument(op, "end", None{});
 }
 
 }  // namespace

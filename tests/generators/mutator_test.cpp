@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "generators/arguments.h"
 #include "generators/generator.h"
 #include "generators/rebuilder.h"
 #include "ir/json.h"
@@ -75,6 +76,48 @@ TEST(Rebuilder, CarriesADtypeAndASizeThroughTheProgram) {
   rebuilder.resize(3, 17);
   ASSERT_TRUE(rebuilder.append(0) && rebuilder.append(1));
   EXPECT_EQ(describe(builder.layout(t(1)).dtype, builder.layout(t(1)).shape), "float64[2, 17]");
+}
+
+TEST(Rebuilder, DoesNotTakeADimForASize) {
+  const Program source = program_of({{DType::float32, std::vector<Real>(24), Shape{3, 4, 2}}},
+                                    {{"flip", {x0, Shape{2}}}});
+  const GeneratorOptions generator;
+  Random random(1, 0);
+  Builder builder(random, generator, {.plain_inputs = true});
+  Rebuilder rebuilder(builder, random, source);
+  rebuilder.resize(2, 1);
+  ASSERT_TRUE(rebuilder.append(0));
+  EXPECT_TRUE(argument_of(builder.ops()[0], "dims") == Arg{Shape{2}});
+}
+
+TEST(Rebuilder, TogglesAnOptionalArgumentInBothDirections) {
+  const Program source = program_of({{DType::float32, {1, 2, 3}}},
+                                    {{"amax", {x0, Shape{0}}}, {"amin", {x0, Shape{0}, true}}});
+  const GeneratorOptions generator;
+  Random random(1, 0);
+  Builder builder(random, generator, {});
+  Rebuilder rebuilder(builder, random, source);
+  rebuilder.keep_inputs();
+  for (const std::size_t op : {0, 1}) {
+    rebuilder.toggle_optional_argument(op);
+    ASSERT_TRUE(rebuilder.append(op));
+  }
+  EXPECT_EQ(builder.ops()[0], (Op{"aten::amax", {x0, Shape{0}, true}}));
+  EXPECT_EQ(builder.ops()[1], (Op{"aten::amin", {x0, Shape{0}}}));
+}
+
+TEST(DrawnArguments, HaveTheDeclaredType) {
+  const GeneratorOptions generator;
+  Random random(1, 0);
+  Builder builder(random, generator, {std::vector<double>(all_dtypes().size(), 1)});
+  const Operand x = builder.add_random_input(DType::float32, {2, 3});
+  for (const OpInfo& entry : op_table()) {
+    for (const Parameter& parameter : entry.parameters) {
+      if (parameter.type == ArgType::text) continue;
+      EXPECT_TRUE(accepts(parameter, draw_argument(builder, parameter, x)))
+          << entry.schema << ", " << parameter.name;
+    }
+  }
 }
 
 TEST(Rebuilder, ASizeThatStandsInEveryDimDoesNotGrowHuge) {

@@ -167,6 +167,34 @@ TEST(Reducer, MakesAConstantPlain) {
   EXPECT_HAS(render_function(result), "x * 2");
 }
 
+TEST(Reducer, PutsAnOptionalArgumentAtItsDefaultUnlessItMatters) {
+  const Program program =
+      program_of({kReducedGrid}, {{"sum.dim_IntList", {x0, Shape{1}, true, DType::float64}}});
+  const auto reduced_keeping = [&](const char* name, const Arg& value) {
+    return render_function(reduced(program, [&](const Program& candidate) {
+      return uses_op(candidate, "sum") && argument_of(candidate.ops[0], name) == value;
+    }));
+  };
+  EXPECT_HAS(reduced_keeping("self", x0), "x.sum(0)\n");
+  EXPECT_HAS(reduced_keeping("keepdim", true), "x.sum(0, keepdim=True)\n");
+  EXPECT_HAS(reduced_keeping("dtype", DType::float64), "x.sum(0, dtype=torch.float64)\n");
+}
+
+TEST(Reducer, DropsTheInputThatOnlyAnOptionalArgumentUsed) {
+  const Data matrix{DType::float32, {1, 2, 3, 4}, Shape{2, 2}};
+  const Candidates candidates = drop_optional_arguments(
+      program_of({matrix, {DType::float32, {5, 6}}}, {{"linear", {x0, x0, x1}}}));
+  ASSERT_EQ(candidates.size(), 1U);
+  EXPECT_EQ(candidates[0], program_of({matrix}, {{"linear", {x0, x0}}}));
+}
+
+TEST(Reducer, RenumbersTheDimsOfAnOpThatIsDefinedByOthers) {
+  const Program result =
+      reduced(program_of({kReducedGrid}, {{"python::unsafe_split", {x0, 1, 1}}}),
+              [](const Program& candidate) { return uses_op(candidate, "unsafe_split"); });
+  EXPECT_HAS(render_function(result), "float32[2]\n    return torch.unsafe_split(x, 1, 0)");
+}
+
 TEST(Reducer, StopsAtItsDeadline) {
   const Program program = generate_program(4, 0);
   Reducer reducer(program, [](const Program& /*candidate*/) { return true; });

@@ -30,7 +30,8 @@ Args propose_range(Draw& draw) {
 std::vector<OpInfo> constant_ops() {
   return {
       {.schema = "aten::full_like",
-       .python = "torch.full_like({0}, {1})",
+       .parameters = "Tensor self, Scalar fill_value",
+       .python = "torch.full_like(...)",
        .role = "constant",
        .weight = 0.7,
        .propose =
@@ -39,17 +40,20 @@ std::vector<OpInfo> constant_ops() {
              return Args{x, draw.scalar(x.dtype)};
            }},
       {.schema = "aten::zeros_like",
-       .python = "torch.zeros_like({0})",
+       .parameters = "Tensor self",
+       .python = "torch.zeros_like(...)",
        .role = "constant",
        .weight = 0.5,
        .propose = [](Draw& draw) { return Args{draw.tensor()}; }},
       {.schema = "aten::full",
-       .python = "torch.full({0,}, {1}, dtype={2}, device=DEVICE)",
+       .parameters = "int[] size, Scalar fill_value, *, ScalarType? dtype",
+       .python = "torch.full(..., device=DEVICE)",
        .role = "constant",
        .weight = 0.8,
        .propose = propose_full},
       {.schema = "aten::scalar_tensor",
-       .python = "torch.tensor({0}, dtype={1}, device=DEVICE)",
+       .parameters = "Scalar s, *, ScalarType? dtype",
+       .python = "torch.tensor(..., device=DEVICE)",
        .role = "constant",
        .weight = 0.6,
        .propose =
@@ -58,7 +62,8 @@ std::vector<OpInfo> constant_ops() {
              return Args{draw.scalar(dtype), dtype};
            }},
       {.schema = "python::tensor",
-       .python = "torch.tensor({[0]}, dtype={1}, device=DEVICE)",
+       .parameters = "int[] data, *, ScalarType dtype",
+       .python = "torch.tensor({[0]}, ..., device=DEVICE)",
        .role = "constant",
        .weight = 0.4,
        .define =
@@ -72,12 +77,14 @@ std::vector<OpInfo> constant_ops() {
              return Args{values, draw.dtype(is_real_number)};
            }},
       {.schema = "aten::arange.start_step",
-       .python = "torch.arange({0}, {1}, {2}, dtype={3}, device=DEVICE)",
+       .parameters = "Scalar start, Scalar end, Scalar step, *, ScalarType? dtype",
+       .python = "torch.arange(..., device=DEVICE)",
        .weight = 0.8,
        .rule = {.kind = Rule::Kind::count},
        .propose = propose_range},
       {.schema = "aten::empty_strided",
-       .python = "torch.empty_strided({0,}, {1,}, dtype={2}, device=DEVICE)",
+       .parameters = "int[] size, int[] stride, *, ScalarType? dtype",
+       .python = "torch.empty_strided(..., device=DEVICE)",
        .weight = 0,
        .rule = {.kind = Rule::Kind::unwritten}},
   };

@@ -78,14 +78,27 @@ Args propose_division(Draw& draw) {
   return {x, draw.integers(x.dtype, x.shape, negative ? -7 : 1, negative ? -1 : 7, false)};
 }
 
-OpInfo division(std::string schema, std::string python, double weight, Formula formula,
-                std::function<Args(Draw&)> propose = propose_division) {
+OpInfo division(std::string schema, std::string python, double weight, Formula formula) {
   return {.schema = std::move(schema),
+          .parameters = "Tensor self, Tensor|Scalar other",
           .python = std::move(python),
           .weight = weight,
           .rule = {.kind = Rule::Kind::pointwise, .formula = formula},
           .require = require_safe_divisor,
-          .propose = std::move(propose)};
+          .propose = propose_division};
+}
+
+OpInfo division_with_mode() {
+  OpInfo op = division("aten::div.Tensor_mode", "torch.div(...)", 0.7, [](const RealOperands& x) {
+    return x.mode.empty() ? iv::anything() : whole_quotient(x, x.mode == "floor");
+  });
+  op.parameters = "Tensor self, Tensor|Scalar other, *, str? rounding_mode";
+  op.propose = [](Draw& draw) {
+    Args args = propose_division(draw);
+    args.emplace_back(std::string(draw.chance(0.7) ? "trunc" : "floor"));
+    return args;
+  };
+  return op;
 }
 
 }  // namespace
@@ -94,19 +107,10 @@ std::vector<OpInfo> division_ops() {
   return {
       division("aten::floor_divide", "{0} // {1}", 0.9,
                [](const RealOperands& x) { return whole_quotient(x, true); }),
-      division(
-          "aten::div.Tensor_mode", "torch.div({0}, {1}, rounding_mode={2})", 0.7,
-          [](const RealOperands& x) {
-            return x.mode.empty() ? iv::anything() : whole_quotient(x, x.mode == "floor");
-          },
-          [](Draw& draw) {
-            Args args = propose_division(draw);
-            args.emplace_back(std::string(draw.chance(0.7) ? "trunc" : "floor"));
-            return args;
-          }),
+      division_with_mode(),
       division("aten::remainder.Tensor", "{0} % {1}", 0.8,
                [](const RealOperands& x) { return rest(x, true); }),
-      division("aten::fmod.Tensor", "{0}.fmod({1})", 0.3,
+      division("aten::fmod.Tensor", "{0}.fmod(...)", 0.3,
                [](const RealOperands& x) { return rest(x, false); }),
   };
 }

@@ -60,7 +60,8 @@ Operand define_bump(Definition& d, const Args& args) {
 std::vector<OpInfo> extension_ops() {
   std::vector<OpInfo> ops{
       {.schema = "custom::add_into_",
-       .python = "add_into({0}, {1})",
+       .parameters = "Tensor x, Tensor y",
+       .python = "add_into(...)",
        .role = "custom op",
        .weight = 0.5,
        .needs = "custom_op",
@@ -75,7 +76,8 @@ std::vector<OpInfo> extension_ops() {
              return Args{x, draw.partner(x, is_number)};
            }},
       {.schema = "custom::bump_both_",
-       .python = "bump_both({0}, {1})",
+       .parameters = "Tensor x, Tensor y",
+       .python = "bump_both(...)",
        .role = "custom op",
        .weight = 0.3,
        .needs = "custom_op",
@@ -86,7 +88,8 @@ std::vector<OpInfo> extension_ops() {
              return Args{draw.destination(is_number), draw.destination(is_number)};
            }},
       {.schema = "triton::add_in_triton_",
-       .python = "add_in_triton({0}, {1})",
+       .parameters = "Tensor x, Tensor y",
+       .python = "add_in_triton(...)",
        .role = "triton kernel",
        .weight = 1.5,
        .needs = "triton",

@@ -27,17 +27,20 @@ Operand source_for(Draw& draw, const Operand& x, const Shape& shape) {
 struct Scatter {
   std::string name;
   std::string overload;
+  std::string_view source;  // the declaration of the last parameter
   std::string_view gather;  // "aten::index_select" takes a vector of indices
   bool accumulates = false;
-  bool fills = false;  // the source is a number
+
+  bool fills() const { return source.starts_with("Scalar"); }
 };
 
 void add_entries(std::vector<OpInfo>& table, const Scatter& op) {
+  const std::string parameters = cat("Tensor self, Dim dim, Tensor index, ", op.source);
   for (const bool in_place : {false, true}) {
     const std::string name = op.name + (in_place ? "_" : "");
     const auto propose = [=](Draw& draw) {
       const Axis axis = written_axis(draw, in_place, op.accumulates ? is_real_number : is_any);
-      const bool distinct = !op.accumulates && !op.fills;
+      const bool distinct = !op.accumulates && !op.fills();
       const std::int64_t length = draw.between(1, distinct ? axis.size : 6);
       const Shape shape = resized(axis, length);
       const bool by_vector = op.gather == "aten::index_select";
@@ -48,11 +51,11 @@ void add_entries(std::vector<OpInfo>& table, const Scatter& op) {
                                    distinct && (by_vector || rank(axis.tensor) == 1));
       const DType dtype = axis.tensor.dtype;
       return Args{axis.tensor, axis.dim, index,
-                  op.fills ? draw.scalar(dtype) : Arg{draw.exactly(dtype, placed)}};
+                  op.fills() ? draw.scalar(dtype) : Arg{draw.exactly(dtype, placed)}};
     };
     table.push_back(
         {.schema = cat("aten::", name, op.overload),
-         .python = cat("{0}.", name, "({1}, {2}, {3})"),
+         .parameters = parameters.c_str(),
          .role = op.accumulates ? "scatter_add" : "scatter",
          .weight = 0.5,
          .rule = {.kind = Rule::Kind::scatter, .gather = op.gather, .accumulates = op.accumulates},
@@ -104,11 +107,11 @@ Operand index_argument(Definition& d, const Arg& arg) {
 std::vector<OpInfo> indexing_ops() {
   std::vector<OpInfo> table{
       {.schema = "aten::index_select",
-       .python = "{0}.index_select({1}, {2})",
+       .parameters = "Tensor self, Dim dim, Tensor index",
        .role = "gather",
        .propose = propose_selection},
       {.schema = "aten::gather",
-       .python = "{0}.gather({1}, {2})",
+       .parameters = "Tensor self, Dim dim, Tensor index",
        .propose =
            [](Draw& draw) {
              const Axis axis = draw.filled_axis();
@@ -116,6 +119,7 @@ std::vector<OpInfo> indexing_ops() {
                          places(draw, axis, resized(axis, draw.between(1, 4)), false)};
            }},
       {.schema = "python::index",
+       .parameters = "Tensor self, Dim dim, Tensor|int[] index",
        .python = "{0}{index}",
        .role = "gather",
        .define =
@@ -129,28 +133,40 @@ std::vector<OpInfo> indexing_ops() {
                                       false);
            }},
       {.schema = "aten::slice_scatter",
-       .python = "{0}.slice_scatter({1}, {2}, {3}, {4}, {5})",
+       .parameters = "Tensor self, Tensor src, Dim dim, int? start, int? end, int step",
        .role = "slice_scatter",
        .weight = 2,
        .propose = propose_slice_scatter},
       {.schema = "aten::select_scatter",
-       .python = "{0}.select_scatter({1}, {2}, {3})",
+       .parameters = "Tensor self, Tensor src, Dim dim, int index",
        .role = "slice_scatter",
        .propose = propose_select_scatter},
       {.schema = "aten::diagonal_scatter",
-       .python = "{0}.diagonal_scatter({1}, {2})",
+       .parameters = "Tensor self, Tensor src, int offset",
        .propose = propose_diagonal_scatter},
   };
   for (const Scatter& op : std::vector<Scatter>{
-           {.name = "index_add", .gather = "aten::index_select", .accumulates = true},
-           {.name = "index_copy", .gather = "aten::index_select"},
+           {.name = "index_add",
+ .source = "Tensor source",
+ .gather = "aten::index_select",
+ .accumulates = true},
+           {.name = "index_copy", .source = "Tensor source", .gather = "aten::index_select"},
            {.name = "index_fill",
            .overload = ".int_Scalar",
-           .gather = "aten::index_select",
-           .fills = true},
-           {.name = "scatter", .overload = ".src", .gather = "aten::gather"},
-           {.name = "scatter", .overload = ".value", .gather = "aten::gather", .fills = true},
-           {.name = "scatter_add", .gather = "aten::gather", .accumulates = true}}) {
+           .source = "Scalar value",
+           .gather = "aten::index_select"},
+           {.name = "scatter",
+           .overload = ".src",
+           .source = "Tensor src",
+           .gather = "aten::gather"},
+           {.name = "scatter",
+           .overload = ".value",
+           .source = "Scalar value",
+           .gather = "aten::gather"},
+           {.name = "scatter_add",
+           .source = "Tensor src",
+           .gather = "aten::gather",
+           .accumulates = true}}) {
     add_entries(table, op);
   }
   for (OpInfo& op : table) op.family = Family::index;

@@ -39,7 +39,7 @@ Interval hyperbolic_tangent(const RealOperands& x) {
 
 OpInfo function(std::string_view name, Formula formula) {
   return {.schema = cat("aten::", name),
-          .python = cat("{0}.", name, "()"),
+          .parameters = "Tensor self",
           .weight = 0.3,
           .rule = {.kind = Rule::Kind::pointwise, .formula = formula},
           .propose = [](Draw& draw) { return Args{draw.tensor(is_real)}; }};

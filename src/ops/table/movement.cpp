@@ -55,19 +55,19 @@ Operand define_rejoin(Definition& d, const Args& args) {
 std::vector<OpInfo> movement_ops() {
   return {
       {.schema = "aten::clone",
-       .python = "{0}.clone()",
+       .parameters = "Tensor self",
        .role = "copy",
        .family = Family::copy,
        .weight = 4,
        .propose = propose_any},
       {.schema = "aten::contiguous",
-       .python = "{0}.contiguous()",
+       .parameters = "Tensor self",
        .role = "copy",
        .family = Family::copy,
        .weight = 2,
        .propose = propose_any},
       {.schema = "aten::to.dtype",
-       .python = "{0}.to({1})",
+       .parameters = "Tensor self, ScalarType dtype",
        .role = "cast",
        .weight = 6,
        .propose =
@@ -76,15 +76,18 @@ std::vector<OpInfo> movement_ops() {
              return Args{draw.tensor(sources_for(to)), to};
            }},
       {.schema = "aten::cat",
-       .python = "torch.cat({0}, {1})",
+       .parameters = "Tensor[] tensors, Dim dim",
+       .python = "torch.cat(...)",
        .weight = 3,
        .propose = [](Draw& draw) { return propose_join(draw, false); }},
       {.schema = "aten::stack",
-       .python = "torch.stack({0}, {1})",
+       .parameters = "Tensor[] tensors, Dim dim",
+       .python = "torch.stack(...)",
        .role = "cat",
        .weight = 0.7,
        .propose = [](Draw& draw) { return propose_join(draw, true); }},
       {.schema = "python::cat_of_split",
+       .parameters = "Tensor self, int[] split_sizes, Dim dim",
        .python = "torch.cat({0}.split({[1]}, {2}), {2})",
        .family = Family::copy,
        .weight = 0.4,
@@ -96,7 +99,7 @@ std::vector<OpInfo> movement_ops() {
              return Args{x, Shape{first, size - first}, dim};
            }},
       {.schema = "aten::flip",
-       .python = "{0}.flip({1})",
+       .parameters = "Tensor self, Dim[] dims",
        .weight = 1.5,
        .propose =
            [](Draw& draw) {
@@ -104,7 +107,7 @@ std::vector<OpInfo> movement_ops() {
              return Args{x, Shape{draw.dim(x)}};
            }},
       {.schema = "aten::roll",
-       .python = "{0}.roll({1}, {2})",
+       .parameters = "Tensor self, int[1] shifts, Dim[1] dims",
        .weight = 0.6,
        .propose =
            [](Draw& draw) {
@@ -112,7 +115,7 @@ std::vector<OpInfo> movement_ops() {
              return Args{x, Shape{draw.between(-2, 3)}, Shape{draw.dim(x)}};
            }},
       {.schema = "aten::repeat",
-       .python = "{0}.repeat({1})",
+       .parameters = "Tensor self, int[] repeats",
        .weight = 0.6,
        .propose =
            [](Draw& draw) {
@@ -122,12 +125,13 @@ std::vector<OpInfo> movement_ops() {
              return Args{x, counts};
            }},
       {.schema = "aten::constant_pad_nd",
-       .python = "torch.nn.functional.pad({0}, {1,}, value={2})",
+       .parameters = "Tensor self, int[] pad, *, Scalar value",
+       .python = "torch.nn.functional.pad(...)",
        .role = "pad",
        .weight = 0.8,
        .propose = propose_pad},
       {.schema = "aten::repeat_interleave.self_int",
-       .python = "{0}.repeat_interleave({1}, {2})",
+       .parameters = "Tensor self, int repeats, Dim? dim",
        .weight = 0.25,
        .propose =
            [](Draw& draw) {
@@ -135,7 +139,8 @@ std::vector<OpInfo> movement_ops() {
              return Args{x, draw.between(1, 3), draw.dim(x)};
            }},
       {.schema = "aten::reflection_pad1d",
-       .python = R"(torch.nn.functional.pad({0}, {1,}, mode="reflect"))",
+       .parameters = "Tensor self, int[] padding",
+       .python = R"(torch.nn.functional.pad(..., mode="reflect"))",
        .weight = 0.2,
        .propose =
            [](Draw& draw) {
@@ -143,7 +148,7 @@ std::vector<OpInfo> movement_ops() {
              return Args{x, Shape{draw.between(0, 2), draw.between(0, 2)}};
            }},
       {.schema = "aten::tril",
-       .python = "{0}.tril({1})",
+       .parameters = "Tensor self, int diagonal",
        .role = "triu",
        .weight = 0.25,
        .propose =
@@ -151,7 +156,7 @@ std::vector<OpInfo> movement_ops() {
              return Args{draw.tensor(is_any, 2), draw.between(-1, 1)};
            }},
       {.schema = "aten::triu_",
-       .python = "{0}.triu_({1})",
+       .parameters = "Tensor self, int diagonal",
        .family = Family::write,
        .weight = 0.25,
        .propose =
@@ -159,6 +164,7 @@ std::vector<OpInfo> movement_ops() {
              return Args{draw.destination(is_any), draw.between(-1, 1)};
            }},
       {.schema = "python::channels_last",
+       .parameters = "Tensor self",
        .python = "{0}.clone(memory_format=torch.channels_last)",
        .role = "copy",
        .family = Family::copy,
@@ -171,6 +177,7 @@ std::vector<OpInfo> movement_ops() {
            },
        .propose = [](Draw& draw) { return Args{draw.tensor(is_any, 4)}; }},
       {.schema = "python::copy_into_empty",
+       .parameters = "Tensor self, Tensor src",
        .python = "torch.empty_like({0}).copy_({1})",
        .role = "copy",
        .family = Family::copy,
@@ -185,7 +192,7 @@ std::vector<OpInfo> movement_ops() {
              return Args{x, draw.partner(x, sources_for(x.dtype))};
            }},
       {.schema = "aten::copy_",
-       .python = "{0}.copy_({1})",
+       .parameters = "Tensor self, Tensor|Scalar src",
        .role = "copy_",
        .family = Family::write,
        .weight = 5,
@@ -195,7 +202,7 @@ std::vector<OpInfo> movement_ops() {
              return Args{x, draw.partner(x, sources_for(x.dtype))};
            }},
       {.schema = "aten::fill_.Scalar",
-       .python = "{0}.fill_({1})",
+       .parameters = "Tensor self, Scalar value",
        .role = "constant",
        .family = Family::write,
        .weight = 2,
@@ -205,7 +212,7 @@ std::vector<OpInfo> movement_ops() {
              return Args{x, draw.scalar(x.dtype)};
            }},
       {.schema = "aten::fill_.Tensor",
-       .python = "{0}.fill_({1})",
+       .parameters = "Tensor self, Tensor|Scalar value",
        .role = "copy_",
        .family = Family::write,
        .weight = 0.4,
@@ -215,7 +222,7 @@ std::vector<OpInfo> movement_ops() {
              return Args{x, draw.exactly(x.dtype, {})};
            }},
       {.schema = "aten::zero_",
-       .python = "{0}.zero_()",
+       .parameters = "Tensor self",
        .role = "constant",
        .family = Family::write,
        .weight = 0.5,

@@ -10,15 +10,19 @@ namespace {
 
 namespace iv = interval;
 
-// A pointwise op on one tensor, and on a second tensor or scalar if `python` shows one. The table
-// gets its in-place twin as well, unless `in_place` is 0.
+constexpr const char* kUnary = "Tensor self";
+constexpr const char* kTwoTensors = "Tensor self, Tensor other";
+
+// A short form of OpInfo for pointwise ops. It also stands for the in-place variant, such as
+// `add_`.
 struct Pointwise {
   std::string name;
   std::string overload = ".Tensor";
+  Parameters parameters = "Tensor self, Tensor|Scalar other";
   std::string python;
   DTypeFilter takes = is_any;
   double weight = 1;
-  double in_place = 0;  // the twin's weight
+  double in_place = 0;  // the weight of the in-place variant; 0 if the table has none
   bool can_overflow = false;
   Formula formula = nullptr;
   ComplexFormula complex = nullptr;
@@ -33,14 +37,14 @@ void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
                   .complex = op.complex,
                   .slope = op.slope,
                   .can_overflow = op.can_overflow};
-  const bool binary = op.python.find("{1}") != std::string::npos;
-  const bool ternary = op.python.find("{2}") != std::string::npos;
+  const bool binary = op.parameters.size() > 1;
   const auto complete = [op, binary](Draw& draw, const Operand& x) {
     Args args = op.rest ? op.rest(draw, x) : binary ? Args{draw.other(x, op.takes)} : Args{};
     args.insert(args.begin(), x);
     return args;
   };
   table.push_back({.schema = cat("aten::", op.name, op.overload),
+                   .parameters = op.parameters,
                    .python = op.python,
                    .weight = op.weight,
                    .rule = rule,
@@ -49,10 +53,7 @@ void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
   if (op.in_place == 0) return;
   table.push_back(
       {.schema = cat("aten::", op.name, '_', op.overload),
-       .python = cat("{0}.", op.name,
-                     ternary  ? "_({1}, {2})"
-                     : binary ? "_({1})"
-                              : "_()"),
+       .parameters = op.parameters,
        .family = Family::write,
        .weight = op.in_place,
        .rule = rule,
@@ -190,6 +191,7 @@ std::vector<Pointwise> arithmetic() {
        .slope = quotient_slope},
       {.name = "neg",
        .overload = "",
+       .parameters = kUnary,
        .python = "-{0}",
        .takes = is_number,
        .weight = 1.5,
@@ -203,7 +205,7 @@ std::vector<Pointwise> arithmetic() {
        .slope = constant_slope<-1>},
       {.name = "abs",
        .overload = "",
-       .python = "{0}.abs()",
+       .parameters = kUnary,
        .takes = is_number,
        .weight = 1.2,
        .in_place = 0.5,
@@ -216,13 +218,13 @@ std::vector<Pointwise> arithmetic() {
            }},
       {.name = "sign",
        .overload = "",
-       .python = "{0}.sign()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.3,
        .formula = [](const RealOperands& x) { return sign_of(x[0]); },
        .slope = constant_slope<0>},
       {.name = "copysign",
-       .python = "torch.copysign({0}, {1})",
+       .python = "torch.copysign(...)",
        .takes = is_float,
        .weight = 0.4,
        .formula =
@@ -230,14 +232,15 @@ std::vector<Pointwise> arithmetic() {
              return iv::select(has_sign_bit(x[1]), iv::neg(iv::abs(x[0])), iv::abs(x[0]));
            }},
       {.name = "ldexp",
-       .python = "torch.ldexp({0}, {1})",
+       .parameters = kTwoTensors,
+       .python = "torch.ldexp(...)",
        .takes = is_float,
        .weight = 0.25,
        .formula = scaled_by_power,
        .rest = exponents},
       {.name = "floor",
        .overload = "",
-       .python = "{0}.floor()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.5,
        .in_place = 0.2,
@@ -245,21 +248,21 @@ std::vector<Pointwise> arithmetic() {
        .slope = constant_slope<0>},
       {.name = "ceil",
        .overload = "",
-       .python = "{0}.ceil()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.3,
        .formula = [](const RealOperands& x) { return iv::increasing(ceill, x[0]); },
        .slope = constant_slope<0>},
       {.name = "trunc",
        .overload = "",
-       .python = "{0}.trunc()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.3,
        .formula = [](const RealOperands& x) { return iv::increasing(truncl, x[0]); },
        .slope = constant_slope<0>},
       {.name = "round",
        .overload = "",
-       .python = "{0}.round()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.5,
        .formula = [](const RealOperands& x) { return iv::increasing(rintl, x[0]); },
@@ -271,7 +274,8 @@ std::vector<Pointwise> selections() {
   return {
       {.name = "maximum",
        .overload = "",
-       .python = "torch.maximum({0}, {1})",
+       .parameters = kTwoTensors,
+       .python = "torch.maximum(...)",
        .takes = is_real,
        .formula = [](const RealOperands& x) { return iv::maximum(x[0], x[1]); },
        .slope = [](std::size_t k,
@@ -279,7 +283,8 @@ std::vector<Pointwise> selections() {
        .rest = real_partner},
       {.name = "minimum",
        .overload = "",
-       .python = "torch.minimum({0}, {1})",
+       .parameters = kTwoTensors,
+       .python = "torch.minimum(...)",
        .takes = is_real,
        .weight = 0.6,
        .formula = [](const RealOperands& x) { return iv::minimum(x[0], x[1]); },
@@ -288,7 +293,7 @@ std::vector<Pointwise> selections() {
        .rest = real_partner},
       {.name = "relu",
        .overload = "",
-       .python = "{0}.relu()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.7,
        .in_place = 0.4,
@@ -300,7 +305,7 @@ std::vector<Pointwise> selections() {
            }},
       {.name = "clamp",
        .overload = "",
-       .python = "{0}.clamp({1}, {2})",
+       .parameters = "Tensor self, Scalar min, Scalar max",
        .takes = is_real_number,
        .in_place = 0.5,
        .formula = [](const RealOperands& x) { return iv::minimum(iv::maximum(x[0], x[1]), x[2]); },
@@ -311,7 +316,7 @@ std::vector<Pointwise> selections() {
        .rest = clamp_limits},
       {.name = "masked_fill",
        .overload = ".Scalar",
-       .python = "{0}.masked_fill({1}, {2})",
+       .parameters = "Tensor self, Tensor mask, Scalar value",
        .takes = is_real,
        .weight = 0.7,
        .in_place = 0.8,
@@ -321,7 +326,8 @@ std::vector<Pointwise> selections() {
        .rest = mask_and_value},
       {.name = "where",
        .overload = ".self",
-       .python = "torch.where({0}, {1}, {2})",
+       .parameters = "Tensor condition, Tensor|Scalar self, Tensor|Scalar other",
+       .python = "torch.where(...)",
        .takes = is_bool,
        .weight = 3,
        .formula = [](const RealOperands& x) { return iv::select(x[0], x[1], x[2]); },
@@ -377,33 +383,33 @@ std::vector<Pointwise> comparisons() {
        .formula = [](const RealOperands& x) { return iv::less_equal(x[1], x[0]); }},
       {.name = "signbit",
        .overload = "",
-       .python = "{0}.signbit()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.25,
        .formula = [](const RealOperands& x) { return has_sign_bit(x[0]); }},
       {.name = "isnan",
        .overload = "",
-       .python = "{0}.isnan()",
+       .parameters = kUnary,
        .takes = is_real,
        .weight = 0.15,
        .formula = [](const RealOperands& x) { return iv::truth(iv::has_numbers(x[0]), x[0].nan); }},
       {.name = "isinf",
        .overload = "",
-       .python = "{0}.isinf()",
+       .parameters = kUnary,
        .takes = is_real,
        .weight = 0.15,
        .formula =
            [](const RealOperands& x) { return iv::equal(iv::abs(x[0]), iv::point(kInfinity)); }},
       {.name = "logical_not",
        .overload = "",
-       .python = "{0}.logical_not()",
+       .parameters = kUnary,
        .takes = is_real,
        .weight = 0.3,
        .in_place = 0.15,
        .formula = [](const RealOperands& x) { return iv::logical_not(x[0]); }},
       {.name = "logical_and",
        .overload = "",
-       .python = "{0}.logical_and({1})",
+       .parameters = kTwoTensors,
        .takes = is_real,
        .weight = 0.15,
        .in_place = 0.15,
@@ -412,7 +418,7 @@ std::vector<Pointwise> comparisons() {
        .rest = real_partner},
       {.name = "logical_xor",
        .overload = "",
-       .python = "{0}.logical_xor({1})",
+       .parameters = kTwoTensors,
        .takes = is_real,
        .weight = 0.15,
        .in_place = 0.15,
@@ -440,6 +446,7 @@ std::vector<Pointwise> bit_operations() {
       {.name = "bitwise_xor", .python = "{0} ^ {1}", .takes = is_integral, .in_place = 1},
       {.name = "bitwise_not",
        .overload = "",
+       .parameters = kUnary,
        .python = "~{0}",
        .takes = is_integral,
        .weight = 0.7,
@@ -458,6 +465,7 @@ std::vector<Pointwise> bit_operations() {
        .rest = shift_counts},
       {.name = "bitwise_left_shift",
        .overload = ".Tensor_Scalar",
+       .parameters = "Tensor self, Scalar other",
        .python = "{0} << {1}",
        .takes = is_integer,
        .weight = 1.5,
@@ -466,6 +474,7 @@ std::vector<Pointwise> bit_operations() {
        .rest = shift_count},
       {.name = "bitwise_right_shift",
        .overload = ".Tensor_Scalar",
+       .parameters = "Tensor self, Scalar other",
        .python = "{0} >> {1}",
        .takes = is_integer,
        .weight = 1.5,
@@ -498,7 +507,7 @@ std::vector<OpInfo> pointwise_ops() {
     for (const Pointwise& op : group()) add_entries(table, op);
   }
   table.push_back({.schema = "python::pow",
-                   .python = "{0}.pow({1})",
+                   .parameters = "Tensor self, int exponent",
                    .weight = 0.4,
                    .takes_gradients = false,
                    .define = define_power,

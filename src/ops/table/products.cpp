@@ -70,16 +70,19 @@ Operand define_scaled(Definition& d, const Args& args) {
 std::vector<OpInfo> product_ops() {
   std::vector<OpInfo> ops{
       {.schema = "aten::matmul",
+       .parameters = "Tensor self, Tensor other",
        .python = "{0} @ {1}",
        .weight = 3,
        .rule = kProduct,
        .propose = propose_matmul},
       {.schema = "aten::mm",
-       .python = "torch.mm({0}, {1})",
+       .parameters = "Tensor self, Tensor mat2",
+       .python = "torch.mm(...)",
        .rule = kProduct,
        .propose = propose_matrices},
       {.schema = "aten::bmm",
-       .python = "torch.bmm({0}, {1})",
+       .parameters = "Tensor self, Tensor mat2",
+       .python = "torch.bmm(...)",
        .rule = kProduct,
        .propose =
            [](Draw& draw) {
@@ -87,7 +90,8 @@ std::vector<OpInfo> product_ops() {
              return Args{a, draw.exactly(a.dtype, {a.shape[0], a.shape[2], width(draw)})};
            }},
       {.schema = "aten::addmm",
-       .python = "torch.addmm({0}, {1}, {2})",
+       .parameters = "Tensor self, Tensor mat1, Tensor mat2",
+       .python = "torch.addmm(...)",
        .define =
            [](Definition& d, const Args& args) {
              return with_bias(d, d.op("aten::mm", {args[1], args[2]}), args[0]);
@@ -101,7 +105,8 @@ std::vector<OpInfo> product_ops() {
              return Args{bias, a, draw.exactly(a.dtype, {a.shape[1], columns})};
            }},
       {.schema = "aten::linear",
-       .python = "torch.nn.functional.linear({0}, {1}{bias=2})",
+       .parameters = "Tensor input, Tensor weight, Tensor? bias=None",
+       .python = "torch.nn.functional.linear(...)",
        .define = define_linear,
        .propose =
            [](Draw& draw) {
@@ -113,13 +118,16 @@ std::vector<OpInfo> product_ops() {
            }},
       // These two need large, aligned matrices, which motifs supply.
       {.schema = "aten::_int_mm",
-       .python = "torch._int_mm({0}, {1})",
+       .parameters = "Tensor self, Tensor mat2",
+       .python = "torch._int_mm(...)",
        .role = "int_mm",
        .weight = 0,
        .needs = "int_mm",
        .rule = kProduct},
       {.schema = "aten::_scaled_mm",
-       .python = "torch._scaled_mm({0}, {1}, {2}, {3}, out_dtype={4})",
+       .parameters =
+           "Tensor self, Tensor mat2, Tensor scale_a, Tensor scale_b, *, ScalarType out_dtype",
+       .python = "torch._scaled_mm(...)",
        .role = "scaled_mm",
        .weight = 0,
        .needs = "scaled_mm",

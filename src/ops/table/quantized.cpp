@@ -36,7 +36,6 @@ bool holds_codes(DType dtype) {
 // Those that torch documents. Eager takes float16 too, and Inductor declines it.
 bool can_be_quantized(DType dtype) { return dtype == DType::float32 || dtype == DType::bfloat16; }
 
-// (tensor, scale, zero point, lowest code, highest code, dtype of the codes)
 Args propose_affine(Draw& draw, const Operand& x, DType codes) {
   const std::int64_t count = draw.one_of({16, 256, 256});
   const std::int64_t low = info(codes).is_signed ? -count / 2 : 0;
@@ -80,7 +79,10 @@ Operand define_dequantize(Definition& d, const Args& args) {
 OpInfo affine(std::string_view name, decltype(OpInfo::define) define,
               std::function<Args(Draw&)> propose) {
   return {.schema = cat("quantized_decomposed::", name),
-          .python = cat("torch.ops.quantized_decomposed.", name, "({0}, {1}, {2}, {3}, {4}, {5})"),
+          .parameters =
+              "Tensor input, float scale, int zero_point, int quant_min, int quant_max, "
+              "ScalarType dtype",
+          .python = cat("torch.ops.quantized_decomposed.", name, "(...)"),
           .weight = 0.3,
           .takes_gradients = false,
           .needs = "quantized_decomposed",
@@ -104,22 +106,26 @@ std::vector<OpInfo> quantized_ops() {
                return propose_affine(draw, x, x.dtype);
              }),
       {.schema = "quantized::embedding_bag_byte_unpack",
-       .python = "torch.ops.quantized.embedding_bag_byte_unpack({0})",
+       .parameters = "Tensor weight",
+       .python = "torch.ops.quantized.embedding_bag_byte_unpack(...)",
        .weight = 0,
        .needs = "byte_unpack",
        .define = define_byte_unpack},
       {.schema = "python::data",
+       .parameters = "Tensor self",
        .python = "{0}.data",
        .role = "view",
        .weight = 0,
        .define = [](Definition& d, const Args& args) { return d.op("aten::detach", args); }},
       {.schema = "subclass::dequantize",
-       .python = "dequantize({0})",
+       .parameters = "Tensor weight",
+       .python = "dequantize(...)",
        .weight = 0,
        .define = [](Definition& d,
                     const Args& args) { return d.blurred(d.tensor(args[0]), kDequantizingUlps); }},
       {.schema = "subclass::linear",
-       .python = "torch.nn.functional.linear({0}, {1})",
+       .parameters = "Tensor input, Tensor weight",
+       .python = "torch.nn.functional.linear(...)",
        .weight = 0,
        .define =
            [](Definition& d, const Args& args) {

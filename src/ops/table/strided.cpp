@@ -50,9 +50,9 @@ Args propose_strided_scatter(Draw& draw) {
   return args;
 }
 
-OpInfo in_place(std::string_view name, std::string python, std::function<Args(Draw&)> propose) {
+OpInfo in_place(std::string_view name, const char* parameters, std::function<Args(Draw&)> propose) {
   return {.schema = cat("aten::", name),
-          .python = std::move(python),
+          .parameters = parameters,
           .role = "metadata",
           .family = Family::write,
           .weight = 0.35,
@@ -70,12 +70,13 @@ OpInfo in_place(std::string_view name, std::string python, std::function<Args(Dr
 std::vector<OpInfo> strided_ops() {
   return {
       {.schema = "aten::as_strided",
-       .python = "{0}.as_strided({1,}, {2,}{storage_offset=3})",
+       .parameters = "Tensor self, int[] size, int[] stride, int? storage_offset=None",
        .family = Family::view,
        .weight = 0.7,
        .propose = propose_strided},
       {.schema = "aten::as_strided_copy",
-       .python = "torch.as_strided_copy({0}, {1,}, {2,}{storage_offset=3})",
+       .parameters = "Tensor self, int[] size, int[] stride, int? storage_offset=None",
+       .python = "torch.as_strided_copy(...)",
        .role = "as_strided",
        .family = Family::view,
        .weight = 0.15,
@@ -86,24 +87,24 @@ std::vector<OpInfo> strided_ops() {
            },
        .propose = propose_strided},
       {.schema = "python::as_strided_scatter",
-       .python = "{0}.as_strided_scatter({1}, {2,}, {3,}, {4})",
+       .parameters = "Tensor self, Tensor src, int[] size, int[] stride, int? storage_offset",
        .family = Family::index,
        .weight = 0.6,
        .takes_gradients = false,  // eager's own are wrong
        .define = define_strided_scatter,
        .propose = propose_strided_scatter},
-      in_place("unsqueeze_", "{0}.unsqueeze_({1})",
+      in_place("unsqueeze_", "Tensor self, Dim dim",
                [](Draw& draw) {
                  const Operand x = draw.tensor();
                  return Args{x, draw.between(0, rank(x))};
                }),
-      in_place("squeeze_", "{0}.squeeze_()",
+      in_place("squeeze_", "Tensor self",
                [](Draw& draw) {
                  return Args{draw.tensor(is_any, [](const Layout& x) {
                    return std::count(x.shape.begin(), x.shape.end(), 1) > 0;
                  })};
                }),
-      in_place("transpose_", "{0}.transpose_({1}, {2})", propose_two_dims),
+      in_place("transpose_", "Tensor self, Dim dim0, Dim dim1", propose_two_dims),
   };
 }
 

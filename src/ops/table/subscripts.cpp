@@ -199,6 +199,7 @@ Args propose_scatter_reduce(Draw& draw) {
 std::vector<OpInfo> subscript_ops() {
   std::vector<OpInfo> ops{
       {.schema = "python::index_pair",
+       .parameters = "Tensor self, Tensor rows, Tensor columns",
        .python = "{0}[{1}, {2}]",
        .role = "gather",
        .define =
@@ -212,7 +213,7 @@ std::vector<OpInfo> subscript_ops() {
              return propose_pair_of_indices(draw, draw.tensor(is_any, is_contiguous), false);
            }},
       {.schema = "python::take",
-       .python = "{0}.take({1})",
+       .parameters = "Tensor self, Tensor index",
        .role = "gather",
        .define =
            [](Definition& d, const Args& args) {
@@ -227,6 +228,7 @@ std::vector<OpInfo> subscript_ops() {
              return Args{x, signed_places(draw, numel(x.shape), draw.between(1, 6), false)};
            }},
       {.schema = "python::embedding",
+       .parameters = "Tensor weight, Tensor indices",
        .python = "torch.nn.functional.embedding({1}, {0})",
        .role = "gather",
        .define =
@@ -241,6 +243,7 @@ std::vector<OpInfo> subscript_ops() {
                                           x.shape[0] - 1, false)};
            }},
       {.schema = "python::set_pair_",
+       .parameters = "Tensor self, Tensor rows, Tensor columns, Tensor|Scalar value",
        .python = "{0}[{1}, {2}] = {3}",
        .role = "scatter",
        .is_statement = true,
@@ -251,22 +254,24 @@ std::vector<OpInfo> subscript_ops() {
            },
        .propose = propose_set_pair},
       {.schema = "python::add_at_",
+       .parameters = "Tensor self, Tensor index, Tensor|Scalar value",
        .python = "{0}[{1}] += {2}",
        .role = "scatter",
        .is_statement = true,
        .define = define_add_at,
        .propose = propose_add_at},
       {.schema = "python::index_put_",
-       .python = "{0}.index_put_([{1}], {2}, accumulate={3})",
+       .parameters = "Tensor self, Tensor index, Tensor values, *, bool accumulate",
+       .python = "{0}.index_put_([{1}], ...)",
        .role = "scatter",
        .define = define_index_put,
        .propose = [](Draw& draw) { return propose_put(draw, false); }},
       {.schema = "python::put_",
-       .python = "{0}.put_({1}, {2}, accumulate={3})",
+       .parameters = "Tensor self, Tensor index, Tensor source, *, bool accumulate",
        .define = define_put,
        .propose = [](Draw& draw) { return propose_put(draw, true); }},
       {.schema = "python::masked_scatter_",
-       .python = "{0}.masked_scatter_({1}, {2})",
+       .parameters = "Tensor self, Tensor mask, Tensor source",
        .define = define_masked_scatter,
        .propose =
            [](Draw& draw) {
@@ -274,7 +279,8 @@ std::vector<OpInfo> subscript_ops() {
              return Args{x, draw.exactly(DType::boolean, x.shape), draw.exactly(x.dtype, x.shape)};
            }},
       {.schema = "python::scatter_reduce_",
-       .python = "{0}.scatter_reduce_({1}, {2}, {3}, {4}, include_self={5})",
+       .parameters =
+           "Tensor self, Dim dim, Tensor index, Tensor src, str reduce, *, bool include_self",
        .takes_gradients = false,
        .define = define_scatter_reduce,
        .propose = propose_scatter_reduce},

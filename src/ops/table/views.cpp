@@ -58,14 +58,9 @@ Args propose_split(Draw& draw) {
 // The `_copy` twin of a view, which a compiler decomposes on its own.
 OpInfo copying_twin(const OpInfo& view) {
   const std::string_view name = base_name(view.schema);
-  const std::size_t arguments = name == "slice"    ? 5
-                                : name == "select" ? 3
-                                                   : std::ranges::count(view.python, '{');
-  std::string python = cat("torch.", name, "_copy({0}");
-  for (std::size_t i = 1; i < arguments; ++i)
-    python += cat(", {", i, name == "permute" || name == "expand" ? ",}" : "}");
   return {.schema = std::string(view.schema).insert(view.schema.find(name) + name.size(), "_copy"),
-          .python = python + ')',
+          .parameters = view.parameters,
+          .python = cat("torch.", name, "_copy(...)"),
           .role = "view_copy",
           .family = Family::copy,
           .weight = 0.08,
@@ -110,11 +105,13 @@ Args propose_two_dims(Draw& draw) {
 std::vector<OpInfo> view_ops() {
   std::vector<OpInfo> ops{
       {.schema = "aten::slice.Tensor",
+       .parameters = "Tensor self, Dim dim, int? start, int? end, int step",
        .python = "{0}{slice}",
        .role = "view",
        .weight = 5,
        .propose = [](Draw& draw) { return propose_slice(draw, draw.tensor(is_any, 1)); }},
       {.schema = "aten::select.int",
+       .parameters = "Tensor self, Dim dim, int index",
        .python = "{0}{select}",
        .role = "view",
        .weight = 2,
@@ -124,7 +121,7 @@ std::vector<OpInfo> view_ops() {
              return Args{x, dim, draw.between(-1, size - 1)};
            }},
       {.schema = "aten::narrow",
-       .python = "{0}.narrow({1}, {2}, {3})",
+       .parameters = "Tensor self, Dim dim, int start, int length",
        .role = "view",
        .propose =
            [](Draw& draw) {
@@ -133,11 +130,13 @@ std::vector<OpInfo> view_ops() {
              return Args{x, dim, draw.between(0, size - length), length};
            }},
       {.schema = "aten::split.Tensor",
-       .python = "{0}.split({1}, {2})[{pick}]",
+       .parameters = "Tensor self, int split_size, Dim dim",
+       .python = "{0}.split(...)[{pick}]",
        .role = "split",
        .propose = propose_split},
       {.schema = "aten::split_with_sizes",
-       .python = "{0}.split({[1]}, {2})[{pick}]",
+       .parameters = "Tensor self, int[] split_sizes, Dim dim",
+       .python = "{0}.split({[1]}, ...)[{pick}]",
        .role = "split",
        .weight = 0.4,
        .propose =
@@ -147,12 +146,14 @@ std::vector<OpInfo> view_ops() {
              return Args{x, Shape{first, size - first}, dim};
            }},
       {.schema = "aten::chunk",
-       .python = "{0}.chunk({1}, {2})[{pick}]",
+       .parameters = "Tensor self, int chunks, Dim dim",
+       .python = "{0}.chunk(...)[{pick}]",
        .role = "split",
        .weight = 0.6,
        .propose = propose_pieces},
       {.schema = "aten::unbind.int",
-       .python = "{0}.unbind({1})[{pick}]",
+       .parameters = "Tensor self, Dim dim",
+       .python = "{0}.unbind(...)[{pick}]",
        .role = "split",
        .weight = 0.4,
        .propose =
@@ -162,12 +163,12 @@ std::vector<OpInfo> view_ops() {
              return Args{x, dim};
            }},
       {.schema = "aten::transpose.int",
-       .python = "{0}.transpose({1}, {2})",
+       .parameters = "Tensor self, Dim dim0, Dim dim1",
        .role = "view",
        .weight = 3,
        .propose = propose_two_dims},
       {.schema = "aten::permute",
-       .python = "{0}.permute({1})",
+       .parameters = "Tensor self, Dim[] dims",
        .role = "view",
        .propose =
            [](Draw& draw) {
@@ -175,22 +176,22 @@ std::vector<OpInfo> view_ops() {
              return Args{x, draw.permutation(rank(x))};
            }},
       {.schema = "aten::view",
-       .python = "{0}.view({1})",
+       .parameters = "Tensor self, int[] size",
        .role = "view",
        .weight = 1.5,
        .propose = propose_reshape},
       {.schema = "aten::reshape",
-       .python = "{0}.reshape({1})",
+       .parameters = "Tensor self, int[] shape",
        .role = "view",
        .weight = 2,
        .propose = propose_reshape},
       {.schema = "aten::flatten.using_ints",
-       .python = "{0}.flatten()",
+       .parameters = "Tensor self",
        .role = "view",
        .weight = 0.5,
        .propose = [](Draw& draw) { return Args{draw.tensor()}; }},
       {.schema = "aten::unsqueeze",
-       .python = "{0}.unsqueeze({1})",
+       .parameters = "Tensor self, Dim dim",
        .role = "view",
        .propose =
            [](Draw& draw) {
@@ -198,12 +199,12 @@ std::vector<OpInfo> view_ops() {
              return Args{x, draw.between(-1, rank(x))};
            }},
       {.schema = "aten::squeeze",
-       .python = "{0}.squeeze()",
+       .parameters = "Tensor self",
        .role = "view",
        .weight = 0.5,
        .propose = [](Draw& draw) { return Args{draw.tensor()}; }},
       {.schema = "aten::squeeze.dim",
-       .python = "{0}.squeeze({1})",
+       .parameters = "Tensor self, Dim dim",
        .role = "view",
        .weight = 0.3,
        .propose =
@@ -212,12 +213,13 @@ std::vector<OpInfo> view_ops() {
              return Args{x, draw.dim(x)};
            }},
       {.schema = "aten::detach",
-       .python = "{0}.detach()",
+       .parameters = "Tensor self",
        .role = "view",
        .weight = 0.3,
        .propose = [](Draw& draw) { return Args{draw.tensor()}; }},
       {.schema = "aten::dropout",
-       .python = "torch.nn.functional.dropout({0}, {1}, {2})",
+       .parameters = "Tensor input, float p, bool train",
+       .python = "torch.nn.functional.dropout(...)",
        .weight = 0.15,
        .require =
            [](Definition& /*d*/, const Args& args) {
@@ -229,20 +231,20 @@ std::vector<OpInfo> view_ops() {
              return Args{draw.tensor(is_float), 0.5, false};
            }},
       {.schema = "aten::_neg_view",
-       .python = "{0}._neg_view()",
+       .parameters = "Tensor self",
        .role = "conj",
        .weight = 0.1,
        .propose = [](Draw& draw) { return Args{draw.tensor(is_inexact)}; }},
       {.schema = "aten::expand",
-       .python = "{0}.expand({1})",
+       .parameters = "Tensor self, int[] size",
        .weight = 1.2,
        .propose = propose_expand},
       {.schema = "aten::diagonal",
-       .python = "{0}.diagonal({1}, {2}, {3})",
+       .parameters = "Tensor self, int offset, Dim dim1, Dim dim2",
        .weight = 1.2,
        .propose = propose_diagonal},
       {.schema = "aten::unfold",
-       .python = "{0}.unfold({1}, {2}, {3})",
+       .parameters = "Tensor self, Dim dimension, int size, int step",
        .weight = 0.8,
        .propose =
            [](Draw& draw) {
@@ -262,7 +264,8 @@ std::vector<OpInfo> view_ops() {
   ops.insert(ops.end(), twins.begin(), twins.end());
   // Its pieces are views that torch does not track, so only a copy of one has defined behaviour.
   ops.push_back({.schema = "python::unsafe_split",
-                 .python = "torch.unsafe_split({0}, {1}, {2})[0].clone()",
+                 .parameters = "Tensor self, int split_size, Dim dim",
+                 .python = "torch.unsafe_split(...)[0].clone()",
                  .role = "view_copy",
                  .family = Family::copy,
                  .weight = 0.08,

@@ -1,10 +1,8 @@
 // Drops a dim from the inputs, or shrinks one size wherever it stands.
 #include <set>
 
-#include "ops/op_table.h"
 #include "reduce/edit.h"
 #include "reduce/reducer.h"
-#include "reference/aten.h"
 
 namespace viewfuzz {
 namespace {
@@ -25,12 +23,9 @@ Program with_inputs(Program program, Shrink shrink) {
 void renumber_dims(Op& op, std::int64_t dropped) {
   const auto renumber = [=](std::int64_t& dim) { dim -= dim > dropped ? 1 : 0; };
   for (std::size_t i = 0; i < op.args.size(); ++i) {
-    // Ops with a definition are no ATen calls. Those with a subscript have its dim in argument 1.
-    const OpInfo& entry = op_info(op);
-    const bool is_dim = entry.define == nullptr ? aten::parameter_name(op, i).starts_with("dim")
-                                                : i == 1 && entry.python.starts_with("{0}{");
+    const ArgType type = parameter_at(op, i).type;
     if (auto* size = std::get_if<Size>(&op.args[i])) renumber(size->dim);
-    if (!is_dim) continue;
+    if (type != ArgType::dim && type != ArgType::dim_list) continue;
     if (auto* dim = std::get_if<std::int64_t>(&op.args[i])) renumber(*dim);
     if (auto* dims = std::get_if<Shape>(&op.args[i])) {
       if (dims->size() > 1) std::erase(*dims, dropped);
@@ -66,9 +61,9 @@ Program with_size(const Program& program, std::int64_t from, std::int64_t to, bo
     }
   });
   for (Op& op : out.ops) {
-    for (std::size_t i = 0; i < op.args.size() && op_info(op).define == nullptr; ++i) {
+    for (std::size_t i = 0; i < op.args.size(); ++i) {
       auto* sizes = std::get_if<Shape>(&op.args[i]);
-      const std::string& name = aten::parameter_name(op, i);
+      const std::string name = parameter_at(op, i).name;
       if (sizes != nullptr && (name == "size" || name.ends_with("shape")))
         std::replace(sizes->begin(), sizes->end(), from, to);
       if ((name == "end" || name == "length") && op.args[i] == Arg{from}) op.args[i] = to;

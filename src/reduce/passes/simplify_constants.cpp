@@ -1,7 +1,7 @@
 // Puts 2 in place of a number that an op computes with. 0 and 1 would make many ops no-ops.
 #include "ops/op_table.h"
+#include "reduce/edit.h"
 #include "reduce/reducer.h"
-#include "reference/aten.h"
 
 namespace viewfuzz {
 
@@ -13,14 +13,13 @@ Candidates simplify_constants(const Program& program) {
     for (std::size_t position = 0; position < op.args.size(); ++position) {
       const Arg& arg = op.args[position];
       const auto* whole = std::get_if<std::int64_t>(&arg);
-      const bool is_odd = whole != nullptr ? *whole < 0 || *whole > 2
-                                           : std::holds_alternative<double>(arg) ||
-                                                 std::holds_alternative<std::complex<double>>(arg);
-      // An assignment ends in its value.
-      const bool is_value = entry.define == nullptr
-                                ? aten::takes_value_at(op, position)
-                                : entry.is_statement && position + 1 == op.args.size();
-      if (is_odd && is_value && entry.rule.kind != Rule::Kind::count)
+      const bool is_unusual = whole != nullptr
+                                  ? *whole < 0 || *whole > 2
+                                  : std::holds_alternative<double>(arg) ||
+                                        std::holds_alternative<std::complex<double>>(arg);
+      const ArgType type = parameter_at(op, position).type;
+      const bool is_value = type == ArgType::scalar || type == ArgType::tensor_or_scalar;
+      if (is_unusual && is_value && entry.rule.kind != Rule::Kind::count)
         candidates.emplace_back(program).ops[i].args[position] = 2;
     }
   }

@@ -1,0 +1,19 @@
+// Arguments that are drawn from an op's declared parameters alone, without its own `propose`.
+#pragma once
+
+#include "ops/draw.h"
+#include "ops/parameters.h"
+
+namespace viewfuzz {
+
+// A value of the parameter's type, for an op whose first tensor is `x`. The op may still refuse it.
+// Throws NoFit for a string, whose values only the op knows.
+Arg draw_argument(Draw& draw, const Parameter& parameter, const Operand& x);
+
+bool has_optional_argument(const Op& op);
+
+// Picks one optional argument. If it is at its default it gets a drawn value, and otherwise the
+// default. Throws NoFit if the op has none, or has no tensor.
+void toggle_an_optional_argument(Draw& draw, Op& op);
+
+}  // namespace viewfuzz
