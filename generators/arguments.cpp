@@ -8,11 +8,11 @@ Arg draw_argument(Draw& draw, const Parameter& parameter, const Operand& x) {
   switch (parameter.type) {
     case ArgType::tensor:
     case ArgType::tensor_or_int_list:
-      return draw.partner(x, is_any);
+      return draw.broadcastable(x, is_any);
     case ArgType::tensor_list:
-      return std::vector<Ref>{draw.partner(x, is_any)};
+      return std::vector<Ref>{draw.broadcastable(x, is_any)};
     case ArgType::tensor_or_scalar:
-      return draw.other(x, is_any);
+      return draw.tensor_or_scalar(x, is_any);
     case ArgType::scalar:
       return draw.scalar(x.dtype);
     case ArgType::integer:

@@ -20,7 +20,8 @@ constexpr std::int64_t kMostLargeElements = 60000;
 // An op whose result is mostly unchecked hides every bug behind it.
 constexpr double kLeastChecked = 0.85;
 
-// How often an op stays despite a drawback, so that such programs are rare but not impossible.
+// How often an op is kept although its result is unchecked, overflows a signed integer, or is an
+// as_strided that torch does not define. Such programs should be rare but possible.
 constexpr double kKeepUnchecked = 0.01;
 constexpr double kKeepOverflow = 0.03;
 constexpr double kKeepBestEffort = 0.15;
@@ -33,19 +34,22 @@ bool broadcasts_to(const Shape& from, const Shape& to) {
 
 }  // namespace
 
-Builder::Builder(Random& random, const GeneratorOptions& generator, Plan plan)
+Builder::Builder(Random& random, const GeneratorOptions& generator, Options options)
     : random_(random),
       generator_(generator),
-      plan_(std::move(plan)),
-      program_{.calls = std::vector<Call>(kCalls), .compile = plan_.compile} {
+      options_(std::move(options)),
+      program_{.calls = std::vector<Call>(kCalls), .compile = options_.compile} {
   for (std::size_t c = 0; c < kCalls; ++c)
-    interpreters_.emplace_back(Strictness::strict, plan_.compile).limit_results(kMostLargeElements);
+    interpreters_.emplace_back(Strictness::strict, options_.compile)
+        .limit_results(kMostLargeElements);
 }
 
-bool Builder::can(std::string_view ability) const { return can_do(generator_.target, ability); }
+bool Builder::target_supports(std::string_view capability) const {
+  return can_do(generator_.target, capability);
+}
 
 DType Builder::dtype(DTypeFilter allowed) {
-  std::vector<double> weights = plan_.dtype_weights;
+  std::vector<double> weights = options_.dtype_weights;
   for (const DTypeInfo& entry : all_dtypes()) {
     if (!allowed(entry.dtype)) weights[static_cast<std::size_t>(entry.dtype)] = 0;
   }
@@ -57,12 +61,12 @@ DType Builder::dtype(DTypeFilter allowed) {
 Arg Builder::scalar(DType dtype) { return random_scalar(random_, dtype); }
 
 // Recent and unused values are preferred, which makes chains that a compiler will fuse.
-std::optional<Operand> Builder::choose(const Appeal& appeal) {
+std::optional<Operand> Builder::choose(const ValueWeight& weight_of) {
   std::vector<double> weights;
   for (const Value& value : values_) {
     const double recency = weights.size() + 1 == values_.size() ? 3 : 1;
     const double emptiness = numel(value.operand.shape) == 0 ? 0.3 : 1;
-    weights.push_back(appeal(value) * recency * emptiness * (value.used ? 1 : 2));
+    weights.push_back(weight_of(value) * recency * emptiness * (value.used ? 1 : 2));
   }
   const std::size_t index = random_.weighted(weights);
   if (index == weights.size()) return std::nullopt;
@@ -166,28 +170,28 @@ Operand Builder::add_input(DType dtype, const Shape& shape, const OperandFilter&
                            const Fill& fill) {
   const std::int64_t buffers = std::ssize(program_.calls.front().buffers);
   if (!generator_.allows(dtype) || own_inputs() >= kMostInputs) throw NoFit{};
-  const bool odd = !plan_.plain_inputs;
-  if (const auto again = odd ? repeat_input(dtype, shape) : std::nullopt) {
+  const bool may_be_unusual = !options_.plain_inputs;
+  if (const auto again = may_be_unusual ? repeat_input(dtype, shape) : std::nullopt) {
     if (!fits(*again)) throw NoFit{};
     return *again;
   }
-  const bool overlaps = odd && buffers > 0 && chance(0.2);
+  const bool overlaps = may_be_unusual && buffers > 0 && chance(0.2);
   const auto host = static_cast<std::size_t>(overlaps ? between(0, buffers - 1) : 0);
   // torch refuses to compile writes to overlapping inputs of different dtypes, so those are rare.
   const bool any_host = !is_bool(dtype) && chance(0.1);
-  const bool conj = odd && is_complex(dtype) && chance(0.05);
-  const bool neg = odd && is_inexact(dtype) && !is_float8(dtype) && chance(0.003);
+  const bool conj = may_be_unusual && is_complex(dtype) && chance(0.05);
+  const bool neg = may_be_unusual && is_inexact(dtype) && !is_float8(dtype) && chance(0.003);
   const std::uint64_t layout_seed = random_.bits();
 
   for (std::size_t c = 0; c < kCalls; ++c) {
     Call& call = program_.calls[c];
     const Shape own = shape_in_call(c, shape);
-    Random placing(layout_seed, 0);  // so that the calls agree, as far as their sizes allow
+    Random layout_random(layout_seed, 0);  // so that the calls agree, as far as their sizes allow
     std::optional<Layout> inside;
     if (overlaps && host < call.buffers.size() && (any_host || call.buffers[host].dtype == dtype)) {
-      inside = random_overlap(placing, dtype, own, call.buffers[host]);
+      inside = random_overlap(layout_random, dtype, own, call.buffers[host]);
     }
-    const Placement placement = random_placement(placing, dtype, own);
+    const Placement placement = random_placement(layout_random, dtype, own);
     if (c == 0 && !fits(inside.value_or(placement.layout))) throw NoFit{};
     call.inputs.push_back(
         {inside ? host : call.buffers.size(), inside.value_or(placement.layout), conj, neg});
@@ -198,7 +202,7 @@ Operand Builder::add_input(DType dtype, const Shape& shape, const OperandFilter&
   return finish_input();
 }
 
-Operand Builder::exactly(DType dtype, const Shape& shape) {
+Operand Builder::tensor_of(DType dtype, const Shape& shape) {
   const auto found = choose(
       [&](const Value& v) { return v.operand.dtype == dtype && v.operand.shape == shape ? 1 : 0; });
   return found && chance(0.7) ? *found : add_small_input(dtype, shape);
@@ -236,15 +240,15 @@ Operand Builder::tensor(DTypeFilter allowed, const OperandFilter& fits) {
   for (int round = 0; round < 12; ++round) {
     const DType chosen = dtype(allowed);
     const bool like_another = !values_.empty() && chance(0.3);
-    const Shape shape = like_another  ? values_[between(0, std::ssize(values_) - 1)].operand.shape
-                        : plan_.large ? random_large_shape(random_)
-                                      : random_shape(random_);
+    const Shape shape = like_another ? values_[between(0, std::ssize(values_) - 1)].operand.shape
+                        : options_.large ? random_large_shape(random_)
+                                         : random_shape(random_);
     if (fits(contiguous_layout(chosen, shape))) return add_input(chosen, shape, fits);
   }
   throw NoFit{};
 }
 
-Operand Builder::partner(const Operand& like, DTypeFilter allowed) {
+Operand Builder::broadcastable(const Operand& like, DTypeFilter allowed) {
   const auto found = choose([&](const Value& v) {
     if (!allowed(v.operand.dtype) || !broadcasts_to(v.operand.shape, like.shape)) return 0.0;
     return (v.operand.dtype == like.dtype ? 1 : 0.4) * (Ref{v.operand} == Ref{like} ? 0.1 : 1);
@@ -278,22 +282,23 @@ double Builder::checked_fraction(Ref ref) {
   return coverage.fraction();
 }
 
-// Kernels that compute in a storage-only dtype come and go between releases and devices.
-bool Builder::suits(const Op& op, Ref result) const {
+// Whether the filters allow the op's dtypes. float8 and uint16 to uint64 are only moved and cast,
+// since their arithmetic kernels differ between releases and devices.
+bool Builder::has_allowed_dtypes(const Op& op, Ref result) const {
   const OpInfo& entry = op_info(op);
   const std::string_view role = role_of(op);
-  const bool moves_whole = entry.family == Family::view || entry.weight == 0 || role == "bitcast" ||
-                           role == "cast" || role == "copy" || role == "copy_" || role == "cat" ||
-                           role == "constant";
+  const bool only_moves_data = entry.family == Family::view || entry.weight == 0 ||
+                               role == "bitcast" || role == "cast" || role == "copy" ||
+                               role == "copy_" || role == "cat" || role == "constant";
   std::vector<Ref> refs = operands(op);
   refs.push_back(result);
   return std::all_of(refs.begin(), refs.end(), [&](Ref ref) {
     const DType dtype = layout(ref).dtype;
-    return generator_.allows(dtype) && (moves_whole || !is_storage_only(dtype));
+    return generator_.allows(dtype) && (only_moves_data || !is_storage_only(dtype));
   });
 }
 
-bool Builder::run_everywhere(Op& op, bool may_be_unchecked) {
+bool Builder::run_in_every_call(Op& op, bool may_be_unchecked) {
   const Ref result = op_ref(program_.ops.size());
   const bool keep_overflow = chance(kKeepOverflow);
   const bool keep_best_effort = chance(kKeepBestEffort);
@@ -304,10 +309,10 @@ bool Builder::run_everywhere(Op& op, bool may_be_unchecked) {
         (step.best_effort && !keep_best_effort))
       return false;
     if (numel(interpreter.describe(result).layout.shape) >
-        (plan_.large || plan_.may_be_large ? kMostLargeElements : kMostUsualElements))
+        (options_.large || options_.may_be_large ? kMostLargeElements : kMostUsualElements))
       return false;
   }
-  if (!suits(op, result)) return false;
+  if (!has_allowed_dtypes(op, result)) return false;
   if (!may_be_unchecked && checked_fraction(result) < kLeastChecked && !chance(kKeepUnchecked))
     return false;
 
@@ -345,7 +350,7 @@ bool Builder::attempt(const std::function<Op(Draw&)>& propose, bool may_be_unche
   try {
     Op op = propose(*this);
     focus_.reset();
-    if (generator_.allows(op_info(op)) && run_everywhere(op, may_be_unchecked)) return true;
+    if (generator_.allows(op_info(op)) && run_in_every_call(op, may_be_unchecked)) return true;
   } catch (const NoFit&) {
     // Rejected below, like any other unsuitable op.
   } catch (const InvalidProgram&) {

@@ -1,4 +1,5 @@
-// A program under construction. Every op is run in the reference, for every call, before it stays.
+// A program under construction. Each op is run in the reference interpreter, on the data of every
+// call, and is kept only if it passes.
 #pragma once
 
 #include <map>
@@ -12,40 +13,42 @@ namespace viewfuzz {
 
 class Builder final : public Draw {
  public:
-  struct Plan {
+  struct Options {
     std::vector<double> dtype_weights;  // in the order of DType
     Compile compile;  // unless its shapes are fixed, the second call has other sizes
     bool large = false;
-    bool plain_inputs = false;  // none overlaps another, or has a lazy bit
+    bool plain_inputs = false;  // none overlaps another, or has a conj or neg bit
     bool may_be_large = false;  // results may be as large as with large inputs
   };
 
-  Builder(Random& random, const GeneratorOptions& generator, Plan plan);
+  Builder(Random& random, const GeneratorOptions& generator, Options options);
 
-  // Appends the proposed op if it is valid, defined and keeps its result checkable. Otherwise
-  // nothing changes, and inputs that the proposal asked for are gone again.
+  // Appends the proposed op if it is valid, has defined behaviour, and most of its result has a
+  // narrow enough envelope to be checked. Otherwise nothing changes, and any inputs that the
+  // proposal added are removed.
   bool try_append(const std::function<Op(Draw&)>& propose, bool may_be_unchecked = false);
 
-  // The same for an op that stood in another program, and so keeps the result that it picked.
+  // The same for an op copied from another program. It keeps its `pick`, and may be unchecked.
   bool try_repeat(const std::function<Op(Draw&)>& propose);
 
-  // Takes on all inputs of another program's two calls, without their gradients.
+  // Copies all inputs of another program's two calls, with requires_grad cleared.
   std::vector<Operand> adopt_inputs(const Call& first, const Call& second);
 
-  // A new input with any placement and data.
+  // A new input with random strides, offset and data.
   Operand add_random_input(DType dtype, const Shape& shape);
 
-  // The next op's first tensor is this one, or else there is no fit.
+  // Makes the next request for a tensor return `x`, or throw NoFit if `x` does not satisfy it.
   void focus_on(const Operand& x) { focus_ = x; }
 
   // An existing value that fits, if there is one.
   std::optional<Operand> existing(const OperandFilter& fits);
 
-  // A new dense input, whose buffer `make` gives for each call. Only its first size ever changes.
+  // A new contiguous input, whose buffer `make` gives for each call. Under dynamic shapes, only its
+  // first size differs between calls.
   using MakeBuffer = std::function<Buffer(const Shape&)>;
   Operand add_dense_input(DType dtype, const Shape& shape, const MakeBuffer& make);
 
-  // A new input with small whole numbers in it, placed at random.
+  // A new input of small integers, with random strides and offset.
   Operand add_small_input(DType dtype, const Shape& shape);
 
   const std::vector<Op>& ops() const { return program_.ops; }
@@ -61,13 +64,13 @@ class Builder final : public Draw {
   DType dtype(DTypeFilter allowed) override;
   Arg scalar(DType dtype) override;
   Operand tensor(DTypeFilter allowed, const OperandFilter& fits) override;
-  Operand partner(const Operand& like, DTypeFilter allowed) override;
+  Operand broadcastable(const Operand& like, DTypeFilter allowed) override;
   Operand destination(DTypeFilter allowed) override;
-  Operand exactly(DType dtype, const Shape& shape) override;
+  Operand tensor_of(DType dtype, const Shape& shape) override;
   Operand integers(DType dtype, const Shape& shape, std::int64_t low, std::int64_t high,
                    bool distinct) override;
   Layout layout(Ref ref) const override { return interpreters_.front().describe(ref).layout; }
-  bool can(std::string_view ability) const override;
+  bool target_supports(std::string_view capability) const override;
   bool is_dynamic() const override { return program_.compile.shapes != Shapes::fixed; }
 
  private:
@@ -77,11 +80,11 @@ class Builder final : public Draw {
     bool used = false;
   };
 
-  using Appeal = std::function<double(const Value&)>;
+  using ValueWeight = std::function<double(const Value&)>;
 
   bool attempt(const std::function<Op(Draw&)>& propose, bool may_be_unchecked);
   std::size_t own_inputs() const { return program_.calls.front().inputs.size() - adopted_; }
-  std::optional<Operand> choose(const Appeal& appeal);
+  std::optional<Operand> choose(const ValueWeight& weight_of);
   bool wants_new_input(double probability);
   Operand add_input(DType dtype, const Shape& shape, const OperandFilter& fits,
                     const Fill& fill = {});
@@ -89,13 +92,13 @@ class Builder final : public Draw {
   Shape shape_in_call(std::size_t call, Shape shape);
   Operand add_value(Ref ref, bool is_view);
   Operand finish_input();
-  bool suits(const Op& op, Ref result) const;
-  bool run_everywhere(Op& op, bool may_be_unchecked);
+  bool has_allowed_dtypes(const Op& op, Ref result) const;
+  bool run_in_every_call(Op& op, bool may_be_unchecked);
   double checked_fraction(Ref ref);
 
   Random& random_;
   const GeneratorOptions& generator_;
-  Plan plan_;
+  Options options_;
   std::vector<Interpreter> interpreters_;  // one for each call
   Program program_;
   std::optional<Operand> focus_;

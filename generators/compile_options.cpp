@@ -37,7 +37,8 @@ void add_compile_options(Random& random, const GeneratorOptions& generator, Prog
     program.compile.switches.emplace(kMaxAutotune);
   if (generator.target.backend == Backend::aoti) return;
 
-  if (random.chance(shares.sequence)) program = with_odd_call(random, program).value_or(program);
+  if (random.chance(shares.changing_inputs))
+    program = with_changed_input_call(random, program).value_or(program);
   if (program.compile.disk_cache) program = with_twin(random, program).value_or(program);
   if (random.chance(shares.graph_break) && program.ops.size() > 1)
     program.ops[random.between(1, std::ssize(program.ops) - 1)].graph_break = true;

@@ -1,4 +1,4 @@
-// How a program is compiled and called.
+// Random choices of how a program is compiled and called.
 #pragma once
 
 #include "generators/options.h"
@@ -11,7 +11,8 @@ void add_random_switch(Random& random, const GeneratorOptions& generator, Compil
 
 bool draws_disk_cache(Random& random, const GeneratorOptions& generator, bool backward);
 
-// Those that suit a finished program: modes, odd calls, a twin and a graph break.
+// Adds the options that are chosen once the ops are known: max-autotune, CUDA graphs, a call with
+// changed inputs, a twin for the disk cache, and a graph break.
 void add_compile_options(Random& random, const GeneratorOptions& generator, Program& program);
 
 }  // namespace viewfuzz

@@ -4,22 +4,22 @@
 
 #include "base/error.h"
 #include "generators/compile_options.h"
-#include "generators/mix.h"
 #include "generators/motif.h"
 #include "generators/shards.h"
+#include "generators/swarm.h"
 #include "generators/variations.h"
 #include "ops/abilities.h"
 
 namespace viewfuzz {
 namespace {
 
-constexpr int kAttemptsPerWish = 25;
+constexpr int kAttemptsPerSpec = 25;
 constexpr int kMostAttempts = 1000;
-constexpr double kLikedSwitchShare = 0.7;
+constexpr double kPreferredSwitchShare = 0.7;
 
-// What a program should have. It is kept over many attempts, so that what is hard to get does not
-// become rare.
-struct Wish {
+// What the next program must have. It is kept over many attempts, so that a feature whose attempts
+// often fail does not become rare.
+struct ProgramSpec {
   Compile compile;
   const Motif* motif = nullptr;
   bool backward = false;
@@ -38,45 +38,45 @@ const Motif* random_motif(Random& random, const Profile& profile) {
   return index < weights.size() ? &motifs()[index] : nullptr;
 }
 
-Wish random_wish(Random& random, const GeneratorOptions& generator) {
+ProgramSpec random_spec(Random& random, const GeneratorOptions& generator) {
   const Shares& shares = generator.profile.shares;
   const bool exported = generator.target.backend == Backend::aoti;
-  Wish wish;
-  if (random.chance(shares.motif)) wish.motif = random_motif(random, generator.profile);
-  // Layers that can be trained often are.
-  const double trained = wish.motif == nullptr ? 1 : wish.motif->differentiable ? 5 : 0;
-  wish.backward = random.chance(shares.backward * trained) && !exported;
-  wish.large = random.chance(shares.large) && wish.motif == nullptr;
+  ProgramSpec spec;
+  if (random.chance(shares.motif)) spec.motif = random_motif(random, generator.profile);
+  // A differentiable motif gets a backward pass five times as often, and any other motif never.
+  const double trained = spec.motif == nullptr ? 1 : spec.motif->differentiable ? 5 : 0;
+  spec.backward = random.chance(shares.backward * trained) && !exported;
+  spec.large = random.chance(shares.large) && spec.motif == nullptr;
   if (random.chance(shares.dynamic) && !exported)
-    wish.compile.shapes = random.chance(0.7) ? Shapes::dynamic : Shapes::automatic;
-  wish.compile.disk_cache = draws_disk_cache(random, generator, wish.backward);
+    spec.compile.shapes = random.chance(0.7) ? Shapes::dynamic : Shapes::automatic;
+  spec.compile.disk_cache = draws_disk_cache(random, generator, spec.backward);
   for (int count = random.chance(shares.switches) ? random.one_of({1, 1, 2}) : 0; count > 0;
        --count)
-    add_random_switch(random, generator, wish.compile);
-  if (wish.motif != nullptr && !wish.motif->likes.empty() && shares.switches > 0 &&
-      can_use(generator.target, switch_named(wish.motif->likes)) &&
-      random.chance(kLikedSwitchShare))
-    wish.compile.switches.emplace(wish.motif->likes);
-  if (!generator.featured_switch.empty()) wish.compile.switches.emplace(generator.featured_switch);
-  return wish;
+    add_random_switch(random, generator, spec.compile);
+  if (spec.motif != nullptr && !spec.motif->preferred_switch.empty() && shares.switches > 0 &&
+      can_use(generator.target, switch_named(spec.motif->preferred_switch)) &&
+      random.chance(kPreferredSwitchShare))
+    spec.compile.switches.emplace(spec.motif->preferred_switch);
+  if (!generator.featured_switch.empty()) spec.compile.switches.emplace(generator.featured_switch);
+  return spec;
 }
 
-Program build(Random& random, const GeneratorOptions& generator, const Wish& wish) {
-  const Mix mix = random_mix(random, generator, wish.backward);
+Program build(Random& random, const GeneratorOptions& generator, const ProgramSpec& spec) {
+  const SwarmWeights swarm = random_swarm_weights(random, generator, spec.backward);
   Builder builder(
       random, generator,
-      {mix.dtypes, wish.compile, wish.large, generator.target.backend == Backend::aoti});
-  const auto append = [&](std::int64_t count) { append_random_ops(builder, random, mix, count); };
-  if (wish.motif == nullptr) {
-    append(wish.large ? random.between(2, 5) : random.between(4, wish.backward ? 10 : 14));
+      {swarm.dtypes, spec.compile, spec.large, generator.target.backend == Backend::aoti});
+  const auto append = [&](std::int64_t count) { append_random_ops(builder, random, swarm, count); };
+  if (spec.motif == nullptr) {
+    append(spec.large ? random.between(2, 5) : random.between(4, spec.backward ? 10 : 14));
     return builder.finish();
   }
   append(random.one_of({0, 0, 1, 2}));
   try {
-    Fragment fragment(builder, random, [&] { append(1); });
-    wish.motif->write(fragment);
+    MotifWriter writer(builder, random, [&] { append(1); });
+    spec.motif->write(writer);
   } catch (const NoFit&) {
-    // What there is of the motif is a program all the same.
+    // The ops that the motif has appended so far are kept.
   }
   append(random.one_of({0, 0, 1, 2, 4}));
   return builder.finish();
@@ -88,12 +88,12 @@ Program generate_program(std::uint64_t seed, std::uint64_t index,
                          const GeneratorOptions& generator) {
   Random random(seed, index);
   if (!generator.target.subclass.empty()) return generate_shard_program(random, generator);
-  Wish wish;
+  ProgramSpec spec;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
-    if (attempt % kAttemptsPerWish == 0) wish = random_wish(random, generator);
-    std::optional<Program> program = build(random, generator, wish);
+    if (attempt % kAttemptsPerSpec == 0) spec = random_spec(random, generator);
+    std::optional<Program> program = build(random, generator, spec);
     if (program->ops.size() < 2 || program->outputs.empty()) continue;
-    if (wish.backward) program = with_backward(random, *program);
+    if (spec.backward) program = with_backward(random, *program);
     if (!program) continue;
     add_compile_options(random, generator, *program);
     if (!why_cannot_run(generator.target, generator.target.backend, *program)) return *program;

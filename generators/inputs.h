@@ -10,7 +10,7 @@
 
 namespace viewfuzz {
 
-// No tensor has more, unless its program is meant to be large.
+// The most elements of any tensor, except in programs that are meant to be large.
 inline constexpr std::int64_t kMostUsualElements = 2500;
 
 // Mostly small. Sizes include 0, 1, odd lengths and lengths past a vector block.
@@ -24,10 +24,10 @@ struct Placement {
   std::int64_t buffer_elements = 0;
 };
 
-// A place for a tensor in a buffer of its own: dense, or offset, stepped, transposed or expanded.
+// A layout in a buffer of its own: contiguous, offset, stepped, transposed or expanded.
 Placement random_placement(Random& random, DType dtype, const Shape& shape);
 
-// A place for a tensor inside an existing buffer, if it fits.
+// A layout inside an existing buffer, if the tensor fits there.
 std::optional<Layout> random_overlap(Random& random, DType dtype, const Shape& shape,
                                      const Buffer& buffer);
 
@@ -40,7 +40,7 @@ using Fill = std::function<Real(Random&, std::int64_t index)>;
 // A large buffer repeats itself, which keeps programs and repros short.
 Buffer filled_buffer(Random& random, DType dtype, std::int64_t elements, const Fill& fill);
 
-// Whole numbers of two bits or so.
+// Integers from -2 to 3.
 Fill small_numbers(DType dtype);
 
 // Any bytes, so NaNs too.

@@ -8,7 +8,7 @@
 namespace viewfuzz {
 namespace {
 
-constexpr double kBend = 0.04;
+constexpr double kPerturbationChance = 0.04;
 constexpr int kAttemptsAtAFamily = 8;
 
 // What the last op gave, which for a write is its destination.
@@ -36,43 +36,43 @@ std::span<const Motif> motifs() {
       {"sibling views", 1, false, sibling_views},
       {"loss", 1.5, true, loss},
       {"corners", 7, false, corners},
-      {"rewrite bait", 2, false, rewrite_bait},
+      {"graph-pass patterns", 2, false, graph_pass_patterns},
       {"round trip", 0.5, true, round_trip, kRoundCasts},
       {"statistics", 0.8, true, row_and_column_statistics, "mixed-reductions"},
   }};
   return all;
 }
 
-std::optional<Operand> Fragment::append(const Op& op, bool may_be_unchecked) {
+std::optional<Operand> MotifWriter::append(const Op& op, bool may_be_unchecked) {
   if (!draw.try_append([&](Draw& /*draw*/) { return op; }, may_be_unchecked)) return std::nullopt;
   return last_result(draw);
 }
 
-Operand Fragment::bent(const Operand& x) {
+Operand MotifWriter::perturbed(const Operand& x) {
   const std::int64_t dim = draw.dim(x);
-  const Op bend = random.one_of<Op>({{"aten::clone", {x}},
-                                     {"aten::contiguous", {x}},
-                                     {"aten::mul.Tensor", {x, 1}},
-                                     {"aten::flip", {x, Shape{dim}}},
-                                     {"aten::roll", {x, Shape{1}, Shape{dim}}},
-                                     {"aten::slice.Tensor", {x, dim, None{}, None{}, 1}},
-                                     {"aten::add_.Tensor", {x, 1}}});
-  return append(bend).value_or(x);
+  const Op perturbation = random.one_of<Op>({{"aten::clone", {x}},
+                                             {"aten::contiguous", {x}},
+                                             {"aten::mul.Tensor", {x, 1}},
+                                             {"aten::flip", {x, Shape{dim}}},
+                                             {"aten::roll", {x, Shape{1}, Shape{dim}}},
+                                             {"aten::slice.Tensor", {x, dim, None{}, None{}, 1}},
+                                             {"aten::add_.Tensor", {x, 1}}});
+  return append(perturbation).value_or(x);
 }
 
-Operand Fragment::op(const std::string& schema, Args args) {
+Operand MotifWriter::op(const std::string& schema, Args args) {
   const std::optional<Operand> result = append({schema, std::move(args)});
   if (!result) throw NoFit{};
-  if (!interlude_) return *result;
-  if (random.chance(kBend)) interlude_();
+  if (!append_random_op_) return *result;
+  if (random.chance(kPerturbationChance)) append_random_op_();
   const Operand now{*result, draw.layout(*result)};
-  // Motifs count on the shapes that they made.
+  // The random op may have changed the shape in place, and the motif's later steps rely on it.
   if (now.shape != result->shape) throw NoFit{};
-  return random.chance(kBend) ? bent(now) : now;
+  return random.chance(kPerturbationChance) ? perturbed(now) : now;
 }
 
-Operand Fragment::op_on(const Operand& x, const std::function<Op(Draw&)>& propose,
-                        bool may_be_unchecked) {
+Operand MotifWriter::op_on(const Operand& x, const std::function<Op(Draw&)>& propose,
+                           bool may_be_unchecked) {
   const auto focused = [&](Draw& from) {
     draw.focus_on({x, draw.layout(x)});
     return propose(from);
@@ -83,7 +83,7 @@ Operand Fragment::op_on(const Operand& x, const std::function<Op(Draw&)>& propos
   throw NoFit{};
 }
 
-Operand Fragment::any_op(Family family, const Operand& x) {
+Operand MotifWriter::any_op(Family family, const Operand& x) {
   std::vector<double> weights;
   for (const OpInfo& entry : op_table())
     weights.push_back(entry.family == family ? entry.weight : 0);
@@ -95,9 +95,9 @@ Operand Fragment::any_op(Family family, const Operand& x) {
   return op_on(x, propose, false);
 }
 
-Operand Fragment::rare_op(const Operand& x) {
+Operand MotifWriter::uniformly_chosen_op(const Operand& x) {
   std::vector<double> weights;
-  // Ops that are defined in Python are slow to compile.
+  // Ops with a prelude, such as custom ops and Triton kernels, are slow to compile.
   for (const OpInfo& entry : op_table())
     weights.push_back(entry.weight > 0 && entry.prelude.empty() ? 1 : 0);
   const auto propose = [&](Draw& from) {
@@ -108,7 +108,7 @@ Operand Fragment::rare_op(const Operand& x) {
   return op_on(x, propose, random.chance(0.1));
 }
 
-Operand Fragment::empty(DType dtype, const Shape& shape, const Shape& strides) {
+Operand MotifWriter::empty(DType dtype, const Shape& shape, const Shape& strides) {
   const Args args{shape, strides.empty() ? contiguous_layout(dtype, shape).strides : strides,
                   dtype};
   if (const std::optional<Operand> result = append({"aten::empty_strided", args}, true))
@@ -116,13 +116,13 @@ Operand Fragment::empty(DType dtype, const Shape& shape, const Shape& strides) {
   throw NoFit{};
 }
 
-Operand Fragment::input(DType dtype, const Shape& shape, const Fill& fill) {
+Operand MotifWriter::input(DType dtype, const Shape& shape, const Fill& fill) {
   return draw.add_dense_input(dtype, shape, [&](const Shape& own) {
     return filled_buffer(random, dtype, numel(own), fill);
   });
 }
 
-Operand Fragment::scales(DType dtype, const Shape& shape, bool powers_of_two) {
+Operand MotifWriter::scales(DType dtype, const Shape& shape, bool powers_of_two) {
   return input(dtype, shape, [=](Random& from, std::int64_t /*index*/) {
     return std::ldexp(powers_of_two ? 1 : from.one_of({1.0L, 1.25L, 1.5L}),
                       static_cast<int>(from.between(-3, 1)));

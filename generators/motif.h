@@ -1,34 +1,36 @@
-// Motifs: fragments of real code, and orders of reads and writes that chance seldom gives. They
-// have random parameters, and are spliced into random programs. Each is a function under motifs/.
+// A motif is a template for several ops: a piece of real model code, or an order of reads and
+// writes that random ops seldom form. It has random parameters, and random ops come before and
+// after it. Each is a function under motifs/.
 #pragma once
 
 #include "generators/builder.h"
 
 namespace viewfuzz {
 
-// What a motif writes with. Any step may throw NoFit, which ends the motif and keeps what it has.
-class Fragment {
+// Appends a motif's ops and inputs. Any step may throw NoFit, which ends the motif and keeps the
+// ops so far.
+class MotifWriter {
  public:
-  // `interlude` appends one random op.
-  Fragment(Builder& builder, Random& random, std::function<void()> interlude)
-      : draw(builder), random(random), interlude_(std::move(interlude)) {}
+  // Without `append_random_op`, the motif is never perturbed.
+  MotifWriter(Builder& builder, Random& random, std::function<void()> append_random_op)
+      : draw(builder), random(random), append_random_op_(std::move(append_random_op)) {}
 
-  // Appends an op. Now and then the motif is bent here: a random op follows, or the result is
-  // passed through something that keeps its shape.
+  // Appends an op. Now and then it is perturbed: a random op follows, or the result goes through an
+  // op that keeps its shape, such as clone or flip.
   Operand op(const std::string& schema, Args args);
 
   // Appends any op of a family that takes `x` as its first tensor. Of the copies, half are no-ops.
   Operand any_op(Family family, const Operand& x);
 
   // The same for all families, with each op as likely as any other.
-  Operand rare_op(const Operand& x);
+  Operand uniformly_chosen_op(const Operand& x);
 
-  // Fresh memory with these strides, or dense.
+  // torch.empty_strided, with contiguous strides if none are given.
   Operand empty(DType dtype, const Shape& shape, const Shape& strides = {});
 
   Operand input(DType dtype, const Shape& shape, const Fill& fill);
 
-  // Powers of two, or numbers with another bit or two.
+  // An input of powers of two, or of those times 1, 1.25 or 1.5.
   Operand scales(DType dtype, const Shape& shape, bool powers_of_two = false);
 
   DType float_dtype() {
@@ -50,43 +52,43 @@ class Fragment {
 
  private:
   std::optional<Operand> append(const Op& op, bool may_be_unchecked = false);
-  Operand bent(const Operand& x);
+  Operand perturbed(const Operand& x);
   Operand op_on(const Operand& x, const std::function<Op(Draw&)>& propose, bool may_be_unchecked);
 
-  std::function<void()> interlude_;
+  std::function<void()> append_random_op_;
 };
 
 struct Motif {
   std::string_view name;
   double weight;
   bool differentiable;
-  void (*write)(Fragment&);
-  std::string_view likes;  // a switch without which it seldom meets the code that it aims at
+  void (*write)(MotifWriter&);
+  std::string_view preferred_switch;  // usually turned on, to reach the code under test
 };
 
 std::span<const Motif> motifs();
 
-void packed_weight(Fragment& f);
-void rowwise(Fragment& f);
-void int8_matmul(Fragment& f);
-void dequantizing_matmul(Fragment& f);
-void float8_blocks(Fragment& f);
-void float8_matmul(Fragment& f);
-void rotary(Fragment& f);
-void cache_update(Fragment& f);
-void padded_buffer(Fragment& f);
-void late_write(Fragment& f);
-void self_assignment(Fragment& f);
-void sibling_views(Fragment& f);
-void loss(Fragment& f);
-void corners(Fragment& f);
-void rewrite_bait(Fragment& f);
-void round_trip(Fragment& f);
-void row_and_column_statistics(Fragment& f);
+void packed_weight(MotifWriter& m);
+void rowwise(MotifWriter& m);
+void int8_matmul(MotifWriter& m);
+void dequantizing_matmul(MotifWriter& m);
+void float8_blocks(MotifWriter& m);
+void float8_matmul(MotifWriter& m);
+void rotary(MotifWriter& m);
+void cache_update(MotifWriter& m);
+void padded_buffer(MotifWriter& m);
+void late_write(MotifWriter& m);
+void self_assignment(MotifWriter& m);
+void sibling_views(MotifWriter& m);
+void loss(MotifWriter& m);
+void corners(MotifWriter& m);
+void graph_pass_patterns(MotifWriter& m);
+void round_trip(MotifWriter& m);
+void row_and_column_statistics(MotifWriter& m);
 
 // The three ways to unpack rows that end in a float32 scale and offset.
 enum class Unpacking : std::uint8_t { op, bitcast, shifts };
-Operand unpack_rows(Fragment& f, const Operand& rows, Unpacking way);
-Operand random_rows(Fragment& f);
+Operand unpack_rows(MotifWriter& m, const Operand& rows, Unpacking way);
+Operand random_rows(MotifWriter& m);
 
 }  // namespace viewfuzz

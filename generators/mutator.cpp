@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "generators/arguments.h"
 #include "generators/compile_options.h"
-#include "generators/mix.h"
 #include "generators/rebuilder.h"
+#include "generators/swarm.h"
 #include "generators/variations.h"
 #include "ops/abilities.h"
 
@@ -19,23 +19,25 @@ constexpr std::int64_t kLargeElements = 10000;
 constexpr std::size_t kMostSwitches = 4;
 constexpr double kToggleOptionalArgument = 0.15;
 
-// Much of the compiler is reached only by several ways at once, which chance seldom gives.
-constexpr double kKeepAWay = 0.8;
-constexpr double kBoost = 3;
+// Much of the compiler is reached only by several compile options at once. So a child mostly
+// inherits its parents' options, and gains switches more often than a generated program.
+constexpr double kInheritChance = 0.8;
+constexpr double kSwitchBoost = 3;
 
 enum class Edit : std::uint8_t { none, insert, replace, drop, rewire };
 
-// The parents' ways to compile, and some more. The dear modes are not handed down.
-struct Inheritance {
+// The parents' compile options, and perhaps more. max-autotune and CUDA graphs are slow, and are
+// not inherited.
+struct InheritedOptions {
   Compile compile;
   bool backward = false;
 
-  Inheritance(Random& random, const GeneratorOptions& generator,
-              std::initializer_list<const Program*> parents) {
+  InheritedOptions(Random& random, const GeneratorOptions& generator,
+                   std::initializer_list<const Program*> parents) {
     const Shares& shares = generator.profile.shares;
     const auto has = [&](double share, const auto& is_in) {
       const bool is_inherited =
-          std::any_of(parents.begin(), parents.end(), is_in) && random.chance(kKeepAWay);
+          std::any_of(parents.begin(), parents.end(), is_in) && random.chance(kInheritChance);
       return share > 0 && generator.target.backend != Backend::aoti &&
              (is_inherited || random.chance(share));
     };
@@ -49,11 +51,12 @@ struct Inheritance {
       for (const std::string& name : parent->compile.switches) {
         const Switch& entry = switch_named(name);
         if (shares.switches > 0 && !entry.is_mode && can_use(generator.target, entry) &&
-            compile.switches.size() < kMostSwitches && random.chance(kKeepAWay))
+            compile.switches.size() < kMostSwitches && random.chance(kInheritChance))
           compile.switches.insert(name);
       }
     }
-    if (random.chance(kBoost * shares.switches)) add_random_switch(random, generator, compile);
+    if (random.chance(kSwitchBoost * shares.switches))
+      add_random_switch(random, generator, compile);
   }
 };
 
@@ -63,24 +66,24 @@ bool has_large_input(const Program& program) {
                      [](const Input& input) { return numel(input.layout.shape) > kLargeElements; });
 }
 
-using Write = std::function<void(Builder&, const Mix&)>;
+using Write = std::function<void(Builder&, const SwarmWeights&)>;
 
 std::optional<Program> child_of(Random& random, const GeneratorOptions& generator,
                                 std::initializer_list<const Program*> parents, const Write& write) {
-  const Inheritance ways(random, generator, parents);
+  const InheritedOptions inherited(random, generator, parents);
   const Program& parent = **parents.begin();
   for (int attempt = 0; attempt < kAttemptsPerChild; ++attempt) {
-    const Mix mix = random_mix(random, generator, ways.backward);
+    const SwarmWeights swarm = random_swarm_weights(random, generator, inherited.backward);
     Builder builder(random, generator,
-                    {mix.dtypes, ways.compile, false, generator.target.backend == Backend::aoti,
-                     has_large_input(parent)});
+                    {swarm.dtypes, inherited.compile, false,
+                     generator.target.backend == Backend::aoti, has_large_input(parent)});
     try {
-      write(builder, mix);
+      write(builder, swarm);
       std::optional<Program> child = builder.finish();
       if (child->ops.size() < 2 || child->outputs.empty() ||
           (child->ops == parent.ops && child->calls == parent.calls))
         continue;
-      if (ways.backward) child = with_backward(random, *child);
+      if (inherited.backward) child = with_backward(random, *child);
       if (!child || !is_mostly_checked(expect_generated(*child))) continue;
       add_compile_options(random, generator, *child);
       if (!why_cannot_run(generator.target, generator.target.backend, *child)) return child;
@@ -112,7 +115,7 @@ void edit_inputs(Random& random, Builder& builder, Rebuilder& rebuilder, const C
 
 std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
                               const Program& parent) {
-  return child_of(random, generator, {&parent}, [&](Builder& builder, const Mix& mix) {
+  return child_of(random, generator, {&parent}, [&](Builder& builder, const SwarmWeights& swarm) {
     Rebuilder rebuilder(builder, random, parent);
     rebuilder.keep_inputs();
     edit_inputs(random, builder, rebuilder, parent.calls.front());
@@ -129,33 +132,34 @@ std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
         rebuilder.append(i, edits[i] == Edit::rewire);
       if (edits[i] != Edit::insert && edits[i] != Edit::replace) continue;
       const std::size_t before = builder.ops().size();
-      append_random_ops(builder, random, mix, random.one_of({1, 1, 2}));
-      // What is put in is spliced into the chain where it fits.
+      append_random_ops(builder, random, swarm, random.one_of({1, 1, 2}));
+      // Later ops read the inserted op's result, if it has the shape of the value that they read.
       if (builder.ops().size() == before || writes(builder.ops().back())) continue;
       const Ref last = op_ref(builder.ops().size() - 1);
       if (builder.layout(last).shape == rebuilder.layout(op_ref(i)).shape)
         rebuilder.redirect(i, last);
     }
     if (std::ssize(builder.ops()) < kMostOps)
-      append_random_ops(builder, random, mix, random.between(0, 2));
+      append_random_ops(builder, random, swarm, random.between(0, 2));
   });
 }
 
 std::optional<Program> cross_over(Random& random, const GeneratorOptions& generator,
                                   const Program& first, const Program& second) {
-  return child_of(random, generator, {&first, &second}, [&](Builder& builder, const Mix& /*mix*/) {
-    Rebuilder head(builder, random, first);
-    head.keep_inputs();
-    const std::int64_t end = random.between(1, std::min(std::ssize(first.ops), kMostOps / 2));
-    for (std::int64_t i = 0; i < end; ++i) head.append(i);
+  return child_of(
+      random, generator, {&first, &second}, [&](Builder& builder, const SwarmWeights& /*swarm*/) {
+        Rebuilder head(builder, random, first);
+        head.keep_inputs();
+        const std::int64_t end = random.between(1, std::min(std::ssize(first.ops), kMostOps / 2));
+        for (std::int64_t i = 0; i < end; ++i) head.append(i);
 
-    Rebuilder tail(builder, random, second);
-    tail.keep_inputs();
-    const std::int64_t count = std::ssize(second.ops);
-    const std::int64_t start = random.between(0, count / 2);
-    for (std::int64_t i = start; i < count && std::ssize(builder.ops()) < kMostOps; ++i)
-      tail.append(i, i == start);
-  });
+        Rebuilder tail(builder, random, second);
+        tail.keep_inputs();
+        const std::int64_t count = std::ssize(second.ops);
+        const std::int64_t start = random.between(0, count / 2);
+        for (std::int64_t i = start; i < count && std::ssize(builder.ops()) < kMostOps; ++i)
+          tail.append(i, i == start);
+      });
 }
 
 }  // namespace viewfuzz

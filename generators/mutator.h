@@ -1,5 +1,5 @@
-// Programs that resemble others. Each is valid, mostly checked and within the aim, as a generated
-// one is, and each function returns nothing if it finds none.
+// Mutation and crossover of corpus programs. Like a generated program, each result is valid, mostly
+// checked, and keeps to the profile and filters. Both functions return nothing if they fail.
 #pragma once
 
 #include <optional>
@@ -9,8 +9,9 @@
 
 namespace viewfuzz {
 
-// A few edits to a valid program: ops are put in, replaced, dropped or given other operands; inputs
-// get another dtype, size or layout; or it is compiled in further ways.
+// A few edits to a valid program: ops are inserted, replaced, dropped or given other operands;
+// optional arguments are set or cleared; inputs get another dtype, size or layout; or compile
+// options are added.
 std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
                               const Program& parent);
 

@@ -5,7 +5,7 @@
 
 namespace viewfuzz {
 
-// `* 1`, `+ 0`, a full slice, a cast to the same dtype, a cat of one tensor, and their kin.
+// `* 1`, `+ 0`, a full slice, a cast to the same dtype, a cat of one tensor, and so on.
 Op propose_no_op(Draw& draw);
 
 }  // namespace viewfuzz

@@ -25,14 +25,15 @@ struct GeneratorOptions {
   Filter dtypes;
   Environment target = assumed_target("cpu");
 
-  // What a search would like one program to have. Neither is part of the name.
+  // An op and a switch that the search wants in the next program. name() leaves both out.
   const OpInfo* featured_op = nullptr;
   std::string_view featured_switch;
 
   bool allows(const OpInfo& op) const;
   bool allows(DType dtype) const;
 
-  // Equal for aims that may share a corpus: "default", or "bitcast ops=view,add_".
+  // The profile and filters, as in "default" or "bitcast ops=view,add_". Campaigns with equal names
+  // may share a corpus.
   std::string name() const;
 
   // A recent torch on this device, for generating without a worker to ask.

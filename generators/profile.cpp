@@ -6,10 +6,10 @@ namespace viewfuzz {
 namespace {
 
 // The weights: bitcast, complex, view, write, arithmetic, copy, index, product.
-constexpr std::array<double, kFamilies> kEven{1.3, 2.0, 2.6, 2.0, 3.6, 0.8, 0.7, 0.25};
+constexpr std::array<double, kFamilies> kDefaultWeights{1.3, 2.0, 2.6, 2.0, 3.6, 0.8, 0.7, 0.25};
 
 // Static shapes, the default mode and no backward pass.
-Shares plain(Shares shares) {
+Shares forward_only(Shares shares) {
   return {shares.complex, shares.storage_only, shares.motif, shares.large, 0, 0, 0, 0, 0, 0, 0, 0};
 }
 
@@ -17,8 +17,8 @@ Shares plain(Shares shares) {
 
 std::span<const Profile> profiles() {
   static const std::vector<Profile> all{
-      {"default", kEven},
-      {"forward", kEven, plain({})},
+      {"default", kDefaultWeights},
+      {"forward", kDefaultWeights, forward_only({})},
       {"bitcast",
        {5.0, 1.0, 2.0, 2.0, 2.5, 0.5, 0.3, 0.1},
        {.complex = 0.1, .storage_only = 0.25, .backward = 0},
@@ -26,11 +26,11 @@ std::span<const Profile> profiles() {
       {"complex", {0.7, 4.0, 2.0, 1.5, 2.5, 0.5, 0.3, 0.1}, {.complex = 1}, {"rotary"}},
       {"alias",
        {1.0, 1.0, 4.0, 3.5, 1.5, 2.5, 1.5, 0.1},
-       {.complex = 0.15, .sequence = 0.25},
+       {.complex = 0.15, .changing_inputs = 0.25},
        {"cache update", "padded buffer", "late write", "self-assignment", "sibling views"}},
       {"arithmetic",
        {0.3, 0.5, 1.0, 0.7, 8.0, 0.2, 0.4, 0.6},
-       plain({.complex = 0.1, .motif = 0.2}),
+       forward_only({.complex = 0.1, .motif = 0.2}),
        {"corners", "packed weight", "float8 blocks"}},
       {"quant",
        {2.5, 0.0, 2.0, 1.5, 3.0, 0.5, 0.3, 0.3},
@@ -41,10 +41,12 @@ std::span<const Profile> profiles() {
        {0.5, 0.3, 2.0, 1.0, 3.0, 0.5, 0.3, 4.0},
        {.complex = 0.05, .motif = 0.7, .max_autotune = 0.6},
        {"int8 matmul", "dequantizing matmul", "float8 matmul", "rotary"}},
-      {"backward", kEven, {.backward = 1}},
-      {"dynamic", kEven, {.dynamic = 1}},
-      {"large", kEven, {.motif = 0, .large = 1}},
-      {"cache", kEven, {.backward = 0, .sequence = 0.6, .cuda_graphs = 0, .disk_cache = 1}},
+      {"backward", kDefaultWeights, {.backward = 1}},
+      {"dynamic", kDefaultWeights, {.dynamic = 1}},
+      {"large", kDefaultWeights, {.motif = 0, .large = 1}},
+      {"cache",
+       kDefaultWeights,
+       {.backward = 0, .changing_inputs = 0.6, .cuda_graphs = 0, .disk_cache = 1}},
   };
   return all;
 }

@@ -1,4 +1,4 @@
-// Profiles aim a campaign by weighing op families, motifs and ways to compile.
+// A profile focuses a campaign, by the weights of op families, motifs and compile options.
 #pragma once
 
 #include <array>
@@ -9,7 +9,7 @@
 
 namespace viewfuzz {
 
-// Each is the share of the programs that get it. The defaults are low where compiling is dear.
+// The share of programs that get each feature. The defaults are low for those that compile slowly.
 struct Shares {
   double complex = 0.25;      // complex dtypes
   double storage_only = 0.1;  // float8 and the wide unsigned dtypes
@@ -17,7 +17,7 @@ struct Shares {
   double large = 0.012;  // tensors that split a reduction or span many GPU blocks
   double backward = 0.13;
   double dynamic = 0.08;
-  double sequence = 0.06;  // a call with other aliasing, strides, offsets or requires_grad
+  double changing_inputs = 0.06;  // a call with other aliasing, layouts or requires_grad
   double graph_break = 0.04;
   double switches = 0.1;
   double cuda_graphs = 0.02;

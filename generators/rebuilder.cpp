@@ -7,9 +7,9 @@
 namespace viewfuzz {
 namespace {
 
-// The first may take any value of the right rank, the second one of the right shape, and the last
-// takes new inputs.
-constexpr int kStandInAttempts = 3;
+// To replace an operand, the first attempt takes any value of the same rank, the second one of the
+// same shape, and the last a new input.
+constexpr int kReplacementAttempts = 3;
 
 template <typename Key>
 Key mapped(const std::map<Key, Key>& map, Key key) {
@@ -51,7 +51,7 @@ void Rebuilder::resize(std::int64_t from, std::int64_t to) {
   });
 }
 
-Ref Rebuilder::stand_in(Ref missing, int attempt) {
+Ref Rebuilder::replacement(Ref missing, int attempt) {
   const DType dtype = mapped(dtypes_, layout(missing).dtype);
   Shape shape = layout(missing).shape;
   for (std::int64_t& size : shape) size = mapped(sizes_, size);
@@ -61,7 +61,7 @@ Ref Rebuilder::stand_in(Ref missing, int attempt) {
     return attempt == 0 ? other.shape.size() == shape.size() : other.shape == shape;
   };
   const bool is_redrawn = is_input(missing) && !names_.contains(missing);
-  if (!is_redrawn && attempt + 1 < kStandInAttempts) {
+  if (!is_redrawn && attempt + 1 < kReplacementAttempts) {
     if (const std::optional<Operand> value = builder_.existing(fits)) return *value;
   }
   // An index or a divisor is seldom valid by chance.
@@ -80,31 +80,31 @@ void Rebuilder::map_dtypes_and_sizes(Op& op) const {
 }
 
 bool Rebuilder::append(std::size_t op, bool rewires) {
-  for (int attempt = 0; attempt < kStandInAttempts; ++attempt) {
-    std::map<Ref, Ref> stand_ins;
+  for (int attempt = 0; attempt < kReplacementAttempts; ++attempt) {
+    std::map<Ref, Ref> replacements;
     const bool stays = builder_.try_repeat([&](Draw& /*draw*/) {
       Op copy = source_.ops[op];
       copy.graph_break = false;
       copy.twin.reset();
-      if (attempt + 1 < kStandInAttempts) map_dtypes_and_sizes(copy);
+      if (attempt + 1 < kReplacementAttempts) map_dtypes_and_sizes(copy);
       const std::vector<Ref*> operands = uses(copy);
       const Ref* rewired = rewires && !operands.empty()
                                ? operands[random_.between(0, std::ssize(operands) - 1)]
                                : nullptr;
       for (Ref* use : operands) {
         if (use == rewired) {
-          *use = stand_in(*use, attempt);
+          *use = replacement(*use, attempt);
           continue;
         }
-        if (!names_.contains(*use) && !stand_ins.contains(*use))
-          stand_ins[*use] = stand_in(*use, attempt);
-        *use = names_.contains(*use) ? names_[*use] : stand_ins[*use];
+        if (!names_.contains(*use) && !replacements.contains(*use))
+          replacements[*use] = replacement(*use, attempt);
+        *use = names_.contains(*use) ? names_[*use] : replacements[*use];
       }
       if (attempt == 0 && toggled_.contains(op)) toggle_an_optional_argument(builder_, copy);
       return copy;
     });
     if (!stays) continue;
-    names_.merge(stand_ins);
+    names_.merge(replacements);
     names_[op_ref(op)] = op_ref(builder_.ops().size() - 1);
     return true;
   }

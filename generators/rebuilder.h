@@ -1,5 +1,5 @@
-// Builds another program's ops again, one at a time and with edits, so that what comes of them is
-// as valid as a generated program.
+// Replays another program's ops through a Builder, one at a time and with edits, so that the result
+// is validated like a generated program.
 #pragma once
 
 #include <set>
@@ -17,7 +17,7 @@ class Rebuilder {
   void keep_inputs();
   void redraw_input(std::size_t index) { names_.erase(input_ref(index)); }
 
-  // For values that are drawn anew.
+  // Changes one dtype or size throughout: in inputs, which are drawn anew, and in arguments.
   void retype(DType from, DType to);
   void resize(std::int64_t from, std::int64_t to);
 
@@ -27,14 +27,14 @@ class Rebuilder {
   // Later uses of an op's result go to this value.
   void redirect(std::size_t op, Ref to) { names_[op_ref(op)] = to; }
 
-  // Appends the op if it can be. An operand that is missing, or picked when `rewires`, is replaced
-  // by a value that the builder has, or else by a new input.
+  // Appends the source's op, and returns whether the builder accepted it. An operand whose op was
+  // dropped is replaced by an existing value or a new input. With `rewires`, one more is.
   bool append(std::size_t op, bool rewires = false);
 
   const Layout& layout(Ref ref) const { return layouts_.at(ref); }
 
  private:
-  Ref stand_in(Ref missing, int attempt);
+  Ref replacement(Ref missing, int attempt);
   void map_dtypes_and_sizes(Op& op) const;
 
   Builder& builder_;

@@ -28,7 +28,7 @@ Buffer weight_data(Random& random, DType dtype, const Shape& shape) {
   return repeated(rows, numel(shape));
 }
 
-// One weight is picked for each output, so that no long sum blurs the result.
+// One-hot rows, so that each output of linear() is a single weight and has no summation error.
 Buffer selector_data(Random& random, DType dtype, const Shape& shape) {
   const std::int64_t hot = random.between(0, shape[1] - 1);
   return filled_buffer(random, dtype, numel(shape), [&](Random& /*from*/, std::int64_t index) {
@@ -36,9 +36,11 @@ Buffer selector_data(Random& random, DType dtype, const Shape& shape) {
   });
 }
 
-class Writer {
+class ShardProgramWriter {
  public:
-  Writer(Random& random, DType dtype) : random_(random), dtype_(dtype) { program.calls.resize(2); }
+  ShardProgramWriter(Random& random, DType dtype) : random_(random), dtype_(dtype) {
+    program.calls.resize(2);
+  }
 
   Ref input(const Shape& shape, bool quantized) {
     for (Call& call : program.calls) {
@@ -87,10 +89,10 @@ Program generate_shard_program(Random& random, const GeneratorOptions& generator
                           ? DType::float16
                           : DType::bfloat16;
   const Shape whole{kRowTile * random.between(1, 3), kColumnTile * random.between(1, 2)};
-  Writer writer(random, dtype);
+  ShardProgramWriter writer(random, dtype);
 
   Shape shape = whole;
-  std::vector<Writer::Cut> cuts;
+  std::vector<ShardProgramWriter::Cut> cuts;
   for (int count = has_views ? random.one_of({0, 1, 1, 1, 1, 2}) : 0; count > 0; --count) {
     const std::int64_t dim = random.between(0, 1);
     const std::int64_t tile = dim == 0 ? kRowTile : kColumnTile;

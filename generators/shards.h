@@ -1,4 +1,5 @@
-// Programs for --subclass: what loading and using the shards of a quantized weight does to it.
+// Programs for --subclass. They slice, copy and use shards of a quantized weight, as a
+// tensor-parallel loader does.
 #pragma once
 
 #include "generators/options.h"

@@ -12,8 +12,8 @@ namespace {
 constexpr int kAttempts = 4;
 constexpr double kLeastCheckedShare = 0.8;
 
-// A gradient of zeros would pass most faults by.
-bool has_telling_gradient(const Expectation& expectation) {
+// A gradient that is all zeros would hide most bugs.
+bool has_nonzero_checked_gradient(const Expectation& expectation) {
   Coverage coverage;
   bool nonzero = false;
   for (const ExpectedTensor& gradient : expectation.front().gradients) {
@@ -25,9 +25,9 @@ bool has_telling_gradient(const Expectation& expectation) {
   return nonzero && coverage.fraction() >= kLeastCheckedShare;
 }
 
-std::optional<Program> first_good(const Program& program,
-                                  const std::function<void(Program&)>& change,
-                                  bool (*is_good)(const Expectation&)) {
+std::optional<Program> first_accepted_change(const Program& program,
+                                             const std::function<void(Program&)>& change,
+                                             bool (*is_good)(const Expectation&)) {
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     Program changed = program;
     change(changed);
@@ -40,7 +40,7 @@ std::optional<Program> first_good(const Program& program,
   return std::nullopt;
 }
 
-// The same elements, in another place.
+// Gives an input another layout and buffer, with the same elements.
 void move_input(Random& random, Call& call, std::size_t index) {
   Input& input = call.inputs[index];
   const DType dtype = input.layout.dtype;
@@ -69,7 +69,7 @@ void overlap_inputs(Random& random, Call& call, std::size_t moved, std::size_t h
   buffer = repeated(buffer, std::max(numel(buffer), extent(input.layout)));
 }
 
-Arg another(Random& random, const Arg& arg) {
+Arg nearby_constant(Random& random, const Arg& arg) {
   if (const auto* number = std::get_if<std::int64_t>(&arg)) {
     return random.chance(0.15) ? Arg{static_cast<double>(*number)}
                                : Arg{*number + random.one_of({-1, 1})};
@@ -98,10 +98,10 @@ std::optional<Program> with_backward(Random& random, const Program& program) {
       for (Call& call : changed.calls) call.inputs[i].requires_grad = true;
     }
   };
-  return first_good(program, change, has_telling_gradient);
+  return first_accepted_change(program, change, has_nonzero_checked_gradient);
 }
 
-std::optional<Program> with_odd_call(Random& random, const Program& program) {
+std::optional<Program> with_changed_input_call(Random& random, const Program& program) {
   const std::int64_t last = std::ssize(program.calls.front().inputs) - 1;
   if (last < 0) return std::nullopt;
   const auto change = [&](Program& changed) {
@@ -118,7 +118,7 @@ std::optional<Program> with_odd_call(Random& random, const Program& program) {
     if (call == changed.calls.back()) return;
     changed.calls.insert(random.chance(0.7) ? changed.calls.end() : changed.calls.begin(), call);
   };
-  return first_good(program, change, is_mostly_checked);
+  return first_accepted_change(program, change, is_mostly_checked);
 }
 
 std::optional<Program> with_twin(Random& random, const Program& program) {
@@ -126,13 +126,13 @@ std::optional<Program> with_twin(Random& random, const Program& program) {
     for (int attempt = 0; attempt < 4 * kAttempts; ++attempt) {
       Op& op = changed.ops[random.between(0, std::ssize(changed.ops) - 1)];
       const auto position = static_cast<std::size_t>(random.between(0, std::ssize(op.args) - 1));
-      const Arg arg = another(random, op.args[position]);
+      const Arg arg = nearby_constant(random, op.args[position]);
       if (arg == op.args[position]) continue;
       op.twin = {position, arg};
       return;
     }
   };
-  return first_good(program, change, is_mostly_checked);
+  return first_accepted_change(program, change, is_mostly_checked);
 }
 
 }  // namespace viewfuzz

@@ -16,9 +16,10 @@ std::optional<Program> with_backward(Random& random, const Program& program);
 
 // One more call, before or after the others, whose inputs have other aliasing, strides, offsets or
 // requires_grad.
-std::optional<Program> with_odd_call(Random& random, const Program& program);
+std::optional<Program> with_changed_input_call(Random& random, const Program& program);
 
-// A twin that differs in one constant, and is compiled into the disk cache first.
+// Adds a twin: a copy that differs in one constant and is compiled first, so that a disk cache
+// whose key misses the constant returns the wrong code.
 std::optional<Program> with_twin(Random& random, const Program& program);
 
 }  // namespace viewfuzz

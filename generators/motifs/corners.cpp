@@ -1,6 +1,5 @@
-// Single ops at the corners of their domains. A fault there needs one op, one dtype and one odd
-// size or value at once, so rare ops get the same chance as common ones, and a program tries
-// several.
+// Single ops on edge cases: empty and 0-dim tensors, signed zeros, and the limits of a dtype. Such
+// a bug needs one particular op, so all ops are equally likely here, and a program tries several.
 #include <cmath>
 
 #include "generators/motif.h"
@@ -32,36 +31,36 @@ Fill extreme_numbers(Random& random, DType dtype) {
   };
 }
 
-// Two inputs of one shape. A binary op mostly takes the second as the first one's partner.
-Operand corner_inputs(Fragment& f) {
-  const DType dtype = f.draw.dtype(is_any);
-  const DType other = f.random.chance(0.6) ? dtype : f.draw.dtype(is_any);
-  const double draw = f.random.fraction();
-  if (draw < 0.35) return f.draw.add_random_input(dtype, degenerate_shape(f.random));
-  const Shape shape = f.random.one_of<Shape>({{24}, {70}, {3, 8, 32}, {9, 17}});
+// Two inputs of one shape, so that a binary op on the one that is returned mostly takes the other.
+Operand corner_inputs(MotifWriter& m) {
+  const DType dtype = m.draw.dtype(is_any);
+  const DType other = m.random.chance(0.6) ? dtype : m.draw.dtype(is_any);
+  const double draw = m.random.fraction();
+  if (draw < 0.35) return m.draw.add_random_input(dtype, degenerate_shape(m.random));
+  const Shape shape = m.random.one_of<Shape>({{24}, {70}, {3, 8, 32}, {9, 17}});
   if (draw < 0.5 && is_float(dtype) && !is_float8(dtype)) {
     // Each quotient is a whole number.
     const auto divisor = [](std::int64_t index) { return static_cast<Real>(index % 61 + 1); };
-    f.input(dtype, shape, [=](Random& /*from*/, std::int64_t index) { return divisor(index); });
-    return f.input(dtype, shape, [=](Random& from, std::int64_t index) {
+    m.input(dtype, shape, [=](Random& /*from*/, std::int64_t index) { return divisor(index); });
+    return m.input(dtype, shape, [=](Random& from, std::int64_t index) {
       return divisor(index) *
              static_cast<Real>(from.between(1, info(dtype).precision > 11 ? 60 : 4));
     });
   }
-  f.input(other, shape, extreme_numbers(f.random, other));
-  return f.input(dtype, shape, extreme_numbers(f.random, dtype));
+  m.input(other, shape, extreme_numbers(m.random, other));
+  return m.input(dtype, shape, extreme_numbers(m.random, dtype));
 }
 
 }  // namespace
 
-void corners(Fragment& f) {
-  const Operand x = corner_inputs(f);
+void corners(MotifWriter& m) {
+  const Operand x = corner_inputs(m);
   for (int count = 0; count < kOpsAtACorner; ++count) {
     // A compiler treats an input, a temporary and a no-op's result differently.
     const Operand source =
-        f.random.chance(0.3) ? f.any_op(f.random.one_of({Family::copy, Family::arithmetic}), x) : x;
-    const Operand result = f.rare_op(source);
-    if (f.random.chance(0.15)) f.any_op(Family::arithmetic, result);
+        m.random.chance(0.3) ? m.any_op(m.random.one_of({Family::copy, Family::arithmetic}), x) : x;
+    const Operand result = m.uniformly_chosen_op(source);
+    if (m.random.chance(0.15)) m.any_op(Family::arithmetic, result);
   }
 }
 

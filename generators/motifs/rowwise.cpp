@@ -4,29 +4,30 @@
 namespace viewfuzz {
 namespace {
 
-Operand by_shifts(Fragment& f, const Operand& bytes) {
-  const Operand words = f.cast(bytes, DType::int32);
-  const char* combine = f.random.chance(0.7) ? "aten::bitwise_or.Tensor" : "aten::add.Tensor";
-  Operand word = f.op("aten::select.int", {words, 1, 0});
+Operand by_shifts(MotifWriter& m, const Operand& bytes) {
+  const Operand words = m.cast(bytes, DType::int32);
+  const char* combine = m.random.chance(0.7) ? "aten::bitwise_or.Tensor" : "aten::add.Tensor";
+  Operand word = m.op("aten::select.int", {words, 1, 0});
   for (int byte = 1; byte < 4; ++byte) {
-    const Operand part = f.op("aten::select.int", {words, 1, byte});
-    word = f.op(combine, {word, f.op("aten::bitwise_left_shift.Tensor_Scalar", {part, 8 * byte})});
+    const Operand part = m.op("aten::select.int", {words, 1, byte});
+    word = m.op(combine, {word, m.op("aten::bitwise_left_shift.Tensor_Scalar", {part, 8 * byte})});
   }
-  return f.op("aten::unsqueeze", {f.op("aten::view.dtype", {word, DType::float32}), 1});
+  return m.op("aten::unsqueeze", {m.op("aten::view.dtype", {word, DType::float32}), 1});
 }
 
 // The bytes can be viewed where they lie only if rows are whole words long.
-Operand by_bitcast(Fragment& f, const Operand& bytes) {
+Operand by_bitcast(MotifWriter& m, const Operand& bytes) {
   const bool aligned = bytes.offset % 4 == 0 && bytes.strides[0] % 4 == 0;
-  return f.op("aten::view.dtype", {aligned ? bytes : f.op("aten::clone", {bytes}), DType::float32});
+  return m.op("aten::view.dtype", {aligned ? bytes : m.op("aten::clone", {bytes}), DType::float32});
 }
 
 }  // namespace
 
-Operand random_rows(Fragment& f) {
-  const std::int64_t length = f.random.one_of({1, 3, 4, 8, 17, 32}) + 8;
-  // Any bits will do for a number, but for the byte with its exponent.
-  return f.input(DType::uint8, {f.random.between(2, 6), length},
+Operand random_rows(MotifWriter& m) {
+  const std::int64_t length = m.random.one_of({1, 3, 4, 8, 17, 32}) + 8;
+  // The scale and offset have random bytes, except for the top one, which keeps them finite and
+  // moderate.
+  return m.input(DType::uint8, {m.random.between(2, 6), length},
                  [=](Random& random, std::int64_t index) {
                    const std::int64_t from_end = length - 1 - index % length;
                    return static_cast<Real>(from_end == 0 || from_end == 4
@@ -35,24 +36,24 @@ Operand random_rows(Fragment& f) {
                  });
 }
 
-Operand unpack_rows(Fragment& f, const Operand& rows, Unpacking way) {
-  if (way == Unpacking::op) return f.op("quantized::embedding_bag_byte_unpack", {rows});
+Operand unpack_rows(MotifWriter& m, const Operand& rows, Unpacking way) {
+  if (way == Unpacking::op) return m.op("quantized::embedding_bag_byte_unpack", {rows});
   const auto number = way == Unpacking::shifts ? by_shifts : by_bitcast;
-  const Operand scale = number(f, f.slice(rows, 1, -8, -4));
-  const Operand offset = number(f, f.slice(rows, 1, -4, None{}));
-  const Operand data = f.cast(f.slice(rows, 1, None{}, -8), DType::float32);
-  return f.op("aten::add.Tensor", {f.op("aten::mul.Tensor", {data, scale}), offset});
+  const Operand scale = number(m, m.slice(rows, 1, -8, -4));
+  const Operand offset = number(m, m.slice(rows, 1, -4, None{}));
+  const Operand data = m.cast(m.slice(rows, 1, None{}, -8), DType::float32);
+  return m.op("aten::add.Tensor", {m.op("aten::mul.Tensor", {data, scale}), offset});
 }
 
-void rowwise(Fragment& f) {
-  const bool has_op = f.draw.can("byte_unpack") && f.random.chance(0.25);
+void rowwise(MotifWriter& m) {
+  const bool has_op = m.draw.target_supports("byte_unpack") && m.random.chance(0.25);
   const Unpacking way =
-      has_op ? Unpacking::op : f.random.one_of({Unpacking::bitcast, Unpacking::shifts});
-  Operand rows = random_rows(f);
-  if (f.random.chance(0.2))
-    rows = f.op("aten::index_select",
-                {rows, 0, f.draw.integers(DType::int64, {3}, 0, rows.shape[0] - 1, false)});
-  unpack_rows(f, rows, way);
+      has_op ? Unpacking::op : m.random.one_of({Unpacking::bitcast, Unpacking::shifts});
+  Operand rows = random_rows(m);
+  if (m.random.chance(0.2))
+    rows = m.op("aten::index_select",
+                {rows, 0, m.draw.integers(DType::int64, {3}, 0, rows.shape[0] - 1, false)});
+  unpack_rows(m, rows, way);
 }
 
 }  // namespace viewfuzz

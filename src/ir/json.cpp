@@ -190,11 +190,11 @@ Op read_op(const JsonNode& node) {
                read_arg(node["twin"]["arg"])};
   }
   if (node->contains("pass_through")) {
-    const JsonNode way = node["pass_through"];
-    way.allow_keys({"keywords", "several"});
-    op.pass_through = {
-        way->contains("keywords") ? way["keywords"].list(read_string) : std::vector<std::string>{},
-        read_flag(way, "several")};
+    const JsonNode details = node["pass_through"];
+    details.allow_keys({"keywords", "several"});
+    op.pass_through = {details->contains("keywords") ? details["keywords"].list(read_string)
+                                                     : std::vector<std::string>{},
+                       read_flag(details, "several")};
   }
   return op;
 }

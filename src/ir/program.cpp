@@ -7,12 +7,12 @@ namespace {
 
 // Erases the marked items, and returns the new index of each one that stays.
 template <typename Item>
-std::vector<std::size_t> erase_marked(std::vector<Item>& items, const std::vector<bool>& doomed) {
+std::vector<std::size_t> erase_marked(std::vector<Item>& items, const std::vector<bool>& dropped) {
   std::vector<std::size_t> moved_to(items.size());
   std::vector<Item> kept;
   for (std::size_t i = 0; i < items.size(); ++i) {
     moved_to[i] = kept.size();
-    if (!doomed[i]) kept.push_back(std::move(items[i]));
+    if (!dropped[i]) kept.push_back(std::move(items[i]));
   }
   items = std::move(kept);
   return moved_to;
@@ -131,11 +131,11 @@ std::optional<Program> twin_of(const Program& program) {
   return twin;
 }
 
-Program without_ops(Program program, const std::vector<bool>& doomed) {
+Program without_ops(Program program, const std::vector<bool>& dropped) {
   for (std::size_t i = 0; i + 1 < program.ops.size(); ++i) {
-    if (doomed[i] && program.ops[i].graph_break) program.ops[i + 1].graph_break = true;
+    if (dropped[i] && program.ops[i].graph_break) program.ops[i + 1].graph_break = true;
   }
-  const std::vector<std::size_t> moved_to = erase_marked(program.ops, doomed);
+  const std::vector<std::size_t> moved_to = erase_marked(program.ops, dropped);
   for (Ref* use : uses(program)) {
     if (!is_input(*use)) use->index = moved_to[use->index];
   }

@@ -54,15 +54,16 @@ using Arg =
                  Shape, DType, std::string, Size, Sizes, Indices, std::vector<double>>;
 using Args = std::vector<Arg>;
 
-// One call, as a rule of an op from the table. It defines one value; for an in-place op that is its
-// first argument again.
+// One call to an op, usually one from the op table. It defines one value; for an in-place op that
+// is its first argument again.
 struct Op {
   std::string schema;        // "aten::view.dtype"
-  Args args;                 // in the schema's order; trailing defaults may be left out
+  Args args;                 // in the order of its parameters; trailing defaults may be left out
   std::int64_t pick = 0;     // for an op with several results, the one it stands for
   bool graph_break = false;  // just before this op
 
-  // An argument that is different in the program's twin, which is compiled first.
+  // The program's twin is a copy with this argument replaced. It is compiled into the disk cache
+  // first, to test that the cache's key tells the two apart.
   struct Twin {
     std::size_t position = 0;
     Arg arg;  // never names a value
@@ -70,7 +71,8 @@ struct Op {
   };
   std::optional<Twin> twin;
 
-  // Set for an ATen op that is called by its schema name alone, whether or not the table has it.
+  // Set for a pass-through op: any ATen op from a user's script, called as torch.ops.aten.NAME
+  // without an entry in the op table.
   struct PassThrough {
     std::vector<std::string> keywords;  // the names of the last arguments, which need them
     bool several = false;               // it has several results
@@ -94,7 +96,7 @@ struct Buffer {
 struct Input {
   std::size_t buffer = 0;
   Layout layout;
-  bool conj = false;  // the lazy bits: the buffer is read conjugated, or negated
+  bool conj = false;  // torch's conj and neg bits: elements are conjugated or negated when read
   bool neg = false;
   bool requires_grad = false;  // the call is followed by a backward pass
   bool quantized = false;      // the buffer is handed to the subclass under test
@@ -115,7 +117,7 @@ enum class Shapes : std::uint8_t { fixed, automatic, dynamic };
 struct Compile {
   Shapes shapes = Shapes::fixed;
   std::set<std::string> switches;  // from the table in switches.h
-  bool disk_cache = false;  // Dynamo forgets between calls, and a private disk cache does not
+  bool disk_cache = false;  // Dynamo is reset between calls, and a private disk cache is kept
 
   // Other config that a script had set, as in {"inductor.triton.cudagraphs", "True"}.
   std::map<std::string, std::string> settings;
@@ -169,8 +171,8 @@ bool has_pass_through(const Program& program);
 // The program with every twin argument in place, if it has any.
 std::optional<Program> twin_of(const Program& program);
 
-// Drops the ops marked in `doomed`, which nothing that remains may use.
-Program without_ops(Program program, const std::vector<bool>& doomed);
+// Removes the ops marked in `dropped`, which nothing that remains may use.
+Program without_ops(Program program, const std::vector<bool>& dropped);
 
 // Drops functional ops whose results go unused, then unused inputs and buffers.
 Program pruned(Program program);

@@ -31,8 +31,8 @@ bool suits_export(const Program& program) {
          std::all_of(program.calls.begin(), program.calls.end(), is_like_first);
 }
 
-bool can_do(const Environment& environment, std::string_view ability) {
-  return !environment.lacks.contains(std::string(ability));
+bool can_do(const Environment& environment, std::string_view capability) {
+  return !environment.lacks.contains(std::string(capability));
 }
 
 bool can_use(const Environment& environment, DType dtype) {

@@ -1,5 +1,6 @@
-// What a target can run. The worker probes its torch and lists what is missing in
-// Environment::lacks: the abilities in runtime/probes.py, and keys of Inductor's config.
+// Which ops, dtypes, switches and programs the torch under test supports. The worker probes it at
+// startup, and lists what is missing in Environment::lacks: capabilities that src/runtime/probes.py
+// names, and keys of Inductor's config.
 #pragma once
 
 #include <optional>
@@ -10,8 +11,8 @@
 
 namespace viewfuzz {
 
-// An op's table entry may name an ability that it needs.
-bool can_do(const Environment& environment, std::string_view ability);
+// Whether the target has a capability, such as the one in an op's `needs`. True for an empty name.
+bool can_do(const Environment& environment, std::string_view capability);
 
 bool can_use(const Environment& environment, DType dtype);
 
@@ -21,11 +22,12 @@ bool can_use(const Environment& environment, const Switch& entry);
 // The program without the switches that mean nothing to this device and backend.
 Program as_compiled(Program program, const Environment& environment, const Backend& backend);
 
-// Why this backend of the target cannot be held to the program, if it cannot.
+// Why the program cannot be tested with this backend, or nothing if it can.
 std::optional<std::string> why_cannot_run(const Environment& environment, const Backend& backend,
                                           const Program& program);
 
-// A package has no guards, and export sees neither aliasing nor lazy bits in its inputs.
+// Whether AOTInductor can be tested with the program. An exported package has no guards, and
+// torch.export sees neither aliasing nor conj and neg bits in its inputs.
 bool suits_export(const Program& program);
 
 }  // namespace viewfuzz

@@ -1,5 +1,5 @@
-// What an op's table entry may use to define itself by other ops, or to check that its arguments
-// have defined behaviour. The reference implements it.
+// What a table entry's `define` and `require` can do: run other ops, and inspect operands. The
+// reference interpreter implements it.
 #pragma once
 
 #include "numeric/interval.h"
@@ -23,7 +23,8 @@ class Definition {
   // A copy that may be off by `ulps` units in the last place of the tensor's largest element.
   virtual Operand blurred(const Operand& x, Real ulps) = 0;
 
-  // Both throw InvalidProgram for an argument of another sort. A number counts as one value.
+  // Both throw InvalidProgram for an argument of another type. values() gives the envelope of each
+  // element of a tensor, or of a number.
   virtual Operand tensor(const Arg& arg) = 0;
   virtual std::vector<Interval> values(const Arg& arg) = 0;
 

@@ -1,4 +1,5 @@
-// What an op's table entry may ask for when it proposes arguments. Generators implement it.
+// The random choices that a table entry's `propose` can make. The generator's Builder implements
+// it.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +22,8 @@ struct Axis {
 using DTypeFilter = bool (*)(DType);
 using OperandFilter = std::function<bool(const Layout&)>;
 
-// Thrown when nothing at hand fits a request. The generator then tries another op.
+// Thrown when no existing value or new input satisfies a request. The generator then tries another
+// op.
 struct NoFit {};
 
 class Draw {
@@ -43,14 +45,14 @@ class Draw {
   virtual Operand tensor(DTypeFilter allowed, const OperandFilter& fits) = 0;
 
   // A value that broadcasts to the shape of `like`, usually of its dtype.
-  virtual Operand partner(const Operand& like, DTypeFilter allowed) = 0;
+  virtual Operand broadcastable(const Operand& like, DTypeFilter allowed) = 0;
 
   // A value that can be written to, usually a view.
   virtual Operand destination(DTypeFilter allowed) = 0;
 
-  // A value of just this dtype and shape. A new one holds small whole numbers, which keeps long
-  // sums exact.
-  virtual Operand exactly(DType dtype, const Shape& shape) = 0;
+  // A value with exactly this dtype and shape. A new input holds small integers, so that long sums
+  // of it are exact.
+  virtual Operand tensor_of(DType dtype, const Shape& shape) = 0;
 
   // A new integer input with elements from `low` to `high`, all different if `distinct`.
   virtual Operand integers(DType dtype, const Shape& shape, std::int64_t low, std::int64_t high,
@@ -58,10 +60,10 @@ class Draw {
 
   virtual Layout layout(Ref ref) const = 0;
 
-  // Whether the target has an ability that runtime/probes.py names.
-  virtual bool can(std::string_view ability) const = 0;
+  // Whether the torch under test passed this probe of src/runtime/probes.py.
+  virtual bool target_supports(std::string_view capability) const = 0;
 
-  // Whether the program is called at other sizes, so that sizes are worth reading off tensors.
+  // Whether the program has dynamic shapes, so that an op should read sizes from `x.shape`.
   virtual bool is_dynamic() const = 0;
 
   Operand tensor(DTypeFilter allowed = is_any, std::int64_t min_rank = 0) {
@@ -76,9 +78,9 @@ class Draw {
     return items.begin()[between(0, std::ssize(items) - 1)];
   }
 
-  // The second operand of a binary op: a partner or a scalar.
-  Arg other(const Operand& like, DTypeFilter allowed) {
-    return chance(0.4) ? scalar(like.dtype) : Arg{partner(like, allowed)};
+  // The second operand of a binary op.
+  Arg tensor_or_scalar(const Operand& like, DTypeFilter allowed) {
+    return chance(0.4) ? scalar(like.dtype) : Arg{broadcastable(like, allowed)};
   }
 
   // One dim of a tensor, with at least `least` elements along it.
@@ -88,8 +90,8 @@ class Draw {
     return {x, chosen, x.shape[chosen]};
   }
 
-  // One dim of any tensor, with an element along it.
-  Axis filled_axis() { return axis(tensor(is_any, 1), 1); }
+  // One dim of any tensor, with a size of at least 1.
+  Axis nonempty_axis() { return axis(tensor(is_any, 1), 1); }
 
   // A random order of 0 to count - 1.
   Shape permutation(std::int64_t count) {

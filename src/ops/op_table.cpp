@@ -10,7 +10,8 @@
 namespace viewfuzz {
 namespace {
 
-// The names end up in Python, and the op is run, so it must be one that only computes.
+// A program file chooses the op and its keywords, and they are pasted into Python that is run. So
+// they must be plain identifiers, and the op must not touch files or storages.
 void check_pass_through(const Op& op) {
   constexpr std::size_t longest = 100;
   static const std::regex schema(

@@ -1,5 +1,6 @@
-// The op table. Each op is declared once, under ops/, with how to pick its arguments, how a person
-// spells it in Python, and its numeric rule. Generation, printing and judging follow from that.
+// The op table. Each op is declared once, under table/, with its parameters, its Python spelling,
+// how to draw its arguments, and the rule for its envelope: the values that a correct compiler may
+// give each element.
 #pragma once
 
 #include <array>
@@ -17,7 +18,7 @@
 
 namespace viewfuzz {
 
-// Programs weigh whole families against each other.
+// A profile gives each family a weight, and the generator picks a family before it picks an op.
 enum class Family : std::uint8_t {
   bitcast,
   complex,
@@ -44,18 +45,20 @@ struct Operands {
 using RealOperands = Operands<Interval>;
 using ComplexOperands = Operands<ComplexInterval>;
 
-// A formula gives the unrounded result, with the error of any approximation. The reference adds
-// rounding and flushing.
+// A pointwise op over intervals: the unrounded result, with the error of any approximation. The
+// reference adds rounding and the flushing of denormals.
 using Formula = Interval (*)(const RealOperands&);
 using ComplexFormula = ComplexInterval (*)(const ComplexOperands&);
 
-// The derivative of the result by operand `k`. It is real if they are.
+// The partial derivative of a pointwise op with respect to operand `k`. It is real for real
+// operands.
 using Slope = ComplexInterval (*)(std::size_t k, const ComplexOperands&);
 
-// Reduces a run of elements in any order, accumulating in `precision`.
+// A reduction over intervals. It bounds the result for any order of the terms, accumulated in
+// `precision`.
 using Fold = Interval (*)(std::span<const Interval> terms, DType precision);
 
-// The derivative of a fold by its `k`th term.
+// The partial derivative of a reduction with respect to its `k`th term.
 using Share = Interval (*)(std::size_t k, std::span<const Interval> terms, DType dtype);
 
 struct Rule {
@@ -64,12 +67,12 @@ struct Rule {
     pointwise,  // `formula` for floats, `complex` for complex numbers, LibTorch for integers
     reduce,     // `fold` over the dims in argument 1, or `locate` for a result of indices
     scan,       // `fold` over each prefix of the dim in argument 1
-    scatter,    // the last argument goes to the places that the op `gather` would read
+    scatter,    // the last argument is written where the op `gather` would read
     product,    // a matrix product
-    count,      // whole numbers that depend on no tensor's elements
-    unwritten,  // fresh memory
+    count,      // integers that depend on no tensor's data, as from torch.arange
+    unwritten,  // uninitialized memory, as from torch.empty
     metadata,   // changes the shape or strides of its first argument in place
-    probed,  // an op that is passed through: LibTorch shows how its result moves with its operands
+    probed,     // a pass-through op: the envelope is measured by perturbing its operands
   };
 
   Kind kind = Kind::move;
@@ -97,31 +100,33 @@ struct OpInfo {
   // tensor method of the op's name. In op_table(), every template is expanded.
   std::string python;
 
-  // Ops that do the same job for a compiler share a role, and a bug's signature names the role.
-  // Empty means the op's own name, which its in-place twin shares.
+  // Ops that a compiler handles alike share a role, such as "view", so that their failures are
+  // grouped. Empty means the op's own name, which its in-place variant shares.
   std::string_view role;
 
   Family family = Family::arithmetic;
   double weight = 1;            // within the family; 0 for an op that only motifs use
   bool is_statement = false;    // the Python has no value
   bool takes_gradients = true;  // autograd supports it
-  std::string_view needs;       // an ability that not every target has
+  std::string_view needs;       // a capability from src/runtime/probes.py, if it needs one
   std::string_view prelude;     // Python that must come before the program
   Rule rule;
 
-  // Runs other ops in place of this one, and returns what stands for its result.
+  // A decomposition into other ops of the table, which the reference runs instead. It returns the
+  // op's result.
   Operand (*define)(Definition&, const Args&) = nullptr;
 
   // Throws InvalidProgram for arguments with undefined behaviour, before LibTorch sees them.
   void (*require)(Definition&, const Args&) = nullptr;
 
+  // Draws arguments. The generator discards those that torch refuses, so they need not be valid.
   std::function<Args(Draw&)> propose;
 };
 
 const std::vector<OpInfo>& op_table();
 
-// Throws InvalidProgram for a schema that is not in the table. Ops that are passed through have
-// no rule of their own.
+// Throws InvalidProgram for a schema that is not in the table. Pass-through ops share an entry
+// without parameters.
 const OpInfo& op_info(const Op& op);
 
 // Throws InvalidProgram, naming the op and the argument, unless the arguments fit its parameters.
@@ -139,7 +144,7 @@ std::string_view role_of(const Op& op);
 
 bool has_several_results(const Op& op);
 
-// Whether it has an op that Python has to define first.
+// Whether some op needs Python before the program, such as a custom op's definition.
 bool has_prelude(const Program& program);
 
 // The parts of the table.
@@ -168,8 +173,9 @@ Args propose_two_dims(Draw& draw);
 Args propose_subscript(Draw& draw, const Axis& axis, bool distinct);
 Operand index_argument(Definition& d, const Arg& arg);
 
-// For a write that is defined in steps, and so would hide that it reads what it overwrites.
-void require_apart(Definition& d, const Operand& destination, std::span<const Arg> sources);
+// Throws UndefinedBehaviour if a source overlaps the destination. A decomposed write has to check
+// this itself, since its steps read a source before they write.
+void require_no_overlap(Definition& d, const Operand& destination, std::span<const Arg> sources);
 
 // torch leaves a shift undefined if its count is negative, or the promoted dtype's width or more.
 void require_defined_shift(Definition& d, const Args& args);

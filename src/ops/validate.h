@@ -1,5 +1,5 @@
-// Whether a program is well-formed. Whether its ops accept their operands is the reference's to
-// say.
+// Checks that a program is well-formed, without running it. The reference interpreter finds the
+// rest, such as shapes that do not broadcast.
 #pragma once
 
 #include <string_view>

@@ -1,5 +1,5 @@
-// Programs as the Python that a person would write. The worker runs this very text, so a repro
-// cannot drift from what was judged.
+// Programs as the Python that a person would write. The worker and the repro script run the same
+// text, so a repro cannot differ from what was tested.
 #pragma once
 
 #include <string>

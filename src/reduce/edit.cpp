@@ -19,8 +19,9 @@ Buffer converted(const Buffer& buffer, DType to) {
   return out;
 }
 
-// Triage edits programs, and an op that is passed through may crash on what that makes of it.
-void require_survivable(const Program& program) {
+// A pass-through op may crash LibTorch on the arguments of an edited program, so such a program is
+// first run in a child process.
+void require_no_crash(const Program& program) {
   thread_local Program last_checked;
   if (!has_pass_through(program) || program == last_checked) return;
   try {
@@ -36,7 +37,7 @@ void require_survivable(const Program& program) {
 }  // namespace
 
 Interpreter state_after(const Program& program, const Call& call, std::size_t ops) {
-  require_survivable(program);
+  require_no_crash(program);
   Interpreter interpreter(Strictness::strict, program.compile);
   interpreter.load(call);
   for (std::size_t i = 0; i < ops; ++i) interpreter.run(program.ops[i]);
@@ -59,7 +60,7 @@ bool brings_in_an_op(const Program& candidate, const Program& program) {
 
 Program without_write(Program program, std::size_t index) {
   const Ref target = operands(program.ops[index]).front();
-  // Nothing keeps an op that neither writes nor is used.
+  // pruned() removes this op, since it neither writes nor is used.
   program.ops[index] = {"aten::detach", {target}, 0, program.ops[index].graph_break};
   return with_uses_replaced(std::move(program), op_ref(index), target);
 }
@@ -83,16 +84,16 @@ Program slice_for(Program program, const std::vector<Ref>& outputs,
     read_later.insert(interpreter.describe(ref).storage);
   };
   std::for_each(outputs.begin(), outputs.end(), need);
-  std::vector<bool> doomed(program.ops.size());
+  std::vector<bool> dropped(program.ops.size());
   for (std::size_t i = program.ops.size(); i-- > 0;) {
     const bool matters =
         writes(program.ops[i]) && read_later.contains(interpreter.describe(op_ref(i)).storage);
-    doomed[i] = !matters && !needed.contains(op_ref(i));
-    if (doomed[i]) continue;
+    dropped[i] = !matters && !needed.contains(op_ref(i));
+    if (dropped[i]) continue;
     for (const Ref ref : operands(program.ops[i])) need(ref);
   }
   program.outputs = outputs;
-  return pruned(without_ops(std::move(program), doomed));
+  return pruned(without_ops(std::move(program), dropped));
 }
 
 Program slice_up_to(Program program, std::size_t last) {

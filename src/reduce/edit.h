@@ -31,7 +31,8 @@ Program slice_for(Program program, const std::vector<Ref>& outputs,
 // Ends the program at one op, and keeps only what leads there.
 Program slice_up_to(Program program, std::size_t last);
 
-// The slice of a program that a failure is about, without the calls that follow the failing one.
+// Only the ops that can affect the tensors that a failure names, and no calls after the failing
+// one.
 Program focus_on(Program program, const Failure& failure);
 
 // The elements that `layout` sees in `storage`, as a dense buffer.

@@ -73,17 +73,17 @@ Program excerpt(const Program& program, const std::vector<bool>& kept, Surroundi
     const Ref input = input_ref(first.call.inputs.size() - 1);
     return renamed[ref] = first.is_computed(ref) ? surrounded(input, ref) : input;
   };
-  const auto is_ours = [&](Ref ref) { return !is_input(ref) && kept[ref.index]; };
+  const auto is_kept = [&](Ref ref) { return !is_input(ref) && kept[ref.index]; };
 
-  std::set<Ref> handed_on;
+  std::set<Ref> used_outside;
   for (std::size_t i = 0; i < program.ops.size(); ++i) {
     Op op = program.ops[i];
     for (Ref* use : uses(op)) {
       const Ref ref = resolved(*use);
       if (kept[i]) {
         *use = bring_in(ref);
-      } else if (is_ours(ref)) {
-        handed_on.insert(ref);
+      } else if (is_kept(ref)) {
+        used_outside.insert(ref);
       }
     }
     for (CallExcerpt& call : calls) call.state.run(program.ops[i]);
@@ -92,10 +92,10 @@ Program excerpt(const Program& program, const std::vector<bool>& kept, Surroundi
     renamed[op_ref(i)] = op_ref(out.ops.size() - 1);
   }
 
-  for (const Ref ref : handed_on) out.outputs.push_back(surrounded(renamed.at(ref), ref));
+  for (const Ref ref : used_outside) out.outputs.push_back(surrounded(renamed.at(ref), ref));
   for (const Ref output : program.outputs) {
     const Ref ref = resolved(output);
-    if (is_ours(ref) && (surroundings != Surroundings::none || !handed_on.contains(ref)))
+    if (is_kept(ref) && (surroundings != Surroundings::none || !used_outside.contains(ref)))
       out.outputs.push_back(renamed.at(ref));
   }
   for (CallExcerpt& call : calls) out.calls.push_back(std::move(call.call));

@@ -5,7 +5,7 @@
 
 namespace viewfuzz {
 
-// How an excerpt stands in for the ops around it.
+// What takes the place of the ops that an excerpt leaves out.
 enum class Surroundings : std::uint8_t {
   none,       // what they computed is an input, and what they read is an output
   additions,  // `+ 1` lies in between, for a bug that needs its ops to be fused with some other

@@ -12,8 +12,8 @@ namespace viewfuzz {
 
 namespace {
 
-// Weights are built so that their shards can be swapped, and any edit to them could break that. So
-// a program with such weights may lose ops and inputs, but nothing in it may change.
+// Quantized weights hold data for which copying a shard leaves the scales unchanged, and any edit
+// could break that. So such a program may lose ops and inputs, but nothing in it may change.
 bool only_drops_from(const Program& candidate, const Program& original) {
   const auto has_buffer = [&](const Buffer& buffer) {
     return std::any_of(original.calls.begin(), original.calls.end(), [&](const Call& call) {
@@ -35,15 +35,15 @@ std::span<const Pass> narrowing_passes() {
 }
 
 std::span<const Pass> shortening_passes() {
-  static constexpr std::array<Pass, 6> passes{simplify_compiling, drop_calls,   keep_one_result,
-                                              drop_prefix,        drop_outputs, drop_ops};
+  static constexpr std::array<Pass, 6> passes{
+      simplify_compile_options, drop_calls, keep_one_result, drop_prefix, drop_outputs, drop_ops};
   return passes;
 }
 
 std::span<const Pass> canonicalizing_passes() {
   static constexpr std::array<Pass, 7> passes{
-      simplify_compiling, simplify_layouts, drop_writes, simplify_ops,
-      simplify_dtypes,    drop_outputs,     drop_ops};
+      simplify_compile_options, simplify_layouts, drop_writes, simplify_ops,
+      simplify_dtypes,          drop_outputs,     drop_ops};
   return passes;
 }
 
@@ -94,8 +94,8 @@ void Reducer::run(std::span<const Pass> passes, std::chrono::steady_clock::time_
         preview_(batch);
         const auto accepted = std::find_if(batch.begin(), batch.end(), accepts);
         if (accepted == batch.end()) continue;
-        // The pass goes on from the same place. What failed before it most likely still does, and
-        // gets another try in the next round.
+        // The pass resumes at the same index. Earlier candidates were rejected and probably still
+        // would be; the next round tries them again.
         next = places[accepted - batch.begin()];
         best_ = std::move(*accepted);
         candidates = pass(best_);

@@ -10,11 +10,12 @@
 
 namespace viewfuzz {
 
-// A pass lists simpler programs, the boldest first. Each is in a file of its own under passes/.
+// A pass lists simpler programs, the largest simplification first. They need not be valid. Each
+// pass is in its own file under passes/.
 using Candidates = std::vector<Program>;
 using Pass = Candidates (*)(const Program&);
 
-Candidates simplify_compiling(const Program& program);
+Candidates simplify_compile_options(const Program& program);
 Candidates drop_calls(const Program& program);
 Candidates keep_a_window(const Program& program);
 Candidates drop_prefix(const Program& program);
@@ -31,11 +32,12 @@ Candidates tighten_strides(const Program& program);
 Candidates simplify_data(const Program& program);
 Candidates simplify_constants(const Program& program);
 
-// Stages, so that a duplicate can be recognised before more compiles are spent on it.
-std::span<const Pass> narrowing_passes();   // a long program to a short stretch of it
-std::span<const Pass> shortening_passes();  // the plainest compile; fewer ops, outputs and calls
-std::span<const Pass> canonicalizing_passes();  // the plainest ops, layouts and dtypes
-std::span<const Pass> polishing_passes();       // small shapes, plain data and constants
+// The passes run in these stages, so that triage can recognise a duplicate before it spends more
+// compiles on it.
+std::span<const Pass> narrowing_passes();       // a long program to a short stretch of it
+std::span<const Pass> shortening_passes();      // fewer compile options, ops, outputs and calls
+std::span<const Pass> canonicalizing_passes();  // the simplest ops, layouts and dtypes
+std::span<const Pass> polishing_passes();       // default arguments; small shapes, data, constants
 
 class Reducer {
  public:
@@ -43,8 +45,9 @@ class Reducer {
 
   using Preview = std::function<void(std::span<const Program>)>;
 
-  // `still_fails` sees only valid programs. Candidates are taken `width` at a time, and `preview`
-  // is shown them first, so that it may judge them all at once. The result does not depend on that.
+  // `still_fails` is called only with valid programs. `preview` gets each batch of `width`
+  // candidates first, so that the caller can compile them in parallel. The result does not depend
+  // on `width`.
   Reducer(
       Program program, Predicate still_fails, std::size_t width = 1,
       Preview preview = [](std::span<const Program> /*next*/) {});

@@ -33,7 +33,7 @@ Compile compile_of(const Compile& seen) {
   return compile;
 }
 
-Op passed_through(const TracedOp& traced, std::size_t result) {
+Op as_pass_through(const TracedOp& traced, std::size_t result) {
   if (traced.collides)
     throw UndefinedBehaviour(traced.schema + " sends several values to one place");
   const std::size_t positional = traced.args.size() - traced.keywords.size();
@@ -60,8 +60,8 @@ class Capturer {
     }
     used_.insert(seen.trace.outputs.begin(), seen.trace.outputs.end());
     for (const TracedStep& step : seen.trace.steps) {
-      for (const TracedOp& part : step.parts) survey(part);
-      if (step.whole) survey(*step.whole);
+      for (const TracedOp& part : step.parts) note_uses_and_layouts(part);
+      if (step.whole) note_uses_and_layouts(*step.whole);
       used_.insert(step.through.begin(), step.through.end());
     }
   }
@@ -71,8 +71,8 @@ class Capturer {
     const auto in_table = [&](const TracedOp& op) {
       return op.results.empty() || !table_spelling(op, 0, layouts_).empty();
     };
-    // The table's rules are tighter than what can be measured, so they win over the script's
-    // spelling.
+    // A table op has a tighter envelope than a pass-through op. So a call is decomposed if it is
+    // not in the table and all its parts are.
     if (step.whole &&
         (in_table(*step.whole) || !std::all_of(step.parts.begin(), step.parts.end(), in_table))) {
       add(*step.whole);
@@ -92,7 +92,7 @@ class Capturer {
   }
 
  private:
-  void survey(const TracedOp& op) {
+  void note_uses_and_layouts(const TracedOp& op) {
     for (const Ref ref : operands({"", op.args})) used_.insert(ref);
     for (const auto& result : op.results) {
       if (result) layouts_.emplace(result->name, result->layout);
@@ -110,7 +110,7 @@ class Capturer {
       const std::optional<TracedOp::Result>& result = traced.results[i];
       if (traced.several && (!result || !used_.contains(result->name))) continue;
       std::vector<Op> ops = table_spelling(traced, i, layouts_);
-      if (ops.empty()) ops = {passed_through(traced, i)};
+      if (ops.empty()) ops = {as_pass_through(traced, i)};
       if (result && op_info(ops.back()).family == Family::product)
         count_terms(traced, result->layout);
       const std::size_t first = program_.ops.size();

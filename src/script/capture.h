@@ -5,9 +5,9 @@
 
 namespace viewfuzz {
 
-// An op is taken from the table where that has a spelling of it, and is passed through otherwise.
+// Each op becomes its equivalent in the op table if there is one, and a pass-through op otherwise.
 // The program has the call's inputs and outputs in their order. Throws InvalidProgram, with the
-// reason, if there is none.
+// reason, if the call cannot be expressed as a program.
 Program capture(const ScriptCall& seen);
 
 }  // namespace viewfuzz

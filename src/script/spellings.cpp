@@ -19,8 +19,8 @@ const std::map<std::string_view, std::string_view> kSynonyms{
     {"__irshift__", "bitwise_right_shift_"},
     {"true_divide", "div"}};
 
-// The op under one of the table's schemas, with as few arguments as that takes.
-std::optional<Op> under_its_name(const TracedOp& traced, std::string_view name) {
+// The table's entry for the same op, with the fewest arguments that the entry accepts.
+std::optional<Op> same_op_in_table(const TracedOp& traced, std::string_view name) {
   if (const auto synonym = kSynonyms.find(name); synonym != kSynonyms.end()) name = synonym->second;
   const std::size_t dot = traced.schema.find('.');
   const std::string overload = dot == std::string::npos ? "" : traced.schema.substr(dot);
@@ -126,7 +126,7 @@ std::vector<Op> as_foreach(const TracedOp& op) {
   return ops;
 }
 
-void tidy(Op& op) {
+void drop_redundant_slice_bounds(Op& op) {
   if (op.schema != "aten::slice.Tensor") return;
   if (argument_of(op, "start") == Arg{0}) set_argument(op, "start", None{});
   if (argument_of(op, "end") == Arg{std::numeric_limits<std::int64_t>::max()})
@@ -140,16 +140,16 @@ std::vector<Op> table_spelling(const TracedOp& op, std::size_t result, const Lay
   if (!op.results.at(result)) return as_foreach(op);
   const Layout& layout = op.results[result]->layout;
   std::optional<Op> found = as_constant(op, name, layout, layouts);
-  if (!found && !name.starts_with("arange") && name != "full") found = under_its_name(op, name);
+  if (!found && !name.starts_with("arange") && name != "full") found = same_op_in_table(op, name);
   if (!found) found = as_subscript(op, name, layouts);
   if (!found) found = as_another_op(op, name, layout, layouts);
   if (found && has_several_results(*found) == op.several) {
     found->pick = static_cast<std::int64_t>(result);
-    tidy(*found);
+    drop_redundant_slice_bounds(*found);
     return {*found};
   }
-  // The table lacks the in-place twins of some ops.
-  if (name.ends_with('_')) found = under_its_name(op, name.substr(0, name.size() - 1));
+  // The table lacks the in-place variants of some ops. Those become the functional op and a copy_.
+  if (name.ends_with('_')) found = same_op_in_table(op, name.substr(0, name.size() - 1));
   if (!found || op_info(*found).rule.kind != Rule::Kind::pointwise) return {};
   return {*found, {"aten::copy_", {op.args[0], Ref{Ref::Source::local, 0}}}};
 }

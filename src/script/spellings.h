@@ -1,4 +1,4 @@
-// The table's spellings of ops that eager runs under other names.
+// Maps ATen ops from a script's trace to equivalent ops of the op table.
 #pragma once
 
 #include "target/script_call.h"

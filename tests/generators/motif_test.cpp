@@ -10,17 +10,18 @@
 namespace viewfuzz {
 namespace {
 
-// A motif as it is written, with nothing bent.
-struct Straight {
-  explicit Straight(int seed, std::string_view liked = "")
-      : compile{.switches = liked.empty() ? std::set<std::string>{} : std::set{std::string(liked)}},
+// A motif as it is written, without perturbations.
+struct Unperturbed {
+  explicit Unperturbed(int seed, std::string_view preferred = "")
+      : compile{.switches =
+                    preferred.empty() ? std::set<std::string>{} : std::set{std::string(preferred)}},
         random(seed, 0) {}
 
   GeneratorOptions generator;
   Compile compile;
   Random random;
   Builder builder{random, generator, {std::vector<double>(all_dtypes().size(), 1), compile}};
-  Fragment fragment{builder, random, nullptr};
+  MotifWriter writer{builder, random, nullptr};
 };
 
 TEST(Motifs, MostlyGetToTheirEnd) {
@@ -28,8 +29,8 @@ TEST(Motifs, MostlyGetToTheirEnd) {
     int finished = 0;
     for (int seed = 0; seed < 40; ++seed) {
       try {
-        Straight straight(seed, motif.likes);
-        motif.write(straight.fragment);
+        Unperturbed unperturbed(seed, motif.preferred_switch);
+        motif.write(unperturbed.writer);
         ++finished;
       } catch (const NoFit&) {
         // Counted by what is missing.
@@ -59,9 +60,9 @@ TEST(Motifs, CornersReachNearlyEveryOpWithEmptyAndWithFullTensors) {
 TEST(Motifs, BothSpellingsOfRowwiseUnpackingAgreeWithTorchsOwnOp) {
   for (int seed = 0; seed < 40; ++seed) {
     const Unpacking way = seed % 2 == 0 ? Unpacking::bitcast : Unpacking::shifts;
-    Straight straight(seed);
-    const Operand result = unpack_rows(straight.fragment, random_rows(straight.fragment), way);
-    Program program = straight.builder.finish();
+    Unperturbed unperturbed(seed);
+    const Operand result = unpack_rows(unperturbed.writer, random_rows(unperturbed.writer), way);
+    Program program = unperturbed.builder.finish();
     program.outputs = {result};
     EXPECT_EQ(has(render_function(program), "<< 24"), way == Unpacking::shifts);
 

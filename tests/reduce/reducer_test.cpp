@@ -35,7 +35,7 @@ TEST(Reducer, LeavesOnlyTheOpThatMattersOnAPlainInput) {
   EXPECT_HAS(render_calls(result), "[1.0, 2.0]");
 }
 
-TEST(Reducer, ReplacesAnIncidentalWriteByThePlainest) {
+TEST(Reducer, ReplacesAnIncidentalWriteByTheSimplest) {
   const Program program =
       program_of({kReducedGrid}, {{"unfold", {x0, 1, 2, 2}}, {"bitwise_xor_.Tensor", {t(0), 5}}},
                  std::vector<Ref>{});
@@ -90,7 +90,7 @@ TEST(Reducer, OffersOnlyValidProgramsAndAlwaysEnds) {
   }
 }
 
-TEST(Reducer, KeepsOnlyTheWayOfCompilingThatMatters) {
+TEST(Reducer, KeepsOnlyTheCompileOptionThatMatters) {
   Program program =
       program_of({{DType::float32, {1, 2}}}, {{"neg", {x0}}, {"mul.Tensor", {t(0), Size{x0}}}});
   program.compile = {Shapes::dynamic, {"no-fusion", "scalar-cpp"}, true};

@@ -1,5 +1,5 @@
-// Writes that Python spells as assignments, with `out=`, over lists, or as two steps in one. Each
-// takes a path of its own through Dynamo and the compiler.
+// Writes other than plain in-place methods: subscript assignment, `out=`, _foreach_ ops and fused
+// ops like addcmul_. Each takes its own path through Dynamo and Inductor.
 #include "base/error.h"
 #include "ops/op_table.h"
 
@@ -14,7 +14,7 @@ Operand assign(Definition& d, const Operand& place, const Arg& value) {
 Args with_value(Draw& draw, Args args, const Operand& x, const Shape& shape) {
   Operand like = x;
   like.shape = shape;
-  args.push_back(draw.other(like, is_complex(x.dtype) ? is_any : is_real));
+  args.push_back(draw.tensor_or_scalar(like, is_complex(x.dtype) ? is_any : is_real));
   return args;
 }
 
@@ -33,7 +33,7 @@ Args propose_indexed(Draw& draw) {
   shape[axis.dim] =
       list != nullptr ? std::ssize(*list) : draw.layout(std::get<Ref>(args[2])).shape[0];
   args.push_back(fills ? draw.scalar(axis.tensor.dtype)
-                       : Arg{draw.exactly(axis.tensor.dtype, shape)});
+                       : Arg{draw.tensor_of(axis.tensor.dtype, shape)});
   return args;
 }
 
@@ -41,7 +41,7 @@ Args propose_indexed(Draw& draw) {
 Operand compute_into(Definition& d, const char* schema, const Args& args) {
   const Operand out = d.tensor(args[0]);
   for (const Arg& source : {args[1], args[2]}) {
-    if (source != args[0]) require_apart(d, out, Args{d.tensor(source)});
+    if (source != args[0]) require_no_overlap(d, out, Args{d.tensor(source)});
   }
   const Operand result = d.op(schema, {args[1], args[2]});
   if (result.shape != out.shape || result.dtype != out.dtype)
@@ -53,41 +53,41 @@ Operand compute_into(Definition& d, const char* schema, const Args& args) {
 Args propose_out(Draw& draw) {
   const Operand out = draw.destination(is_number);
   if (!is_contiguous(out)) throw NoFit{};
-  return {out, draw.exactly(out.dtype, out.shape), draw.partner(out, is_number)};
+  return {out, draw.tensor_of(out.dtype, out.shape), draw.broadcastable(out, is_number)};
 }
 
 Args propose_pair(Draw& draw) {
   const Operand x = draw.destination(is_number);
-  return {x, draw.exactly(x.dtype, x.shape)};
+  return {x, draw.tensor_of(x.dtype, x.shape)};
 }
 
 Args propose_triple(Draw& draw) {
   const Operand x = draw.destination(is_number);
-  return {x, draw.exactly(x.dtype, x.shape), draw.exactly(x.dtype, x.shape)};
+  return {x, draw.tensor_of(x.dtype, x.shape), draw.tensor_of(x.dtype, x.shape)};
 }
 
 // On a GPU the copies run at once, so neither may touch what the other writes.
 Operand copy_both(Definition& d, const Args& args) {
-  require_apart(d, d.tensor(args[0]), Args{args[1], args[3]});
-  require_apart(d, d.tensor(args[1]), Args{args[2]});
+  require_no_overlap(d, d.tensor(args[0]), Args{args[1], args[3]});
+  require_no_overlap(d, d.tensor(args[1]), Args{args[2]});
   d.op("aten::copy_", {args[1], d.tensor(args[3])});
   return d.op("aten::copy_", {args[0], d.tensor(args[2])});
 }
 
-// Eager does the whole op in one dtype, which the steps match only if all operands have it.
+// Eager computes this in one dtype. The decomposition matches that only if all operands have it.
 Operand add_product(Definition& d, const Args& args) {
   const Operand x = d.tensor(args[0]);
   for (const Arg& factor : {args[1], args[2]}) {
     if (!std::holds_alternative<Ref>(factor)) continue;
     if (d.tensor(factor).dtype != x.dtype) throw InvalidProgram("operands must have one dtype");
-    if (factor != args[0]) require_apart(d, x, Args{factor});
+    if (factor != args[0]) require_no_overlap(d, x, Args{factor});
   }
   return d.op("aten::add_.Tensor", {x, d.op("aten::mul.Tensor", {d.tensor(args[1]), args[2]})});
 }
 
 }  // namespace
 
-void require_apart(Definition& d, const Operand& destination, std::span<const Arg> sources) {
+void require_no_overlap(Definition& d, const Operand& destination, std::span<const Arg> sources) {
   for (const Arg& source : sources) {
     if (std::holds_alternative<Ref>(source) && d.share_memory(destination, d.tensor(source)))
       throw UndefinedBehaviour("a destination overlaps another argument");
@@ -123,7 +123,7 @@ std::vector<OpInfo> assignment_ops() {
            },
        .propose =
            [](Draw& draw) {
-             const auto [x, dim, size] = draw.filled_axis();
+             const auto [x, dim, size] = draw.nonempty_axis();
              Shape shape = x.shape;
              shape.erase(shape.begin() + dim);
              return with_value(draw, {x, dim, draw.between(-1, size - 1)}, x, shape);
@@ -149,7 +149,7 @@ std::vector<OpInfo> assignment_ops() {
            [](Draw& draw) {
              const Operand x = draw.destination(is_real);
              if (rank(x) == 0) throw NoFit{};
-             return Args{x, draw.exactly(DType::boolean, x.shape), draw.scalar(x.dtype)};
+             return Args{x, draw.tensor_of(DType::boolean, x.shape), draw.scalar(x.dtype)};
            }},
       {.schema = "python::add_out_",
        .parameters = "Tensor out, Tensor self, Tensor other",
@@ -199,8 +199,8 @@ std::vector<OpInfo> assignment_ops() {
              const Operand x = draw.destination(is_real);
              const Operand y = draw.destination(is_real);
              return Args{x, y,
-                         draw.exactly(draw.chance(0.7) ? x.dtype : draw.dtype(is_real), x.shape),
-                         draw.exactly(y.dtype, y.shape)};
+                         draw.tensor_of(draw.chance(0.7) ? x.dtype : draw.dtype(is_real), x.shape),
+                         draw.tensor_of(y.dtype, y.shape)};
            }},
       {.schema = "python::foreach_addcmul_",
        .parameters = "Tensor self, Tensor tensor1, Tensor tensor2",

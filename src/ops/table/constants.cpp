@@ -72,7 +72,7 @@ std::vector<OpInfo> constant_ops() {
            },
        .propose =
            [](Draw& draw) {
-             Shape values(draw.filled_axis().size % 10 + 1);
+             Shape values(draw.nonempty_axis().size % 10 + 1);
              for (std::int64_t& value : values) value = draw.between(0, 9);
              return Args{values, draw.dtype(is_real_number)};
            }},

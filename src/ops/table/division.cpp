@@ -38,14 +38,14 @@ void require_safe_divisor(Definition& d, const Args& args) {
   }
 }
 
-bool is_ordinary(const RealOperands& x) {
+bool is_finite_division(const RealOperands& x) {
   return iv::is_finite(x[0]) && iv::is_finite(x[1]) && !iv::touches_zero(x[1]);
 }
 
 // A quotient that is a whole number must come out as that number. Any other may be rounded first,
 // even to the dtype.
 Interval whole_quotient(const RealOperands& x, bool floors) {
-  if (!is_ordinary(x)) return iv::anything();
+  if (!is_finite_division(x)) return iv::anything();
   const Real quotient = x[0].lo / x[1].lo;
   const Real limit = 1 / ulp(1, x.dtype);
   if (iv::is_point(x[0]) && iv::is_point(x[1]) && std::fmod(x[0].lo, x[1].lo) == 0 &&
@@ -55,15 +55,16 @@ Interval whole_quotient(const RealOperands& x, bool floors) {
   const Interval near =
       iv::maybe_flushed(iv::maybe_rounded(iv::div(x[0], x[1], x.precision), x.dtype), x.precision);
   const Interval whole = iv::either_zero(iv::increasing(floors ? floorl : truncl, near));
-  // Eager floors in several steps, and their roundings add up once whole numbers get scarce.
+  // Eager's floor_divide rounds several times. That shows once the quotient is so large that the
+  // dtype can barely tell neighbouring integers apart.
   return iv::magnitude(near) < limit / 4
              ? whole
              : iv::with_absolute_error(iv::with_error(whole, 4, x.dtype), 1);
 }
 
 // A compiler may use a - b * quotient, but the result must stay within the divisor.
-Interval rest(const RealOperands& x, bool floors) {
-  if (!is_ordinary(x)) return iv::anything();
+Interval remainder_of(const RealOperands& x, bool floors) {
+  if (!is_finite_division(x)) return iv::anything();
   const Real divisor = iv::magnitude(x[1]);
   const Interval quotient = whole_quotient(x, floors);
   if (!iv::is_finite(quotient)) return iv::anything();
@@ -73,7 +74,8 @@ Interval rest(const RealOperands& x, bool floors) {
 
 Args propose_division(Draw& draw) {
   const Operand x = draw.tensor(is_real_number);
-  if (!is_integer(x.dtype) || draw.chance(0.5)) return {x, draw.other(x, is_real_number)};
+  if (!is_integer(x.dtype) || draw.chance(0.5))
+    return {x, draw.tensor_or_scalar(x, is_real_number)};
   const bool negative = info(x.dtype).is_signed && draw.chance(0.4);
   return {x, draw.integers(x.dtype, x.shape, negative ? -7 : 1, negative ? -1 : 7, false)};
 }
@@ -109,9 +111,9 @@ std::vector<OpInfo> division_ops() {
                [](const RealOperands& x) { return whole_quotient(x, true); }),
       division_with_mode(),
       division("aten::remainder.Tensor", "{0} % {1}", 0.8,
-               [](const RealOperands& x) { return rest(x, true); }),
+               [](const RealOperands& x) { return remainder_of(x, true); }),
       division("aten::fmod.Tensor", "{0}.fmod(...)", 0.3,
-               [](const RealOperands& x) { return rest(x, false); }),
+               [](const RealOperands& x) { return remainder_of(x, false); }),
   };
 }
 

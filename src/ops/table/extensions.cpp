@@ -37,8 +37,8 @@ bool suits_kernel(DType dtype) {
   return dtype == DType::float32 || dtype == DType::int32 || dtype == DType::uint8;
 }
 
-// The kernel takes its tensors for flat arrays. Only for vectors is that free of how the compiler
-// orders strides.
+// The kernel indexes its tensors as flat arrays. Inductor may reorder strides, so only vectors give
+// a defined result.
 Operand define_kernel(Definition& d, const Args& args) {
   const Operand x = d.tensor(args[0]);
   const Operand y = d.tensor(args[1]);
@@ -73,7 +73,7 @@ std::vector<OpInfo> extension_ops() {
        .propose =
            [](Draw& draw) {
              const Operand x = draw.destination(is_number);
-             return Args{x, draw.partner(x, is_number)};
+             return Args{x, draw.broadcastable(x, is_number)};
            }},
       {.schema = "custom::bump_both_",
        .parameters = "Tensor x, Tensor y",
@@ -99,7 +99,7 @@ std::vector<OpInfo> extension_ops() {
            [](Draw& draw) {
              const Operand x = draw.tensor(
                  suits_kernel, [](const Layout& v) { return rank(v) == 1 && is_contiguous(v); });
-             return Args{x, draw.exactly(x.dtype, x.shape)};
+             return Args{x, draw.tensor_of(x.dtype, x.shape)};
            }},
   };
   for (OpInfo& op : ops) {

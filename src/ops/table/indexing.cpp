@@ -8,7 +8,7 @@ Axis written_axis(Draw& draw, bool in_place, DTypeFilter allowed) {
   return draw.axis(in_place ? draw.destination(allowed) : draw.tensor(allowed, 1), 1);
 }
 
-Operand places(Draw& draw, const Axis& axis, const Shape& shape, bool distinct) {
+Operand random_indices(Draw& draw, const Axis& axis, const Shape& shape, bool distinct) {
   return draw.integers(DType::int64, shape, 0, axis.size - 1, distinct);
 }
 
@@ -21,7 +21,8 @@ Shape resized(const Axis& axis, std::int64_t length) {
 
 // Mostly in the destination's dtype, since torch converts it if not.
 Operand source_for(Draw& draw, const Operand& x, const Shape& shape) {
-  return draw.exactly(is_real(x.dtype) && draw.chance(0.1) ? draw.dtype(is_real) : x.dtype, shape);
+  return draw.tensor_of(is_real(x.dtype) && draw.chance(0.1) ? draw.dtype(is_real) : x.dtype,
+                        shape);
 }
 
 struct Scatter {
@@ -44,14 +45,14 @@ void add_entries(std::vector<OpInfo>& table, const Scatter& op) {
       const std::int64_t length = draw.between(1, distinct ? axis.size : 6);
       const Shape shape = resized(axis, length);
       const bool by_vector = op.gather == "aten::index_select";
-      // Only a single layer is sure to have no two elements aimed at one place.
+      // An index of size 1 along the dim cannot send two elements to the same position.
       const Shape placed =
           !by_vector && distinct && rank(axis.tensor) > 1 ? resized(axis, 1) : shape;
-      const Operand index = places(draw, axis, by_vector ? Shape{length} : placed,
-                                   distinct && (by_vector || rank(axis.tensor) == 1));
+      const Operand index = random_indices(draw, axis, by_vector ? Shape{length} : placed,
+                                           distinct && (by_vector || rank(axis.tensor) == 1));
       const DType dtype = axis.tensor.dtype;
       return Args{axis.tensor, axis.dim, index,
-                  op.fills() ? draw.scalar(dtype) : Arg{draw.exactly(dtype, placed)}};
+                  op.fills() ? draw.scalar(dtype) : Arg{draw.tensor_of(dtype, placed)}};
     };
     table.push_back(
         {.schema = cat("aten::", name, op.overload),
@@ -71,7 +72,7 @@ Args propose_slice_scatter(Draw& draw) {
 }
 
 Args propose_select_scatter(Draw& draw) {
-  const auto [x, dim, size] = draw.filled_axis();
+  const auto [x, dim, size] = draw.nonempty_axis();
   Shape shape = x.shape;
   shape.erase(shape.begin() + dim);
   return {x, source_for(draw, x, shape), dim, draw.between(-1, size - 1)};
@@ -86,8 +87,8 @@ Args propose_diagonal_scatter(Draw& draw) {
 }
 
 Args propose_selection(Draw& draw) {
-  const Axis axis = draw.filled_axis();
-  return {axis.tensor, axis.dim, places(draw, axis, {draw.between(1, 6)}, false)};
+  const Axis axis = draw.nonempty_axis();
+  return {axis.tensor, axis.dim, random_indices(draw, axis, {draw.between(1, 6)}, false)};
 }
 
 }  // namespace
@@ -97,7 +98,7 @@ Args propose_subscript(Draw& draw, const Axis& axis, bool distinct) {
   list.resize(draw.between(1, std::min<std::int64_t>(axis.size, 4)));
   if (!distinct && draw.chance(0.4)) list.push_back(list.front());
   if (draw.chance(0.4)) return {axis.tensor, axis.dim, list};
-  return {axis.tensor, axis.dim, places(draw, axis, {std::ssize(list)}, distinct)};
+  return {axis.tensor, axis.dim, random_indices(draw, axis, {std::ssize(list)}, distinct)};
 }
 
 Operand index_argument(Definition& d, const Arg& arg) {
@@ -114,9 +115,9 @@ std::vector<OpInfo> indexing_ops() {
        .parameters = "Tensor self, Dim dim, Tensor index",
        .propose =
            [](Draw& draw) {
-             const Axis axis = draw.filled_axis();
+             const Axis axis = draw.nonempty_axis();
              return Args{axis.tensor, axis.dim,
-                         places(draw, axis, resized(axis, draw.between(1, 4)), false)};
+                         random_indices(draw, axis, resized(axis, draw.between(1, 4)), false)};
            }},
       {.schema = "python::index",
        .parameters = "Tensor self, Dim dim, Tensor|int[] index",

@@ -32,7 +32,7 @@ Args propose_join(Draw& draw, bool stack) {
   for (int more = draw.one_of({1, 1, 2}); more > 0; --more) {
     // cat skips an empty vector, whatever the rank of the others.
     const Ref part = !stack && draw.chance(numel(first.shape) == 0 ? 0.5 : 0.04)
-                         ? draw.exactly(first.dtype, {0})
+                         ? draw.tensor_of(first.dtype, {0})
                          : draw.tensor(is_any, fits);
     parts.insert(parts.begin() + draw.between(0, std::ssize(parts)), part);
   }
@@ -94,7 +94,7 @@ std::vector<OpInfo> movement_ops() {
        .define = define_rejoin,
        .propose =
            [](Draw& draw) {
-             const auto [x, dim, size] = draw.filled_axis();
+             const auto [x, dim, size] = draw.nonempty_axis();
              const std::int64_t first = draw.between(0, size);
              return Args{x, Shape{first, size - first}, dim};
            }},
@@ -189,7 +189,7 @@ std::vector<OpInfo> movement_ops() {
        .propose =
            [](Draw& draw) {
              const Operand x = draw.tensor();
-             return Args{x, draw.partner(x, sources_for(x.dtype))};
+             return Args{x, draw.broadcastable(x, sources_for(x.dtype))};
            }},
       {.schema = "aten::copy_",
        .parameters = "Tensor self, Tensor|Scalar src",
@@ -199,7 +199,7 @@ std::vector<OpInfo> movement_ops() {
        .propose =
            [](Draw& draw) {
              const Operand x = draw.destination(is_any);
-             return Args{x, draw.partner(x, sources_for(x.dtype))};
+             return Args{x, draw.broadcastable(x, sources_for(x.dtype))};
            }},
       {.schema = "aten::fill_.Scalar",
        .parameters = "Tensor self, Scalar value",
@@ -219,7 +219,7 @@ std::vector<OpInfo> movement_ops() {
        .propose =
            [](Draw& draw) {
              const Operand x = draw.destination(is_any);
-             return Args{x, draw.exactly(x.dtype, {})};
+             return Args{x, draw.tensor_of(x.dtype, {})};
            }},
       {.schema = "aten::zero_",
        .parameters = "Tensor self",

@@ -28,7 +28,8 @@ struct Pointwise {
   ComplexFormula complex = nullptr;
   Slope slope = nullptr;
   decltype(OpInfo::require) require = nullptr;
-  std::function<Args(Draw&, const Operand&)> rest;  // the arguments after the first, if unusual
+  std::function<Args(Draw&, const Operand&)>
+      other_args;  // the arguments after the first, if unusual
 };
 
 void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
@@ -39,7 +40,9 @@ void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
                   .can_overflow = op.can_overflow};
   const bool binary = op.parameters.size() > 1;
   const auto complete = [op, binary](Draw& draw, const Operand& x) {
-    Args args = op.rest ? op.rest(draw, x) : binary ? Args{draw.other(x, op.takes)} : Args{};
+    Args args = op.other_args ? op.other_args(draw, x)
+                : binary      ? Args{draw.tensor_or_scalar(x, op.takes)}
+                              : Args{};
     args.insert(args.begin(), x);
     return args;
   };
@@ -72,7 +75,7 @@ Args shift_counts(Draw& draw, const Operand& x) {
 }
 
 Args exponents(Draw& draw, const Operand& x) {
-  return {draw.exactly(draw.chance(0.5) ? DType::int32 : draw.dtype(is_float), x.shape)};
+  return {draw.tensor_of(draw.chance(0.5) ? DType::int32 : draw.dtype(is_float), x.shape)};
 }
 
 ComplexInterval real_slope(const Interval& slope) { return {slope, iv::point(0)}; }
@@ -83,7 +86,7 @@ ComplexInterval constant_slope(std::size_t k, const ComplexOperands& /*z*/) {
 }
 
 // 1 where a is above b and 0 where it is below. Releases differ on what a tie gets.
-Interval step_up(const Interval& a, const Interval& b) {
+Interval step_function(const Interval& a, const Interval& b) {
   return iv::hull(iv::less(b, a), iv::less_equal(b, a));
 }
 
@@ -112,7 +115,7 @@ Interval scaled_by_power(const RealOperands& x) {
   return iv::mul(x[0], iv::with_error(iv::point(std::exp2(x[1].lo)), 2, DType::float32));
 }
 
-Args real_partner(Draw& draw, const Operand& x) { return {draw.partner(x, is_real)}; }
+Args real_other(Draw& draw, const Operand& x) { return {draw.broadcastable(x, is_real)}; }
 
 Args clamp_limits(Draw& draw, const Operand& x) {
   const std::int64_t low = draw.between(info(x.dtype).is_signed ? -6 : 0, 3);
@@ -120,7 +123,7 @@ Args clamp_limits(Draw& draw, const Operand& x) {
 }
 
 Args mask_and_value(Draw& draw, const Operand& x) {
-  return {draw.partner(x, is_bool), draw.scalar(x.dtype)};
+  return {draw.broadcastable(x, is_bool), draw.scalar(x.dtype)};
 }
 
 ComplexInterval complex_product(const ComplexOperands& z) {
@@ -138,7 +141,7 @@ ComplexInterval complex_magnitude(const ComplexOperands& z) {
   return {iv::with_error(length, 3, z.precision), iv::point(0)};
 }
 
-// Eager and Inductor both multiply these powers out.
+// Eager and Inductor both compute these powers by repeated multiplication.
 Operand define_power(Definition& d, const Args& args) {
   const Operand x = d.tensor(args[0]);
   const auto* exponent = std::get_if<std::int64_t>(&args[1]);
@@ -237,7 +240,7 @@ std::vector<Pointwise> arithmetic() {
        .takes = is_float,
        .weight = 0.25,
        .formula = scaled_by_power,
-       .rest = exponents},
+       .other_args = exponents},
       {.name = "floor",
        .overload = "",
        .parameters = kUnary,
@@ -278,9 +281,11 @@ std::vector<Pointwise> selections() {
        .python = "torch.maximum(...)",
        .takes = is_real,
        .formula = [](const RealOperands& x) { return iv::maximum(x[0], x[1]); },
-       .slope = [](std::size_t k,
-                   const ComplexOperands& z) { return real_slope(step_up(z[k].re, z[1 - k].re)); },
-       .rest = real_partner},
+       .slope =
+           [](std::size_t k, const ComplexOperands& z) {
+             return real_slope(step_function(z[k].re, z[1 - k].re));
+           },
+       .other_args = real_other},
       {.name = "minimum",
        .overload = "",
        .parameters = kTwoTensors,
@@ -288,9 +293,11 @@ std::vector<Pointwise> selections() {
        .takes = is_real,
        .weight = 0.6,
        .formula = [](const RealOperands& x) { return iv::minimum(x[0], x[1]); },
-       .slope = [](std::size_t k,
-                   const ComplexOperands& z) { return real_slope(step_up(z[1 - k].re, z[k].re)); },
-       .rest = real_partner},
+       .slope =
+           [](std::size_t k, const ComplexOperands& z) {
+             return real_slope(step_function(z[1 - k].re, z[k].re));
+           },
+       .other_args = real_other},
       {.name = "relu",
        .overload = "",
        .parameters = kUnary,
@@ -301,7 +308,7 @@ std::vector<Pointwise> selections() {
        .slope =
            [](std::size_t /*k*/, const ComplexOperands& z) {
              return real_slope(
-                 step_up(iv::hull(z[0].re, iv::rounded(z[0].re, z.dtype)), iv::point(0)));
+                 step_function(iv::hull(z[0].re, iv::rounded(z[0].re, z.dtype)), iv::point(0)));
            }},
       {.name = "clamp",
        .overload = "",
@@ -311,9 +318,10 @@ std::vector<Pointwise> selections() {
        .formula = [](const RealOperands& x) { return iv::minimum(iv::maximum(x[0], x[1]), x[2]); },
        .slope =
            [](std::size_t /*k*/, const ComplexOperands& z) {
-             return real_slope(iv::mul(step_up(z[0].re, z[1].re), step_up(z[2].re, z[0].re)));
+             return real_slope(
+                 iv::mul(step_function(z[0].re, z[1].re), step_function(z[2].re, z[0].re)));
            },
-       .rest = clamp_limits},
+       .other_args = clamp_limits},
       {.name = "masked_fill",
        .overload = ".Scalar",
        .parameters = "Tensor self, Tensor mask, Scalar value",
@@ -323,7 +331,7 @@ std::vector<Pointwise> selections() {
        .formula = [](const RealOperands& x) { return iv::select(x[1], x[2], x[0]); },
        .slope = [](std::size_t /*k*/,
                    const ComplexOperands& z) { return real_slope(iv::logical_not(z[1].re)); },
-       .rest = mask_and_value},
+       .other_args = mask_and_value},
       {.name = "where",
        .overload = ".self",
        .parameters = "Tensor condition, Tensor|Scalar self, Tensor|Scalar other",
@@ -340,11 +348,11 @@ std::vector<Pointwise> selections() {
            [](std::size_t k, const ComplexOperands& z) {
              return real_slope(k == 1 ? iv::nonzero(z[0].re) : iv::logical_not(z[0].re));
            },
-       .rest =
+       .other_args =
            [](Draw& draw, const Operand& mask) {
              Operand like = mask;
              like.dtype = draw.dtype(is_any);
-             return Args{draw.partner(like, is_any), draw.partner(like, is_any)};
+             return Args{draw.broadcastable(like, is_any), draw.broadcastable(like, is_any)};
            }},
   };
 }
@@ -415,7 +423,7 @@ std::vector<Pointwise> comparisons() {
        .in_place = 0.15,
        .formula =
            [](const RealOperands& x) { return iv::select(x[0], iv::nonzero(x[1]), iv::point(0)); },
-       .rest = real_partner},
+       .other_args = real_other},
       {.name = "logical_xor",
        .overload = "",
        .parameters = kTwoTensors,
@@ -426,11 +434,11 @@ std::vector<Pointwise> comparisons() {
            [](const RealOperands& x) {
              return iv::select(x[0], iv::logical_not(x[1]), iv::nonzero(x[1]));
            },
-       .rest = real_partner},
+       .other_args = real_other},
   };
 }
 
-// These take integers only, so LibTorch's result is the rule.
+// These take only integers, so LibTorch's result is exact and they need no formula.
 std::vector<Pointwise> bit_operations() {
   return {
       {.name = "bitwise_and",
@@ -456,13 +464,13 @@ std::vector<Pointwise> bit_operations() {
        .takes = is_integer,
        .weight = 0.3,
        .require = require_defined_shift,
-       .rest = shift_counts},
+       .other_args = shift_counts},
       {.name = "bitwise_right_shift",
        .python = "{0} >> {1}",
        .takes = is_integer,
        .weight = 0.4,
        .require = require_defined_shift,
-       .rest = shift_counts},
+       .other_args = shift_counts},
       {.name = "bitwise_left_shift",
        .overload = ".Tensor_Scalar",
        .parameters = "Tensor self, Scalar other",
@@ -471,7 +479,7 @@ std::vector<Pointwise> bit_operations() {
        .weight = 1.5,
        .in_place = 0.3,
        .require = require_defined_shift,
-       .rest = shift_count},
+       .other_args = shift_count},
       {.name = "bitwise_right_shift",
        .overload = ".Tensor_Scalar",
        .parameters = "Tensor self, Scalar other",
@@ -480,7 +488,7 @@ std::vector<Pointwise> bit_operations() {
        .weight = 1.5,
        .in_place = 0.3,
        .require = require_defined_shift,
-       .rest = shift_count},
+       .other_args = shift_count},
   };
 }
 
@@ -490,7 +498,7 @@ void require_defined_shift(Definition& d, const Args& args) {
   if (args.size() < 2) throw InvalidProgram("a shift takes two arguments");
   const bool swaps = !std::holds_alternative<Ref>(args[0]);
   const Operand tensor = d.tensor(args[swaps ? 1 : 0]);
-  // It promotes as a shift does.
+  // bitwise_or has the same type promotion as a shift, and is defined for all operands.
   const DType dtype = d.op("aten::bitwise_or.Tensor", {tensor, args[swaps ? 0 : 1]}).dtype;
   const std::int64_t width = size_of(dtype) * 8;
   for (const Interval& count : d.values(args[1])) {

@@ -11,7 +11,7 @@ constexpr Rule kProduct{.kind = Rule::Kind::product};
 
 Operand left_factor(Draw& draw, std::int64_t least_rank, std::int64_t most_rank) {
   const DTypeFilter allowed =
-      draw.can("integer_matmul") && draw.chance(0.25) ? is_real_number : is_float;
+      draw.target_supports("integer_matmul") && draw.chance(0.25) ? is_real_number : is_float;
   return draw.tensor(
       allowed, [=](const Layout& x) { return rank(x) >= least_rank && rank(x) <= most_rank; });
 }
@@ -20,7 +20,7 @@ std::int64_t width(Draw& draw) { return draw.one_of({1, 2, 3, 4, 6, 8, 16}); }
 
 Args propose_matrices(Draw& draw) {
   const Operand a = left_factor(draw, 2, 2);
-  return {a, draw.exactly(a.dtype, {a.shape[1], width(draw)})};
+  return {a, draw.tensor_of(a.dtype, {a.shape[1], width(draw)})};
 }
 
 Args propose_matmul(Draw& draw) {
@@ -29,7 +29,7 @@ Args propose_matmul(Draw& draw) {
   if (draw.chance(0.85)) shape.push_back(width(draw));
   if (shape.size() == 2 && rank(a) > 2 && draw.chance(0.5))
     shape.insert(shape.begin(), a.shape.begin(), a.shape.end() - 2);
-  return {a, draw.exactly(a.dtype, shape)};
+  return {a, draw.tensor_of(a.dtype, shape)};
 }
 
 Operand with_bias(Definition& d, const Operand& product, const Arg& bias) {
@@ -87,7 +87,7 @@ std::vector<OpInfo> product_ops() {
        .propose =
            [](Draw& draw) {
              const Operand a = left_factor(draw, 3, 3);
-             return Args{a, draw.exactly(a.dtype, {a.shape[0], a.shape[2], width(draw)})};
+             return Args{a, draw.tensor_of(a.dtype, {a.shape[0], a.shape[2], width(draw)})};
            }},
       {.schema = "aten::addmm",
        .parameters = "Tensor self, Tensor mat1, Tensor mat2",
@@ -100,9 +100,9 @@ std::vector<OpInfo> product_ops() {
            [](Draw& draw) {
              const Operand a = left_factor(draw, 2, 2);
              const std::int64_t columns = width(draw);
-             const Operand bias = draw.exactly(
+             const Operand bias = draw.tensor_of(
                  a.dtype, draw.chance(0.5) ? Shape{columns} : Shape{a.shape[0], columns});
-             return Args{bias, a, draw.exactly(a.dtype, {a.shape[1], columns})};
+             return Args{bias, a, draw.tensor_of(a.dtype, {a.shape[1], columns})};
            }},
       {.schema = "aten::linear",
        .parameters = "Tensor input, Tensor weight, Tensor? bias=None",
@@ -112,8 +112,8 @@ std::vector<OpInfo> product_ops() {
            [](Draw& draw) {
              const Operand a = draw.tensor(is_float, 1);
              const std::int64_t rows = width(draw);
-             Args args{a, draw.exactly(a.dtype, {rows, a.shape.back()})};
-             if (draw.chance(0.4)) args.emplace_back(draw.exactly(a.dtype, {rows}));
+             Args args{a, draw.tensor_of(a.dtype, {rows, a.shape.back()})};
+             if (draw.chance(0.4)) args.emplace_back(draw.tensor_of(a.dtype, {rows}));
              return args;
            }},
       // These two need large, aligned matrices, which motifs supply.

@@ -24,7 +24,7 @@ Interval extreme(std::span<const Interval> terms, DType /*precision*/) {
 
 // The index of the first greatest term, if no rounding can make it another.
 template <bool Greatest>
-Interval winner(std::span<const Interval> terms, DType /*precision*/) {
+Interval index_of_extreme(std::span<const Interval> terms, DType /*precision*/) {
   const auto term = [&](std::size_t i) { return Greatest ? terms[i] : iv::neg(terms[i]); };
   std::size_t best = 0;
   for (std::size_t i = 0; i < terms.size(); ++i) {
@@ -38,19 +38,19 @@ Interval winner(std::span<const Interval> terms, DType /*precision*/) {
   return iv::point(static_cast<Real>(best));
 }
 
-Interval whole_share(std::size_t /*k*/, std::span<const Interval> /*terms*/, DType /*dtype*/) {
+Interval sum_derivative(std::size_t /*k*/, std::span<const Interval> /*terms*/, DType /*dtype*/) {
   return iv::point(1);
 }
 
-Interval even_share(std::size_t /*k*/, std::span<const Interval> terms, DType dtype) {
+Interval mean_derivative(std::size_t /*k*/, std::span<const Interval> terms, DType dtype) {
   const Interval share = iv::div(iv::point(1), iv::point(static_cast<Real>(terms.size())), dtype);
   return iv::is_point(share) ? share : iv::with_error(share, 3, dtype);
 }
 
-// The backward pass finds the extreme by comparing, which only exact terms survive. Ties are split
-// or not, depending on the op.
+// The backward pass compares each term with the result, so the gradient is known only if all terms
+// are exact. On a tie, amax splits the gradient and max.dim does not.
 template <Interval (*Combine)(const Interval&, const Interval&)>
-Interval extreme_share(std::size_t k, std::span<const Interval> terms, DType dtype) {
+Interval extreme_derivative(std::size_t k, std::span<const Interval> terms, DType dtype) {
   const Interval best = extreme<Combine>(terms, dtype);
   if (!std::all_of(terms.begin(), terms.end(), iv::is_point)) return iv::anything();
   const auto wins = [&](const Interval& term) { return term.lo == best.lo; };
@@ -102,8 +102,8 @@ Rule reduction_by(Fold fold = nullptr, Share share = nullptr, Fold locate = null
   return {.kind = Rule::Kind::reduce, .fold = fold, .locate = locate, .share = share};
 }
 
-Rule adding(Rule::Kind kind) {
-  return {.kind = kind, .fold = iv::sum, .share = whole_share, .can_overflow = true};
+Rule summing_rule(Rule::Kind kind) {
+  return {.kind = kind, .fold = iv::sum, .share = sum_derivative, .can_overflow = true};
 }
 
 }  // namespace
@@ -113,45 +113,46 @@ std::vector<OpInfo> reduction_ops() {
       {.schema = "aten::sum.dim_IntList",
        .parameters = "Tensor self, Dim[1]? dim, bool keepdim=False, *, ScalarType? dtype=None",
        .weight = 4,
-       .rule = adding(Rule::Kind::reduce),
+       .rule = summing_rule(Rule::Kind::reduce),
        .propose = propose_sum},
       {.schema = "aten::sum",
        .parameters = "Tensor self, *, ScalarType? dtype=None",
        .python = "torch.sum(...)",
        .weight = 0.7,
-       .rule = adding(Rule::Kind::reduce),
+       .rule = summing_rule(Rule::Kind::reduce),
        .propose = propose_total},
       {.schema = "aten::argmax",
        .parameters = "Tensor self, Dim? dim",
        .weight = 0.5,
-       .rule = reduction_by(nullptr, nullptr, winner<true>),
+       .rule = reduction_by(nullptr, nullptr, index_of_extreme<true>),
        .propose = propose_real_dim},
       {.schema = "aten::argmin",
        .parameters = "Tensor self, Dim? dim",
        .role = "argmax",
        .weight = 0.2,
-       .rule = reduction_by(nullptr, nullptr, winner<false>),
+       .rule = reduction_by(nullptr, nullptr, index_of_extreme<false>),
        .propose = propose_real_dim},
       {.schema = "aten::max.dim",
        .parameters = "Tensor self, Dim dim, bool keepdim=False",
        .python = "{0}.max(...)[{pick}]",
        .role = "argmax",
        .weight = 0.5,
-       .rule = reduction_by(extreme<iv::maximum>, extreme_share<iv::maximum>, winner<true>),
+       .rule = reduction_by(extreme<iv::maximum>, extreme_derivative<iv::maximum>,
+                            index_of_extreme<true>),
        .propose = propose_real_dim},
       {.schema = "aten::mean.dim",
        .parameters = "Tensor self, Dim[1]? dim, bool keepdim=False",
        .weight = 0.6,
-       .rule = reduction_by(mean, even_share),
+       .rule = reduction_by(mean, mean_derivative),
        .propose = [](Draw& draw) { return propose_dims(draw, draw.tensor(is_float)); }},
       {.schema = "aten::amax",
        .parameters = "Tensor self, Dim[1] dim, bool keepdim=False",
-       .rule = reduction_by(extreme<iv::maximum>, extreme_share<iv::maximum>),
+       .rule = reduction_by(extreme<iv::maximum>, extreme_derivative<iv::maximum>),
        .propose = propose_real_dims},
       {.schema = "aten::amin",
        .parameters = "Tensor self, Dim[1] dim, bool keepdim=False",
        .weight = 0.6,
-       .rule = reduction_by(extreme<iv::minimum>, extreme_share<iv::minimum>),
+       .rule = reduction_by(extreme<iv::minimum>, extreme_derivative<iv::minimum>),
        .propose = propose_real_dims},
       {.schema = "aten::any.dim",
        .parameters = "Tensor self, Dim dim",
@@ -166,7 +167,7 @@ std::vector<OpInfo> reduction_ops() {
       {.schema = "aten::cumsum",
        .parameters = "Tensor self, Dim dim, *, ScalarType? dtype=None",
        .weight = 0.8,
-       .rule = adding(Rule::Kind::scan),
+       .rule = summing_rule(Rule::Kind::scan),
        .propose = propose_scan},
   };
 }

@@ -117,7 +117,7 @@ std::vector<OpInfo> reinterpreting_ops() {
        .propose =
            [](Draw& draw) {
              const Operand re = draw.tensor(is_complex_part);
-             return Args{re, draw.partner(re, is_complex_part)};
+             return Args{re, draw.broadcastable(re, is_complex_part)};
            }},
   };
 }

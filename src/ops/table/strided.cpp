@@ -7,7 +7,8 @@
 namespace viewfuzz {
 namespace {
 
-// Mostly inside the tensor's own extent, where torch promises the result.
+// Mostly stays within the tensor's own elements, since only there is the result defined under
+// torch.compile.
 Args propose_strided(Draw& draw) {
   const Operand x = draw.tensor();
   const std::int64_t room = extent(x) - x.offset;
@@ -26,7 +27,8 @@ Args propose_strided(Draw& draw) {
   return {x, shape, strides, x.offset + draw.between(0, spare)};
 }
 
-// Eager copies the whole storage, so the result is plain only for a tensor that begins it.
+// Eager clones the whole storage, so the decomposition holds only for a contiguous tensor at offset
+// 0.
 Operand define_strided_scatter(Definition& d, const Args& args) {
   const Operand x = d.tensor(args[0]);
   if (!is_contiguous(x) || x.offset != 0)
@@ -46,7 +48,7 @@ Args propose_strided_scatter(Draw& draw) {
   Args args = propose_strided(draw);
   args.resize(4, 0);
   const DType dtype = draw.layout(std::get<Ref>(args[0])).dtype;
-  args.insert(args.begin() + 1, draw.exactly(dtype, std::get<Shape>(args[1])));
+  args.insert(args.begin() + 1, draw.tensor_of(dtype, std::get<Shape>(args[1])));
   return args;
 }
 
@@ -59,7 +61,7 @@ OpInfo in_place(std::string_view name, const char* parameters, std::function<Arg
           .rule = {.kind = Rule::Kind::metadata},
           .propose = [propose = std::move(propose)](Draw& draw) {
             Args args = propose(draw);
-            // Dynamo declines to change an input's metadata, unless it fails to notice.
+            // Dynamo does not support changing the metadata of a graph input.
             if (is_input(std::get<Ref>(args[0]))) throw NoFit{};
             return args;
           }};

@@ -1,5 +1,5 @@
-// Reads and writes at places that tensors pick, in the spellings that Inductor lowers apart from a
-// plain scatter. Each is defined by scatters along one dim.
+// Advanced indexing, and its relatives that Inductor lowers separately: take, put_, index_put_,
+// masked_scatter_ and scatter_reduce_. Each is decomposed into a gather or scatter along one dim.
 #include "base/error.h"
 #include "ops/op_table.h"
 
@@ -9,7 +9,7 @@ namespace {
 constexpr std::int64_t kMostLayers = 64;
 
 // The elements of an index vector, with negative ones counted from the end.
-Shape wrapped_places(Definition& d, const Arg& arg, std::int64_t size) {
+Shape wrapped_indices(Definition& d, const Arg& arg, std::int64_t size) {
   const Operand index = d.tensor(arg);
   if (rank(index) != 1 || (index.dtype != DType::int64 && index.dtype != DType::int32))
     throw InvalidProgram("an index must be a vector of int64 or int32");
@@ -23,7 +23,7 @@ Shape wrapped_places(Definition& d, const Arg& arg, std::int64_t size) {
   return found;
 }
 
-// The first `dims` dims as one.
+// Flattens the first `dims` dims into one.
 Operand merged(Definition& d, const Operand& x, std::int64_t dims) {
   if (rank(x) < dims || numel(x.shape) == 0)
     throw InvalidProgram(cat("the indexed tensor must have elements, and ", count_of(dims, "dim")));
@@ -33,10 +33,10 @@ Operand merged(Definition& d, const Operand& x, std::int64_t dims) {
 }
 
 // Where x[rows, columns] lies once x's first two dims are merged.
-Operand paired_places(Definition& d, const Operand& x, const Arg& rows, const Arg& columns) {
+Operand paired_indices(Definition& d, const Operand& x, const Arg& rows, const Arg& columns) {
   if (rank(x) < 2) throw InvalidProgram("two indices need a tensor of two dims");
-  Shape found = wrapped_places(d, rows, x.shape[0]);
-  const Shape within = wrapped_places(d, columns, x.shape[1]);
+  Shape found = wrapped_indices(d, rows, x.shape[0]);
+  const Shape within = wrapped_indices(d, columns, x.shape[1]);
   if (within.size() != found.size()) throw InvalidProgram("two indices must have one length");
   for (std::size_t i = 0; i < found.size(); ++i) found[i] = found[i] * x.shape[1] + within[i];
   return d.constant(found);
@@ -44,7 +44,7 @@ Operand paired_places(Definition& d, const Operand& x, const Arg& rows, const Ar
 
 Operand write_back(Definition& d, const Args& args, const Operand& result) {
   const Operand x = d.tensor(args[0]);
-  require_apart(d, x, std::span(args).subspan(1));
+  require_no_overlap(d, x, std::span(args).subspan(1));
   return d.op("aten::copy_", {x, d.op("aten::reshape", {result, x.shape})});
 }
 
@@ -59,20 +59,20 @@ Operand put(Definition& d, const Args& args, std::int64_t dims, const Operand& i
 
 Operand define_put(Definition& d, const Args& args) {
   const Operand x = d.tensor(args[0]);
-  return put(d, args, rank(x), d.constant(wrapped_places(d, args[1], numel(x.shape))),
+  return put(d, args, rank(x), d.constant(wrapped_indices(d, args[1], numel(x.shape))),
              d.tensor(args[2]), args[3] == Arg{true});
 }
 
 Operand define_index_put(Definition& d, const Args& args) {
   const Operand x = d.tensor(args[0]);
-  return put(d, args, 1, d.constant(wrapped_places(d, args[1], merged(d, x, 1).shape[0])),
+  return put(d, args, 1, d.constant(wrapped_indices(d, args[1], merged(d, x, 1).shape[0])),
              d.tensor(args[2]), args[3] == Arg{true});
 }
 
-// Python reads, adds and writes back, so a place that is named twice gets one addition.
+// x[i] += v gathers, adds and scatters, so a repeated index is added to only once.
 Operand define_add_at(Definition& d, const Args& args) {
   const Operand x = merged(d, d.tensor(args[0]), 1);
-  const Operand index = d.constant(wrapped_places(d, args[1], x.shape[0]));
+  const Operand index = d.constant(wrapped_indices(d, args[1], x.shape[0]));
   const Operand sum =
       d.op("aten::add_.Tensor", {d.op("aten::index_select", {x, 0, index}), args[2]});
   return put(d, args, 1, index, sum, false);
@@ -94,7 +94,8 @@ Operand define_masked_scatter(Definition& d, const Args& args) {
              d.op("aten::narrow", {source, 0, 0, std::ssize(chosen)}), false);
 }
 
-// No two elements in one layer of the index go to one place, so layers are scattered in turn.
+// Within one slice of the index along `dim`, no two elements have the same destination. So the
+// slices are scattered one after another.
 Operand define_scatter_reduce(Definition& d, const Args& args) {
   const Operand index = d.tensor(args[2]);
   const auto* dim = std::get_if<std::int64_t>(&args[1]);
@@ -123,9 +124,9 @@ Operand define_scatter_reduce(Definition& d, const Args& args) {
   return write_back(d, args, result);
 }
 
-// Different places are all counted from one end, so that no two name the same.
-Operand signed_places(Draw& draw, std::int64_t size, std::int64_t count, bool distinct,
-                      DType dtype = DType::int64) {
+// Distinct indices are all negative or all not, so that no two name the same element.
+Operand signed_indices(Draw& draw, std::int64_t size, std::int64_t count, bool distinct,
+                       DType dtype = DType::int64) {
   if (size == 0) throw NoFit{};
   const std::int64_t low = draw.chance(0.5) ? -size : 0;
   return draw.integers(dtype, {count}, low, distinct ? low + size - 1 : size - 1, distinct);
@@ -133,7 +134,7 @@ Operand signed_places(Draw& draw, std::int64_t size, std::int64_t count, bool di
 
 DType index_dtype(Draw& draw) { return draw.chance(0.25) ? DType::int32 : DType::int64; }
 
-std::int64_t how_many(Draw& draw, std::int64_t size, bool distinct) {
+std::int64_t index_count(Draw& draw, std::int64_t size, bool distinct) {
   return draw.between(1, distinct ? std::clamp<std::int64_t>(size, 1, 6) : 6);
 }
 
@@ -146,9 +147,9 @@ Shape picked_shape(const Operand& x, std::int64_t dims, std::int64_t count) {
 
 Args propose_pair_of_indices(Draw& draw, const Operand& x, bool distinct) {
   if (rank(x) < 2) throw NoFit{};
-  const std::int64_t count = how_many(draw, x.shape[0], distinct);
-  return {x, signed_places(draw, x.shape[0], count, distinct, index_dtype(draw)),
-          signed_places(draw, x.shape[1], count, false)};
+  const std::int64_t count = index_count(draw, x.shape[0], distinct);
+  return {x, signed_indices(draw, x.shape[0], count, distinct, index_dtype(draw)),
+          signed_indices(draw, x.shape[1], count, false)};
 }
 
 Args propose_set_pair(Draw& draw) {
@@ -157,7 +158,7 @@ Args propose_set_pair(Draw& draw) {
   Args args = propose_pair_of_indices(draw, x, !fills);
   const std::int64_t count = draw.layout(std::get<Ref>(args[1])).shape[0];
   args.push_back(fills ? draw.scalar(x.dtype)
-                       : Arg{draw.exactly(x.dtype, picked_shape(x, 2, count))});
+                       : Arg{draw.tensor_of(x.dtype, picked_shape(x, 2, count))});
   return args;
 }
 
@@ -167,19 +168,20 @@ Args propose_put(Draw& draw, bool is_flat) {
   const Operand x = draw.destination(accumulates ? is_real_number : is_any);
   if (rank(x) == 0) throw NoFit{};
   const std::int64_t size = is_flat ? numel(x.shape) : x.shape[0];
-  const std::int64_t count = how_many(draw, size, !accumulates);
+  const std::int64_t count = index_count(draw, size, !accumulates);
   return {
-      x, signed_places(draw, size, count, !accumulates, is_flat ? DType::int64 : index_dtype(draw)),
-      draw.exactly(x.dtype, picked_shape(x, is_flat ? rank(x) : 1, count)), accumulates};
+      x,
+      signed_indices(draw, size, count, !accumulates, is_flat ? DType::int64 : index_dtype(draw)),
+      draw.tensor_of(x.dtype, picked_shape(x, is_flat ? rank(x) : 1, count)), accumulates};
 }
 
 Args propose_add_at(Draw& draw) {
   const Operand x = draw.destination(is_real_number);
   if (rank(x) == 0) throw NoFit{};
-  const std::int64_t count = how_many(draw, x.shape[0], true);
-  return {x, signed_places(draw, x.shape[0], count, true),
+  const std::int64_t count = index_count(draw, x.shape[0], true);
+  return {x, signed_indices(draw, x.shape[0], count, true),
           draw.chance(0.4) ? draw.scalar(x.dtype)
-                           : Arg{draw.exactly(x.dtype, picked_shape(x, 1, count))}};
+                           : Arg{draw.tensor_of(x.dtype, picked_shape(x, 1, count))}};
 }
 
 Args propose_scatter_reduce(Draw& draw) {
@@ -189,7 +191,7 @@ Args propose_scatter_reduce(Draw& draw) {
   return {x,
           dim,
           draw.integers(DType::int64, shape, 0, size - 1, false),
-          draw.exactly(x.dtype, shape),
+          draw.tensor_of(x.dtype, shape),
           std::string(draw.one_of({"sum", "amax", "amin"})),
           draw.chance(0.5)};
 }
@@ -206,7 +208,7 @@ std::vector<OpInfo> subscript_ops() {
            [](Definition& d, const Args& args) {
              const Operand x = d.tensor(args[0]);
              return d.op("aten::index_select",
-                         {merged(d, x, 2), 0, paired_places(d, x, args[1], args[2])});
+                         {merged(d, x, 2), 0, paired_indices(d, x, args[1], args[2])});
            },
        .propose =
            [](Draw& draw) {
@@ -220,12 +222,12 @@ std::vector<OpInfo> subscript_ops() {
              const Operand x = d.tensor(args[0]);
              return d.op("aten::index_select",
                          {merged(d, x, rank(x)), 0,
-                          d.constant(wrapped_places(d, args[1], numel(x.shape)))});
+                          d.constant(wrapped_indices(d, args[1], numel(x.shape)))});
            },
        .propose =
            [](Draw& draw) {
              const Operand x = draw.tensor();
-             return Args{x, signed_places(draw, numel(x.shape), draw.between(1, 6), false)};
+             return Args{x, signed_indices(draw, numel(x.shape), draw.between(1, 6), false)};
            }},
       {.schema = "python::embedding",
        .parameters = "Tensor weight, Tensor indices",
@@ -249,7 +251,7 @@ std::vector<OpInfo> subscript_ops() {
        .is_statement = true,
        .define =
            [](Definition& d, const Args& args) {
-             return put(d, args, 2, paired_places(d, d.tensor(args[0]), args[1], args[2]), args[3],
+             return put(d, args, 2, paired_indices(d, d.tensor(args[0]), args[1], args[2]), args[3],
                         false);
            },
        .propose = propose_set_pair},
@@ -276,7 +278,8 @@ std::vector<OpInfo> subscript_ops() {
        .propose =
            [](Draw& draw) {
              const Operand x = draw.destination(is_real);
-             return Args{x, draw.exactly(DType::boolean, x.shape), draw.exactly(x.dtype, x.shape)};
+             return Args{x, draw.tensor_of(DType::boolean, x.shape),
+                         draw.tensor_of(x.dtype, x.shape)};
            }},
       {.schema = "python::scatter_reduce_",
        .parameters =

@@ -9,7 +9,8 @@ namespace {
 
 Axis draw_axis(Draw& draw) { return draw.axis(draw.tensor(is_any, 1)); }
 
-// Splits the element count into factors. One size is left as -1, so the op survives shrinking.
+// Splits the element count into factors. One size is -1, so that the op stays valid when the
+// reducer shrinks its input.
 Args propose_reshape(Draw& draw) {
   const Operand x = draw.tensor();
   std::int64_t rest = numel(x.shape);
@@ -55,8 +56,8 @@ Args propose_split(Draw& draw) {
           dim};
 }
 
-// The `_copy` twin of a view, which a compiler decomposes on its own.
-OpInfo copying_twin(const OpInfo& view) {
+// The `_copy` variant of a view op, such as slice_copy, which has its own decomposition in torch.
+OpInfo copy_variant(const OpInfo& view) {
   const std::string_view name = base_name(view.schema);
   return {.schema = std::string(view.schema).insert(view.schema.find(name) + name.size(), "_copy"),
           .parameters = view.parameters,
@@ -117,7 +118,7 @@ std::vector<OpInfo> view_ops() {
        .weight = 2,
        .propose =
            [](Draw& draw) {
-             const auto [x, dim, size] = draw.filled_axis();
+             const auto [x, dim, size] = draw.nonempty_axis();
              return Args{x, dim, draw.between(-1, size - 1)};
            }},
       {.schema = "aten::narrow",
@@ -125,7 +126,7 @@ std::vector<OpInfo> view_ops() {
        .role = "view",
        .propose =
            [](Draw& draw) {
-             const auto [x, dim, size] = draw.filled_axis();
+             const auto [x, dim, size] = draw.nonempty_axis();
              const std::int64_t length = draw.between(1, size);
              return Args{x, dim, draw.between(0, size - length), length};
            }},
@@ -158,7 +159,7 @@ std::vector<OpInfo> view_ops() {
        .weight = 0.4,
        .propose =
            [](Draw& draw) {
-             const auto [x, dim, size] = draw.filled_axis();
+             const auto [x, dim, size] = draw.nonempty_axis();
              if (size > 8) throw NoFit{};
              return Args{x, dim};
            }},
@@ -248,20 +249,20 @@ std::vector<OpInfo> view_ops() {
        .weight = 0.8,
        .propose =
            [](Draw& draw) {
-             const auto [x, dim, size] = draw.filled_axis();
+             const auto [x, dim, size] = draw.nonempty_axis();
              return Args{x, dim, draw.between(1, std::min<std::int64_t>(size, 4)),
                          draw.between(1, 4)};
            }},
   };
-  std::vector<OpInfo> twins;
+  std::vector<OpInfo> copy_variants;
   for (OpInfo& op : ops) {
     op.family = Family::view;
     for (const std::string_view name : {"slice", "select", "narrow", "transpose", "permute",
                                         "unsqueeze", "expand", "diagonal", "unfold"}) {
-      if (base_name(op.schema) == name) twins.push_back(copying_twin(op));
+      if (base_name(op.schema) == name) copy_variants.push_back(copy_variant(op));
     }
   }
-  ops.insert(ops.end(), twins.begin(), twins.end());
+  ops.insert(ops.end(), copy_variants.begin(), copy_variants.end());
   // Its pieces are views that torch does not track, so only a copy of one has defined behaviour.
   ops.push_back({.schema = "python::unsafe_split",
                  .parameters = "Tensor self, int split_size, Dim dim",

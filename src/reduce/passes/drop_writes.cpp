@@ -1,4 +1,4 @@
-// Does without an in-place op: its effect goes into the input data, or it becomes functional.
+// Removes an in-place op, by applying it to the input data or by using its functional variant.
 #include <algorithm>
 
 #include "ops/op_table.h"
@@ -19,19 +19,19 @@ Program with_write_in_data(Program program, std::size_t index) {
   return without_write(std::move(program), index);
 }
 
-Op functional_twin(const Op& op) {
+Op functional_variant(const Op& op) {
   const std::string_view name = base_name(op.schema);
   if (name == "copy_") return {"aten::clone", {op.args[1]}};
   if (name == "fill_") return {"aten::full_like", op.args};
   if (name == "zero_") return {"aten::zeros_like", op.args};
-  Op twin = op;
-  twin.schema.erase(op.schema.find(name) + name.size() - 1, 1);
-  return twin;
+  Op functional = op;
+  functional.schema.erase(op.schema.find(name) + name.size() - 1, 1);
+  return functional;
 }
 
-Program with_functional_twin(Program program, std::size_t index) {
+Program with_functional_variant(Program program, std::size_t index) {
   const Ref target = operands(program.ops[index]).front();
-  program.ops[index] = functional_twin(program.ops[index]);
+  program.ops[index] = functional_variant(program.ops[index]);
   if (program.outputs.empty()) program.outputs.push_back(target);
   std::replace(program.outputs.begin(), program.outputs.end(), target, op_ref(index));
   for (std::size_t later = index + 1; later < program.ops.size(); ++later) {
@@ -49,7 +49,7 @@ Candidates drop_writes(const Program& program) {
   for (std::size_t i = 0; i < program.ops.size(); ++i) {
     if (!writes(program.ops[i])) continue;
     candidates.push_back(with_write_in_data(program, i));
-    candidates.push_back(with_functional_twin(program, i));
+    candidates.push_back(with_functional_variant(program, i));
   }
   return candidates;
 }

@@ -1,4 +1,5 @@
-// Keeps one stretch of a long program. The stretches overlap, so that none cuts every short bug.
+// Keeps a half or a quarter of a long program. The windows overlap, so that any short run of ops
+// lies wholly inside one.
 #include "reduce/excerpt.h"
 #include "reduce/reducer.h"
 

@@ -1,4 +1,4 @@
-// Drops a dim from the inputs, or shrinks one size wherever it stands.
+// Drops a dim from the inputs, or shrinks one size in all inputs and arguments that have it.
 #include <set>
 
 #include "reduce/edit.h"

@@ -1,4 +1,4 @@
-// Moves all inputs of one dtype to float32, or to the plainest dtype of their own category.
+// Converts all inputs of one dtype to float32, int32 or complex64.
 #include <set>
 
 #include "reduce/edit.h"

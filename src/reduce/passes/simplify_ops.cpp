@@ -1,4 +1,4 @@
-// Replaces an op by the plainest one that could do its job. An op that resists is part of the bug.
+// Replaces an op by the simplest one of its kind. An op that cannot be replaced is part of the bug.
 #include <algorithm>
 
 #include "ops/op_table.h"
@@ -7,8 +7,8 @@
 namespace viewfuzz {
 namespace {
 
-// The plainest first.
-std::vector<Op> stand_ins(const Op& op, Ref x) {
+// The simplest first.
+std::vector<Op> replacements(const Op& op, Ref x) {
   if (writes(op)) return {{"aten::add_.Tensor", {x, 1}}, {"aten::fill_.Scalar", {x, 1}}};
   if (op_info(op).family == Family::view) {
     return {{"aten::slice.Tensor", {x, 0, 1, None{}, 1}}, {"aten::transpose.int", {x, 0, 1}}};
@@ -20,9 +20,9 @@ std::vector<Op> simpler_ops(const Op& op) {
   std::vector<Op> simpler;
   const std::vector<Ref> refs = operands(op);
   if (role_of(op) == "view" || refs.empty()) return simpler;
-  for (const Op& stand_in : stand_ins(op, refs.front())) {
-    if (stand_in.schema == op.schema && stand_in.args == op.args) return simpler;
-    simpler.push_back(stand_in);
+  for (const Op& replacement : replacements(op, refs.front())) {
+    if (replacement.schema == op.schema && replacement.args == op.args) return simpler;
+    simpler.push_back(replacement);
   }
   if (const auto* list = std::get_if<std::vector<Ref>>(&op.args.front())) {
     for (std::int64_t i = 0; list->size() > 1 && i < std::ssize(*list); ++i) {
@@ -38,7 +38,7 @@ std::vector<Op> simpler_ops(const Op& op) {
   // It may be there only to make use of a later operand.
   for (const Ref ref : std::span(refs).subspan(1)) {
     if (!writes(op) && ref != refs.front() && base_name(op.schema) != "add")
-      simpler.push_back(stand_ins(op, ref).front());
+      simpler.push_back(replacements(op, ref).front());
   }
   return simpler;
 }
@@ -51,7 +51,7 @@ Candidates simplify_ops(const Program& program) {
     for (Op& op : simpler_ops(program.ops[i])) {
       op.graph_break = program.ops[i].graph_break;
       Program candidate = program;
-      // An expression that stands twice may matter for just that reason.
+      // All copies of the op are replaced, since the bug may depend on their being equal.
       std::replace(candidate.ops.begin(), candidate.ops.end(), program.ops[i], op);
       candidates.push_back(pruned(std::move(candidate)));
     }

@@ -1,17 +1,18 @@
-// Takes away one of the ways in which a program is compiled or called, or all of them at once.
+// Removes all compile options at once, or one of them: dynamic shapes, a switch, the backward pass,
+// a graph break and so on.
 #include "reduce/edit.h"
 #include "reduce/reducer.h"
 
 namespace viewfuzz {
 
-Candidates simplify_compiling(const Program& program) {
+Candidates simplify_compile_options(const Program& program) {
   // Which calls to make is left to drop_calls.
-  Traits ways = compile_traits_of(program);
-  ways.insert("changing inputs");
+  Traits traits = compile_traits_of(program);
+  traits.insert("changing inputs");
   Candidates candidates{with_only_traits(program, {"changing inputs"})};
-  for (const std::string& way : ways) {
-    Traits others = ways;
-    if (way != "changing inputs") others.erase(way);
+  for (const std::string& trait : traits) {
+    Traits others = traits;
+    if (trait != "changing inputs") others.erase(trait);
     candidates.push_back(with_only_traits(program, others));
   }
   for (Op& op : candidates.emplace_back(program).ops) op.twin.reset();

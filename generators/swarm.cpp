@@ -1,4 +1,4 @@
-#include "generators/mix.h"
+#include "generators/swarm.h"
 
 #include <numeric>
 
@@ -9,23 +9,24 @@ namespace {
 
 constexpr int kAttemptsPerOp = 12;
 
-Op propose(Draw& draw, Random& random, const Mix& mix, std::size_t family,
+Op propose(Draw& draw, Random& random, const SwarmWeights& swarm, std::size_t family,
            const std::vector<Op>& earlier) {
   if (family == static_cast<std::size_t>(Family::copy)) {
     if (random.chance(0.4)) return propose_no_op(draw);
-    // The same expression twice invites the compiler to merge the two.
+    // A repeated op invites common subexpression elimination.
     if (!earlier.empty() && random.chance(0.35))
       return earlier[random.between(0, std::ssize(earlier) - 1)];
   }
-  const std::size_t index = random.weighted(mix.ops[family]);
+  const std::size_t index = random.weighted(swarm.ops[family]);
   if (index == op_table().size()) throw NoFit{};
   return {op_table()[index].schema, op_table()[index].propose(draw)};
 }
 
 }  // namespace
 
-Mix random_mix(Random& random, const GeneratorOptions& generator, bool backward) {
-  Mix mix;
+SwarmWeights random_swarm_weights(Random& random, const GeneratorOptions& generator,
+                                  bool backward) {
+  SwarmWeights swarm;
   const bool with_complex = random.chance(generator.profile.shares.complex);
   const bool with_storage_only = random.chance(generator.profile.shares.storage_only);
   for (const DTypeInfo& entry : all_dtypes()) {
@@ -35,38 +36,42 @@ Mix random_mix(Random& random, const GeneratorOptions& generator, bool backward)
     if (is_complex(entry.dtype)) weight = with_complex ? weight + 0.7 : 0;
     if (is_storage_only(entry.dtype) && !with_storage_only) weight = 0;
     if (backward && is_integral(entry.dtype)) weight /= 10;
-    mix.dtypes.push_back(generator.allows(entry.dtype) ? weight : 0);
+    swarm.dtypes.push_back(generator.allows(entry.dtype) ? weight : 0);
   }
   for (std::size_t family = 0; family < kFamilies; ++family) {
-    mix.families[family] = generator.profile.families[family] * random.one_of({0.2, 1.0, 1.0, 2.0});
-    mix.ops[family].resize(op_table().size());
+    swarm.families[family] =
+        generator.profile.families[family] * random.one_of({0.2, 1.0, 1.0, 2.0});
+    swarm.ops[family].resize(op_table().size());
   }
-  if (!with_complex) mix.families[static_cast<std::size_t>(Family::complex)] = 0;
-  if (backward) mix.families[static_cast<std::size_t>(Family::bitcast)] /= 5;
+  if (!with_complex) swarm.families[static_cast<std::size_t>(Family::complex)] = 0;
+  if (backward) swarm.families[static_cast<std::size_t>(Family::bitcast)] /= 5;
   for (std::size_t i = 0; i < op_table().size(); ++i) {
     const OpInfo& entry = op_table()[i];
     const double weight = entry.weight * (random.chance(0.5) ? 1 : 0.05);
-    mix.ops[static_cast<std::size_t>(entry.family)][i] = generator.allows(entry) ? weight : 0;
+    swarm.ops[static_cast<std::size_t>(entry.family)][i] = generator.allows(entry) ? weight : 0;
   }
   if (const OpInfo* featured = generator.featured_op) {
     // It becomes half of its family, and that family a quarter of all ops.
     const auto family = static_cast<std::size_t>(featured->family);
-    std::vector<double>& weights = mix.ops[family];
+    std::vector<double>& weights = swarm.ops[family];
     weights[featured - op_table().data()] += std::accumulate(weights.begin(), weights.end(), 0.0);
-    mix.families[family] = std::max(
-        mix.families[family], std::accumulate(mix.families.begin(), mix.families.end(), 0.0) / 3);
+    swarm.families[family] =
+        std::max(swarm.families[family],
+                 std::accumulate(swarm.families.begin(), swarm.families.end(), 0.0) / 3);
   }
-  return mix;
+  return swarm;
 }
 
-void append_random_ops(Builder& builder, Random& random, const Mix& mix, std::int64_t count) {
+void append_random_ops(Builder& builder, Random& random, const SwarmWeights& swarm,
+                       std::int64_t count) {
   for (; count > 0; --count) {
-    // Staying with a family keeps those that are often rejected from becoming rare.
+    // A family gets several attempts in a row, so that one whose ops are often rejected does not
+    // become rare.
     std::size_t family = 0;
     for (int attempt = 0; attempt < kAttemptsPerOp; ++attempt) {
-      if (attempt % 4 == 0) family = random.weighted(mix.families);
+      if (attempt % 4 == 0) family = random.weighted(swarm.families);
       if (builder.try_append(
-              [&](Draw& draw) { return propose(draw, random, mix, family, builder.ops()); }))
+              [&](Draw& draw) { return propose(draw, random, swarm, family, builder.ops()); }))
         break;
     }
   }
