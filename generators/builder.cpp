@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/error.h"
-#include "ops/abilities.h"
 #include "ops/op_table.h"
+#include "ops/target_support.h"
 
 namespace viewfuzz {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "generators/variations.h"
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 
 namespace viewfuzz {
 namespace {

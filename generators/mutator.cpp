@@ -8,7 +8,7 @@
 #include "generators/rebuilder.h"
 #include "generators/swarm.h"
 #include "generators/variations.h"
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 
 namespace viewfuzz {
 namespace {

@@ -1,6 +1,6 @@
 #include "generators/options.h"
 
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 
 namespace viewfuzz {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "generators/inputs.h"
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 
 namespace viewfuzz {
 namespace {

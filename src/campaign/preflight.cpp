@@ -1,7 +1,7 @@
 #include "campaign/preflight.h"
 
 #include "base/error.h"
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 
 #include "judge/judge.h"
 #include "reduce/edit.h"

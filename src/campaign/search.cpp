@@ -5,7 +5,7 @@
 #include "campaign/libfuzzer.h"
 #include "generators/generator.h"
 #include "generators/mutator.h"
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 #include "ops/validate.h"
 #include "triage/signature.h"
 

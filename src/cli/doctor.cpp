@@ -3,7 +3,7 @@
 #include "base/scratch.h"
 #include "campaign/preflight.h"
 #include "cli/command.h"
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 #include "reference/aten.h"
 #include "reports/json.h"
 #include "target/gpus.h"

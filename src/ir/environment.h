@@ -34,7 +34,7 @@ struct Environment {
 
   // The rest is not stored.
   bool sanitize = false;        // asked for: every program also runs under compute-sanitizer
-  std::set<std::string> lacks;  // found: abilities and Inductor settings, see abilities.h
+  std::set<std::string> lacks;  // found: capabilities and settings, see target_support.h
   bool built_for_gpus = false;  // found: this torch could use a GPU, if there were one
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 #include "oracles/symptom.h"
 
 namespace viewfuzz {

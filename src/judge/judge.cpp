@@ -4,7 +4,7 @@
 #include "ir/json.h"
 #include "judge/custom_backend.h"
 #include "judge/sanitizer.h"
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 #include "oracles/symptom.h"
 #include "reference/interpreter.h"
 #include "target/protocol.h"

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/redact.h"
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 #include "oracles/oracles.h"
 #include "oracles/symptom.h"
 #include "python/render.h"

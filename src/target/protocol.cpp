@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "ir/switches.h"
-#include "ops/abilities.h"
 #include "ops/op_table.h"
+#include "ops/target_support.h"
 #include "python/render.h"
 #include "target/replies.h"
 

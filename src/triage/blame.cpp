@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 #include "python/render.h"
 
 namespace viewfuzz {

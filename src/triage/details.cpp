@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "ops/abilities.h"
 #include "ops/op_table.h"
+#include "ops/target_support.h"
 #include "reduce/edit.h"
 #include "triage/blame.h"
 

@@ -1,8 +1,8 @@
 #include "triage/triage.h"
 
 #include "judge/sanitizer.h"
-#include "ops/abilities.h"
 #include "ops/op_table.h"
+#include "ops/target_support.h"
 #include "reduce/edit.h"
 #include "reduce/reducer.h"
 #include "repro/repro.h"

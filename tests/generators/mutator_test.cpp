@@ -6,7 +6,7 @@
 #include "generators/generator.h"
 #include "generators/rebuilder.h"
 #include "ir/json.h"
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 #include "ops/validate.h"
 #include "python/render.h"
 #include "tests/support/programs.h"

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "ir/json.h"
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 #include "ops/validate.h"
 #include "python/render.h"
 #include "tests/support/result.h"

@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "ir/switches.h"
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 #include "target/gpus.h"
 #include "target/worker.h"
 #include "tests/support/cli.h"

@@ -1,4 +1,4 @@
-#include "ops/abilities.h"
+#include "ops/target_support.h"
 
 #include <algorithm>
 
