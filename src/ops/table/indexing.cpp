@@ -146,30 +146,14 @@ std::vector<OpInfo> indexing_ops() {
        .parameters = "Tensor self, Tensor src, int offset",
        .propose = propose_diagonal_scatter},
   };
-  for (const Scatter& op : std::vector<Scatter>{
-           {.name = "index_add",
- .source = "Tensor source",
- .gather = "aten::index_select",
- .accumulates = true},
-           {.name = "index_copy", .source = "Tensor source", .gather = "aten::index_select"},
-           {.name = "index_fill",
-           .overload = ".int_Scalar",
-           .source = "Scalar value",
-           .gather = "aten::index_select"},
-           {.name = "scatter",
-           .overload = ".src",
-           .source = "Tensor src",
-           .gather = "aten::gather"},
-           {.name = "scatter",
-           .overload = ".value",
-           .source = "Scalar value",
-           .gather = "aten::gather"},
-           {.name = "scatter_add",
-           .source = "Tensor src",
-           .gather = "aten::gather",
-           .accumulates = true}}) {
-    add_entries(table, op);
-  }
+  const std::vector<Scatter> scatters{
+      {"index_add", "", "Tensor source", "aten::index_select", /*accumulates=*/true},
+      {"index_copy", "", "Tensor source", "aten::index_select"},
+      {"index_fill", ".int_Scalar", "Scalar value", "aten::index_select"},
+      {"scatter", ".src", "Tensor src", "aten::gather"},
+      {"scatter", ".value", "Scalar value", "aten::gather"},
+      {"scatter_add", "", "Tensor src", "aten::gather", /*accumulates=*/true}};
+  for (const Scatter& op : scatters) add_entries(table, op);
   for (OpInfo& op : table) op.family = Family::index;
   return table;
 }

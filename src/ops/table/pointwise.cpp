@@ -13,8 +13,7 @@ namespace iv = interval;
 constexpr const char* kUnary = "Tensor self";
 constexpr const char* kTwoTensors = "Tensor self, Tensor other";
 
-// A short form of OpInfo for pointwise ops. It also stands for the in-place variant, such as
-// `add_`.
+// A short form of OpInfo for pointwise ops. It also gives the in-place variant, like `add_`.
 struct Pointwise {
   std::string name;
   std::string overload = ".Tensor";
@@ -28,8 +27,7 @@ struct Pointwise {
   ComplexFormula complex = nullptr;
   Slope slope = nullptr;
   decltype(OpInfo::require) require = nullptr;
-  std::function<Args(Draw&, const Operand&)>
-      other_args;  // the arguments after the first, if unusual
+  std::function<Args(Draw&, const Operand&)> other_args;  // draws those after the first
 };
 
 void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
