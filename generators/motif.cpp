@@ -21,7 +21,7 @@ Operand last_result(const Builder& builder) {
 }  // namespace
 
 std::span<const Motif> motifs() {
-  static constexpr std::array<Motif, 17> all{{
+  static constexpr auto all = std::to_array<Motif>({
       {"packed weight", 1.5, false, packed_weight},
       {"rowwise", 0.8, false, rowwise},
       {"int8 matmul", 1, false, int8_matmul},
@@ -39,7 +39,7 @@ std::span<const Motif> motifs() {
       {"graph-pass patterns", 2, false, graph_pass_patterns},
       {"round trip", 0.5, true, round_trip, kRoundCasts},
       {"statistics", 0.8, true, row_and_column_statistics, "mixed-reductions"},
-  }};
+  });
   return all;
 }
 

@@ -30,27 +30,27 @@ bool only_drops_from(const Program& candidate, const Program& original) {
 }  // namespace
 
 std::span<const Pass> narrowing_passes() {
-  static constexpr std::array<Pass, 1> passes{keep_a_window};
+  static constexpr auto passes = std::to_array<Pass>({keep_a_window});
   return passes;
 }
 
 std::span<const Pass> shortening_passes() {
-  static constexpr std::array<Pass, 6> passes{
-      simplify_compile_options, drop_calls, keep_one_result, drop_prefix, drop_outputs, drop_ops};
+  static constexpr auto passes = std::to_array<Pass>(
+      {simplify_compile_options, drop_calls, keep_one_result, drop_prefix, drop_outputs, drop_ops});
   return passes;
 }
 
 std::span<const Pass> canonicalizing_passes() {
-  static constexpr std::array<Pass, 7> passes{
-      simplify_compile_options, simplify_layouts, drop_writes, simplify_ops,
-      simplify_dtypes,          drop_outputs,     drop_ops};
+  static constexpr auto passes =
+      std::to_array<Pass>({simplify_compile_options, simplify_layouts, drop_writes, simplify_ops,
+                           simplify_dtypes, drop_outputs, drop_ops});
   return passes;
 }
 
 std::span<const Pass> polishing_passes() {
-  static constexpr std::array<Pass, 6> passes{drop_optional_arguments, shrink_shapes,
-                                              tighten_strides,         simplify_data,
-                                              simplify_constants,      drop_ops};
+  static constexpr auto passes =
+      std::to_array<Pass>({drop_optional_arguments, shrink_shapes, tighten_strides, simplify_data,
+                           simplify_constants, drop_ops});
   return passes;
 }
 
