@@ -1,6 +1,8 @@
-// Builds another program's ops again, one at a time and with edits, so that what comes of them is
-// as valid as a generated program.
+// Replays another program's ops through a Builder, one at a time and with edits, so that the result
+// is validated like a generated program.
 #pragma once
+
+#include <set>
 
 #include "generators/builder.h"
 
@@ -15,22 +17,25 @@ class Rebuilder {
   void keep_inputs();
   void redraw_input(std::size_t index) { names_.erase(input_ref(index)); }
 
-  // For values that are drawn anew.
+  // Changes one dtype or size throughout: in inputs, which are drawn anew, and in arguments.
   void retype(DType from, DType to);
   void resize(std::int64_t from, std::int64_t to);
+
+  // One optional argument of the op goes back to its default or, if it is there, gets a value.
+  void toggle_optional_argument(std::size_t op) { toggled_.insert(op); }
 
   // Later uses of an op's result go to this value.
   void redirect(std::size_t op, Ref to) { names_[op_ref(op)] = to; }
 
-  // Appends the op if it can be. An operand that is missing, or picked when `rewires`, is replaced
-  // by a value that the builder has, or else by a new input.
+  // Appends the source's op, and returns whether the builder accepted it. An operand whose op was
+  // dropped is replaced by an existing value or a new input. With `rewires`, one more is.
   bool append(std::size_t op, bool rewires = false);
 
   const Layout& layout(Ref ref) const { return layouts_.at(ref); }
 
  private:
-  Ref stand_in(Ref missing, int attempt);
-  void edit(Arg& arg) const;
+  Ref replacement(Ref missing, int attempt);
+  void map_dtypes_and_sizes(Op& op) const;
 
   Builder& builder_;
   Random& random_;
@@ -39,6 +44,7 @@ class Rebuilder {
   std::map<Ref, Ref> names_;       // from the source's values to the builder's
   std::map<DType, DType> dtypes_;
   std::map<std::int64_t, std::int64_t> sizes_;
+  std::set<std::size_t> toggled_;  // indices of ops
 };
 
 }  // namespace viewfuzz

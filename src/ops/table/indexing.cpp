@@ -8,7 +8,7 @@ Axis written_axis(Draw& draw, bool in_place, DTypeFilter allowed) {
   return draw.axis(in_place ? draw.destination(allowed) : draw.tensor(allowed, 1), 1);
 }
 
-Operand places(Draw& draw, const Axis& axis, const Shape& shape, bool distinct) {
+Operand random_indices(Draw& draw, const Axis& axis, const Shape& shape, bool distinct) {
   return draw.integers(DType::int64, shape, 0, axis.size - 1, distinct);
 }
 
@@ -21,38 +21,42 @@ Shape resized(const Axis& axis, std::int64_t length) {
 
 // Mostly in the destination's dtype, since torch converts it if not.
 Operand source_for(Draw& draw, const Operand& x, const Shape& shape) {
-  return draw.exactly(is_real(x.dtype) && draw.chance(0.1) ? draw.dtype(is_real) : x.dtype, shape);
+  return draw.tensor_of(is_real(x.dtype) && draw.chance(0.1) ? draw.dtype(is_real) : x.dtype,
+                        shape);
 }
 
 struct Scatter {
   std::string name;
   std::string overload;
+  std::string_view source;  // the declaration of the last parameter
   std::string_view gather;  // "aten::index_select" takes a vector of indices
   bool accumulates = false;
-  bool fills = false;  // the source is a number
+
+  bool fills() const { return source.starts_with("Scalar"); }
 };
 
 void add_entries(std::vector<OpInfo>& table, const Scatter& op) {
+  const std::string parameters = cat("Tensor self, Dim dim, Tensor index, ", op.source);
   for (const bool in_place : {false, true}) {
     const std::string name = op.name + (in_place ? "_" : "");
     const auto propose = [=](Draw& draw) {
       const Axis axis = written_axis(draw, in_place, op.accumulates ? is_real_number : is_any);
-      const bool distinct = !op.accumulates && !op.fills;
+      const bool distinct = !op.accumulates && !op.fills();
       const std::int64_t length = draw.between(1, distinct ? axis.size : 6);
       const Shape shape = resized(axis, length);
       const bool by_vector = op.gather == "aten::index_select";
-      // Only a single layer is sure to have no two elements aimed at one place.
+      // An index of size 1 along the dim cannot send two elements to the same position.
       const Shape placed =
           !by_vector && distinct && rank(axis.tensor) > 1 ? resized(axis, 1) : shape;
-      const Operand index = places(draw, axis, by_vector ? Shape{length} : placed,
-                                   distinct && (by_vector || rank(axis.tensor) == 1));
+      const Operand index = random_indices(draw, axis, by_vector ? Shape{length} : placed,
+                                           distinct && (by_vector || rank(axis.tensor) == 1));
       const DType dtype = axis.tensor.dtype;
       return Args{axis.tensor, axis.dim, index,
-                  op.fills ? draw.scalar(dtype) : Arg{draw.exactly(dtype, placed)}};
+                  op.fills() ? draw.scalar(dtype) : Arg{draw.tensor_of(dtype, placed)}};
     };
     table.push_back(
         {.schema = cat("aten::", name, op.overload),
-         .python = cat("{0}.", name, "({1}, {2}, {3})"),
+         .parameters = parameters.c_str(),
          .role = op.accumulates ? "scatter_add" : "scatter",
          .weight = 0.5,
          .rule = {.kind = Rule::Kind::scatter, .gather = op.gather, .accumulates = op.accumulates},
@@ -68,7 +72,7 @@ Args propose_slice_scatter(Draw& draw) {
 }
 
 Args propose_select_scatter(Draw& draw) {
-  const auto [x, dim, size] = draw.filled_axis();
+  const auto [x, dim, size] = draw.nonempty_axis();
   Shape shape = x.shape;
   shape.erase(shape.begin() + dim);
   return {x, source_for(draw, x, shape), dim, draw.between(-1, size - 1)};
@@ -83,8 +87,8 @@ Args propose_diagonal_scatter(Draw& draw) {
 }
 
 Args propose_selection(Draw& draw) {
-  const Axis axis = draw.filled_axis();
-  return {axis.tensor, axis.dim, places(draw, axis, {draw.between(1, 6)}, false)};
+  const Axis axis = draw.nonempty_axis();
+  return {axis.tensor, axis.dim, random_indices(draw, axis, {draw.between(1, 6)}, false)};
 }
 
 }  // namespace
@@ -94,7 +98,7 @@ Args propose_subscript(Draw& draw, const Axis& axis, bool distinct) {
   list.resize(draw.between(1, std::min<std::int64_t>(axis.size, 4)));
   if (!distinct && draw.chance(0.4)) list.push_back(list.front());
   if (draw.chance(0.4)) return {axis.tensor, axis.dim, list};
-  return {axis.tensor, axis.dim, places(draw, axis, {std::ssize(list)}, distinct)};
+  return {axis.tensor, axis.dim, random_indices(draw, axis, {std::ssize(list)}, distinct)};
 }
 
 Operand index_argument(Definition& d, const Arg& arg) {
@@ -104,18 +108,19 @@ Operand index_argument(Definition& d, const Arg& arg) {
 std::vector<OpInfo> indexing_ops() {
   std::vector<OpInfo> table{
       {.schema = "aten::index_select",
-       .python = "{0}.index_select({1}, {2})",
+       .parameters = "Tensor self, Dim dim, Tensor index",
        .role = "gather",
        .propose = propose_selection},
       {.schema = "aten::gather",
-       .python = "{0}.gather({1}, {2})",
+       .parameters = "Tensor self, Dim dim, Tensor index",
        .propose =
            [](Draw& draw) {
-             const Axis axis = draw.filled_axis();
+             const Axis axis = draw.nonempty_axis();
              return Args{axis.tensor, axis.dim,
-                         places(draw, axis, resized(axis, draw.between(1, 4)), false)};
+                         random_indices(draw, axis, resized(axis, draw.between(1, 4)), false)};
            }},
       {.schema = "python::index",
+       .parameters = "Tensor self, Dim dim, Tensor|int[] index",
        .python = "{0}{index}",
        .role = "gather",
        .define =
@@ -129,30 +134,26 @@ std::vector<OpInfo> indexing_ops() {
                                       false);
            }},
       {.schema = "aten::slice_scatter",
-       .python = "{0}.slice_scatter({1}, {2}, {3}, {4}, {5})",
+       .parameters = "Tensor self, Tensor src, Dim dim, int? start, int? end, int step",
        .role = "slice_scatter",
        .weight = 2,
        .propose = propose_slice_scatter},
       {.schema = "aten::select_scatter",
-       .python = "{0}.select_scatter({1}, {2}, {3})",
+       .parameters = "Tensor self, Tensor src, Dim dim, int index",
        .role = "slice_scatter",
        .propose = propose_select_scatter},
       {.schema = "aten::diagonal_scatter",
-       .python = "{0}.diagonal_scatter({1}, {2})",
+       .parameters = "Tensor self, Tensor src, int offset",
        .propose = propose_diagonal_scatter},
   };
-  for (const Scatter& op : std::vector<Scatter>{
-           {.name = "index_add", .gather = "aten::index_select", .accumulates = true},
-           {.name = "index_copy", .gather = "aten::index_select"},
-           {.name = "index_fill",
-           .overload = ".int_Scalar",
-           .gather = "aten::index_select",
-           .fills = true},
-           {.name = "scatter", .overload = ".src", .gather = "aten::gather"},
-           {.name = "scatter", .overload = ".value", .gather = "aten::gather", .fills = true},
-           {.name = "scatter_add", .gather = "aten::gather", .accumulates = true}}) {
-    add_entries(table, op);
-  }
+  const std::vector<Scatter> scatters{
+      {"index_add", "", "Tensor source", "aten::index_select", /*accumulates=*/true},
+      {"index_copy", "", "Tensor source", "aten::index_select"},
+      {"index_fill", ".int_Scalar", "Scalar value", "aten::index_select"},
+      {"scatter", ".src", "Tensor src", "aten::gather"},
+      {"scatter", ".value", "Scalar value", "aten::gather"},
+      {"scatter_add", "", "Tensor src", "aten::gather", /*accumulates=*/true}};
+  for (const Scatter& op : scatters) add_entries(table, op);
   for (OpInfo& op : table) op.family = Family::index;
   return table;
 }

@@ -10,21 +10,24 @@ namespace {
 
 namespace iv = interval;
 
-// A pointwise op on one tensor, and on a second tensor or scalar if `python` shows one. The table
-// gets its in-place twin as well, unless `in_place` is 0.
+constexpr const char* kUnary = "Tensor self";
+constexpr const char* kTwoTensors = "Tensor self, Tensor other";
+
+// A short form of OpInfo for pointwise ops. It also gives the in-place variant, like `add_`.
 struct Pointwise {
   std::string name;
   std::string overload = ".Tensor";
+  Parameters parameters = "Tensor self, Tensor|Scalar other";
   std::string python;
   DTypeFilter takes = is_any;
   double weight = 1;
-  double in_place = 0;  // the twin's weight
+  double in_place = 0;  // the weight of the in-place variant; 0 if the table has none
   bool can_overflow = false;
   Formula formula = nullptr;
   ComplexFormula complex = nullptr;
   Slope slope = nullptr;
   decltype(OpInfo::require) require = nullptr;
-  std::function<Args(Draw&, const Operand&)> rest;  // the arguments after the first, if unusual
+  std::function<Args(Draw&, const Operand&)> other_args;  // draws those after the first
 };
 
 void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
@@ -33,14 +36,16 @@ void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
                   .complex = op.complex,
                   .slope = op.slope,
                   .can_overflow = op.can_overflow};
-  const bool binary = op.python.find("{1}") != std::string::npos;
-  const bool ternary = op.python.find("{2}") != std::string::npos;
+  const bool binary = op.parameters.size() > 1;
   const auto complete = [op, binary](Draw& draw, const Operand& x) {
-    Args args = op.rest ? op.rest(draw, x) : binary ? Args{draw.other(x, op.takes)} : Args{};
+    Args args = op.other_args ? op.other_args(draw, x)
+                : binary      ? Args{draw.tensor_or_scalar(x, op.takes)}
+                              : Args{};
     args.insert(args.begin(), x);
     return args;
   };
   table.push_back({.schema = cat("aten::", op.name, op.overload),
+                   .parameters = op.parameters,
                    .python = op.python,
                    .weight = op.weight,
                    .rule = rule,
@@ -49,10 +54,7 @@ void add_entries(std::vector<OpInfo>& table, const Pointwise& op) {
   if (op.in_place == 0) return;
   table.push_back(
       {.schema = cat("aten::", op.name, '_', op.overload),
-       .python = cat("{0}.", op.name,
-                     ternary  ? "_({1}, {2})"
-                     : binary ? "_({1})"
-                              : "_()"),
+       .parameters = op.parameters,
        .family = Family::write,
        .weight = op.in_place,
        .rule = rule,
@@ -71,7 +73,7 @@ Args shift_counts(Draw& draw, const Operand& x) {
 }
 
 Args exponents(Draw& draw, const Operand& x) {
-  return {draw.exactly(draw.chance(0.5) ? DType::int32 : draw.dtype(is_float), x.shape)};
+  return {draw.tensor_of(draw.chance(0.5) ? DType::int32 : draw.dtype(is_float), x.shape)};
 }
 
 ComplexInterval real_slope(const Interval& slope) { return {slope, iv::point(0)}; }
@@ -82,7 +84,7 @@ ComplexInterval constant_slope(std::size_t k, const ComplexOperands& /*z*/) {
 }
 
 // 1 where a is above b and 0 where it is below. Releases differ on what a tie gets.
-Interval step_up(const Interval& a, const Interval& b) {
+Interval step_function(const Interval& a, const Interval& b) {
   return iv::hull(iv::less(b, a), iv::less_equal(b, a));
 }
 
@@ -111,7 +113,7 @@ Interval scaled_by_power(const RealOperands& x) {
   return iv::mul(x[0], iv::with_error(iv::point(std::exp2(x[1].lo)), 2, DType::float32));
 }
 
-Args real_partner(Draw& draw, const Operand& x) { return {draw.partner(x, is_real)}; }
+Args real_other(Draw& draw, const Operand& x) { return {draw.broadcastable(x, is_real)}; }
 
 Args clamp_limits(Draw& draw, const Operand& x) {
   const std::int64_t low = draw.between(info(x.dtype).is_signed ? -6 : 0, 3);
@@ -119,7 +121,7 @@ Args clamp_limits(Draw& draw, const Operand& x) {
 }
 
 Args mask_and_value(Draw& draw, const Operand& x) {
-  return {draw.partner(x, is_bool), draw.scalar(x.dtype)};
+  return {draw.broadcastable(x, is_bool), draw.scalar(x.dtype)};
 }
 
 ComplexInterval complex_product(const ComplexOperands& z) {
@@ -137,7 +139,7 @@ ComplexInterval complex_magnitude(const ComplexOperands& z) {
   return {iv::with_error(length, 3, z.precision), iv::point(0)};
 }
 
-// Eager and Inductor both multiply these powers out.
+// Eager and Inductor both compute these powers by repeated multiplication.
 Operand define_power(Definition& d, const Args& args) {
   const Operand x = d.tensor(args[0]);
   const auto* exponent = std::get_if<std::int64_t>(&args[1]);
@@ -190,6 +192,7 @@ std::vector<Pointwise> arithmetic() {
        .slope = quotient_slope},
       {.name = "neg",
        .overload = "",
+       .parameters = kUnary,
        .python = "-{0}",
        .takes = is_number,
        .weight = 1.5,
@@ -203,7 +206,7 @@ std::vector<Pointwise> arithmetic() {
        .slope = constant_slope<-1>},
       {.name = "abs",
        .overload = "",
-       .python = "{0}.abs()",
+       .parameters = kUnary,
        .takes = is_number,
        .weight = 1.2,
        .in_place = 0.5,
@@ -216,13 +219,13 @@ std::vector<Pointwise> arithmetic() {
            }},
       {.name = "sign",
        .overload = "",
-       .python = "{0}.sign()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.3,
        .formula = [](const RealOperands& x) { return sign_of(x[0]); },
        .slope = constant_slope<0>},
       {.name = "copysign",
-       .python = "torch.copysign({0}, {1})",
+       .python = "torch.copysign(...)",
        .takes = is_float,
        .weight = 0.4,
        .formula =
@@ -230,14 +233,15 @@ std::vector<Pointwise> arithmetic() {
              return iv::select(has_sign_bit(x[1]), iv::neg(iv::abs(x[0])), iv::abs(x[0]));
            }},
       {.name = "ldexp",
-       .python = "torch.ldexp({0}, {1})",
+       .parameters = kTwoTensors,
+       .python = "torch.ldexp(...)",
        .takes = is_float,
        .weight = 0.25,
        .formula = scaled_by_power,
-       .rest = exponents},
+       .other_args = exponents},
       {.name = "floor",
        .overload = "",
-       .python = "{0}.floor()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.5,
        .in_place = 0.2,
@@ -245,21 +249,21 @@ std::vector<Pointwise> arithmetic() {
        .slope = constant_slope<0>},
       {.name = "ceil",
        .overload = "",
-       .python = "{0}.ceil()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.3,
        .formula = [](const RealOperands& x) { return iv::increasing(ceill, x[0]); },
        .slope = constant_slope<0>},
       {.name = "trunc",
        .overload = "",
-       .python = "{0}.trunc()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.3,
        .formula = [](const RealOperands& x) { return iv::increasing(truncl, x[0]); },
        .slope = constant_slope<0>},
       {.name = "round",
        .overload = "",
-       .python = "{0}.round()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.5,
        .formula = [](const RealOperands& x) { return iv::increasing(rintl, x[0]); },
@@ -271,24 +275,30 @@ std::vector<Pointwise> selections() {
   return {
       {.name = "maximum",
        .overload = "",
-       .python = "torch.maximum({0}, {1})",
+       .parameters = kTwoTensors,
+       .python = "torch.maximum(...)",
        .takes = is_real,
        .formula = [](const RealOperands& x) { return iv::maximum(x[0], x[1]); },
-       .slope = [](std::size_t k,
-                   const ComplexOperands& z) { return real_slope(step_up(z[k].re, z[1 - k].re)); },
-       .rest = real_partner},
+       .slope =
+           [](std::size_t k, const ComplexOperands& z) {
+             return real_slope(step_function(z[k].re, z[1 - k].re));
+           },
+       .other_args = real_other},
       {.name = "minimum",
        .overload = "",
-       .python = "torch.minimum({0}, {1})",
+       .parameters = kTwoTensors,
+       .python = "torch.minimum(...)",
        .takes = is_real,
        .weight = 0.6,
        .formula = [](const RealOperands& x) { return iv::minimum(x[0], x[1]); },
-       .slope = [](std::size_t k,
-                   const ComplexOperands& z) { return real_slope(step_up(z[1 - k].re, z[k].re)); },
-       .rest = real_partner},
+       .slope =
+           [](std::size_t k, const ComplexOperands& z) {
+             return real_slope(step_function(z[1 - k].re, z[k].re));
+           },
+       .other_args = real_other},
       {.name = "relu",
        .overload = "",
-       .python = "{0}.relu()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.7,
        .in_place = 0.4,
@@ -296,32 +306,34 @@ std::vector<Pointwise> selections() {
        .slope =
            [](std::size_t /*k*/, const ComplexOperands& z) {
              return real_slope(
-                 step_up(iv::hull(z[0].re, iv::rounded(z[0].re, z.dtype)), iv::point(0)));
+                 step_function(iv::hull(z[0].re, iv::rounded(z[0].re, z.dtype)), iv::point(0)));
            }},
       {.name = "clamp",
        .overload = "",
-       .python = "{0}.clamp({1}, {2})",
+       .parameters = "Tensor self, Scalar min, Scalar max",
        .takes = is_real_number,
        .in_place = 0.5,
        .formula = [](const RealOperands& x) { return iv::minimum(iv::maximum(x[0], x[1]), x[2]); },
        .slope =
            [](std::size_t /*k*/, const ComplexOperands& z) {
-             return real_slope(iv::mul(step_up(z[0].re, z[1].re), step_up(z[2].re, z[0].re)));
+             return real_slope(
+                 iv::mul(step_function(z[0].re, z[1].re), step_function(z[2].re, z[0].re)));
            },
-       .rest = clamp_limits},
+       .other_args = clamp_limits},
       {.name = "masked_fill",
        .overload = ".Scalar",
-       .python = "{0}.masked_fill({1}, {2})",
+       .parameters = "Tensor self, Tensor mask, Scalar value",
        .takes = is_real,
        .weight = 0.7,
        .in_place = 0.8,
        .formula = [](const RealOperands& x) { return iv::select(x[1], x[2], x[0]); },
        .slope = [](std::size_t /*k*/,
                    const ComplexOperands& z) { return real_slope(iv::logical_not(z[1].re)); },
-       .rest = mask_and_value},
+       .other_args = mask_and_value},
       {.name = "where",
        .overload = ".self",
-       .python = "torch.where({0}, {1}, {2})",
+       .parameters = "Tensor condition, Tensor|Scalar self, Tensor|Scalar other",
+       .python = "torch.where(...)",
        .takes = is_bool,
        .weight = 3,
        .formula = [](const RealOperands& x) { return iv::select(x[0], x[1], x[2]); },
@@ -334,11 +346,11 @@ std::vector<Pointwise> selections() {
            [](std::size_t k, const ComplexOperands& z) {
              return real_slope(k == 1 ? iv::nonzero(z[0].re) : iv::logical_not(z[0].re));
            },
-       .rest =
+       .other_args =
            [](Draw& draw, const Operand& mask) {
              Operand like = mask;
              like.dtype = draw.dtype(is_any);
-             return Args{draw.partner(like, is_any), draw.partner(like, is_any)};
+             return Args{draw.broadcastable(like, is_any), draw.broadcastable(like, is_any)};
            }},
   };
 }
@@ -377,42 +389,42 @@ std::vector<Pointwise> comparisons() {
        .formula = [](const RealOperands& x) { return iv::less_equal(x[1], x[0]); }},
       {.name = "signbit",
        .overload = "",
-       .python = "{0}.signbit()",
+       .parameters = kUnary,
        .takes = is_real_number,
        .weight = 0.25,
        .formula = [](const RealOperands& x) { return has_sign_bit(x[0]); }},
       {.name = "isnan",
        .overload = "",
-       .python = "{0}.isnan()",
+       .parameters = kUnary,
        .takes = is_real,
        .weight = 0.15,
        .formula = [](const RealOperands& x) { return iv::truth(iv::has_numbers(x[0]), x[0].nan); }},
       {.name = "isinf",
        .overload = "",
-       .python = "{0}.isinf()",
+       .parameters = kUnary,
        .takes = is_real,
        .weight = 0.15,
        .formula =
            [](const RealOperands& x) { return iv::equal(iv::abs(x[0]), iv::point(kInfinity)); }},
       {.name = "logical_not",
        .overload = "",
-       .python = "{0}.logical_not()",
+       .parameters = kUnary,
        .takes = is_real,
        .weight = 0.3,
        .in_place = 0.15,
        .formula = [](const RealOperands& x) { return iv::logical_not(x[0]); }},
       {.name = "logical_and",
        .overload = "",
-       .python = "{0}.logical_and({1})",
+       .parameters = kTwoTensors,
        .takes = is_real,
        .weight = 0.15,
        .in_place = 0.15,
        .formula =
            [](const RealOperands& x) { return iv::select(x[0], iv::nonzero(x[1]), iv::point(0)); },
-       .rest = real_partner},
+       .other_args = real_other},
       {.name = "logical_xor",
        .overload = "",
-       .python = "{0}.logical_xor({1})",
+       .parameters = kTwoTensors,
        .takes = is_real,
        .weight = 0.15,
        .in_place = 0.15,
@@ -420,11 +432,11 @@ std::vector<Pointwise> comparisons() {
            [](const RealOperands& x) {
              return iv::select(x[0], iv::logical_not(x[1]), iv::nonzero(x[1]));
            },
-       .rest = real_partner},
+       .other_args = real_other},
   };
 }
 
-// These take integers only, so LibTorch's result is the rule.
+// These take only integers, so LibTorch's result is exact and they need no formula.
 std::vector<Pointwise> bit_operations() {
   return {
       {.name = "bitwise_and",
@@ -440,6 +452,7 @@ std::vector<Pointwise> bit_operations() {
       {.name = "bitwise_xor", .python = "{0} ^ {1}", .takes = is_integral, .in_place = 1},
       {.name = "bitwise_not",
        .overload = "",
+       .parameters = kUnary,
        .python = "~{0}",
        .takes = is_integral,
        .weight = 0.7,
@@ -449,29 +462,31 @@ std::vector<Pointwise> bit_operations() {
        .takes = is_integer,
        .weight = 0.3,
        .require = require_defined_shift,
-       .rest = shift_counts},
+       .other_args = shift_counts},
       {.name = "bitwise_right_shift",
        .python = "{0} >> {1}",
        .takes = is_integer,
        .weight = 0.4,
        .require = require_defined_shift,
-       .rest = shift_counts},
+       .other_args = shift_counts},
       {.name = "bitwise_left_shift",
        .overload = ".Tensor_Scalar",
+       .parameters = "Tensor self, Scalar other",
        .python = "{0} << {1}",
        .takes = is_integer,
        .weight = 1.5,
        .in_place = 0.3,
        .require = require_defined_shift,
-       .rest = shift_count},
+       .other_args = shift_count},
       {.name = "bitwise_right_shift",
        .overload = ".Tensor_Scalar",
+       .parameters = "Tensor self, Scalar other",
        .python = "{0} >> {1}",
        .takes = is_integer,
        .weight = 1.5,
        .in_place = 0.3,
        .require = require_defined_shift,
-       .rest = shift_count},
+       .other_args = shift_count},
   };
 }
 
@@ -481,7 +496,7 @@ void require_defined_shift(Definition& d, const Args& args) {
   if (args.size() < 2) throw InvalidProgram("a shift takes two arguments");
   const bool swaps = !std::holds_alternative<Ref>(args[0]);
   const Operand tensor = d.tensor(args[swaps ? 1 : 0]);
-  // It promotes as a shift does.
+  // bitwise_or has the same type promotion as a shift, and is defined for all operands.
   const DType dtype = d.op("aten::bitwise_or.Tensor", {tensor, args[swaps ? 0 : 1]}).dtype;
   const std::int64_t width = size_of(dtype) * 8;
   for (const Interval& count : d.values(args[1])) {
@@ -498,7 +513,7 @@ std::vector<OpInfo> pointwise_ops() {
     for (const Pointwise& op : group()) add_entries(table, op);
   }
   table.push_back({.schema = "python::pow",
-                   .python = "{0}.pow({1})",
+                   .parameters = "Tensor self, int exponent",
                    .weight = 0.4,
                    .takes_gradients = false,
                    .define = define_power,

@@ -36,6 +36,7 @@ Args propose_complex_tensor(Draw& draw) { return {draw.tensor(is_complex)}; }
 
 OpInfo on_complex(std::string schema, std::string python, std::string_view role, double weight) {
   return {.schema = std::move(schema),
+          .parameters = "Tensor self",
           .python = std::move(python),
           .role = role,
           .family = Family::complex,
@@ -48,12 +49,13 @@ OpInfo on_complex(std::string schema, std::string python, std::string_view role,
 std::vector<OpInfo> reinterpreting_ops() {
   return {
       {.schema = "aten::view.dtype",
-       .python = "{0}.view({1})",
+       .parameters = "Tensor self, ScalarType dtype",
        .role = "bitcast",
        .family = Family::bitcast,
        .propose = propose_bitcast},
       {.schema = "aten::view_copy.dtype",
-       .python = "torch.view_copy({0}, {1})",
+       .parameters = "Tensor self, ScalarType dtype",
+       .python = "torch.view_copy(...)",
        .role = "bitcast",
        .family = Family::bitcast,
        .weight = 0.06,
@@ -64,7 +66,8 @@ std::vector<OpInfo> reinterpreting_ops() {
            },
        .propose = propose_bitcast},
       {.schema = "aten::view_as_complex",
-       .python = "torch.view_as_complex({0})",
+       .parameters = "Tensor self",
+       .python = "torch.view_as_complex(...)",
        .role = "complex",
        .family = Family::complex,
        .weight = 4,
@@ -74,11 +77,12 @@ std::vector<OpInfo> reinterpreting_ops() {
                return can_merge(x, 2) && x.shape.back() == 2;
              })};
            }},
-      on_complex("aten::view_as_real", "torch.view_as_real({0})", "complex", 3),
+      on_complex("aten::view_as_real", "torch.view_as_real(...)", "complex", 3),
       on_complex("aten::real", "{0}.real", "complex", 1.5),
       on_complex("aten::imag", "{0}.imag", "complex", 1.5),
       on_complex("aten::conj", "{0}.conj()", "conj", 2),
       {.schema = "aten::mH",
+       .parameters = "Tensor self",
        .python = "{0}.mH",
        .role = "conj",
        .family = Family::complex,
@@ -86,7 +90,7 @@ std::vector<OpInfo> reinterpreting_ops() {
        .propose = [](Draw& draw) { return Args{draw.tensor(is_complex, 2)}; }},
       on_complex("aten::resolve_conj", "{0}.resolve_conj()", "copy", 0.4),
       {.schema = "aten::conj_physical",
-       .python = "{0}.conj_physical()",
+       .parameters = "Tensor self",
        .family = Family::complex,
        .weight = 0.4,
        .rule = {.kind = Rule::Kind::pointwise,
@@ -97,7 +101,8 @@ std::vector<OpInfo> reinterpreting_ops() {
                     }},
        .propose = propose_complex_tensor},
       {.schema = "aten::complex",
-       .python = "torch.complex({0}, {1})",
+       .parameters = "Tensor real, Tensor imag",
+       .python = "torch.complex(...)",
        .family = Family::complex,
        .rule = {.kind = Rule::Kind::pointwise,
                 .complex =
@@ -112,7 +117,7 @@ std::vector<OpInfo> reinterpreting_ops() {
        .propose =
            [](Draw& draw) {
              const Operand re = draw.tensor(is_complex_part);
-             return Args{re, draw.partner(re, is_complex_part)};
+             return Args{re, draw.broadcastable(re, is_complex_part)};
            }},
   };
 }
