@@ -7,7 +7,8 @@
 namespace viewfuzz {
 namespace {
 
-// Mostly inside the tensor's own extent, where torch promises the result.
+// Mostly stays within the tensor's own elements, since only there is the result defined under
+// torch.compile.
 Args propose_strided(Draw& draw) {
   const Operand x = draw.tensor();
   const std::int64_t room = extent(x) - x.offset;
@@ -26,7 +27,8 @@ Args propose_strided(Draw& draw) {
   return {x, shape, strides, x.offset + draw.between(0, spare)};
 }
 
-// Eager copies the whole storage, so the result is plain only for a tensor that begins it.
+// Eager clones the whole storage, so the decomposition holds only for a contiguous tensor at offset
+// 0.
 Operand define_strided_scatter(Definition& d, const Args& args) {
   const Operand x = d.tensor(args[0]);
   if (!is_contiguous(x) || x.offset != 0)
@@ -46,20 +48,20 @@ Args propose_strided_scatter(Draw& draw) {
   Args args = propose_strided(draw);
   args.resize(4, 0);
   const DType dtype = draw.layout(std::get<Ref>(args[0])).dtype;
-  args.insert(args.begin() + 1, draw.exactly(dtype, std::get<Shape>(args[1])));
+  args.insert(args.begin() + 1, draw.tensor_of(dtype, std::get<Shape>(args[1])));
   return args;
 }
 
-OpInfo in_place(std::string_view name, std::string python, std::function<Args(Draw&)> propose) {
+OpInfo in_place(std::string_view name, const char* parameters, std::function<Args(Draw&)> propose) {
   return {.schema = cat("aten::", name),
-          .python = std::move(python),
+          .parameters = parameters,
           .role = "metadata",
           .family = Family::write,
           .weight = 0.35,
           .rule = {.kind = Rule::Kind::metadata},
           .propose = [propose = std::move(propose)](Draw& draw) {
             Args args = propose(draw);
-            // Dynamo declines to change an input's metadata, unless it fails to notice.
+            // Dynamo does not support changing the metadata of a graph input.
             if (is_input(std::get<Ref>(args[0]))) throw NoFit{};
             return args;
           }};
@@ -70,12 +72,13 @@ OpInfo in_place(std::string_view name, std::string python, std::function<Args(Dr
 std::vector<OpInfo> strided_ops() {
   return {
       {.schema = "aten::as_strided",
-       .python = "{0}.as_strided({1,}, {2,}{storage_offset=3})",
+       .parameters = "Tensor self, int[] size, int[] stride, int? storage_offset=None",
        .family = Family::view,
        .weight = 0.7,
        .propose = propose_strided},
       {.schema = "aten::as_strided_copy",
-       .python = "torch.as_strided_copy({0}, {1,}, {2,}{storage_offset=3})",
+       .parameters = "Tensor self, int[] size, int[] stride, int? storage_offset=None",
+       .python = "torch.as_strided_copy(...)",
        .role = "as_strided",
        .family = Family::view,
        .weight = 0.15,
@@ -86,24 +89,24 @@ std::vector<OpInfo> strided_ops() {
            },
        .propose = propose_strided},
       {.schema = "python::as_strided_scatter",
-       .python = "{0}.as_strided_scatter({1}, {2,}, {3,}, {4})",
+       .parameters = "Tensor self, Tensor src, int[] size, int[] stride, int? storage_offset",
        .family = Family::index,
        .weight = 0.6,
        .takes_gradients = false,  // eager's own are wrong
        .define = define_strided_scatter,
        .propose = propose_strided_scatter},
-      in_place("unsqueeze_", "{0}.unsqueeze_({1})",
+      in_place("unsqueeze_", "Tensor self, Dim dim",
                [](Draw& draw) {
                  const Operand x = draw.tensor();
                  return Args{x, draw.between(0, rank(x))};
                }),
-      in_place("squeeze_", "{0}.squeeze_()",
+      in_place("squeeze_", "Tensor self",
                [](Draw& draw) {
                  return Args{draw.tensor(is_any, [](const Layout& x) {
                    return std::count(x.shape.begin(), x.shape.end(), 1) > 0;
                  })};
                }),
-      in_place("transpose_", "{0}.transpose_({1}, {2})", propose_two_dims),
+      in_place("transpose_", "Tensor self, Dim dim0, Dim dim1", propose_two_dims),
   };
 }
 
