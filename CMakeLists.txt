@@ -70,7 +70,8 @@ embed_files(viewfuzz_target runtime_sources src/runtime *.py)
 embed_parts(viewfuzz_repro src/runtime repro/checks.py repro/script_checks.py compiling.py memory.py
             scripts/hook.py subclasses.py support.py)
 embed_files(viewfuzz_reports page_sources reports/page *)
-embed_files(viewfuzz_triage corpus_files corpus known_bugs.json)
+embed_files(viewfuzz_triage bug_files corpus/bugs *.json)
+embed_files(viewfuzz_campaign index_files corpus index.jsonl)
 embed_files(viewfuzz_campaign seed_files corpus/seeds *.json)
 target_compile_definitions(viewfuzz_cli PUBLIC VIEWFUZZ_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(src/cli/target_flags.cpp PROPERTIES COMPILE_DEFINITIONS

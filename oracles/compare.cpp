@@ -18,28 +18,43 @@ const ExpectedTensor& expected_of(const ExpectedCall& call, TensorRef subject) {
       .at(subject.index);
 }
 
-std::string describe_difference(const CallResults& results, TensorRef subject, std::size_t index) {
-  const DType dtype = expected_of(results.strict, subject).dtype;
-  const DType part = part_of(dtype);
-  const std::uint64_t eager = bits_at(data_of(results.eager, subject).data(), index, part);
-  const std::uint64_t compiled = bits_at(data_of(results.compiled, subject).data(), index, part);
-  std::string eager_text = spell_number(decode(eager, part), part);
-  std::string compiled_text = spell_number(decode(compiled, part), part);
-  if (eager_text == compiled_text) {
-    eager_text += cat(" (0x", std::hex, eager, ')');
-    compiled_text += cat(" (0x", std::hex, compiled, ')');
+// Holds copies, so that it outlives the results.
+struct DifferenceWriter {
+  DType dtype;
+  Shape shape;
+  std::string name;
+  bool is_buffer;
+  Backend backend;
+  Bytes eager;
+  Bytes compiled;
+
+  std::string operator()(std::size_t index) const {
+    const DType part = part_of(dtype);
+    const std::uint64_t right = bits_at(eager.data(), index, part);
+    const std::uint64_t wrong = bits_at(compiled.data(), index, part);
+    std::string right_text = spell_number(decode(right, part), part);
+    std::string wrong_text = spell_number(decode(wrong, part), part);
+    if (right_text == wrong_text) {
+      right_text += cat(" (0x", std::hex, right, ')');
+      wrong_text += cat(" (0x", std::hex, wrong, ')');
+    }
+    const std::string where = subscript(shape, static_cast<std::int64_t>(index / parts_in(dtype)));
+    return cat(name, name.find_first_of(" [") != std::string::npos && !where.empty() ? " at " : "",
+               where,
+               is_real(dtype)   ? ""
+               : index % 2 == 0 ? ", real part"
+                                : ", imaginary part",
+               is_buffer ? " after the call" : "", ": ", contrast(backend, right_text, wrong_text));
   }
-  const std::string where =
-      subscript(shape_of(results.names, subject, expected_of(results.strict, subject)),
-                static_cast<std::int64_t>(index / parts_in(dtype)));
-  const std::string name = subject_name(results.names, subject);
-  return cat(name, name.find_first_of(" [") != std::string::npos && !where.empty() ? " at " : "",
-             where,
-             is_real(dtype)   ? ""
-             : index % 2 == 0 ? ", real part"
-                              : ", imaginary part",
-             is_buffer(subject) ? " after the call" : "", ": ",
-             contrast(results.backend, eager_text, compiled_text));
+};
+
+std::vector<std::size_t> all_violations(const ExpectedTensor& expected, const Bytes& data) {
+  const DType part = part_of(expected.dtype);
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; i < expected.bounds.size(); ++i) {
+    if (!allows(expected.bounds[i], bits_at(data.data(), i, part), part)) indices.push_back(i);
+  }
+  return indices;
 }
 
 }  // namespace
@@ -114,14 +129,23 @@ std::optional<Failure> compare_elements(const CallResults& results, TensorRef su
   const ExpectedTensor& lenient = expected_of(results.lenient(), subject);
   const std::optional<std::size_t> leniently = first_violation(lenient, data);
   const std::size_t index = leniently.value_or(*strictly);
+  DifferenceWriter writer{strict.dtype,
+                          shape_of(results.names, subject, strict),
+                          subject_name(results.names, subject),
+                          is_buffer(subject),
+                          results.backend,
+                          data_of(results.eager, subject),
+                          data};
   return Failure{.kind = is_buffer(subject)     ? Kind::mutation
                          : is_gradient(subject) ? Kind::grad
                                                 : Kind::value,
                  .severity = leniently ? Severity::high : Severity::low,
                  .subject = subject,
-                 .detail = describe_difference(results, subject, index),
+                 .detail = writer(index),
                  .allowed = leniently ? lenient : strict,
-                 .first_wrong = index};
+                 .first_wrong = index,
+                 .wrong = all_violations(leniently ? lenient : strict, data),
+                 .detail_at = std::move(writer)};
 }
 
 }  // namespace viewfuzz

@@ -1,6 +1,7 @@
 // One way in which a compiled program differs from what torch owes.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,8 @@ struct TensorRef {
   enum class Role : std::uint8_t { none, input, output, buffer, gradient };
   Role role = Role::none;
   std::size_t index = 0;
+
+  bool operator==(const TensorRef&) const = default;
 };
 
 struct Failure {
@@ -35,6 +38,11 @@ struct Failure {
   ExpectedTensor allowed;       // value, mutation, grad
   std::size_t first_wrong = 0;  // an index into allowed.bounds
   Raised error;                 // compile_error, crash
+
+  // With `allowed`, for a comparison with a baseline.
+  std::vector<std::size_t> wrong;                     // every index into its bounds that is broken
+  std::function<std::string(std::size_t)> detail_at;  // the detail, were that index the first
+  std::vector<std::int64_t> places;  // the elements that its bounds are for; empty for all
 };
 
 inline void rank_as_best_effort(Failure& failure) {

@@ -82,10 +82,8 @@ bool message_identifies_bug(const Failure& failure) {
 
 TrialOutcome outcome_for(const std::string& symptom, const Verdict& verdict) {
   if (!is_judged(verdict)) return TrialOutcome::not_judged;
-  // Releases word an error differently, and raise it elsewhere.
-  const auto gist = [](const std::string& text) { return text.substr(0, text.find(':')); };
   const auto is_it = [&](const Failure& failure) {
-    return gist(symptom_of(failure)) == gist(symptom);
+    return gist_of(symptom_of(failure)) == gist_of(symptom);
   };
   if (std::any_of(verdict.failures.begin(), verdict.failures.end(), is_it))
     return TrialOutcome::fails;

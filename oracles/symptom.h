@@ -24,6 +24,12 @@ std::string scrub(std::string_view message);
 // An as_strided that makes a failure low is left out, since it may have nothing to do with it.
 std::string symptom_of(const Failure& failure);
 
+// A symptom without its message and place, which releases change: "compile_error medium |
+// KeyError".
+inline std::string gist_of(const std::string& symptom) {
+  return symptom.substr(0, symptom.find(':'));
+}
+
 // The verdict's failure with this symptom, if it has one.
 std::optional<Failure> find_symptom(const Verdict& verdict, const std::string& symptom);
 

@@ -25,10 +25,18 @@ struct Verdict {
   bool is_transient = false;  // the reason lies with the machine, so another run may do better
   Failures others;  // of the kinds and severities that `failures` has, in other tensors or calls
   bool eager_crashed = false;  // on a valid program: a bug in torch, though not in the compiler
+  Markers markers;             // these two as the observation has them
+  std::uint32_t code_digest = 0;
 };
 
 inline bool is_judged(const Verdict& verdict) {
   return verdict.outcome == Outcome::agree || verdict.outcome == Outcome::diverge;
+}
+
+inline Failures all_failures(const Verdict& verdict) {
+  Failures all = verdict.failures;
+  all.insert(all.end(), verdict.others.begin(), verdict.others.end());
+  return all;
 }
 
 // The worst failure's detail, or else why there is no verdict.

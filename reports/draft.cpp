@@ -188,14 +188,16 @@ std::string issue_draft(const Finding& finding, const FindingBody& body) {
           markdown_text(name_of(finding.severity)), ", kind ", markdown_text(name_of(finding.kind)),
           ", ", count_of(finding.hits, "hit"), reproduction_remark(finding), ".\n");
   if (!finding.note.empty()) text += cat("\nNote: ", markdown_code(finding.note), '\n');
-  text += cat(
-      "\n### Before you file\n\n", filing_steps(finding, body, shown),
-      "\n### Describe the bug\n\nThe fuzzer viewfuzz found that this program behaves ",
-      "differently once it is compiled:\n\n",
-      markdown_block(render_listing(body.program), "python"), '\n', markdown_block(finding.detail),
-      elements_section(body.details, shown), blame_section(finding, body.details),
-      "\n### Minimal script\n\nIt exits 1 while the bug is there, and 0 once it is fixed.\n\n",
-      markdown_block(body.repro, "python"));
+  text +=
+      cat("\n### Before you file\n\n", filing_steps(finding, body, shown),
+          "\n### Describe the bug\n\nThe fuzzer viewfuzz found that this program behaves ",
+          "differently once it is compiled:\n\n",
+          markdown_block(render_listing(body.program), "python"), '\n',
+          markdown_block(finding.detail +
+                         (finding.baseline ? '\n' + baseline_remarks(finding, body.details) : "")),
+          elements_section(body.details, shown), blame_section(finding, body.details),
+          "\n### Minimal script\n\nIt exits 1 while the bug is there, and 0 once it is fixed.\n\n",
+          markdown_block(body.repro, "python"));
   if (!body.traceback.empty()) text += "\n### Error logs\n\n" + markdown_block(body.traceback);
   return publishable(text + versions_section(body));
 }

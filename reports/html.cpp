@@ -6,6 +6,7 @@
 #include "finding/details_json.h"
 #include "python/render.h"
 #include "reports/escape.h"
+#include "reports/gate.h"
 #include "reports/json.h"
 #include "reports/text.h"
 
@@ -14,6 +15,8 @@ namespace viewfuzz {
 std::map<std::string, std::string> page_sources();  // reports/page/, embedded by CMake
 
 namespace {
+
+constexpr std::size_t kMostChangedRows = 5000;
 
 // Without a "<", nothing in the data can end its element or open a comment.
 std::string data_element(const std::string& id, const Json& json) {
@@ -34,6 +37,14 @@ Json page_index(const Report& report) {
              {"campaigns", Json::array()}, {"ops", report.ops},
              {"dtypes", Json::array()},    {"tested", tested_json(report.tested)},
              {"findings", Json::array()}};
+  if (const std::optional<Gate>& gate = report.gate) {
+    index["gate"] = {{"headline", gate_line(*gate, regressions_of(report))},
+                     {"reach", reach_line(*gate)},
+                     {"missed", changed_lines_listing(*gate, false, kMostChangedRows)},
+                     {"reached", changed_lines_listing(*gate, true, kMostChangedRows)},
+                     {"fixes", gate_json(gate, {}).at("fixes")},
+                     {"backlog", backlog_listing(*gate)}};
+  }
   for (const DTypeInfo& dtype : all_dtypes()) index["dtypes"].push_back(dtype.name);
   for (const Campaign& campaign : report.campaigns) {
     Json entry = campaign_json(campaign, report);
@@ -45,7 +56,8 @@ Json page_index(const Report& report) {
   for (const auto& [finding, body] : report.entries) {
     Json entry = finding_json(finding);
     entry["campaign"] = finding.campaign;
-    entry["alarming"] = turns_run_red(finding);
+    entry["alarming"] = needs_attention(report, finding);
+    entry["status"] = status_word(finding);
     entry["clickable"] = is_web_address(finding.link);
     entry["listing"] = render_listing(body.program);
     entry["culprit"] = describe(body.details.culprit);
@@ -61,9 +73,11 @@ Json page_body(const Finding& finding, const FindingBody& body) {
       {environment_line(body.environment) + reproduction_remark(finding), "found here"}));
   for (const Trial& trial : body.trials)
     runs.push_back(Json::array({environment_line(trial.environment), name_of(trial.outcome)}));
-  return {{"exhibit", Json::parse(to_json(body.details))}, {"inputs", render_calls(body.program)},
-          {"traceback", publishable(body.traceback)},      {"repro", publishable(body.repro)},
-          {"collect_env", publishable(body.collect_env)},  {"runs", runs}};
+  return {
+      {"exhibit", Json::parse(to_json(body.details))},      {"inputs", render_calls(body.program)},
+      {"traceback", publishable(body.traceback)},           {"repro", publishable(body.repro)},
+      {"collect_env", publishable(body.collect_env)},       {"runs", runs},
+      {"baseline", baseline_remarks(finding, body.details)}};
 }
 
 }  // namespace

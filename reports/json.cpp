@@ -4,6 +4,7 @@
 #include "finding/details_json.h"
 #include "ir/json.h"
 #include "python/render.h"
+#include "reports/gate.h"
 
 namespace viewfuzz {
 
@@ -12,7 +13,8 @@ Json environment_json(const Environment& environment) {
           {"torch", environment.torch},           {"triton", environment.triton},
           {"device", environment.device},         {"device_name", environment.device_name},
           {"vector_isa", environment.vector_isa}, {"backend", environment.backend.name()},
-          {"subclass", environment.subclass},     {"settings", environment.settings}};
+          {"sources", environment.sources},       {"subclass", environment.subclass},
+          {"settings", environment.settings}};
 }
 
 Json finding_json(const Finding& finding) {
@@ -29,7 +31,9 @@ Json finding_json(const Finding& finding) {
           {"note", finding.note},
           {"found_at", finding.found_at},
           {"runs", finding.reproduction.runs},
-          {"failed_runs", finding.reproduction.failed}};
+          {"failed_runs", finding.reproduction.failed},
+          {"baseline", finding.baseline ? Json(name_of(finding.baseline->outcome)) : Json()},
+          {"regression", is_regression(finding)}};
 }
 
 Json finding_json(const Finding& finding, const FindingBody& body) {
@@ -39,6 +43,9 @@ Json finding_json(const Finding& finding, const FindingBody& body) {
   json["traceback"] = body.traceback;
   json["environment"] = environment_json(body.environment);
   json["exhibit"] = Json::parse(to_json(body.details));
+  json["fingerprints"] = Json::array();
+  for (const Witness& witness : body.witnesses)
+    json["fingerprints"].push_back(fingerprint_json(witness.fingerprint));
   json["trials"] = Json::array();
   for (const Trial& trial : body.trials) {
     json["trials"].push_back({{"environment", environment_json(trial.environment)},
@@ -96,7 +103,10 @@ Json campaign_json(const Campaign& campaign, const Report& report) {
             {"profile", campaign.profile},
             {"started_at", campaign.started_at},
             {"finished_at", campaign.finished_at.empty() ? Json() : Json(campaign.finished_at)},
-            {"environment", environment_json(campaign.environment)}};
+            {"environment", environment_json(campaign.environment)},
+            {"baseline", campaign.baseline.empty() ? Json() : Json(campaign.baseline)},
+            {"changed_lines", campaign.changed_lines},
+            {"changed_lines_reached", campaign.changed_lines_reached}};
   json.update(campaign_json(campaign.totals, found));
   return json;
 }
@@ -113,6 +123,7 @@ std::string json_report(const Report& report) {
             {"campaigns", Json::array()},
             {"tested", tested_json(report.tested)},
             {"findings", Json::array()}};
+  json.update(gate_json(report.gate, regressions_of(report)));
   for (const Campaign& campaign : report.campaigns)
     json["campaigns"].push_back(campaign_json(campaign, report));
   for (const auto& [finding, body] : report.entries) {

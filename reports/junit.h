@@ -5,8 +5,9 @@
 
 namespace viewfuzz {
 
-// A case for each finding. Alarming ones fail, fixed ones pass, and the rest are skipped. Without
-// findings there is one passing case, since many CI systems take an empty suite for an error.
+// A case for each finding. Those that need attention fail, fixed ones pass, and the rest are
+// skipped. Without findings there is one passing case, since many CI systems take an empty suite
+// for an error.
 std::string junit_report(const Report& report);
 
 // The same, but a finding that `nightly` has told of before is skipped.

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "reports/draft.h"
 #include "reports/escape.h"
+#include "reports/gate.h"
 #include "reports/markdown_table.h"
 #include "reports/text.h"
 
@@ -17,6 +18,7 @@ std::string headline(const Report& report) {
   for (const Campaign& campaign : report.campaigns) programs += campaign.totals.programs;
   const std::string source = cat(" from ", count_of(programs, "program"), " in ",
                                  count_of(std::ssize(report.campaigns), "campaign"), '.');
+  if (report.gate) return markdown_text(gate_line(*report.gate, regressions_of(report))) + '.';
   if (report.entries.empty()) return "No findings" + source;
   const auto alarming =
       std::count_if(report.entries.begin(), report.entries.end(),
@@ -30,7 +32,7 @@ std::string overview_table(const Report& report) {
   std::vector<std::vector<std::string>> rows{
       {"finding", "status", "severity", "kind", "stage", "hits", "title"}};
   for (const auto& [finding, body] : report.entries) {
-    rows.push_back({cat(finding.id), markdown_text(name_of(finding.status)),
+    rows.push_back({cat(finding.id), markdown_text(status_word(finding)),
                     markdown_text(name_of(finding.severity)), markdown_text(name_of(finding.kind)),
                     markdown_text(name_of(finding.stage)), cat(finding.hits),
                     markdown_code(finding.title)});
@@ -60,6 +62,7 @@ std::string campaigns_table(const std::vector<Campaign>& campaigns) {
 std::string markdown_report(const Report& report) {
   std::string text = cat("# viewfuzz report\n\n", headline(report), '\n');
   if (!report.entries.empty()) text += '\n' + overview_table(report);
+  if (report.gate) text += gate_markdown(*report.gate);
   if (!report.campaigns.empty()) text += '\n' + campaigns_table(report.campaigns);
   for (const auto& [finding, body] : report.entries) text += '\n' + issue_draft(finding, body);
   return text;

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "reports/escape.h"
+#include "reports/gate.h"
 #include "reports/markdown_table.h"
 #include "reports/text.h"
 
@@ -64,9 +65,36 @@ std::string last_campaign(const Campaign& campaign) {
              " for the next.\n");
 }
 
+// Regressions, then the change, and old bugs last.
+std::string gate_sections(const Report& report) {
+  Entries regressions;
+  Entries old;
+  for (const Report::Entry& entry : report.entries) {
+    const Finding& finding = entry.finding;
+    if (is_open(finding) && is_regression_in(*report.gate, finding)) {
+      regressions.push_back(&entry);
+    } else if (is_open(finding) && is_unreported(finding)) {
+      old.push_back(&entry);
+    }
+  }
+  std::string text;
+  if (!regressions.empty()) {
+    text += cat("\n## Regressions\n", listings(regressions), '\n', news_table(regressions),
+                "\n`viewfuzz repro ID` prints a script that fails here and not on the baseline.\n");
+  }
+  text += gate_markdown(*report.gate);
+  if (const Entries fixed = news_with(report, Status::fixed); !fixed.empty())
+    text += folded(count_of(std::ssize(fixed), "finding") + " fixed", news_table(fixed));
+  if (!old.empty())
+    text += folded("Old bugs: " + count_of(std::ssize(old), "finding") + " not reported before",
+                   news_table(old));
+  return text;
+}
+
 }  // namespace
 
 std::string news_line(const Report& report) {
+  if (report.gate) return gate_line(*report.gate, regressions_of(report));
   std::vector<std::string> parts;
   for (const auto& [status, heading] : kSections) {
     if (const std::size_t count = news_with(report, status).size())
@@ -77,17 +105,22 @@ std::string news_line(const Report& report) {
 
 std::string night_line(const Report& report) {
   if (report.problem.empty()) return news_line(report);
-  const auto has_news = [](const Report::Entry& entry) { return is_unreported(entry.finding); };
+  const auto has_news = [&](const Report::Entry& entry) {
+    return report.gate ? needs_attention(report, entry.finding) : is_unreported(entry.finding);
+  };
   return cat("ERROR, too little was tested",
              std::ranges::any_of(report.entries, has_news) ? "; " + news_line(report) : "");
 }
 
 std::string summary_report(const Report& report) {
-  std::string text = cat("# viewfuzz: ", night_line(report), '\n');
+  std::string text = cat(
+      "# viewfuzz: ", report.gate ? markdown_text(night_line(report)) : night_line(report), '\n');
   if (!report.problem.empty())
     text += cat("\n**The run was cut short:**\n\n", markdown_block(report.problem));
   if (!report.warnings.empty())
     text += cat("\n**Warnings:**\n\n", markdown_block(join(report.warnings, "\n")));
+  if (report.gate)
+    return cat(text, gate_sections(report), '\n', last_campaign(report.campaigns.back()));
   if (!report.campaigns.empty()) text += '\n' + last_campaign(report.campaigns.back());
   for (const auto& [status, heading] : kSections) {
     if (const Entries entries = news_with(report, status); !entries.empty())

@@ -65,26 +65,43 @@ std::string reproduction_remark(const Finding& finding) {
 
 std::string finding_line(const Finding& finding) {
   return cat(finding.id == 0 ? "" : cat('#', finding.id, "  "), finding.severity, "  ",
-             finding.kind, "  ", one_line(finding.title),
+             finding.kind, "  ", is_regression(finding) ? "regression  " : "",
+             one_line(finding.title),
              finding.status == Status::fresh && finding.link.empty()
                  ? ""
                  : cat("  (", finding.status, finding.link.empty() ? "" : ": ",
                        one_line(finding.link), ')'));
 }
 
+std::string baseline_remarks(const Finding& finding, const FindingDetails& details) {
+  if (!finding.baseline) return "";
+  const BaselineResult& there = *finding.baseline;
+  std::string text = cat("On ", one_line(there.name), ": ",
+                         there.outcome == TrialOutcome::passes ? "as in eager"
+                         : there.detail.empty()                ? std::string(name_of(there.outcome))
+                                                               : one_line(there.detail, 300),
+                         '\n');
+  if (!there.is_regression || details.changed_lines.empty()) return text;
+  text += "It passes through these changed lines:\n";
+  for (const std::string& line : details.changed_lines) text += cat("    ", one_line(line), '\n');
+  return text;
+}
+
 std::string finding_summary(const Finding& finding, const FindingBody& body) {
   const FindingDetails& details = body.details;
-  return cat(finding_line(finding), "    ",
-             finding.stage == Stage::decomposition && details.culprit
-                 ? ""
-                 : cat(finding.stage, details.culprit ? ": " : ""),
-             one_line(describe(details.culprit)),
-             finding.hits == 0 ? "" : ", " + count_of(finding.hits, "hit"),
-             reproduction_remark(finding), "\n\n", indent(render_listing(body.program), "    "),
-             "\n    ", one_line(finding.detail, 300), '\n',
-             details.workaround.empty()
-                 ? ""
-                 : cat("    Workaround: ", one_line(details.workaround), '\n'));
+  return cat(
+      finding_line(finding), "    ",
+      finding.stage == Stage::decomposition && details.culprit
+          ? ""
+          : cat(finding.stage, details.culprit ? ": " : ""),
+      one_line(describe(details.culprit)),
+      finding.hits == 0 ? "" : ", " + count_of(finding.hits, "hit"), reproduction_remark(finding),
+      "\n\n", indent(render_listing(body.program), "    "), "\n    ", one_line(finding.detail, 300),
+      '\n', indent(baseline_remarks(finding, details), "    "),
+      details.workaround.empty() ? "" : cat("    Workaround: ", one_line(details.workaround), '\n'),
+      join(details.resembles, "", [](const std::string& title) {
+        return cat("    It resembles: ", one_line(title), '\n');
+      }));
 }
 
 std::string finding_page(const Finding& finding, const FindingBody& body) {
@@ -114,7 +131,7 @@ std::string findings_table(const std::vector<Finding>& findings) {
       {"id", "severity", "kind", "stage", "ops", "hits", "status", "title"}};
   for (const Finding& finding : findings) {
     rows.push_back({cat(finding.id), cat(finding.severity), cat(finding.kind), cat(finding.stage),
-                    cat(finding.ops), cat(finding.hits), cat(finding.status),
+                    cat(finding.ops), cat(finding.hits), std::string(status_word(finding)),
                     one_line(finding.title)});
   }
   return table(rows);

@@ -11,8 +11,16 @@ std::string environment_line(const Environment& environment);
 // ", fails in 4 of 5 runs", or empty if that was never measured.
 std::string reproduction_remark(const Finding& finding);
 
+// Its status, or "regression" for one that is open.
+inline std::string_view status_word(const Finding& finding) {
+  return is_regression(finding) && is_open(finding) ? "regression" : name_of(finding.status);
+}
+
 // "#7  high  mutation  <title>"
 std::string finding_line(const Finding& finding);
+
+// Lines that say what the baseline does with it, and which changed lines it passes through.
+std::string baseline_remarks(const Finding& finding, const FindingDetails& details);
 
 // The program, what differs, and what is to blame.
 std::string finding_summary(const Finding& finding, const FindingBody& body);

@@ -25,13 +25,20 @@ string(JOIN ":" long_tests
        "*/copies_a_view" "*/keeps_reduced_dims" "*/transposes_storage" "*/doubles_a_gradient"
        "*/writes_before_an_input" "*/crashes" "*/hangs" "*/fused_multiply_add" "*/reordered_sums"
        "Switches.*" "Live.WhatNoCapture*" "Live.MinimizeFindsTheRealBug*"
-       "Live.ASliceThatRepacks*" "LiveWorker.ATorchWithoutBytecode*")
+       "Live.ASliceThatRepacks*" "LiveWorker.ATorchWithoutBytecode*"
+       "SlippedTorch.Minimize*")
 
 function(add_suite target label filter)
   gtest_discover_tests(${target} TEST_FILTER ${filter} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 120
                        PROPERTIES LABELS ${label} TIMEOUT 900)
 endfunction()
-add_suite(unit_tests unit "*")
+
+# Loading LibTorch takes longer than most unit tests do, so they share a few processes.
+foreach(shard RANGE 3)
+  add_test(NAME unit_shard_${shard} COMMAND unit_tests --gtest_brief=1)
+  set_tests_properties(unit_shard_${shard} PROPERTIES LABELS unit TIMEOUT 900
+                       ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+endforeach()
 add_suite(live_tests live "-${long_tests}")
 add_suite(live_tests long "${long_tests}")
 

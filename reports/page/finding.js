@@ -48,6 +48,14 @@ function markNote({ link, clickable, note }) {
     html("div", { class: "mark" }, link && html("p", {}, address), note && html("p", {}, note));
 }
 
+function comparisonCards({ baseline, exhibit: { resembles } }) {
+  return [
+    baseline && card("baseline", "Baseline", "", html("pre", {}, baseline)),
+    resembles.length > 0 &&
+      card("resembles", "Resembles", "not shown to be the same", resembles.map((title) => quiet(title))),
+  ];
+}
+
 function elementsCard({ subject, elements, wrong, total }) {
   if (elements.length === 0) return null;
   const columns = ["eager", "compiled", "allowed", "baseline"]
@@ -116,6 +124,7 @@ function showFinding(finding) {
     html("section", { class: "card program" },
       codeBlock(finding.listing), html("p", { class: "detail" }, finding.detail)),
     markNote(finding),
+    comparisonCards(body),
     html("div", { class: "pair" }, elementsCard(exhibit), blameCard(finding, exhibit)),
     memoryCard(exhibit),
     folded("traceback", "Traceback", body.traceback, plain, true),

@@ -1,4 +1,4 @@
-// Starts the page, and shows what the address names: #7, #findings, #campaigns or #tested.
+// Starts the page, and shows what the address names: #7, #findings, #change, #campaigns or #tested.
 
 const report = dataOf("index");
 const list = new FindingList(report.findings, () => {
@@ -7,6 +7,8 @@ const list = new FindingList(report.findings, () => {
   history.replaceState(null, "", `#${list.selected?.id ?? "findings"}`);
 });
 const LAZY_VIEWS = { campaigns: campaignsView, tested: testedView };
+if (report.gate) LAZY_VIEWS.change = changeView;
+else byId("change-tab").remove();
 
 function openFinding(finding, otherwise = "No finding matches.") {
   list.select(finding);
@@ -36,13 +38,13 @@ function route() {
 function showHeadline() {
   const alarming = report.findings.filter((finding) => finding.alarming).length;
   const programs = sum(report.campaigns, (campaign) => campaign.programs);
-  const title = "New or regressed, and above low severity";
+  const title = report.gate ? report.gate.reach : "New or regressed, and above low severity";
   const problem = `Too little was tested: ${report.problem.split("\n")[0]} · `;
   fill(
     byId("headline"),
     report.problem ? html("strong", { class: "differs", title: report.problem }, problem) : "",
     html("strong", { class: alarming > 0 || report.problem ? "differs" : "agrees", title },
-      `${number(alarming)} ${alarming === 1 ? "needs" : "need"} attention`),
+      report.gate?.headline ?? `${number(alarming)} ${alarming === 1 ? "needs" : "need"} attention`),
     ` · ${countOf(report.findings.length, "finding")} from ${countOf(programs, "program")}`,
   );
 }

@@ -24,6 +24,7 @@ from .runs import (
     target_flags,
 )
 from .shards import shards
+from .slips import slips
 
 FORWARD = ["--profile", "forward", "--no-feedback", *SEARCH_ONLY]
 
@@ -226,5 +227,6 @@ PARTS = {
         history,
         merging,
         browser,
+        slips,
     )
 }

@@ -265,6 +265,9 @@ def fuzz_on_cluster(options: argparse.Namespace, flags: list[str]) -> int:
             print("#{id}  {severity}  {kind}  {title}".format(**finding), file=results)
         counts = ", ".join(f"{key.replace('_', ' ')}: {n}" for key, n in cluster.totals.items())
         print(f"New findings in {options.db}: {len(found)} ({counts})", file=results)
+    if any(flag.startswith("--baseline") for flag in flags):
+        still_open = (one for one in statuses() if one["status"] in ("new", "regressed"))
+        found = [finding for finding in still_open if finding["regression"]]
     if any(finding["severity"] != "low" for finding in found):
         return 1
     return 2 if has_failed else 0

@@ -7,6 +7,7 @@ namespace viewfuzz {
 namespace {
 
 constexpr double kHope = 20;  // every choice is thought promising until it has been tried
+constexpr double kFavour = 50;
 constexpr double kForgetting = 0.15;
 constexpr double kLeastYield = 0.05;  // so that no choice is given up
 
@@ -21,7 +22,13 @@ std::optional<std::size_t> Bandit::choose(Random& random) const {
   return choice < yields_.size() ? std::optional(choice) : std::nullopt;
 }
 
+void Bandit::favour(std::size_t choice) {
+  yields_.at(choice) *= kFavour;
+  trials_[choice] = 1 / kForgetting;
+}
+
 void Bandit::learn(std::size_t choice, std::int64_t novelties) {
+  if (yields_.at(choice) == 0) return;
   // By the root, since one program that opens a whole module says little of the next.
   const double worth = std::sqrt(static_cast<double>(novelties));
   double& yield = yields_.at(choice);

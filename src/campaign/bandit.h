@@ -17,6 +17,9 @@ class Bandit {
   // Empty if no choice is open.
   std::optional<std::size_t> choose(Random& random) const;
 
+  // Makes an open choice far likelier, until it has come to nothing many times.
+  void favour(std::size_t choice);
+
   // What a program with that choice was worth, in features that none had had before.
   void learn(std::size_t choice, std::int64_t novelties);
 

@@ -1,7 +1,7 @@
 #include "campaign/findings.h"
 
 #include "repro/title.h"
-#include "triage/signature.h"
+#include "triage/traits.h"
 
 namespace viewfuzz {
 
@@ -13,24 +13,16 @@ Finding finding_of(const Triage& triage) {
           .title = title_of(triage.program, failure),
           .detail = failure.detail,
           .symptom = symptom_of(failure),
-          .traits = traits_of(triage.program, failure),
+          .traits = traits_of(triage.program, triage.stage),
           .ops = std::ssize(triage.program.ops)};
 }
 
-ReducedFailure reduced_failure_of(const Finding& finding, const Program& program,
-                                  const FindingDetails& details, const Environment& environment) {
-  return {program,        environment,    finding.kind,    finding.stage,
-          finding.traits, finding.detail, finding.symptom, describe(details.culprit)};
+void apply_known_bug(const KnownBug& bug, Finding& finding) {
+  if (!bug.report) finding.status = Status::known;
+  finding.link = bug.link;
+  finding.note = bug.note.empty() ? bug.title : cat(bug.title, ". ", bug.note);
 }
 
-const KnownBug* apply_known_bugs(const KnownBugs& bugs, Finding& finding, const Program& program,
-                                 const FindingDetails& details, const Environment& environment) {
-  const KnownBug* bug = recognise(bugs, reduced_failure_of(finding, program, details, environment));
-  if (bug == nullptr) return bug;
-  if (!bug->report) finding.status = Status::known;
-  finding.link = bug->link;
-  finding.note = bug->note.empty() ? bug->title : cat(bug->title, ". ", bug->note);
-  return bug;
-}
+std::string signature_of(const KnownBug& bug) { return cat("known bug: ", bug.title, " |"); }
 
 }  // namespace viewfuzz

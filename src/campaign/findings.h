@@ -1,4 +1,4 @@
-// Turns what triage has found into the store's records, and matches those with known bugs.
+// Turns what triage has found into the store's records.
 #pragma once
 
 #include "finding/records.h"
@@ -10,11 +10,10 @@ namespace viewfuzz {
 // The record of a confirmed triage.
 Finding finding_of(const Triage& triage);
 
-ReducedFailure reduced_failure_of(const Finding& finding, const Program& program,
-                                  const FindingDetails& details, const Environment& environment);
+// Gives the finding the bug's link and note, and the status `known` unless it is to be reported.
+void apply_known_bug(const KnownBug& bug, Finding& finding);
 
-// Gives the finding the status, link and note of the known bug that it is, and returns that bug.
-const KnownBug* apply_known_bugs(const KnownBugs& bugs, Finding& finding, const Program& program,
-                                 const FindingDetails& details, const Environment& environment);
+// All findings of one known bug share this signature.
+std::string signature_of(const KnownBug& bug);
 
 }  // namespace viewfuzz

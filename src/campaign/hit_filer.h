@@ -1,6 +1,7 @@
 // The half of a lane that works off hits: it files duplicates, and turns the rest into findings.
 #pragma once
 
+#include "campaign/bug_index.h"
 #include "campaign/schedule.h"
 #include "campaign/settings.h"
 #include "store/store.h"
@@ -10,35 +11,45 @@ namespace viewfuzz {
 
 class HitFiler {
  public:
-  // `lane` marks the hits that it claims.
+  // `lane` marks the hits that it claims. `baseline` may be null.
   HitFiler(const CampaignSettings& settings, Id campaign, std::int64_t lane, Store& store,
-           Target& target)
-      : settings_(settings), campaign_(campaign), lane_(lane), store_(store), target_(target) {}
+           Target& target, Target* baseline)
+      : settings_(settings),
+        campaign_(campaign),
+        lane_(lane),
+        store_(store),
+        target_(target),
+        baseline_(baseline),
+        index_(settings.known_bugs, target, settings.shortcuts) {}
 
   // Takes one hit a step further, if the schedule has one for it.
   bool work_once(LaneTime time);
 
  private:
-  struct KnownPattern {
-    Signature signature;
-    Pattern pattern;
-  };
+  std::optional<std::size_t> choose(const std::vector<Hit>& waiting, LaneTime time);
+  void refresh();
+  bool is_regression_here(const Finding& finding) const;
+  BugIndex::Scope scope_for(const Hit& hit, bool with_fixed) const;
+  std::string finding_in_function(const Hit& hit) const;
+  bool is_screenable(const Hit& hit) const;
 
-  void refresh_patterns();
-  std::vector<const KnownPattern*> untried_patterns(const Hit& hit) const;
-  void screen(const Hit& hit, const HitBody& body);
-  void reduce(const Hit& hit, const HitBody& body);
-  Id store_finding(Id hit, Triage result);
-  void measure(Id finding, const Program& program);
+  void screen(const Hit& hit, const HitBody& body, Judge& judge);
+  void reduce(const Hit& hit, const std::vector<Program>& programs, Judge& judge);
+  std::vector<std::string> signatures_for(const Hit& hit, Triage& reduced, Finding& known);
+  void store_finding(const Hit& hit, const Triage& result, const Finding& known,
+                     const std::vector<std::string>& signatures);
 
   const CampaignSettings& settings_;
   Id campaign_;
   std::int64_t lane_;
   Store& store_;
   Target& target_;
-  double reductions_ = 2;  // as if one of two had made a finding
-  double findings_ = 1;
-  std::vector<KnownPattern> patterns_;  // oldest first
+  Target* baseline_;
+  BugIndex index_;
+  std::map<Id, Finding> findings_;
+  std::map<std::string, StoredWitness> by_function_;  // of regressions, without their programs
+  double reductions_ = 2;                             // as if one of two had made a finding
+  double made_findings_ = 1;
 };
 
 }  // namespace viewfuzz

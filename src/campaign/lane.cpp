@@ -3,15 +3,17 @@
 #include <iostream>
 
 #include "base/files.h"
+#include "campaign/baseline_runs.h"
 #include "campaign/hit_filer.h"
 #include "campaign/search.h"
 #include "ir/json.h"
 #include "judge/custom_backend.h"
 #include "judge/judge.h"
 #include "ops/op_table.h"
+#include "oracles/regression.h"
 #include "reduce/edit.h"
 #include "target/protocol.h"
-#include "triage/signature.h"
+#include "triage/traits.h"
 
 namespace viewfuzz {
 namespace {
@@ -21,6 +23,10 @@ constexpr std::chrono::seconds kClosing{30};
 
 // The C++ compiler builds the kernels of this many programs at once.
 constexpr std::int64_t kBatch = 12;
+
+// A change to Dynamo or AOTAutograd is tested five times as fast without Inductor, which only one
+// batch in so many then gets.
+constexpr std::int64_t kInductorOneIn = 4;
 
 // Each op with the dtype that it gives, once.
 std::vector<TestedOp> tested_by(const Program& program) {
@@ -42,24 +48,32 @@ std::optional<double> fraction_of(const Coverage& coverage) {
 class Lane {
  public:
   Lane(const CampaignSettings& settings, Id campaign, std::int64_t lane, Store& store,
-       Target& target)
+       Target& target, Target* baseline)
       : settings_(settings),
         campaign_(campaign),
         store_(store),
         target_(target),
-        filer_(settings, campaign, lane, store, target),
-        search_(settings, campaign, store, target.environment()) {}
+        filer_(settings, campaign, lane, store, target, baseline),
+        search_(settings, campaign, store, target.environment()) {
+    if (baseline != nullptr) baseline_.emplace(settings, campaign, store, target, *baseline);
+  }
 
   void run() {
+    if (baseline_) {
+      baseline_->note_markers(target_.environment().markers_at_start);
+      baseline_->compare_old_findings();
+    }
     const Clock::time_point start = Clock::now();
     Seconds triaging{0};
     bool programs_left = true;
     while (!stop_requested()) {
       const Clock::time_point now = Clock::now();
+      // The supervisor waits a little longer for a regression to be confirmed.
+      if (baseline_ && now > settings_.deadline) programs_left = false;
       const LaneTime time{Seconds(now - start).count(), triaging.count(),
                           now > settings_.deadline - kClosing, !programs_left,
                           settings_.triage_share};
-      if (time.share > 0 && filer_.work_once(time)) {
+      if ((time.share > 0 || baseline_) && filer_.work_once(time)) {
         triaging += Clock::now() - now;
       } else if (programs_left) {
         programs_left = fuzz_a_batch();
@@ -71,6 +85,18 @@ class Lane {
   }
 
  private:
+  RunOptions next_run_options() {
+    const std::optional<Aim>& aim = search_.aim();
+    RunOptions run_options = target_.environment().backend;
+    if (settings_.shortcuts && run_options.backend == Backend::inductor && aim &&
+        aim->is_before_inductor() && batches_++ % kInductorOneIn != 0)
+      run_options.backend = Backend::aot_eager;
+    run_options.shortcuts = settings_.shortcuts;
+    run_options.may_skip_dynamo = settings_.shortcuts && run_options.backend == Backend::inductor &&
+                                  (!aim || aim->is_after_tracing());
+    return run_options;
+  }
+
   std::int64_t batch_size() const {
     const Environment& environment = target_.environment();
     const bool builds_cpp = environment.backend == Backend::inductor && !is_cuda(environment);
@@ -83,33 +109,45 @@ class Lane {
   bool fuzz_a_batch() {
     std::vector<Candidate> candidates;
     std::vector<Program> programs;
+    const RunOptions run_options = next_run_options();
+    const bool own_backend = run_options.backend == target_.environment().backend;
     std::optional<std::int64_t> index;
     while (std::ssize(programs) < batch_size() &&
            (index = store_.take_program_index(campaign_, settings_.programs))) {
       if (programs.empty()) search_.catch_up(*index);
-      Candidate candidate = search_.next(*index);
-      if (is_ruled_out(settings_.known_bugs, candidate.program, target_.environment())) {
+      Candidate candidate = search_.next(*index, own_backend);
+      if (is_ruled_out(settings_.known_bugs, candidate.program)) {
         store_.count_avoided(campaign_);
         if (stop_requested()) throw Interrupted{};
       } else {
         programs.push_back(candidates.emplace_back(std::move(candidate)).program);
       }
     }
-    RunOptions run_options = target_.environment().backend;
-    run_options.shortcuts = settings_.shortcuts;
-    run_options.may_skip_dynamo = settings_.shortcuts && run_options.backend == Backend::inductor;
-    run_options.feedback = true;
-    std::vector<Verdict> verdicts = judge_all(target_, programs, run_options);
+    RunOptions with_feedback = run_options;
+    with_feedback.feedback = true;
+    std::vector<Verdict> verdicts = judge_all(target_, programs, with_feedback);
     for (std::size_t i = 0; i < programs.size(); ++i) {
-      search_.learn(candidates[i], verdicts[i]);
-      if (is_new_error(verdicts[i]) && skips_dynamo(programs[i], run_options))
-        verdicts[i] = Judge(target_, true).verdict(programs[i], run_options.backend);
-      if (verdicts[i].eager_crashed)
-        verdicts[i] = after_eager_crash(candidates[i].index, programs[i], verdicts[i].reason);
-      record(candidates[i].index, programs[i],
-             without_torch_failures(target_, programs[i], std::move(verdicts[i])));
+      std::optional<bool> differs;
+      if (baseline_) baseline_->note_markers(verdicts[i].markers);
+      if (const std::optional<Aim>& aim = search_.aim(); aim && baseline_)
+        differs = baseline_->code_differs(*aim, candidates[i], verdicts[i], run_options);
+      search_.learn(candidates[i], verdicts[i], differs, own_backend);
+      verdicts[i] = second_look(candidates[i], std::move(verdicts[i]), run_options);
     }
+    const std::vector<std::optional<Verdict>> theirs =
+        baseline_ ? baseline_->judge_hits(candidates, verdicts, run_options)
+                  : std::vector<std::optional<Verdict>>(programs.size());
+    for (std::size_t i = 0; i < programs.size(); ++i) record(candidates[i], verdicts[i], theirs[i]);
     return index.has_value();
+  }
+
+  Verdict second_look(const Candidate& candidate, Verdict verdict, const RunOptions& run_options) {
+    const Program& program = candidate.program;
+    if (!baseline_ && is_new_error(verdict) && skips_dynamo(program, run_options))
+      verdict = Judge(target_, true).verdict(program, run_options.backend);
+    if (verdict.eager_crashed)
+      verdict = after_eager_crash(candidate.index, program, verdict.reason);
+    return without_torch_failures(target_, program, std::move(verdict));
   }
 
   // That is no finding about the compiler, but it is a bug in torch, and its program is kept. The
@@ -129,40 +167,56 @@ class Lane {
   // Without Dynamo, the same fault may raise elsewhere and in other words.
   bool is_new_error(const Verdict& verdict) const {
     return !verdict.failures.empty() && verdict.failures.front().kind == Kind::compile_error &&
-           !store_.finding_with(symptom_of(verdict.failures.front()));
+           !store_.has_finding_with_symptom(symptom_of(verdict.failures.front()));
   }
 
-  void record(std::int64_t index, const Program& program, const Verdict& verdict) {
+  void add_hit(const Candidate& candidate, const Verdict& verdict,
+               const std::optional<Verdict>& on_baseline) {
+    Failure failure = verdict.failures.front();
+    Hit hit;
+    if (on_baseline) {
+      std::tie(failure, hit.baseline) = most_telling_failure(verdict, *on_baseline);
+      hit.changed_function = only_function(lines_passed(settings_.change, verdict.markers));
+    } else if (candidate.entry != 0) {
+      hit.passed_on = store_.passed_on(campaign_, candidate.entry);
+      if (!hit.passed_on.empty()) hit.baseline = TrialOutcome::passes;
+    }
+    const Program slice = focus_on(candidate.program, failure);
+    hit.severity = failure.severity;
+    hit.symptom = symptom_of(failure);
+    hit.traits = features_of(slice);
+    hit.ops = std::ssize(slice.ops);
+    store_.add_hit(campaign_, hit, {candidate.index, candidate.program, slice});
+  }
+
+  void record(const Candidate& candidate, const Verdict& verdict,
+              const std::optional<Verdict>& on_baseline) {
+    const Program& program = candidate.program;
     if (!is_judged(verdict)) {
-      store_.count_unjudged(campaign_, name_of(verdict.outcome), scrub(verdict.reason), index);
+      store_.count_unjudged(campaign_, name_of(verdict.outcome), scrub(verdict.reason),
+                            candidate.index);
       return;
     }
-    if (verdict.outcome == Outcome::diverge) {
-      const Failure& failure = verdict.failures.front();
-      const Program slice = focus_on(program, failure);
-      store_.add_hit(
-          campaign_,
-          {0, failure.severity, symptom_of(failure), features_of(slice), std::ssize(slice.ops)},
-          {index, program, slice});
-    }
+    if (verdict.outcome == Outcome::diverge) add_hit(candidate, verdict, on_baseline);
     store_.count_judged(campaign_, std::ssize(program.ops), fraction_of(verdict.outputs),
                         fraction_of(verdict.float_arithmetic), tested_by(program));
   }
 
   const CampaignSettings& settings_;
   Id campaign_;
-
   Store& store_;
   Target& target_;
+  std::optional<BaselineRuns> baseline_;
   HitFiler filer_;
   Search search_;
+  std::int64_t batches_ = 0;
 };
 
 }  // namespace
 
 void run_lane(const CampaignSettings& settings, Id campaign, std::int64_t lane, Store& store,
-              Target& target) {
-  Lane(settings, campaign, lane, store, target).run();
+              Target& target, Target* baseline) {
+  Lane(settings, campaign, lane, store, target, baseline).run();
 }
 
 }  // namespace viewfuzz

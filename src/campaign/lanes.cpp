@@ -72,7 +72,9 @@ int Lanes::lane_main(pid_t supervisor) const noexcept {
   try {
     Store store(settings_.database, Store::Mode::checked_before);
     Worker worker(settings_.environment, settings_.timeout, scratch_);
-    run_lane(settings_, campaign_, getpid(), store, worker);
+    std::optional<Worker> baseline;
+    if (settings_.baseline) baseline.emplace(*settings_.baseline, settings_.timeout, scratch_);
+    run_lane(settings_, campaign_, getpid(), store, worker, baseline ? &*baseline : nullptr);
   } catch (const Interrupted&) {
     return 0;
   } catch (const std::exception& error) {

@@ -23,7 +23,7 @@ Program larger_of_two() { return trivial_program({"aten::maximum", {input_ref(0)
 
 }  // namespace
 
-void prove_it_compiles(Target& target) {
+void prove_it_compiles(Target& target, bool may_diverge) {
   const Environment& environment = target.environment();
   if (environment.sanitize && !can_do(environment, "sanitizer")) {
     throw UserError(
@@ -38,11 +38,13 @@ void prove_it_compiles(Target& target) {
                           verdict.failures.front().subject.role != TensorRef::Role::none;
     // The user's backend may be wrong about any one op. It is broken only if nothing runs.
     if (verdict.outcome == Outcome::agree || (returned && is_custom(environment.backend))) return;
+    if (may_diverge && verdict.outcome == Outcome::diverge) return;
     if (!is_custom(environment.backend)) break;
   }
   throw UserError(
-      cat("the backend ", environment.backend, " fails on a trivial program with torch ",
-          environment.torch, " on ", environment.device, ": ", explain(verdict),
+      cat(environment.is_baseline ? "the baseline cannot be used: " : "", "the backend ",
+          environment.backend, " fails on a trivial program with torch ", environment.torch, " on ",
+          environment.device, ": ", explain(verdict),
           environment.settings.empty() ? "" : ". These are set: ", settings_line(environment)));
 }
 

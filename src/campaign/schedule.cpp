@@ -34,14 +34,13 @@ bool is_affordable(const Hit& hit, bool novel, LaneTime time) {
   return !time.closing && time.triaging + kUsualSeconds <= part * time.share * time.elapsed;
 }
 
-}  // namespace
-
-std::optional<std::size_t> choose_hit(const std::vector<Hit>& waiting,
-                                      const std::vector<Finding>& findings, LaneTime time,
-                                      const std::function<bool(const Hit&)>& is_screenable) {
+std::optional<std::size_t> choose_among(const std::function<bool(const Hit&)>& is_wanted,
+                                        const std::vector<Hit>& waiting,
+                                        const std::vector<Finding>& findings, LaneTime time,
+                                        const IsScreenable& is_screenable) {
   std::vector<const Hit*> claimed;
   for (const Hit& hit : waiting) {
-    if (hit.claimed && hit.audit == 0) claimed.push_back(&hit);
+    if (hit.claimed && hit.audit == 0 && is_wanted(hit)) claimed.push_back(&hit);
   }
   std::optional<std::size_t> best;
   std::tuple<std::int64_t, bool, bool, std::int64_t> best_cost;
@@ -52,7 +51,7 @@ std::optional<std::size_t> choose_hit(const std::vector<Hit>& waiting,
                       [&](const Hit* other) { return other->symptom == hit.symptom; });
     // Hits with one error message will all be filed by whichever lane is reducing one of them.
     const bool is_error = hit.symptom.starts_with("compile_error");
-    if (hit.claimed) continue;
+    if (hit.claimed || !is_wanted(hit)) continue;
     const bool has_time =
         time.draining || time.closing || time.triaging <= time.share * time.elapsed;
     if (has_time && (hit.audit != 0 ? !time.closing : is_screenable(hit))) return i;
@@ -65,6 +64,29 @@ std::optional<std::size_t> choose_hit(const std::vector<Hit>& waiting,
     }
   }
   return best;
+}
+
+}  // namespace
+
+std::optional<std::size_t> choose_suspect(const std::vector<Hit>& waiting,
+                                          const std::vector<Finding>& regressions, LaneTime time,
+                                          const IsScreenable& is_screenable) {
+  time.share = kUsualTriageShare;
+  LaneTime urgent = time;
+  urgent.draining = time.draining || regressions.empty();
+  const auto could_turn_red = [](const Hit& hit) {
+    return hit.baseline == TrialOutcome::passes && hit.severity != Severity::low && hit.audit == 0;
+  };
+  const std::optional<std::size_t> first =
+      choose_among(could_turn_red, waiting, regressions, urgent, is_screenable);
+  return first ? first : choose_among(is_suspect, waiting, regressions, time, is_screenable);
+}
+
+std::optional<std::size_t> choose_from_backlog(const std::vector<Hit>& waiting,
+                                               const std::vector<Finding>& findings, LaneTime time,
+                                               const IsScreenable& is_screenable) {
+  if (time.share == 0) return std::nullopt;
+  return choose_among(std::not_fn(is_suspect), waiting, findings, time, is_screenable);
 }
 
 }  // namespace viewfuzz

@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "campaign/libfuzzer.h"
+#include "campaign/reach_index.h"
+#include "generators/data_sets.h"
 #include "generators/generator.h"
 #include "generators/mutator.h"
+#include "generators/variations.h"
 #include "ops/target_support.h"
 #include "ops/validate.h"
-#include "triage/signature.h"
+#include "triage/traits.h"
 
 namespace viewfuzz {
 
@@ -19,7 +22,7 @@ namespace {
 constexpr double kMutatedShare = 0.5;
 constexpr double kEntriesForFullShare = 1000;
 constexpr std::int64_t kUntriedOneIn = 3;
-// Of the fresh programs, these shares get a profile, an op and a switch from a portfolio.
+// Of the fresh programs, these shares get a profile, an op and a switch from a bandit.
 constexpr double kProfileShare = 0.25;
 constexpr double kOpShare = 0.5;
 constexpr double kSwitchShare = 0.15;
@@ -35,6 +38,20 @@ constexpr std::int64_t kDecisionsToEnter = 4;
 constexpr double kAversion = 2.5;
 constexpr double kMostAversion = 0.9;
 constexpr int kMostDraws = 4;
+
+// With a baseline, programs of these sources take turns with the others while there are any.
+constexpr std::int64_t kIndexedOneIn = 2;
+constexpr std::int64_t kWitnessOneIn = 6;
+
+// With an aim.
+constexpr std::int64_t kWorthOfAStep = 5000;  // in features
+constexpr double kLeastMutatedShare = 0.15;
+constexpr double kMostMutatedShare = 0.75;
+constexpr double kForgettingOfWorth = 0.05;
+constexpr double kMoreDataShare = 0.3;
+constexpr int kMoreDataSets = 24;
+constexpr int kMoreGuardedCalls = 3;
+constexpr std::size_t kMostDeservingData = 16;
 
 // Keeps these streams of random numbers apart from those of generated programs.
 constexpr std::uint64_t kStreamBits = 48;
@@ -80,15 +97,49 @@ Search::Search(const CampaignSettings& settings, Id campaign, Store& store,
         return generator_.profile.shares.switches > 0 && !entry.is_mode && can_use(target, entry);
       })) {
   generator_.target = target;
+  if (settings.baseline_name.empty() || !is_guided_) return;
+  // A filter or a profile that the user chose would not hold for programs that are shipped.
+  const bool takes_shipped =
+      settings.shipped_seeds && generator_.name() == GeneratorOptions{}.name();
+  for (const KnownBug& bug : settings.known_bugs) {
+    for (const auto& [program, fingerprint] : bug.witnesses) {
+      const bool crashes = fingerprint && fingerprint->symptom.starts_with(name_of(Kind::crash));
+      if (takes_shipped && !crashes && can_run(program))
+        witnesses_.push_back({0, program, Candidate::Source::stored, 0, &bug});
+    }
+  }
+  if (!Aim::is_worth_it(settings.change)) return;
+  if (takes_shipped) indexed_ = programs_reaching(shipped_reach_index(), settings.change.nearby);
+  std::erase_if(indexed_, [&](const Program& program) { return !can_run(program); });
+  take_aim(settings, target);
+}
+
+bool Search::can_run(const Program& program) const {
+  const Environment& target = generator_.target;
+  return !why_cannot_run(target, target.backend, as_compiled(program, target, target.backend));
+}
+
+void Search::take_aim(const CampaignSettings& settings, const Environment& target) {
+  aim_.emplace(settings.change, target.markers_at_start);
+  for (std::size_t i = 0; i < op_table().size(); ++i) {
+    if (aim_->mentions(op_name(op_table()[i]))) ops_.favour(i);
+  }
+  for (std::size_t i = 0; i < switches().size(); ++i) {
+    const auto is_mentioned = [&](const auto& setting) {
+      return aim_->mentions(setting.first.substr(setting.first.rfind('.') + 1));
+    };
+    if (std::ranges::any_of(switches()[i].settings, is_mentioned)) switches_.favour(i);
+  }
 }
 
 void Search::catch_up(std::int64_t index) {
   if (!is_guided_) return;
   // Each lane starts at another index, and so picks other entries.
   libfuzzer::start(seed_ + static_cast<std::uint64_t>(index));
-  for (const CorpusEntry& entry :
-       store_.corpus_after(campaign_, generator_.name(), caught_up_to_)) {
+  for (const CorpusEntry& entry : store_.corpus_after(
+           campaign_, aim_ ? Store::aimed_part(campaign_) : generator_.name(), caught_up_to_)) {
     ++entries_;
+    if (aim_) aimed_features_.insert(entry.features.begin(), entry.features.end());
     libfuzzer::add(entry.json, entry.features);
     caught_up_to_ = entry.id;
   }
@@ -102,17 +153,45 @@ std::optional<Candidate> Search::untried_entry(std::int64_t index) {
     has_untried_ = entry.has_value();
     if (!entry) break;
     Program program = program_from_json(entry->json);
-    if (!why_cannot_run(generator_.target, generator_.target.backend,
-                        as_compiled(program, generator_.target, generator_.target.backend)))
-      return Candidate{index, std::move(program), entry->id};
+    if (can_run(program))
+      return Candidate{index, std::move(program), Candidate::Source::stored, entry->id};
   }
   return std::nullopt;
 }
 
+std::optional<Candidate> Search::prepared(Random& random, std::int64_t index) {
+  // Lanes share the indices, so each of these runs once.
+  if (index % kIndexedOneIn == 0 && index / kIndexedOneIn < std::ssize(indexed_))
+    return Candidate{index, indexed_[index / kIndexedOneIn], Candidate::Source::stored};
+  // Between releases, the witnesses also tell what has been fixed.
+  const std::int64_t one_in = aim_ ? kWitnessOneIn : 2;
+  if (index % one_in == 1 && index / one_in < std::ssize(witnesses_)) {
+    Candidate witness = witnesses_[index / one_in];
+    witness.index = index;
+    return witness;
+  }
+  if (deserving_data_.empty() || !random.chance(kMoreDataShare)) return std::nullopt;
+  Program program = std::move(deserving_data_.back());
+  deserving_data_.pop_back();
+  for (int left = aim_->is_after_tracing() ? 0 : kMoreGuardedCalls; left > 0; --left)
+    program = with_changed_input_call(random, program).value_or(program);
+  program =
+      with_more_data(random, std::move(program), program.compile.disk_cache ? 1 : kMoreDataSets);
+  if (!can_run(program)) return std::nullopt;
+  return Candidate{index, std::move(program), Candidate::Source::more_data};
+}
+
+double Search::mutated_share() const {
+  if (!aim_)
+    return kMutatedShare * std::min(1.0, static_cast<double>(entries_) / kEntriesForFullShare);
+  if (entries_ == 0) return 0;
+  return std::clamp(mutants_worth_ / (mutants_worth_ + fresh_worth_ + kForgettingOfWorth),
+                    kLeastMutatedShare, kMostMutatedShare);
+}
+
 Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
   std::optional<Program> child;
-  if (random.chance(kMutatedShare *
-                    std::min(1.0, static_cast<double>(entries_) / kEntriesForFullShare))) {
+  if (random.chance(mutated_share())) {
     libfuzzer::pick([&](std::string_view first, std::string_view second) {
       if (first.empty()) return;
       child = second.empty() ? mutate(random, generator_, program_from_json(first))
@@ -120,7 +199,7 @@ Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
                                           program_from_json(second));
     });
   }
-  if (child) return {index, std::move(*child)};
+  if (child) return {index, std::move(*child), Candidate::Source::mutation};
   Candidate fresh{index};
   const auto bet = [&](Bandit& bandit, double share) {
     const auto choice = random.chance(share) ? bandit.choose(random) : std::nullopt;
@@ -144,13 +223,17 @@ Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
   return fresh;
 }
 
-Candidate Search::next(std::int64_t index) {
+Candidate Search::next(std::int64_t index, bool own_backend) {
   if (!is_guided_) return {index, generate_program(seed_, index, generator_)};
-  if (index % kUntriedOneIn == kUntriedOneIn - 1) {
-    if (std::optional<Candidate> entry = untried_entry(index)) return std::move(*entry);
-  }
   Random random(seed_,
                 static_cast<std::uint64_t>(index) + (std::uint64_t{kMostDraws} << kStreamBits));
+  if (std::optional<Candidate> candidate = prepared(random, index)) return std::move(*candidate);
+  const std::int64_t one_in = aim_ ? 2 * kUntriedOneIn : kUntriedOneIn;
+  if (index % one_in == one_in - 1 && own_backend) {
+    if (std::optional<Candidate> entry = untried_entry(index)) return std::move(*entry);
+  }
+  // What looks like a finding may be just where the change is.
+  if (aim_) return draw(random, index, 0);
   for (int attempt = 0;; ++attempt) {
     Candidate candidate = draw(random, index, attempt);
     if (attempt + 1 == kMostDraws ||
@@ -160,7 +243,36 @@ Candidate Search::next(std::int64_t index) {
   }
 }
 
-void Search::learn(const Candidate& candidate, const Verdict& verdict) {
+// Returns what the program was worth, in features.
+std::int64_t Search::learn_aim(const Candidate& candidate, const Verdict& verdict,
+                               std::optional<bool> differs) {
+  using enum Candidate::Source;
+  if (!aim_ || candidate.source == more_data) return 0;
+  const Program& program = candidate.program;
+  const auto [worth, features] =
+      aim_->learn(program, verdict.markers, differs, candidate.source == generator);
+  if (candidate.source != stored) {
+    double& average = candidate.source == mutation ? mutants_worth_ : fresh_worth_;
+    average += kForgettingOfWorth * (worth - average);
+  }
+  const auto in_features = static_cast<std::int64_t>(worth * worth * kWorthOfAStep);
+  if (worth == 0 || !is_judged(verdict) || has_pass_through(program)) return in_features;
+  // Any op of the program may be what got it there.
+  for (const Op& op : candidate.source == mutation ? std::vector<Op>{} : program.ops)
+    ops_.learn(&op_info(op) - op_table().data(), in_features / std::ssize(program.ops));
+  const bool is_fit = verdict.outcome == Outcome::agree;
+  const auto is_new = [&](Feature feature) { return !aimed_features_.contains(feature); };
+  if ((is_fit || entries_ == 0) && std::ranges::any_of(features, is_new))
+    store_.add_tried_entry(campaign_, Store::aimed_part(campaign_), program, features);
+  // A change to guards or to the wrapper around the compiled code leaves that code as it was.
+  if (is_fit && worth >= 1 && (differs.value_or(true) || !aim_->is_after_tracing()))
+    deserving_data_.push_back(program);
+  if (deserving_data_.size() > kMostDeservingData) deserving_data_.pop_front();
+  return in_features;
+}
+
+void Search::learn(const Candidate& candidate, const Verdict& verdict, std::optional<bool> differs,
+                   bool own_backend) {
   Features code;
   Features decisions;
   for (const Feature feature : verdict.features) {
@@ -173,9 +285,12 @@ void Search::learn(const Candidate& candidate, const Verdict& verdict) {
   const bool is_novel = new_code > 0 || new_decisions >= kDecisionsToEnter;
   const std::string symptom = verdict.failures.empty() ? "" : symptom_of(verdict.failures.front());
   const bool may_be_new = !symptom.empty() && verdict.failures.front().severity != Severity::low &&
-                          !store_.finding_with(symptom);
+                          !store_.has_finding_with_symptom(symptom);
+  const std::int64_t worth = aim_         ? learn_aim(candidate, verdict, differs)
+                             : may_be_new ? kWorthOfAHit
+                                          : 0;
   for (const auto& [bandit, choice] : candidate.bandit_choices)
-    bandit->learn(choice, new_code + new_decisions + (may_be_new ? kWorthOfAHit : 0));
+    bandit->learn(choice, new_code + new_decisions + worth);
   if (is_judged(verdict)) steering_.learn(features_of(candidate.program), symptom);
   // The children of a program that fails would mostly fail in the same way.
   const bool is_fit = verdict.outcome == Outcome::agree;
@@ -183,7 +298,8 @@ void Search::learn(const Candidate& candidate, const Verdict& verdict) {
     // An entry without features is dropped, which the machine's troubles must not bring about.
     if (verdict.is_transient) return;
     store_.save_features(campaign_, candidate.entry, is_fit ? verdict.features : Features{});
-  } else if (is_novel && is_fit) {
+  } else if (is_novel && is_fit && own_backend && candidate.witness_of == nullptr &&
+             candidate.source != Candidate::Source::more_data) {
     store_.add_tried_entry(campaign_, generator_.name(), candidate.program, verdict.features);
   }
 }

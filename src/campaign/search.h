@@ -1,8 +1,10 @@
 // Chooses a lane's programs: from the seed alone or, with feedback, also by mutating the corpus.
+// With a baseline it favours what gets to the change.
 #pragma once
 
 #include <unordered_set>
 
+#include "campaign/aim.h"
 #include "campaign/bandit.h"
 #include "campaign/settings.h"
 #include "campaign/steering.h"
@@ -13,11 +15,13 @@
 namespace viewfuzz {
 
 struct Candidate {
+  enum class Source : std::uint8_t { generator, mutation, stored, more_data };
   std::int64_t index = 0;
   Program program;
+  Source source = Source::generator;
   Id entry = 0;  // in the corpus, if it is there and has not run in this environment
-  std::vector<std::pair<Bandit*, std::size_t>>
-      bandit_choices;  // the choices that portfolios made for it
+  const KnownBug* witness_of = nullptr;
+  std::vector<std::pair<Bandit*, std::size_t>> bandit_choices;
 };
 
 // Puts the programs that are compiled into the binary into the default corpus.
@@ -30,12 +34,24 @@ class Search {
   // Takes on what other lanes and earlier campaigns have found, before the program with this index.
   void catch_up(std::int64_t index);
 
-  Candidate next(std::int64_t index);
-  void learn(const Candidate& candidate, const Verdict& verdict);
+  // A corpus entry's result is kept for later campaigns, so it needs the target's `own_backend`.
+  Candidate next(std::int64_t index, bool own_backend = true);
+
+  // `differs` says whether the baseline generates other code, if that was looked at.
+  void learn(const Candidate& candidate, const Verdict& verdict,
+             std::optional<bool> differs = std::nullopt, bool own_backend = true);
+
+  const std::optional<Aim>& aim() const { return aim_; }
 
  private:
+  bool can_run(const Program& program) const;
+  void take_aim(const CampaignSettings& settings, const Environment& target);
+  std::optional<Candidate> prepared(Random& random, std::int64_t index);
   std::optional<Candidate> untried_entry(std::int64_t index);
+  double mutated_share() const;
   Candidate draw(Random& random, std::int64_t index, int attempt);
+  std::int64_t learn_aim(const Candidate& candidate, const Verdict& verdict,
+                         std::optional<bool> differs);
 
   Id campaign_;
   Store& store_;
@@ -51,6 +67,14 @@ class Search {
   Bandit profiles_;
   Bandit ops_;
   Bandit switches_;
+
+  std::vector<Candidate> witnesses_;
+  std::optional<Aim> aim_;
+  std::vector<Program> indexed_;  // that have reached the baseline's lines there
+  std::deque<Program> deserving_data_;
+  std::unordered_set<Feature> aimed_features_;
+  double mutants_worth_ = 1;  // lately, on average
+  double fresh_worth_ = 0.1;
 };
 
 }  // namespace viewfuzz

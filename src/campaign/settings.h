@@ -8,6 +8,7 @@
 #include "campaign/schedule.h"
 #include "generators/options.h"
 #include "ir/environment.h"
+#include "target/baseline.h"
 #include "triage/known_bugs.h"
 
 namespace viewfuzz {
@@ -23,11 +24,17 @@ struct CampaignSettings {
   bool feedback = false;
   bool shortcuts = false;
   bool shipped_seeds = false;
-  double triage_share = kUsualTriageShare;  // of a lane's time, at most
+  double triage_share = kUsualTriageShare;  // of a lane's time, for the backlog
   std::int64_t programs = std::numeric_limits<std::int64_t>::max();
   Clock::time_point deadline = Clock::time_point::max();
   KnownBugs known_bugs;
   Shard shard;
+  std::optional<BaselineSource> baseline_source;
+
+  // The supervisor makes these of it.
+  std::optional<Environment> baseline;
+  std::string baseline_name;
+  Change change;
 };
 
 }  // namespace viewfuzz

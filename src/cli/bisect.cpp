@@ -5,6 +5,7 @@
 #include "campaign/reproduction.h"
 #include "cli/file_judge.h"
 #include "cli/verdicts.h"
+#include "oracles/symptom.h"
 #include "reports/text.h"
 #include "store/reading.h"
 
@@ -19,7 +20,7 @@ struct Release {
 
 Release try_release(const Arguments& arguments, const InputFile& source, Environment wanted,
                     const std::string& python) {
-  wanted.python = python;
+  wanted.python = wanted.launcher = python;
   Release release{wanted};
   try {
     FileJudge file_judge(arguments, wanted, 1);

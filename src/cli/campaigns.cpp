@@ -8,6 +8,7 @@ namespace viewfuzz {
 namespace {
 
 constexpr Seconds kDefaultTime{600};
+constexpr std::int64_t kFewestHitsToDoubt = 3;
 
 Shard shard_of(const Arguments& arguments) {
   const std::string text = arguments.text("shard", "1/1");
@@ -24,6 +25,18 @@ std::vector<Campaign> campaigns_in(const std::filesystem::path& database) {
   return Store(database, Store::Mode::checked_before).campaigns();
 }
 
+std::string why_unsettled(const Store& store, Id campaign) {
+  if (!red_regressions(store, campaign).empty()) return "";
+  if (const std::int64_t left = store.unsettled(campaign); left > 0) {
+    return cat("the run ended before it could tell whether ", count_of(left, "failure"),
+               left == 1 ? " is a regression." : " are regressions.", " Allow more --time.");
+  }
+  const auto [unjudged, hits] = store.hits_unjudged_on_baseline(campaign);
+  if (unjudged < kFewestHitsToDoubt || 2 * unjudged <= hits) return "";
+  return cat("the baseline could not be judged on ", unjudged, " of the ", hits,
+             " programs that fail. Try it by itself, with --python.");
+}
+
 }  // namespace
 
 std::vector<Flags> campaign_flags() {
@@ -35,7 +48,7 @@ std::vector<Flags> campaign_flags() {
        {"no-reduce", "", "store findings without minimizing them"},
        {"triage-share", "PERCENT",
         "how much of its time a lane may spend on hits (default: 60); with 0 they wait for a "
-        "later run"},
+        "later run. With a baseline it is for those that fail there too (default: 0)"},
        {"no-feedback", "", "let the seed alone decide the programs, and leave the corpus alone"},
        {"no-shortcuts", "", "screen with plain torch.compile, as findings are always confirmed"},
        {"from-scratch", "", "use none of the programs and known bugs that viewfuzz ships with"},
@@ -46,6 +59,7 @@ std::vector<Flags> campaign_flags() {
       known_flag(),
       generator_flags(),
       target_flags(),
+      baseline_flags(),
       database_flag(),
       json_flag()};
 }
@@ -58,15 +72,21 @@ CampaignSettings settings_of(const Arguments& arguments) {
   settings.feedback = !arguments.has("no-feedback");
   settings.shortcuts = !arguments.has("no-shortcuts");
   settings.shipped_seeds = !arguments.has("from-scratch");
+  settings.baseline_source = baseline_source_of(arguments);
+  if (settings.baseline_source) settings.triage_share = 0;
   if (const std::optional<std::int64_t> percent = arguments.integer("triage-share", 0, 100))
     settings.triage_share = static_cast<double>(*percent) / 100;
   settings.programs = arguments.integer("programs", 1).value_or(settings.programs);
   settings.jobs = static_cast<int>(std::min<std::int64_t>(jobs_of(arguments), settings.programs));
   settings.shard = shard_of(arguments);
   settings.known_bugs = known_bugs_of(arguments);
-  if (arguments.has("time") || !arguments.has("programs"))
-    settings.deadline = after(arguments.duration("time").value_or(kDefaultTime));
+  settings.deadline = deadline_of(arguments);
   return settings;
+}
+
+Clock::time_point deadline_of(const Arguments& arguments) {
+  if (!arguments.has("time") && arguments.has("programs")) return Clock::time_point::max();
+  return after(arguments.duration("time").value_or(kDefaultTime));
 }
 
 std::string why_gpu_is_missed(const Environment& found, const std::vector<Campaign>& before,
@@ -116,21 +136,29 @@ CampaignEnd run_with_progress(const CampaignSettings& settings, Progress& progre
   };
   progress.say(cat("Checking that torch.compile works in ", settings.environment.python, " ..."));
   CampaignEnd end = run_campaign(
-      settings, {.approve = approve,
-                 .started =
-                     [&](const Environment& environment, int lanes) {
-                       progress.say(cat("Fuzzing ", environment_line(environment), " in ",
-                                        count_of(lanes, "lane"), ", seed ", settings.seed, '.'));
-                     },
-                 .tick = [&](const Store& store, Id id) { progress.update(store, id); },
-                 .warning = [&](const std::string& text) { progress.say("warning: " + text); }});
+      settings,
+      {.approve = approve,
+       .started =
+           [&](const CampaignSettings& found) {
+             progress.say(cat("Fuzzing ", environment_line(found.environment), " in ",
+                              count_of(found.jobs, "lane"), ", seed ", found.seed, '.'));
+             if (!found.baseline) return;
+             progress.say(cat("The baseline is ", found.baseline_name, ". It differs in ",
+                              count_of(std::ssize(found.change.lines), "line"), " of code."));
+           },
+       .tick = [&](const Store& store, Id id) { progress.update(store, id); },
+       .warning = [&](const std::string& text) { progress.say("warning: " + text); }});
   progress.clear();
   if (!end.problem.empty()) return end;
   const CampaignTotals totals =
       end.campaign == 0
           ? CampaignTotals{}
           : Store(settings.database, Store::Mode::checked_before).totals(end.campaign);
-  end.problem = why_too_little(settings, totals, stop_requested(), purpose);
+  end.problem = why_too_little(settings, totals, stop_requested(),
+                               settings.baseline_source ? Purpose::gate : purpose);
+  if (end.problem.empty() && settings.baseline_source)
+    end.problem =
+        why_unsettled(Store(settings.database, Store::Mode::checked_before), end.campaign);
   return end;
 }
 

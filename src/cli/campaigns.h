@@ -11,6 +11,7 @@ std::vector<Flags> campaign_flags();
 
 // Its time counts from this call.
 CampaignSettings settings_of(const Arguments& arguments);
+Clock::time_point deadline_of(const Arguments& arguments);
 
 // A gate is a run that nobody watches, so that its exit code is all that anyone sees.
 enum class Purpose : std::uint8_t { exploring, gate };

@@ -5,64 +5,111 @@
 #include "base/error.h"
 #include "cli/file_judge.h"
 #include "cli/verdicts.h"
+#include "triage/identity.h"
 
 namespace viewfuzz {
 namespace {
 
-JudgedScript check_file(FileJudge& file_judge, std::size_t slot, const std::string& file,
-                        Seconds budget) {
+struct CheckedFile {
+  JudgedScript judged;
+  std::optional<FileComparison> comparison;
+};
+
+CheckedFile check_file(FileJudge& file_judge, std::size_t slot, const std::string& file,
+                       Seconds budget) {
   InputFile source;
   try {
     source = load_file(file);
   } catch (const UserError& error) {
-    return {.verdict = {Outcome::invalid, {}, error.what()}};
+    return {{.verdict = {Outcome::invalid, {}, error.what()}}};
   }
-  JudgedScript judged =
-      source.script ? judge_script(file_judge.hosts[slot], *source.script, {.budget = budget})
-                    : file_judge.judge(slot, source);
-  if (!source.script) {
-    judged.calls_made = std::ssize(source.program.calls);
-    judged.calls_judged = is_judged(judged.verdict) ? judged.calls_made : 0;
-  }
+  const ScriptJudging how{.budget = budget, .judges_all = file_judge.baseline != nullptr};
+  CheckedFile checked{file_judge.judge(slot, source, how)};
+  JudgedScript& judged = checked.judged;
   if (const std::string settings = settings_line(file_judge.environment(slot, source));
       !settings.empty())
     judged.notes.push_back("it ran with " + settings);
-  return judged;
+  if (file_judge.baseline && judged.verdict.outcome != Outcome::invalid)
+    checked.comparison = file_judge.compare_on_baseline(slot, source, judged, how);
+  judged.calls.clear();
+  return checked;
+}
+
+// With a baseline, a file that fails there too is as good as one that agrees.
+Outcome outcome_for_exit(const CheckedFile& checked) {
+  const auto& [judged, comparison] = checked;
+  if (!comparison || judged.verdict.outcome != Outcome::diverge || !comparison->regressions.empty())
+    return judged.verdict.outcome;
+  return comparison->is_complete ? Outcome::agree : Outcome::inconclusive;
 }
 
 int check_files(const Arguments& arguments, const Environment& wanted) {
   const std::vector<std::string>& files = arguments.operands();
   const Seconds budget = arguments.duration("time").value_or(kScriptBudget);
   FileJudge file_judge(arguments, wanted, files.size());
-  std::vector<std::optional<JudgedScript>> results(files.size());
+  file_judge.add_baseline(arguments);
+  std::vector<std::optional<CheckedFile>> results(files.size());
   std::mutex printing;
   std::size_t printed = 0;
   file_judge.threads.for_each(files.size(), [&](std::size_t slot, std::size_t index) {
-    JudgedScript judged = check_file(file_judge, slot, files[index], budget);
-    judged.calls.clear();
+    CheckedFile checked = check_file(file_judge, slot, files[index], budget);
     const std::lock_guard lock(printing);
-    results[index] = std::move(judged);
-    for (; printed < files.size() && results[printed]; ++printed)
+    results[index] = std::move(checked);
+    for (; printed < files.size() && results[printed]; ++printed) {
+      const auto& [judged, comparison] = *results[printed];
       (arguments.has("json") ? std::cerr : std::cout)
-          << files[printed] << ": " << verdict_text(*results[printed]) << std::flush;
+          << files[printed] << ": " << verdict_text(judged)
+          << (comparison ? comparison_text(judged, *comparison, file_judge.baseline_name) : "")
+          << std::flush;
+    }
   });
 
   Json list = Json::array();
-  for (std::size_t i = 0; i < files.size(); ++i)
-    list.emplace_back(Json{{"file", files[i]}}).update(verdict_json(*results[i]));
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    list.emplace_back(Json{{"file", files[i]}}).update(verdict_json(results[i]->judged));
+    list.back().update(comparison_json(results[i]->comparison));
+  }
   if (arguments.has("json")) std::cout << document(list);
   const auto count = [&](Outcome outcome) {
-    return std::count_if(results.begin(), results.end(),
-                         [&](const auto& judged) { return judged->verdict.outcome == outcome; });
+    return std::ranges::count_if(
+        results, [&](const auto& checked) { return outcome_for_exit(*checked) == outcome; });
   };
   if (count(Outcome::agree) == std::ssize(files)) return kExitClean;
   if (arguments.has("bisect")) return count(Outcome::diverge) > 0 ? kExitFound : kExitCannotJudge;
   return count(Outcome::diverge) > 0 && count(Outcome::invalid) == 0 ? kExitFound : kExitError;
 }
 
+int print_as_known(const Arguments& arguments, const Environment& wanted) {
+  const std::vector<std::string>& files = arguments.operands();
+  std::vector<Program> programs;
+  for (const std::string& file : files) {
+    const InputFile source = load_named_file(file);
+    if (source.script)
+      throw UserError(cat("a witness is a program. Make one: viewfuzz minimize ", shell_word(file),
+                          " -o witness.json"));
+    programs.push_back(source.program);
+  }
+  FileJudge file_judge(arguments, wanted, files.size());
+  KnownBugs bugs(files.size());
+  file_judge.threads.for_each(files.size(), [&](std::size_t slot, std::size_t index) {
+    Judge judge(file_judge.proven(slot), true);
+    if (const std::optional<Witness> witness = live_witness(judge, programs[index], std::nullopt)) {
+      bugs[index] = {.title = files[index],
+                     .witnesses = {{witness->program, witness->fingerprint}}};
+    } else {
+      std::cerr << files[index] + " does not fail with this torch, and is left out.\n";
+    }
+  });
+  const bool has_all =
+      std::erase_if(bugs, [](const KnownBug& bug) { return bug.witnesses.empty(); }) == 0;
+  std::cout << to_json(bugs);
+  return has_all ? kExitClean : kExitError;
+}
+
 int run_check(const Arguments& arguments) {
   const Environment wanted = wanted_environment(arguments);
   catch_stop_signals();
+  if (arguments.has("as-known")) return print_as_known(arguments, wanted);
   if (!arguments.has("bisect")) return check_files(arguments, wanted);
   try {
     return check_files(arguments, wanted);
@@ -86,8 +133,10 @@ CliCommand check_command() {
       "viewfuzz check bug.py\n  git bisect run viewfuzz check --bisect bug.py",
       {{{"bisect", "", "exit 125 when a file cannot be judged, as `git bisect run` expects"},
         {"time", "TIME",
-         "how long to judge one script's calls for (default: 10m); one with more is inconclusive"}},
+         "how long to judge one script's calls for (default: 10m); one with more is inconclusive"},
+        {"as-known", "", "print a known-bugs file that has these programs as witnesses instead"}},
        target_flags(),
+       baseline_flags(),
        jobs_flag(),
        json_flag()},
       run_check,

@@ -125,7 +125,9 @@ KnownBugs known_bugs_of(const Arguments& arguments) {
   };
   for (const std::string& path : arguments.all("known")) {
     try {
-      add(known_bugs_from_json(read_file(path)));
+      add(known_bugs_from_json(read_file(path), [&](const std::string& name) {
+        return read_file(std::filesystem::path(path).parent_path() / name);
+      }));
     } catch (const InvalidProgram& error) {
       throw UserError(cat("the known-bugs file `", path, "`: ", error.what()));
     }

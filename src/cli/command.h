@@ -5,6 +5,7 @@
 #include "generators/options.h"
 #include "reports/report.h"
 #include "store/store.h"
+#include "target/baseline.h"
 #include "triage/known_bugs.h"
 
 namespace viewfuzz {
@@ -64,6 +65,10 @@ Id finding_operand(const Arguments& arguments, std::size_t index = 0);
 Flags target_flags();
 Environment wanted_environment(const Arguments& arguments, const Environment& found = {});
 Seconds timeout_of(const Arguments& arguments);
+
+// --baseline, --baseline-rev and --baseline-patch, of which one may be given.
+Flags baseline_flags();
+std::optional<BaselineSource> baseline_source_of(const Arguments& arguments);
 
 // Throws UserError if this is a path, and nothing is there.
 void require_python(const std::string& python);

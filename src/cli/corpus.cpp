@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "base/error.h"
+#include "campaign/reach_index.h"
 #include "cli/command.h"
 #include "cli/file_judge.h"
 #include "reference/interpreter.h"
@@ -38,6 +39,15 @@ int run_corpus(const Arguments& arguments) {
     for (const CorpusEntry& entry : store.corpus(generator))
       write_file(folder / cat(std::hex, stable_hash(entry.json), ".json"), entry.json + '\n');
   }
+  if (const std::filesystem::path file = arguments.text("index", ""); !file.empty()) {
+    std::vector<CorpusEntry> entries;
+    for (const Campaign& campaign : store.campaigns())
+      std::ranges::move(store.corpus_after(campaign.id, generator, 0), std::back_inserter(entries));
+    if (std::error_code ignored;
+        std::filesystem::equivalent(file, database_path(arguments), ignored))
+      throw UserError("--index names the database itself. Give it another file.");
+    replace_file(file, make_reach_index(entries));
+  }
 
   Json list = Json::array();
   std::vector<std::vector<std::string>> rows{{"programs", "bytes", "aim"}};
@@ -61,7 +71,9 @@ CliCommand corpus_command() {
           "Show the programs that campaigns mutate, add to them, or minimize them.",
           "viewfuzz corpus --minimize -o programs",
           {{{"minimize", "", "drop the programs that reach nothing that smaller ones do not"},
-            {"output,o", "FOLDER", "write each to a program file there"}},
+            {"output,o", "FOLDER", "write each to a program file there"},
+            {"index", "FILE",
+             "write an index from lines of torch to programs, like corpus/index.jsonl"}},
            aim_flags,
            database_flag(),
            json_flag()},

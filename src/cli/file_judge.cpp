@@ -1,11 +1,13 @@
 #include "cli/file_judge.h"
 
+#include <iostream>
 #include <utility>
 
 #include "base/error.h"
 #include "campaign/preflight.h"
 #include "judge/judge.h"
 #include "ops/validate.h"
+#include "oracles/symptom.h"
 #include "reference/expect.h"
 #include "target/gpus.h"
 
@@ -15,9 +17,13 @@ namespace {
 std::size_t slots_for(const Arguments& arguments, const Environment& wanted, std::size_t tasks) {
   const std::size_t slots = std::clamp<std::size_t>(tasks, 1, jobs_of(arguments));
   if (slots == 1) return slots;
+  const bool has_baseline = std::ranges::any_of(
+      baseline_flags(), [&](const Flag& flag) { return arguments.has(flag.name); });
   // All of them use the first GPU.
   const std::vector<Gpu> gpus = gpus_for(wanted.device.empty() ? "cuda" : wanted.device);
-  return gpus.empty() ? slots : deal_lanes({gpus.front()}, static_cast<int>(slots)).size();
+  return gpus.empty()
+             ? slots
+             : deal_lanes({gpus.front()}, static_cast<int>(slots), has_baseline ? 2 : 1).size();
 }
 
 }  // namespace
@@ -34,6 +40,14 @@ InputFile load_file(const std::string& path) {
   return {.program = std::move(program)};
 }
 
+InputFile load_named_file(const std::string& path) {
+  try {
+    return load_file(path);
+  } catch (const InvalidProgram& error) {
+    throw UserError(cat(path, ": ", error.what()));
+  }
+}
+
 InputFile load_file_or_finding(const Arguments& arguments) {
   const std::string& name = arguments.operands().front();
   std::error_code ignored;
@@ -46,29 +60,55 @@ InputFile load_file_or_finding(const Arguments& arguments) {
     source.environment.sanitize = needs_sanitizer(source.finding->symptom);
     return source;
   }
-  try {
-    return load_file(name);
-  } catch (const InvalidProgram& error) {
-    throw UserError(cat(name, ": ", error.what()));
-  }
+  return load_named_file(name);
 }
 
 FileJudge::FileJudge(const Arguments& arguments, const Environment& wanted, std::size_t tasks)
-    : threads(slots_for(arguments, wanted, tasks)),
-      pool(threads, wanted, timeout_of(arguments), scratch.path()),
+    : FileJudge(arguments, slots_for(arguments, wanted, tasks), wanted) {}
+
+FileJudge::FileJudge(const Arguments& arguments, std::size_t slots, Environment environment)
+    : threads(slots),
+      pool(threads, environment, timeout_of(arguments), scratch.path()),
+      wanted(std::move(environment)),
       is_proven_(threads.size()) {
   for (std::size_t slot = 0; slot < threads.size(); ++slot)
     hosts.emplace_back(wanted, arguments.has("backend"), timeout_of(arguments), scratch.path());
 }
 
 Target& FileJudge::proven(std::size_t slot) {
-  if (!std::exchange(is_proven_[slot], true)) prove_it_compiles(pool.worker(slot));
+  if (!std::exchange(is_proven_[slot], true))
+    prove_it_compiles(pool.worker(slot), baseline != nullptr);
   return pool.worker(slot);
 }
 
-JudgedScript FileJudge::judge(std::size_t slot, const InputFile& source) {
-  return source.script ? judge_script(hosts[slot], *source.script)
-                       : JudgedScript{.verdict = viewfuzz::judge(proven(slot), source.program)};
+JudgedScript FileJudge::judge(std::size_t slot, const InputFile& source, const ScriptJudging& how) {
+  if (source.script) return judge_script(hosts[slot], *source.script, how);
+  JudgedScript judged{.verdict = viewfuzz::judge(proven(slot), source.program),
+                      .calls_made = std::ssize(source.program.calls)};
+  judged.calls_judged = is_judged(judged.verdict) ? judged.calls_made : 0;
+  return judged;
+}
+
+void FileJudge::add_baseline(const Arguments& arguments) {
+  const std::optional<BaselineSource> source = baseline_source_of(arguments);
+  if (!source) return;
+  baseline_source_ = make_baseline(*source, wanted, scratch.path());
+  baseline.reset(new FileJudge(arguments, threads.size(), baseline_source_.environment));
+}
+
+FileComparison FileJudge::compare_on_baseline(std::size_t slot, const InputFile& source,
+                                              const JudgedScript& here, ScriptJudging how) {
+  baseline->environment(slot, source);
+  std::call_once(baseline_checked_, [&] {
+    baseline_source_.environment = baseline->environment(slot, source);
+    baseline_name = viewfuzz::baseline_name(baseline_source_);
+  });
+  const std::string warning = check_comparable(baseline_source_, environment(slot, source));
+  if (!warning.empty() && !has_warned_.test_and_set()) std::cerr << "warning: " + warning + '\n';
+  // Inductor writes other C++ for one thread.
+  if (!here.verdict.failures.empty() && !here.calls.empty() && here.calls.front().threads == 1)
+    how.options.threads = 1;
+  return compare_files(here, baseline->judge(slot, source, how));
 }
 
 const Environment& FileJudge::environment(std::size_t slot, const InputFile& source) {

@@ -5,15 +5,19 @@
 
 #include "base/error.h"
 #include "base/redact.h"
+#include "campaign/bug_index.h"
 #include "campaign/findings.h"
 #include "cli/file_judge.h"
+#include "cli/verdicts.h"
 #include "ir/json.h"
+#include "oracles/symptom.h"
 #include "reduce/edit.h"
 #include "reduce/reducer.h"
 #include "reports/json.h"
 #include "reports/text.h"
 #include "repro/repro.h"
 #include "script/minimize_statements.h"
+#include "triage/cures.h"
 
 namespace viewfuzz {
 namespace {
@@ -31,7 +35,7 @@ std::filesystem::path output_path(const Arguments& arguments) {
         cat("cannot write `", path.string(), "`. Give -o a file in a folder that exists."));
   }
   std::vector<std::string> inputs{arguments.operands().front(), database_path(arguments)};
-  for (const char* flag : {"known", "config"})
+  for (const char* flag : {"known", "config", "baseline-patch"})
     std::ranges::copy(arguments.all(flag), std::back_inserter(inputs));
   for (const std::string& input : inputs) {
     if (std::filesystem::equivalent(path, input, ignored))
@@ -74,13 +78,20 @@ class Minimizer {
                     std::numeric_limits<int>::max()) {}
 
   void run() {
-    const JudgedScript judged = file_judge_.judge(0, source_);
-    const Verdict& verdict = judged.verdict;
+    file_judge_.add_baseline(arguments_);
+    const ScriptJudging how{.judges_all = file_judge_.baseline != nullptr};
+    JudgedScript judged = file_judge_.judge(0, source_, how);
+    Verdict& verdict = judged.verdict;
     if (verdict.outcome != Outcome::diverge) {
       throw UserError(cat(
           "there is nothing to minimize: with ",
           environment_line(file_judge_.environment(0, source_)), ", ",
           verdict.outcome == Outcome::agree ? "eager and compiled agree" : verdict.reason, '.'));
+    }
+    if (file_judge_.baseline) {
+      comparison_ = file_judge_.compare_on_baseline(0, source_, judged, how);
+      std::cerr << comparison_text(judged, *comparison_, file_judge_.baseline_name).substr(4);
+      if (holds_regression()) verdict.failures = comparison_->regressions;
     }
     deadline_ = after(budget_);
     failure_ = find_symptom(verdict, source_.finding.value_or(Finding{}).symptom)
@@ -91,6 +102,7 @@ class Minimizer {
     if (source_.script) {
       minimize_script(judged);
     } else if (!minimize_program(file_judge_.pool,
+                                 holds_regression() ? &file_judge_.baseline->pool : nullptr,
                                  {focus_on(source_.program, failure_), source_.program})) {
       throw UserError(
           "the failure does not repeat in a fresh process, so there is no repro to write.");
@@ -98,6 +110,27 @@ class Minimizer {
   }
 
  private:
+  bool holds_regression() const { return comparison_ && !comparison_->regressions.empty(); }
+
+  void look_up_known_bug(Target& target, Triage& result, Finding& finding) const {
+    if (result.witnesses.empty() || stop_requested()) return;
+    Witness& witness = result.witnesses.front();
+    Judge judge(target, true);
+    const BugIndex::Entry* entry = nullptr;
+    BugIndex index(known_bugs_, target, true);
+    // The experiments are made only once there is something to compare with.
+    const auto measured = [&](const BugIndex::Entry& /*entry*/) {
+      if (!witness.fingerprint.is_measured) measure_fingerprint(judge, witness);
+      return std::optional<std::int64_t>(0);
+    };
+    try {
+      entry = index.identify(result.witnesses, measured);
+    } catch (const Interrupted&) {
+      // The repro is worth more than its link.
+    }
+    if (entry != nullptr) apply_known_bug(*entry->known, finding);
+  }
+
   void note_progress(std::int64_t ops) {
     if (ops < least_ops_) std::cerr << "down to " << count_of(ops, "op") << '\n';
     least_ops_ = std::min(least_ops_, ops);
@@ -106,6 +139,7 @@ class Minimizer {
   void finish(const std::string& text, Json json, const std::string& summary) {
     replace_file(output_, text);
     json.update({{"ops_before", ops_before_}, {"interrupted", stop_requested()}});
+    json.update(comparison_json(comparison_));
     if (stop_requested())
       std::cerr
           << "Interrupted. This is the best so far, and has not been run in a fresh process.\n";
@@ -117,7 +151,7 @@ class Minimizer {
     }
   }
 
-  bool minimize_program(Target& target, const std::vector<Program>& programs) {
+  bool minimize_program(Target& target, Target* baseline, const std::vector<Program>& programs) {
     Triage result;
     const auto keep = [&](const Program& program, const Failure& failure, const Backend& backend) {
       result.program = program;
@@ -126,10 +160,11 @@ class Minimizer {
       note_progress(std::ssize(program.ops));
     };
     try {
-      Judge judge(target);
+      Judge judge(target, false,
+                  {baseline, comparison_ && comparison_->baseline != TrialOutcome::passes});
       result =
           triage(judge, programs, symptom_of(failure_),
-                 {.trace_origin = false, .budget = deadline_ - Clock::now(), .on_progress = keep});
+                 {.identifies = false, .budget = deadline_ - Clock::now(), .on_progress = keep});
       if (result.result != Triage::Result::confirmed) return false;
     } catch (const Interrupted&) {
       if (result.program.ops.empty()) throw;
@@ -137,7 +172,11 @@ class Minimizer {
           render_repro(result.program, result.failure, target.environment(), target.timeout());
     }
     Finding finding = finding_of(result);
-    apply_known_bugs(known_bugs_, finding, result.program, result.details, target.environment());
+    look_up_known_bug(target, result, finding);
+    if (holds_regression()) {
+      finding.status = Status::fresh;
+      finding.baseline = {file_judge_.baseline_name, comparison_->baseline, true};
+    }
     finish(output_.extension() == ".json" ? to_json(result.program) + '\n' : result.repro,
            {{"ops", finding.ops},
             {"kind", name_of(finding.kind)},
@@ -168,7 +207,14 @@ class Minimizer {
                       file_judge_.scratch.path());
       pool.for_each(pool.width(), [](Target& slot, std::size_t /*index*/) { slot.environment(); });
       deadline_ = after(budget_);  // starting workers is no reducing
-      if (minimize_program(pool, captures_of(judged, failure_))) return;
+      std::optional<Worker> baseline;
+      if (holds_regression()) {
+        Environment old = file_judge_.baseline->wanted;
+        std::tie(old.device, old.backend) = std::tie(environment.device, environment.backend);
+        baseline.emplace(old, timeout_of(arguments_), file_judge_.scratch.path());
+      }
+      if (minimize_program(pool, baseline ? &*baseline : nullptr, captures_of(judged, failure_)))
+        return;
       why = "the captured program does not show the bug";
     }
     if (output_.extension() == ".json")
@@ -181,18 +227,20 @@ class Minimizer {
 
   void minimize_own_statements(const JudgedScript& judged, const Environment& environment,
                                const std::string& why) {
-    const MinimizedScript result =
-        minimize_statements({*source_.script, judged}, file_judge_.hosts.front(),
-                            {.symptom = symptom_of(failure_),
-                             .wanted = wanted_environment(arguments_),
-                             .found = environment,
-                             .overrules = arguments_.has("backend"),
-                             .timeout = timeout_of(arguments_),
-                             .budget = deadline_ - Clock::now(),
-                             .jobs = file_judge_.threads.size(),
-                             .started = started_,
-                             .on_progress = [&](std::int64_t ops) { note_progress(ops); },
-                             .say = [](const std::string& line) { std::cerr << line << '\n'; }});
+    const MinimizedScript result = minimize_statements(
+        {*source_.script, judged}, file_judge_.hosts.front(),
+        {.symptom = symptom_of(failure_),
+         .wanted = wanted_environment(arguments_),
+         .found = environment,
+         .baseline =
+             holds_regression() ? std::optional(file_judge_.baseline->wanted) : std::nullopt,
+         .overrules = arguments_.has("backend"),
+         .timeout = timeout_of(arguments_),
+         .budget = deadline_ - Clock::now(),
+         .jobs = file_judge_.threads.size(),
+         .started = started_,
+         .on_progress = [&](std::int64_t ops) { note_progress(ops); },
+         .say = [](const std::string& line) { std::cerr << line << '\n'; }});
     const Finding finding{.kind = result.failure.kind,
                           .severity = result.failure.severity,
                           .title = publishable(result.failure.detail)};
@@ -215,6 +263,7 @@ class Minimizer {
   FileJudge file_judge_;
   std::chrono::system_clock::time_point started_ = std::chrono::system_clock::now();
   Clock::time_point deadline_;
+  std::optional<FileComparison> comparison_;
   Failure failure_;
   std::int64_t ops_before_ = 0;
   std::int64_t least_ops_ = 0;
@@ -238,6 +287,7 @@ CliCommand minimize_command() {
             {"time", "TIME",
              "how long to reduce for at most (default: 5m); Ctrl-C keeps the best so far"}},
            target_flags(),
+           baseline_flags(),
            jobs_flag(),
            known_flag(),
            database_flag(),

@@ -7,6 +7,7 @@
 #include "base/scratch.h"
 #include "cli/campaigns.h"
 #include "cli/replays.h"
+#include "reports/gate.h"
 #include "reports/html.h"
 #include "reports/json.h"
 #include "reports/junit.h"
@@ -20,6 +21,7 @@ namespace {
 struct NightEnd {
   std::string problem;  // what cut the night short, if anything did
   std::vector<std::string> warnings;
+  Id campaign = 0;
 };
 
 // Findings may need a GPU or a backend that tonight's run is not about, so none of this is an
@@ -41,22 +43,25 @@ std::vector<std::string> replay_all(const Arguments& arguments) {
   return warnings;
 }
 
-NightEnd work_through_the_night(const Arguments& arguments) {
+NightEnd work_through_the_night(const Arguments& arguments, CampaignSettings settings) {
   // torch keeps a few hundred megabytes there for each release, and there is a new one each night.
   const ScratchFolder temporary;
   setenv("TMPDIR", temporary.path().c_str(), 1);
   NightEnd end;
   try {
-    if (Store(database_path(arguments), Store::Mode::checked_before).campaigns().empty()) {
+    if (!Store(settings.database, Store::Mode::checked_before).campaigns().empty()) {
+      end.warnings = replay_all(arguments);
+    } else if (!settings.baseline_source) {
       end.warnings = {
           "the database has no earlier campaign. Unless this is the first night, its findings, "
           "marks and corpus were lost."};
-    } else {
-      end.warnings = replay_all(arguments);
     }
     Progress progress;
     for (const std::string& warning : end.warnings) progress.say("warning: " + warning);
-    end.problem = run_with_progress(settings_of(arguments), progress, Purpose::gate).problem;
+    settings.deadline = deadline_of(arguments);
+    const CampaignEnd fuzzed = run_with_progress(settings, progress, Purpose::gate);
+    end = {fuzzed.problem, end.warnings, fuzzed.campaign};
+    end.warnings.insert(end.warnings.end(), fuzzed.warnings.begin(), fuzzed.warnings.end());
   } catch (const UserError& error) {
     end.problem = error.what();
   } catch (const Interrupted&) {
@@ -80,8 +85,11 @@ void add_to_job_summary(const Report& report) {
 
 void print_news(const Arguments& arguments, const Report& report, const std::vector<Finding>& news,
                 const std::filesystem::path& folder) {
+  const std::vector<Finding> regressions = regressions_of(report);
   if (!arguments.has("json")) {
-    std::cout << (news.empty() ? "" : findings_table(news) + '\n')
+    const std::vector<Finding>& listed = report.gate ? regressions : news;
+    std::cout << (listed.empty() ? "" : findings_table(listed) + '\n')
+              << (report.gate ? gate_text(*report.gate) + '\n' : "")
               << "Tonight: " << night_line(report) << ". The reports are in " << folder.string()
               << ".\n";
     return;
@@ -92,25 +100,31 @@ void print_news(const Arguments& arguments, const Report& report, const std::vec
             {"problem", report.problem.empty() ? Json() : Json(report.problem)},
             {"warnings", report.warnings}};
   for (const Finding& finding : news) json[cat(finding.status)].push_back(finding_json(finding));
+  json.update(gate_json(report.gate, regressions));
   std::cout << document(json);
 }
 
 int run_nightly(const Arguments& arguments) {
   // All that can be refused is refused now, and not in the morning.
-  const std::filesystem::path database = settings_of(arguments).database;
+  const CampaignSettings settings = settings_of(arguments);
+  const std::filesystem::path& database = settings.database;
   const std::filesystem::path folder = arguments.text("output", "viewfuzz-report");
   { const Store created(database, Store::Mode::create); }
   make_folder(folder);
   // If this run is killed, an earlier night's reports must not stand for it.
   write_reports({.problem = "the run did not finish."}, folder);
 
+  if (settings.baseline_source)
+    make_baseline(*settings.baseline_source, settings.environment, ScratchFolder().path());
+
   catch_stop_signals();
-  const auto [problem, warnings] = work_through_the_night(arguments);
+  const auto [problem, warnings, campaign] = work_through_the_night(arguments, settings);
   if (!problem.empty()) std::cerr << "viewfuzz: " << problem << '\n';
   Store store(database, Store::Mode::checked_before);
   Report report = whole_report(store);
   report.problem = problem;
   report.warnings = warnings;
+  if (campaign == 0) report.gate.reset();
   write_reports(report, folder);
   add_to_job_summary(report);
   std::vector<Finding> news;
@@ -122,7 +136,8 @@ int run_nightly(const Arguments& arguments) {
   if (!stop_requested()) {
     for (const Finding& finding : news) store.mark(finding, Author::report);
   }
-  if (std::any_of(news.begin(), news.end(), turns_run_red)) return kExitFound;
+  if (std::ranges::any_of(settings.baseline_source ? regressions_of(report) : news, turns_run_red))
+    return kExitFound;
   return problem.empty() ? kExitClean : kExitError;
 }
 
@@ -141,7 +156,9 @@ CliCommand nightly_command() {
       "viewfuzz nightly --db state/viewfuzz.db --time 2h -o reports",
       flags,
       run_nightly,
-      "\nIt exits 1 only for a new or regressed finding that no earlier night has told of, and 2\n"
+      "\nWith a baseline it exits 1 for a regression, until that is mended or marked. Without "
+      "one,\n"
+      "it exits 1 for a new or regressed finding that no earlier night has told of. It exits 2\n"
       "if it tested too little: it was stopped, judged under half of its programs, or missed a "
       "GPU.\n"
       "To test the CPU, pass --device cpu. Replaying comes on top of --time. Under GitHub Actions "

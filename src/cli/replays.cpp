@@ -6,6 +6,7 @@
 #include "campaign/findings.h"
 #include "campaign/reproduction.h"
 #include "cli/file_judge.h"
+#include "oracles/symptom.h"
 #include "repro/repro.h"
 
 namespace viewfuzz {

@@ -1,7 +1,6 @@
 #include <iostream>
 
 #include "base/error.h"
-#include "campaign/findings.h"
 #include "cli/command.h"
 #include "reports/json.h"
 #include "reports/text.h"
@@ -15,9 +14,13 @@ int run_show(const Arguments& arguments) {
   const Finding finding = store.finding(id);
   const FindingBody body = store.finding_body(id);
   if (arguments.has("as-known")) {
-    std::cout << known_bug_json(
-        reduced_failure_of(finding, body.program, body.details, body.environment), finding.title,
-        finding.link);
+    KnownBug bug{finding.title, finding.link, "", false, true, {{body.program}}};
+    for (Witness witness : body.witnesses) {
+      if (witness.program != body.program) continue;
+      witness.fingerprint.baseline = witness.fingerprint.changed_function = "";
+      bug.witnesses.front().fingerprint = witness.fingerprint;
+    }
+    std::cout << to_json(KnownBugs{bug});
     return kExitClean;
   }
   if (arguments.has("code") && !arguments.has("json")) {
@@ -39,7 +42,7 @@ CliCommand show_command() {
           "Show a finding: its program, its inputs and what differs.",
           "viewfuzz show 7",
           {{{"code", "", "print the Triton or C++ that Inductor generated instead"},
-            {"as-known", "", "print a known-bugs file that matches it instead"}},
+            {"as-known", "", "print a known-bugs file with its program as the witness instead"}},
            database_flag(),
            json_flag()},
           run_show};

@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "cli/command.h"
 
 namespace viewfuzz {
@@ -108,6 +109,31 @@ Environment wanted_environment(const Arguments& arguments, const Environment& fo
   if (!wanted.subclass.empty() && wanted.backend == Backend::aoti)
     throw UserError("--subclass does not work with --backend aoti.");
   return wanted;
+}
+
+Flags baseline_flags() {
+  return {{"baseline", "PYTHON", "another torch to compare with: only what passes there counts"},
+          {"baseline-rev", "REV",
+           "the same, if the torch under test is a git checkout: this commit of it"},
+          {"baseline-patch", "FILE",
+           "the same, if the torch under test has this patch: itself without it"}};
+}
+
+std::optional<BaselineSource> baseline_source_of(const Arguments& arguments) {
+  using Kind = BaselineSource::Kind;
+  std::optional<BaselineSource> source;
+  for (const auto& [flag, kind] :
+       {std::pair{"baseline", Kind::python}, std::pair{"baseline-rev", Kind::revision},
+        std::pair{"baseline-patch", Kind::patch}}) {
+    if (!arguments.has(flag)) continue;
+    if (source)
+      throw UserError("give only one of --baseline, --baseline-rev and --baseline-patch.");
+    source = {kind, arguments.text(flag, "")};
+    if (source->name.empty()) throw UserError(cat("--", flag, " is empty."));
+  }
+  if (source && source->kind == Kind::python) require_python(source->name);
+  if (source && source->kind == Kind::patch) source->patch = read_file(source->name);
+  return source;
 }
 
 void require_python(const std::string& python) {

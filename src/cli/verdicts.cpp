@@ -55,4 +55,25 @@ std::string verdict_text(const JudgedScript& judged) {
   return text + '\n';
 }
 
+Json comparison_json(const std::optional<FileComparison>& comparison) {
+  return {{"baseline", comparison ? Json(name_of(comparison->baseline)) : Json()},
+          {"regression", comparison && !comparison->regressions.empty()}};
+}
+
+std::string comparison_text(const JudgedScript& judged, const FileComparison& comparison,
+                            const std::string& baseline) {
+  if (!comparison.regressions.empty()) {
+    return cat("    a regression from ", baseline,
+               comparison.baseline == TrialOutcome::passes ? "" : ", where it is less severe", ": ",
+               comparison.regressions.front().detail, '\n');
+  }
+  if (comparison.baseline == TrialOutcome::not_judged)
+    return cat("    it cannot be judged on ", baseline, '\n');
+  if (comparison.baseline == TrialOutcome::passes) return cat("    it agrees on ", baseline, '\n');
+  if (judged.verdict.outcome == Outcome::diverge)
+    return cat("    no regression: it fails on ", baseline, " too\n");
+  return cat(judged.verdict.outcome == Outcome::agree ? "    fixed: " : "    ", "it fails on ",
+             baseline, '\n');
+}
+
 }  // namespace viewfuzz

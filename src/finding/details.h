@@ -44,6 +44,9 @@ struct FindingDetails {
   std::optional<CompilerStep> culprit;
   std::string workaround;  // Python that makes the bug vanish
   std::string code;        // the Triton or C++ that Inductor generated, in its Python wrapper
+
+  std::vector<std::string> changed_lines;  // that a regression passes through, with their places
+  std::vector<std::string> resembles;      // titles of bugs that it may be, and was not shown to be
 };
 
 inline bool is_blamed_on(const FindingDetails& details, CompilerStep::Kind kind) {

@@ -1,4 +1,4 @@
-// A finding's exhibit as the JSON that the database and the reports hold.
+// A finding's details as the JSON that the database and the reports hold.
 #pragma once
 
 #include <string>

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "finding/details.h"
+#include "finding/fingerprint.h"
 #include "ir/compile_traits.h"
 #include "ir/environment.h"
 #include "ir/feature.h"
@@ -34,6 +35,15 @@ inline std::string_view name_of(Status status) {
   return kStatusNames.at(static_cast<std::size_t>(status));
 }
 
+// A finding's program on a baseline, or on an earlier torch that the database knows.
+struct BaselineResult {
+  std::string name;                                 // "torch 2.10.0"
+  TrialOutcome outcome = TrialOutcome::not_judged;  // never fails_differently
+  bool is_regression = false;  // it fails here, and there it passes or fails less severely
+  std::string detail;          // what goes wrong there, if anything does
+  Id campaign = 0;
+};
+
 // One root cause.
 struct Finding {
   Id id = 0;
@@ -53,7 +63,12 @@ struct Finding {
   Id campaign = 0;                 // the one that found it
   std::optional<Status> reported;  // the status that `nightly` last reported, if it ever has
   Reproduction reproduction;
+  std::optional<BaselineResult> baseline;  // the latest
 };
+
+inline bool is_regression(const Finding& finding) {
+  return finding.baseline && finding.baseline->is_regression;
+}
 
 inline bool is_more_severe(const Finding& finding, const Finding& than) {
   return finding.severity > than.severity;
@@ -112,6 +127,7 @@ struct FindingBody {
   std::string traceback;
   std::string repro;
   FindingDetails details;
+  std::vector<Witness> witnesses;  // the programs that it is recognised by
 
   // Filled in by the store.
   Environment environment;
@@ -128,11 +144,20 @@ struct Hit {
   Traits traits;  // all that the slice could reduce to
   std::int64_t ops = 0;
   bool claimed = false;  // a lane is working on it
-  // It has been compared with the signatures up to this one.
+  // It has been compared with the witnesses before this one.
   Id screened = 0;
   // It is filed under this finding, and is to be reduced anyway, to see whether that was right.
   Id audit = 0;
+  // What became of its failure on the campaign's baseline, or on the torch that it `passed_on`.
+  std::optional<TrialOutcome> baseline;
+  std::string passed_on;
+  std::string changed_function;  // as a fingerprint has it
 };
+
+// Whether it may be a regression, and so goes before the backlog.
+inline bool is_suspect(const Hit& hit) {
+  return hit.baseline == TrialOutcome::passes || hit.baseline == TrialOutcome::fails_differently;
+}
 
 struct HitBody {
   std::int64_t program_index = 0;
@@ -140,11 +165,13 @@ struct HitBody {
   Program slice;  // the part of the program that the failure is about, or the best reduction so far
 };
 
-// A signature that leads to a finding.
-struct Signature {
+// One of a finding's witnesses. A finding from before there were any has its program, unmeasured.
+struct StoredWitness {
   Id id = 0;
-  std::string text;
-  std::int64_t hits = 0;  // the finding's
+  Id finding = 0;
+  std::string signature;
+  Program program;
+  std::optional<Fingerprint> fingerprint;
 };
 
 // Programs that could not be judged, for one reason.
@@ -194,7 +221,37 @@ struct Campaign {
   std::string finished_at;  // empty if it is running, or was killed
   Environment environment;
   CampaignTotals totals;
+  std::string baseline;  // its name, or empty without one
+  std::int64_t changed_lines = 0;
+  std::int64_t changed_lines_reached = 0;
 };
+
+// A known bug whose witness fails on the baseline and passes on the torch under test.
+struct Fix {
+  std::string title;
+  std::string link;
+};
+
+// Hits with one symptom that the baseline has too.
+struct OldHits {
+  std::string symptom;
+  std::int64_t hits = 0;
+};
+
+// What a campaign with a baseline found out, besides its findings. Other campaigns with the same
+// two torches count too, since those may be its shards.
+struct Gate {
+  std::string baseline;
+  std::set<Id> campaigns;
+  std::vector<ChangedLine> lines;
+  std::vector<Fix> fixes;
+  std::vector<OldHits> backlog;  // the commonest first
+  std::int64_t unsettled = 0;    // of the last campaign: hits that may be regressions, and wait
+};
+
+inline bool is_regression_in(const Gate& gate, const Finding& finding) {
+  return is_regression(finding) && gate.campaigns.contains(finding.baseline->campaign);
+}
 
 // A program that is worth mutating, and what it made the compiler do in one environment.
 struct CorpusEntry {
@@ -203,7 +260,7 @@ struct CorpusEntry {
   Features features;
 };
 
-// The entries for one aim.
+// The entries for one profile with its filters.
 struct CorpusPart {
   std::string generator;
   std::int64_t entries = 0;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "ir/change.h"
 #include "ir/compiler.h"
 
 namespace viewfuzz {
@@ -32,14 +33,25 @@ struct Environment {
   // They are shown and compared, and never set.
   std::map<std::string, std::string> settings;
 
+  std::string sources;  // found: a hash of torch's Python, which tells whether it was patched
+
   // The rest is not stored.
   bool sanitize = false;        // asked for: every program also runs under compute-sanitizer
   std::set<std::string> lacks;  // found: capabilities and settings, see target_support.h
   bool built_for_gpus = false;  // found: this torch could use a GPU, if there were one
+  Markers markers_at_start;     // found: those that importing and warming up pass
+
+  std::string launcher;  // the Python as the user named it, which may be a wrapper around `python`
+  std::string overlay;   // a folder of files that the worker lays over torch's own
+  bool is_baseline = false;
 };
 
 inline bool is_cuda(const Environment& environment) {
   return environment.device.starts_with("cuda");
+}
+
+inline const std::string& launcher_of(const Environment& environment) {
+  return environment.launcher.empty() ? environment.python : environment.launcher;
 }
 
 // "A=1 B=0", or empty without settings.

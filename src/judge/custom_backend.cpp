@@ -8,20 +8,11 @@
 namespace viewfuzz {
 namespace {
 
-bool is_same_tensor(TensorRef a, TensorRef b) { return a.role == b.role && a.index == b.index; }
-
 // An error's words depend on where the backend has AOTAutograd put a write back.
 bool is_inherited(const Failure& failure, const Failure& torchs) {
   return failure.kind == torchs.kind && failure.severity == torchs.severity &&
          failure.call == torchs.call && failure.error.type == torchs.error.type &&
-         is_same_tensor(failure.subject, torchs.subject) &&
-         is_same_tensor(failure.other, torchs.other);
-}
-
-Failures all_failures(const Verdict& verdict) {
-  Failures all = verdict.failures;
-  all.insert(all.end(), verdict.others.begin(), verdict.others.end());
-  return all;
+         failure.subject == torchs.subject && failure.other == torchs.other;
 }
 
 Failures without_inherited(Failures failures, const Verdict& torchs) {

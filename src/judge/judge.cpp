@@ -1,10 +1,12 @@
 #include "judge/judge.h"
 
+#include <algorithm>
 #include "base/error.h"
 #include "ir/json.h"
 #include "judge/custom_backend.h"
 #include "judge/sanitizer.h"
 #include "ops/target_support.h"
+#include "oracles/regression.h"
 #include "oracles/symptom.h"
 #include "reference/interpreter.h"
 #include "target/protocol.h"
@@ -50,6 +52,8 @@ std::vector<Verdict> judge_together(Target& target, std::span<const Program> pro
     }
     verdicts[places[i]] = make_verdict(runnable[i], strict[i], seen[i], run_options.backend);
     verdicts[places[i]].features = std::move(seen[i].features);
+    verdicts[places[i]].markers = std::move(seen[i].markers);
+    verdicts[places[i]].code_digest = seen[i].code_digest;
   }
   return verdicts;
 }
@@ -93,6 +97,11 @@ Verdict judge(Target& target, const Program& program, const RunOptions& run_opti
   }
 }
 
+Verdict judge_firmly(Target& target, const Program& program, const RunOptions& run_options) {
+  const Verdict verdict = judge(target, program, run_options);
+  return verdict.is_transient ? judge(target, program, run_options) : verdict;
+}
+
 std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& programs,
                                const RunOptions& run_options) {
   const Environment& environment = target.environment();
@@ -121,13 +130,29 @@ const Verdict& Judge::verdict(Target& slot, const Program& program, const RunOpt
   lock.unlock();
   RunOptions taken = run_options;
   taken.shortcuts = shortcuts_;
-  Verdict fresh = judge(slot, program, taken);
   // Triage would take a worker that was killed for a program that passes.
-  if (fresh.is_transient) fresh = judge(slot, program, taken);
-  fresh.others.clear();  // they are large, and triage goes by symptoms
+  Verdict fresh = judge_firmly(slot, program, taken);
+  const bool asks_baseline = against_.baseline != nullptr && fresh.outcome == Outcome::diverge;
+  if (asks_baseline) keep_regressions(program, taken, fresh);
+  // They are large, and only a comparison with a baseline looks at which elements they name.
+  for (Failure& failure : fresh.others) failure.allowed.bounds = {};
   lock.lock();
-  if (fresh.outcome != Outcome::invalid) ++compiles_;
+  if (fresh.outcome != Outcome::invalid) compiles_ += asks_baseline ? 2 : 1;
   return verdicts_.emplace(key, std::move(fresh)).first->second;
+}
+
+void Judge::keep_regressions(const Program& program, RunOptions run_options, Verdict& verdict) {
+  run_options.is_dry = false;  // it has to be seen to pass
+  const std::lock_guard lock(baseline_mutex_);
+  const Verdict there = judge_firmly(*against_.baseline, program, run_options);
+  const bool stops = std::ranges::any_of(
+      verdict.failures, [](const Failure& failure) { return stops_the_run(failure.kind); });
+  verdict.failures = regressions_in(verdict, there, against_.with_more_severe);
+  verdict.others = keep_the_worst(verdict.failures);
+  if (!verdict.failures.empty()) return;
+  const bool was_compared = !stops && is_judged(there);
+  verdict.outcome = was_compared ? Outcome::agree : Outcome::inconclusive;
+  if (!was_compared) verdict.reason = "the baseline does not run it either";
 }
 
 std::optional<Failure> Judge::shows(const Program& program, const RunOptions& run_options,

@@ -17,17 +17,28 @@ inline Verdict judge(Target& target, const Program& program) {
   return judge(target, program, target.environment().backend);
 }
 
+// The same, but tried again if the machine was at fault.
+Verdict judge_firmly(Target& target, const Program& program, const RunOptions& run_options);
+
 // The same for several valid programs, which the target may run together.
 std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& programs,
                                const RunOptions& run_options);
+
+// With a baseline, a Judge sees only regressions.
+struct AgainstBaseline {
+  Target* baseline = nullptr;
+  bool with_more_severe = false;  // a wrong result counts although the baseline raises
+};
 
 // Triage asks many questions about one failure. This answers each only once, and counts the
 // compiles.
 class Judge {
  public:
   // With `shortcuts` its verdicts only screen; see RunOptions.
-  explicit Judge(Target& target, bool shortcuts = false) : target_(target), shortcuts_(shortcuts) {}
+  explicit Judge(Target& target, bool shortcuts = false, AgainstBaseline against = {})
+      : target_(target), shortcuts_(shortcuts), against_(against) {}
 
+  const AgainstBaseline& against() const { return against_; }
   Target& target() const { return target_; }
   std::int64_t compiles() const { return compiles_; }
 
@@ -48,9 +59,12 @@ class Judge {
 
  private:
   const Verdict& verdict(Target& slot, const Program& program, const RunOptions& run_options);
+  void keep_regressions(const Program& program, RunOptions run_options, Verdict& verdict);
 
   Target& target_;
   bool shortcuts_;
+  AgainstBaseline against_;
+  std::mutex baseline_mutex_;
   std::mutex mutex_;
   std::map<std::uint64_t, Verdict> verdicts_;
   std::int64_t compiles_ = 0;

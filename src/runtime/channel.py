@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .bytecode import keep_bytecode
+from .changes import overlay, reached
 
 DESCRIPTOR = 3
 
@@ -32,6 +33,14 @@ class Channel:
         """Empty once viewfuzz has gone."""
         return dict(json.loads(self.file.readline() or "{}"))
 
+    def receive_greeting(self) -> dict[str, Any]:
+        """Call this before torch is imported."""
+        settings = self.receive()
+        if settings["overlay"]:
+            reached.listen(settings["overlay"])
+            overlay.install(settings["overlay"])
+        return settings
+
 
 def introduce(channel: Channel, settings: dict[str, Any]) -> dict[str, Any] | None:
     """Prepares the process, and answers the greeting with what it found or why it is unusable."""
@@ -49,5 +58,5 @@ def introduce(channel: Channel, settings: dict[str, Any]) -> dict[str, Any] | No
     except UnusableError as error:
         channel.send({"unusable": str(error)})
         return None
-    channel.send(facts)
+    channel.send({**facts, "markers": reached.take()})
     return facts

@@ -16,6 +16,7 @@ from typing import Any
 import torch
 
 from . import subclasses
+from .changes.sources import digest
 from .compiling import through_aoti
 from .memory import poison_allocations
 from .probes import missing_abilities
@@ -193,6 +194,7 @@ def prepare(settings: dict[str, Any]) -> dict[str, Any]:
         "python": sys.executable,
         "python_version": platform.python_version(),
         "torch": str(torch.__version__),
+        "sources": digest(os.path.dirname(torch.__file__), settings["overlay"]),
         "triton": triton_version(),
         "device": str(device),
         "device_name": platform.machine(),

@@ -74,7 +74,7 @@ class CallJudge {
     for (Failure& failure : judged_.verdict.failures) {
       if (envelopes_.best_effort) rank_as_best_effort(failure);
     }
-    keep_the_worst(judged_.verdict.failures);
+    judged_.verdict.others = keep_the_worst(judged_.verdict.failures);
     judged_.mismatch = seen_.mismatch;
     judged_.widest = seen_.observation.eager.calls.empty() ? 0 : envelopes_.widest();
     judged_.program = std::move(envelopes_.program);
@@ -122,10 +122,17 @@ class CallJudge {
   // If only some elements were sent, the oracles see no shape, and their message has no index.
   void name_the_element(Failure& failure) {
     const auto& places = seen_.unequal.at(envelopes_.number_of(failure.subject)).places;
-    failure.detail.replace(
-        0, subject_name(judged_.names, failure.subject).size(),
-        element_name(failure.subject,
-                     places.at(failure.first_wrong / parts_in(failure.allowed.dtype))));
+    const std::size_t name_size = subject_name(judged_.names, failure.subject).size();
+    std::map<std::size_t, std::string> names;
+    for (const std::size_t index : failure.wrong)
+      names[index] =
+          element_name(failure.subject, places.at(index / parts_in(failure.allowed.dtype)));
+    failure.detail_at = [unplaced = std::move(failure.detail_at), names = std::move(names),
+                         name_size](std::size_t index) {
+      return unplaced(index).replace(0, name_size, names.at(index));
+    };
+    failure.detail = failure.detail_at(failure.first_wrong);
+    failure.places = places;
     judged_.places[{failure.subject.role, failure.subject.index}] = places;
   }
 

@@ -24,11 +24,6 @@ void add_once(std::vector<std::string>& lines, const std::string& line) {
   if (std::ranges::count(lines, line) == 0) lines.push_back(line);
 }
 
-std::string call_name(const JudgedScript& judged, const JudgedCall& call) {
-  if (judged.calls_made == 1) return "";
-  return cat("call ", call.number, call.place.empty() ? "" : ", ", call.place, ": ");
-}
-
 // What was not judged, which keeps the verdict from being `agree` even without a divergence.
 std::vector<std::string> reasons_not_to_agree(const JudgedScript& judged, ScriptHost& host) {
   const ScriptRun& run = judged.run;
@@ -132,7 +127,7 @@ JudgedScript judge_one_run(ScriptHost& host, const Script& script, ScriptJudging
     drop_details_of_old_call(judged.calls);
     const bool is_severe =
         !verdict.failures.empty() && verdict.failures.front().severity != Severity::low;
-    divergences += is_severe && how.symptom.empty() ? 1 : 0;
+    divergences += is_severe && how.symptom.empty() && !how.judges_all ? 1 : 0;
     Next next = Clock::now() < deadline ? Next::judge : Next::count;
     if (divergences == kMostDivergences) next = Next::stop;
     if (find_symptom(verdict, how.symptom))
@@ -156,6 +151,11 @@ JudgedScript judge_one_run(ScriptHost& host, const Script& script, ScriptJudging
 }
 
 }  // namespace
+
+std::string call_name(const JudgedScript& judged, const JudgedCall& call) {
+  if (judged.calls_made == 1) return "";
+  return cat("call ", call.number, call.place.empty() ? "" : ", ", call.place, ": ");
+}
 
 JudgedScript judge_script(ScriptHost& host, const Script& script, ScriptJudging how) {
   JudgedScript judged = judge_one_run(host, script, how);

@@ -25,7 +25,11 @@ struct ScriptJudging {
   // No call is judged after the first that shows this. The script is stopped there, unless it is an
   // edited version, which must run to its end to show what files it touches.
   std::string symptom;
+  bool judges_all = false;  // however many calls diverge, since those may be an old bug's
 };
+
+// "call 3, line 11: ", or empty for the only one.
+std::string call_name(const JudgedScript& judged, const JudgedCall& call);
 
 // It agrees only if the script ran to its end, and all that it compiled was judged and agreed.
 JudgedScript judge_script(ScriptHost& host, const Script& script, ScriptJudging how = {});

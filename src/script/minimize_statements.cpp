@@ -52,11 +52,15 @@ class StatementMinimizer {
     how_.options.mirror_since = Seconds(options_.started.time_since_epoch()).count() - 0.1;
     ThreadPool threads(options_.jobs);
     std::deque<ScriptHost> hosts;
-    for (std::size_t slot = 0; slot < threads.size(); ++slot)
+    std::deque<ScriptHost> baselines;
+    for (std::size_t slot = 0; slot < threads.size(); ++slot) {
       hosts.emplace_back(options_.wanted, options_.overrules, options_.timeout, scratch);
+      if (options_.baseline)
+        baselines.emplace_back(*options_.baseline, options_.overrules, options_.timeout, scratch);
+    }
     threads.for_each(threads.size(),
                      [&](std::size_t slot, std::size_t /*index*/) { hosts[slot].environment(); });
-    reduce_script(threads, hosts, best_, how_, after(options_.budget),
+    reduce_script(threads, hosts, baselines, best_, how_, after(options_.budget),
                   [&] { options_.on_progress(call().ops); });
     blame_and_write_repro(hosts.front());
   }

@@ -8,8 +8,9 @@ namespace viewfuzz {
 struct StatementOptions {
   std::string symptom;
   Environment wanted;
-  Environment found;       // as the failing call has it
-  bool overrules = false;  // the wanted backend replaces the script's own
+  Environment found;                    // as the failing call has it
+  std::optional<Environment> baseline;  // if the failure is a regression
+  bool overrules = false;               // the wanted backend replaces the script's own
   Seconds timeout{};
   Seconds budget{};
   std::size_t jobs = 1;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "oracles/symptom.h"
+#include "script/compare_scripts.h"
 
 namespace viewfuzz {
 namespace {
@@ -17,9 +18,9 @@ bool is_as_harmless(const ScriptRun& edited, const ScriptRun& original) {
 
 }  // namespace
 
-void reduce_script(ThreadPool& threads, std::deque<ScriptHost>& hosts, ReducedScript& best,
-                   const ScriptJudging& how, Clock::time_point deadline,
-                   const std::function<void()>& on_progress) {
+void reduce_script(ThreadPool& threads, std::deque<ScriptHost>& hosts,
+                   std::deque<ScriptHost>& baselines, ReducedScript& best, const ScriptJudging& how,
+                   Clock::time_point deadline, const std::function<void()>& on_progress) {
   std::set<std::uint64_t> tried;
   const auto versions_of_best = [&] {
     return hosts.front().shorter_versions(best.script, best.judged.calls.back().lines);
@@ -39,7 +40,11 @@ void reduce_script(ThreadPool& threads, std::deque<ScriptHost>& hosts, ReducedSc
     }
     std::vector<JudgedScript> results(places.size());
     threads.for_each(places.size(), [&](std::size_t slot, std::size_t i) {
-      results[i] = judge_script(hosts[slot], {best.script.path, versions[places[i]]}, how);
+      const Script script{best.script.path, versions[places[i]]};
+      results[i] = judge_script(hosts[slot], script, how);
+      if (baselines.empty() || !find_symptom(results[i].verdict, how.symptom)) return;
+      results[i].verdict.failures =
+          compare_files(results[i], judge_script(baselines[slot], script, how)).regressions;
     });
     for (std::size_t i = 0; i < places.size(); ++i) {
       tried.insert(stable_hash(versions[places[i]]));

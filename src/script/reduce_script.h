@@ -16,8 +16,9 @@ struct ReducedScript {
 // `best` shows `how.symptom`, and is replaced by each shorter script that does, so it is of use
 // even after an interruption. There is one host for each thread. All of them must be in a sandbox,
 // since an edited script may try to change any file. A version that tries is not kept.
-void reduce_script(ThreadPool& threads, std::deque<ScriptHost>& hosts, ReducedScript& best,
-                   const ScriptJudging& how, Clock::time_point deadline,
-                   const std::function<void()>& on_progress);
+// With `baselines`, likewise one for each thread, the failure must stay a regression.
+void reduce_script(ThreadPool& threads, std::deque<ScriptHost>& hosts,
+                   std::deque<ScriptHost>& baselines, ReducedScript& best, const ScriptJudging& how,
+                   Clock::time_point deadline, const std::function<void()>& on_progress);
 
 }  // namespace viewfuzz

@@ -6,13 +6,14 @@ namespace viewfuzz {
 Id Store::add_environment(const Environment& environment) {
   return database_.run(
       cat("INSERT INTO environments (", kEnvironmentColumns,
-          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
           "ON CONFLICT DO UPDATE SET conda = conda RETURNING id"),
       environment.python, environment.device, environment.backend.name(), environment.backend_path,
       environment.python_version, environment.torch, environment.triton, environment.device_name,
       environment.vector_isa, environment.conda ? 1 : 0, environment.subclass,
       join(environment.settings, "\n",
-           [](const auto& setting) { return setting.first + '=' + setting.second; }));
+           [](const auto& setting) { return setting.first + '=' + setting.second; }),
+      environment.sources);
 }
 
 Id Store::begin_campaign(const Environment& environment, std::int64_t seed,
@@ -30,6 +31,7 @@ void Store::end_campaign(Id campaign, double cpu_seconds) {
   database_.run(
       "UPDATE campaigns SET finished_at = CURRENT_TIMESTAMP, cpu_seconds = ? WHERE id = ?",
       cpu_seconds, campaign);
+  database_.run("DELETE FROM corpus WHERE aim = ?", aimed_part(campaign));
 }
 
 void Store::keep_alive(Id campaign) {
@@ -63,6 +65,7 @@ Environment Store::environment(Id id) const {
     const std::size_t equals = line.find('=');
     found.settings[line.substr(0, equals)] = line.substr(equals + 1);
   }
+  found.sources = row.text();
   return found;
 }
 
@@ -131,12 +134,20 @@ CampaignTotals Store::totals(Id campaign) const {
 
 std::vector<Campaign> Store::campaigns() const {
   Statement rows = database_.query(
-      "SELECT id, profile, started_at, finished_at, environment_id FROM campaigns "
+      "SELECT id, profile, started_at, finished_at, environment_id, baseline, changed_lines, "
+      "changed_lines_reached FROM campaigns "
       "ORDER BY started_at, id");
   std::vector<Campaign> all;
   while (rows.step()) {
-    all.push_back(
-        {rows.integer(), rows.text(), rows.text(), rows.text(), environment(rows.integer())});
+    all.push_back({rows.integer(),
+                   rows.text(),
+                   rows.text(),
+                   rows.text(),
+                   environment(rows.integer()),
+                   {},
+                   rows.text(),
+                   rows.integer(),
+                   rows.integer()});
     all.back().totals = totals(all.back().id);
   }
   return all;

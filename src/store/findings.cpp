@@ -11,13 +11,35 @@ namespace {
 constexpr std::string_view kHitsOfFinding =
     "(SELECT sum(hits) FROM tallies WHERE tallies.finding_id = findings.id)";
 
+constexpr std::string_view kLatestComparison =
+    "SELECT campaign_id FROM comparisons JOIN campaigns ON campaigns.id = campaign_id "
+    "WHERE finding_id = findings.id AND state = 'done' ORDER BY started_at DESC, campaigns.id DESC";
+
+std::optional<BaselineResult> read_comparison(Statement& row) {
+  const BaselineResult result{
+      row.text(),
+      enum_named<TrialOutcome>(kTrialOutcomeNames, row.text()).value_or(TrialOutcome::not_judged),
+      row.integer() != 0, row.text(), row.integer()};
+  return result.campaign == 0 ? std::nullopt : std::optional(result);
+}
+
+Fingerprint parse_fingerprint(const std::string& signature) {
+  try {
+    return read_fingerprint({parse_json(signature), "a fingerprint"});
+  } catch (const UserError& error) {
+    throw UserError(cat("a finding in the database is damaged: ", error.what()));
+  }
+}
+
 std::string select_findings(std::string_view rest) {
-  return cat("SELECT id, kind, severity, stage, title, detail, symptom, traits, ops, ",
+  return cat("SELECT id, kind, severity, stage, title, findings.detail, symptom, traits, ops, ",
              kHitsOfFinding,
-             ", status, link, note, found_at, campaign_id, (SELECT status FROM marks "
+             ", status, link, note, found_at, findings.campaign_id, (SELECT status FROM marks "
              "WHERE finding_id = findings.id AND author = 'report' ORDER BY at DESC, status), "
-             "failed_runs, runs FROM findings ",
-             rest);
+             "failed_runs, runs, compared.baseline, compared.outcome, compared.is_regression, "
+             "compared.detail, compared.campaign_id FROM findings LEFT JOIN comparisons compared "
+             "ON compared.finding_id = findings.id AND compared.campaign_id = (",
+             kLatestComparison, ") ", rest);
 }
 
 Finding read_finding(Statement& row) {
@@ -37,7 +59,8 @@ Finding read_finding(Statement& row) {
           .found_at = row.text(),
           .campaign = row.integer(),
           .reported = enum_named<Status>(kStatusNames, row.text()),
-          .reproduction = {row.integer(), row.integer()}};
+          .reproduction = {row.integer(), row.integer()},
+          .baseline = read_comparison(row)};
 }
 
 void step_to_finding(Statement& row, Id id, const Database& database) {
@@ -70,7 +93,7 @@ void Store::add_finding(Id campaign, Id hit, const std::vector<std::string>& sig
                        finding.stage, finding.title, finding.detail, finding.symptom,
                        join(finding.traits, "\n"), body.traceback, body.repro,
                        std::ssize(body.program.ops), to_json(body.details), has_regressed);
-    // What was tried and told was about the milder program.
+    // What was tried and told was about the less severe program.
     if (!is_first) {
       database_.run("DELETE FROM trials WHERE finding_id = ?", id);
       forget_report(id);
@@ -82,7 +105,9 @@ void Store::add_finding(Id campaign, Id hit, const std::vector<std::string>& sig
     add_mark({.id = id, .status = finding.status, .link = finding.link, .note = finding.note},
              Author::known_bug);
   }
-  file_under(id, hit, is_first ? "first" : "reduction", signatures);
+  if (finding.baseline && (finding.baseline->is_regression || !is_regression(old)))
+    add_comparison(id, *finding.baseline);
+  file_under(id, hit, is_first ? "first" : "reduction", signatures, body.witnesses);
   transaction.commit();
 }
 
@@ -96,19 +121,32 @@ std::optional<Id> Store::finding_with(const std::string& signature) const {
   return id == 0 ? std::nullopt : std::optional(id);
 }
 
-std::vector<Signature> Store::signatures() const {
-  Statement rows = database_.query(cat("SELECT signatures.rowid, signature, ", kHitsOfFinding,
-                                       " FROM signatures JOIN findings ON findings.id = finding_id "
-                                       "WHERE status != 'fixed' ORDER BY 1"));
-  std::vector<Signature> all;
-  while (rows.step()) all.push_back({rows.integer(), rows.text(), rows.integer()});
+bool Store::has_finding_with_symptom(const std::string& symptom) const {
+  return database_.run("SELECT 1 FROM findings WHERE symptom = ? AND status != 'fixed' LIMIT 1",
+                       symptom) != 0;
+}
+
+std::vector<StoredWitness> Store::witnesses_from(Id first) const {
+  Statement rows = database_.query(R"sql(
+      SELECT own.rowid, finding_id, signature, iif(witness = '', json, witness), witness != ''
+      FROM signatures own JOIN findings ON findings.id = finding_id JOIN programs ON programs.id = program_id
+      WHERE own.rowid >= ? AND (witness != '' OR NOT EXISTS (SELECT 1 FROM signatures
+        WHERE finding_id = own.finding_id AND rowid < own.rowid))
+      ORDER BY 1)sql",
+                                   first);
+  std::vector<StoredWitness> all;
+  while (rows.step()) {
+    all.push_back({rows.integer(), rows.integer(), rows.text(), program_from_json(rows.text())});
+    if (rows.integer() != 0) all.back().fingerprint = parse_fingerprint(all.back().signature);
+  }
   return all;
 }
 
 std::vector<Finding> Store::findings(std::optional<Id> campaign) const {
   Statement rows = database_.query(
-      select_findings("WHERE ?1 IN (0, campaign_id) ORDER BY status NOT IN ('new', 'regressed'), "
-                      "severity != 'high', severity != 'medium', id"),
+      select_findings(
+          "WHERE ?1 IN (0, findings.campaign_id) ORDER BY status NOT IN ('new', 'regressed'), "
+          "compared.is_regression IS NOT 1, severity != 'high', severity != 'medium', id"),
       campaign.value_or(0));
   std::vector<Finding> found;
   while (rows.step()) found.push_back(read_finding(rows));
@@ -129,13 +167,20 @@ FindingBody Store::finding_body(Id id) const {
       id);
   step_to_finding(row, id, database_);
   FindingBody body{
-      program_from_json(row.text()), row.text(), row.text(), details_from_json(row.text()),
+      program_from_json(row.text()), row.text(), row.text(), details_from_json(row.text()), {},
       environment(row.integer()),    row.text()};
   Statement trials = database_.query(
       "SELECT environment_id, outcome FROM trials WHERE finding_id = ? ORDER BY id", id);
   while (trials.step())
     body.trials.push_back({environment(trials.integer()),
                            parse_stored<TrialOutcome>(kTrialOutcomeNames, trials.text())});
+  Statement witnesses = database_.query(
+      "SELECT witness, signature FROM signatures WHERE finding_id = ? AND witness != '' ORDER BY "
+      "rowid",
+      id);
+  while (witnesses.step())
+    body.witnesses.push_back(
+        {program_from_json(witnesses.text()), parse_fingerprint(witnesses.text())});
   body.marks = marks(id);
   return body;
 }

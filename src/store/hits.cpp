@@ -18,16 +18,15 @@ constexpr std::string_view kAuditOneIn20 = "audit = iif(id % 20 = 0, 'due', NULL
 
 Id Store::add_hit(Id campaign, const Hit& hit, const HitBody& body) {
   Transaction transaction(database_);
-  const std::optional<Id> known = finding_with(hit.symptom);
   const Id program = add_program(body.program);
   const Id slice = add_program(body.slice);
   const Id id = database_.run(
       "INSERT INTO hits (campaign_id, program_index, program_id, slice_id, severity, symptom, "
-      "traits, ops, state) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'waiting') RETURNING id",
+      "traits, ops, baseline, passed_on, changed_function, compiles, state) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'waiting') RETURNING id",
       campaign, body.program_index, program, slice, hit.severity, hit.symptom,
-      join(hit.traits, "\n"), hit.ops);
-  if (known) file_under(*known, id, "message", {});
+      join(hit.traits, "\n"), hit.ops, hit.baseline ? name_of(*hit.baseline) : "", hit.passed_on,
+      hit.changed_function, hit.baseline && hit.passed_on.empty() ? 1 : 0);
   trim_queue();
   transaction.commit();
   return id;
@@ -36,24 +35,30 @@ Id Store::add_hit(Id campaign, const Hit& hit, const HitBody& body) {
 std::optional<Hit> Store::claim_hit(Id campaign, std::int64_t lane, const Chooser& choose,
                                     Shard shard) {
   // The newest hits are enough to choose from, and keep this quick in a long run.
-  Statement rows =
-      database_.query(cat("SELECT hits.id, severity, symptom, traits, hits.ops, ", kClaimed, R"sql(,
-            screened, iif(audit = 'due', finding_id, 0)
+  Statement rows = database_.query(
+      cat("SELECT hits.id, severity, symptom, traits, hits.ops, ", kClaimed, R"sql(,
+            screened, iif(audit = 'due', finding_id, 0),
+            -- What another campaign's baseline did says nothing of this one's.
+            iif(campaign_id = ?1 OR passed_on != '', hits.baseline, '') AS outcome, passed_on,
+            iif(campaign_id = ?1, changed_function, '')
           FROM hits INDEXED BY hits_to_do CROSS JOIN campaigns ON campaigns.id = campaign_id
             CROSS JOIN environments theirs ON theirs.id = environment_id
             CROSS JOIN environments ours ON ours.id = (SELECT environment_id FROM campaigns WHERE id = ?1)
           WHERE )sql",
-                          kNeedsWork, R"sql( AND (campaign_id = ?1 OR hits.id % ?2 = ?3)
+          kNeedsWork, R"sql( AND (campaign_id = ?1 OR hits.id % ?2 = ?3)
             AND (theirs.id = ours.id OR state = 'waiting'
                  AND (theirs.device = 'cpu', theirs.backend, theirs.subclass, theirs.settings) =
                      (ours.device = 'cpu', ours.backend, ours.subclass, ours.settings) AND )sql",
-                          kCampaignIsOver, ") ORDER BY hits.id DESC LIMIT 1000"),
-                      campaign, shard.count, shard.index);
+          kCampaignIsOver,
+          ") ORDER BY outcome NOT IN ('passes', 'fails differently'), hits.id DESC LIMIT 1000"),
+      campaign, shard.count, shard.index);
   std::vector<Hit> waiting;
   while (rows.step()) {
     waiting.push_back({rows.integer(), parse_stored<Severity>(kSeverityNames, rows.text()),
                        rows.text(), parse_traits(rows.text()), rows.integer(), rows.integer() != 0,
-                       rows.integer(), rows.integer()});
+                       rows.integer(), rows.integer(),
+                       enum_named<TrialOutcome>(kTrialOutcomeNames, rows.text()), rows.text(),
+                       rows.text()});
   }
   const std::optional<std::size_t> chosen = choose(waiting);
   if (!chosen) return std::nullopt;
@@ -104,6 +109,10 @@ void Store::mark_unconfirmed(Id hit) {
   database_.run("UPDATE hits SET audit = NULL WHERE id = ? AND audit = 'due'", hit);
 }
 
+void Store::reclassify_hit(Id hit, TrialOutcome baseline) {
+  database_.run("UPDATE hits SET baseline = ? WHERE id = ?", baseline, hit);
+}
+
 void Store::charge(Id hit, std::int64_t compiles, Id screened) {
   database_.run(
       "UPDATE hits SET compiles = compiles + ?, screened = ?, claimed_by = NULL, claimed_at = NULL "
@@ -111,20 +120,22 @@ void Store::charge(Id hit, std::int64_t compiles, Id screened) {
       compiles, screened, hit);
 }
 
-void Store::file_by_pattern(Id hit, const std::string& signature) {
+void Store::file_unreduced(Id hit, const std::string& signature) {
   Transaction transaction(database_);
   file_under(owner_of(signature), hit, "pattern", {});
   transaction.commit();
 }
 
-void Store::file_duplicate(Id hit, const std::vector<std::string>& signatures) {
+void Store::file_duplicate(Id hit, const std::vector<std::string>& signatures,
+                           const std::vector<Witness>& witnesses) {
   Transaction transaction(database_);
-  file_under(owner_of(signatures.back()), hit, "reduction", signatures);
+  file_under(owner_of(signatures.back()), hit, "reduction", signatures, witnesses);
   transaction.commit();
 }
 
 void Store::file_under(Id finding, Id hit, std::string_view by,
-                       const std::vector<std::string>& signatures) {
+                       const std::vector<std::string>& signatures,
+                       const std::vector<Witness>& witnesses) {
   // A hit that is filed for the second time has been audited, and keeps the record of the first.
   database_.run(
       cat("UPDATE hits SET state = 'filed', finding_id = ?1, filed_by = iif(audit = 'due', "
@@ -134,12 +145,12 @@ void Store::file_under(Id finding, Id hit, std::string_view by,
               : "audit = iif(audit = 'due', iif(finding_id = ?1, 'right', 'misfiled'), audit)",
           " WHERE id = ?3"),
       finding, by, hit);
-  for (const std::string& signature : signatures) {
-    database_.run("INSERT OR IGNORE INTO signatures VALUES (?, ?)", signature, finding);
-    database_.run(cat("UPDATE hits SET state = 'filed', finding_id = ?, filed_by = 'message', ",
-                      kAuditOneIn20, " WHERE state = 'waiting' AND symptom = ?"),
-                  finding, signature);
+  for (const auto& [program, fingerprint] : witnesses) {
+    database_.run("INSERT OR IGNORE INTO signatures VALUES (?, ?, ?)", signature_of(fingerprint),
+                  finding, to_json(program));
   }
+  for (const std::string& signature : signatures)
+    database_.run("INSERT OR IGNORE INTO signatures VALUES (?, ?, '')", signature, finding);
   trim_samples(finding);
 }
 

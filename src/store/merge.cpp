@@ -18,7 +18,7 @@ constexpr std::array<std::string_view, 3> kMaps{"environment_ids", "campaign_ids
 
 constexpr std::string_view kProgress =
     "finished_at, active_at, cpu_seconds, next_program, programs, ops, checked_sum, checked_count, "
-    "float_sum, float_count, avoided";
+    "float_sum, float_count, avoided, baseline, changed_lines, changed_lines_reached";
 
 constexpr std::string_view kBody =
     "kind, severity, stage, title, detail, symptom, traits, traceback, repro, ops, exhibit, "
@@ -71,6 +71,9 @@ void merge_campaigns(const Database& database) {
       REPLACE INTO unjudged SELECT ours, outcome, reason, programs, first_program
         FROM other.unjudged JOIN behind ON theirs = campaign_id;
       REPLACE INTO tested SELECT ours, op, dtype, programs FROM other.tested JOIN behind ON theirs = campaign_id;
+      REPLACE INTO changed_lines SELECT ours, file, line, function, text, at_import, marker, reached
+        FROM other.changed_lines JOIN behind ON theirs = campaign_id;
+      INSERT OR IGNORE INTO fixes SELECT ours, title, link FROM other.fixes JOIN campaign_ids ON theirs = campaign_id;
       DROP TABLE behind;)sql")
                           .c_str());
 }
@@ -100,15 +103,17 @@ void merge_hits(const Database& database) {
         WHERE c.ours IN (SELECT id FROM main.campaigns WHERE NOT folded)
           AND (b.id IS NULL OR )sql",
                           progress("a"), " > ", progress("b"), R"sql();
-      UPDATE hits SET (state, finding_id, filed_by, compiles, audit) =
-          (a.state, our_finding, a.filed_by, a.compiles, iif(a.audit = 'due' AND hits.program_id IS NULL, NULL, a.audit))
+      UPDATE hits SET (baseline, state, finding_id, filed_by, compiles, audit) =
+          (a.baseline, a.state, our_finding, a.filed_by, a.compiles, iif(a.audit = 'due' AND hits.program_id IS NULL, NULL, a.audit))
         FROM incoming a WHERE hits.id = our_hit;
       INSERT INTO programs SELECT p.id + shift, json FROM incoming a
         JOIN other.programs p ON p.id IN (program_id, slice_id) WHERE our_hit IS NULL;
       INSERT INTO hits (campaign_id, program_index, program_id, slice_id, finding_id,
-                        severity, symptom, traits, ops, state, compiles, filed_by, audit)
+                        severity, symptom, traits, ops, state, compiles, filed_by, audit,
+                        baseline, passed_on, changed_function)
         SELECT our_campaign, program_index, program_id + shift, slice_id + shift, our_finding,
-               severity, symptom, traits, ops, state, compiles, filed_by, audit
+               severity, symptom, traits, ops, state, compiles, filed_by, audit,
+               baseline, passed_on, changed_function
         FROM incoming WHERE our_hit IS NULL ORDER BY id;
       DROP TABLE incoming;
 
@@ -126,7 +131,8 @@ void merge_corpora(const Database& database) {
   database.run_script(R"sql(
       INSERT OR IGNORE INTO coverage SELECT ours, feature
         FROM other.coverage JOIN environment_ids ON theirs = environment_id;
-      INSERT OR IGNORE INTO corpus (aim, hash, json) SELECT aim, hash, json FROM other.corpus ORDER BY id;
+      INSERT OR IGNORE INTO corpus (aim, hash, json) SELECT aim, hash, json FROM other.corpus
+        WHERE aim NOT LIKE 'aimed %' ORDER BY id;
       INSERT INTO corpus_features (entry_id, environment_id, features)
         SELECT b.id, ours, features FROM other.corpus_features tried
           JOIN other.corpus a ON a.id = entry_id JOIN main.corpus b USING (aim, hash)
@@ -152,7 +158,7 @@ std::vector<Id> ids_from(Statement rows) {
 
 }  // namespace
 
-// The finding keeps the program that showed it again last, or else the graver or the smaller.
+// The finding keeps the program that showed it again last, or else the more severe or the smaller.
 void Store::absorb_finding(Id kept, Id other) {
   const Id best = database_.run(R"sql(
       SELECT f.id FROM findings f JOIN programs p ON p.id = program_id JOIN campaigns c ON c.id = campaign_id
@@ -169,7 +175,9 @@ void Store::absorb_finding(Id kept, Id other) {
       kept, other, best);
   for (const char* table : {"signatures", "hits"})
     database_.run(cat("UPDATE ", table, " SET finding_id = ? WHERE finding_id = ?"), kept, other);
-  database_.run("UPDATE OR IGNORE marks SET finding_id = ? WHERE finding_id = ?", kept, other);
+  for (const char* table : {"marks", "comparisons"})
+    database_.run(cat("UPDATE OR IGNORE ", table, " SET finding_id = ? WHERE finding_id = ?"), kept,
+                  other);
   database_.run(
       adding_trials(
           "SELECT ?, environment_id, outcome FROM trials WHERE finding_id = ? ORDER BY id"),
@@ -180,7 +188,7 @@ void Store::absorb_finding(Id kept, Id other) {
       "audited, misfiled FROM tallies WHERE finding_id = ?",
       kept, other);
   database_.run("UPDATE finding_ids SET ours = ? WHERE ours = ?", kept, other);
-  for (const char* table : {"marks", "trials", "tallies"})
+  for (const char* table : {"marks", "comparisons", "trials", "tallies"})
     database_.run(cat("DELETE FROM ", table, " WHERE finding_id = ?"), other);
   database_.run("DELETE FROM findings WHERE id = ?", other);
   database_.run("DELETE FROM programs WHERE id = ?", spare_program);
@@ -207,7 +215,12 @@ void Store::merge_findings() {
                                 "ON theirs = environment_id WHERE finding_id = ? ORDER BY id"),
                   added, theirs);
     database_.run(
-        "INSERT OR IGNORE INTO signatures SELECT signature, ? FROM other.signatures "
+        "INSERT INTO comparisons SELECT ?, ours, state, baseline, outcome, is_regression, detail "
+        "FROM other.comparisons JOIN campaign_ids ON theirs = campaign_id "
+        "WHERE finding_id = ? AND state = 'done'",
+        added, theirs);
+    database_.run(
+        "INSERT OR IGNORE INTO signatures SELECT signature, ?, witness FROM other.signatures "
         "WHERE finding_id = ? ORDER BY rowid",
         added, theirs);
     const std::vector<Id> same = ids_from(database_.query(

@@ -260,6 +260,75 @@ ALTER TABLE findings ADD COLUMN failed_runs INTEGER NOT NULL DEFAULT 0;
 
 -- Deleting a program looks for a finding that still has it.
 CREATE INDEX findings_by_program ON findings (program_id);
+)sql",
+                                 R"sql(
+-- A patch leaves torch's version as it is, so a hash of its sources tells environments apart too.
+CREATE TABLE new_environments (
+  id             INTEGER PRIMARY KEY,
+  python         TEXT NOT NULL,
+  device         TEXT NOT NULL,
+  backend        TEXT NOT NULL,
+  backend_path   TEXT NOT NULL,
+  python_version TEXT NOT NULL,
+  torch          TEXT NOT NULL,
+  triton         TEXT NOT NULL,
+  device_name    TEXT NOT NULL,
+  vector_isa     TEXT NOT NULL,
+  conda          INTEGER NOT NULL,
+  subclass       TEXT NOT NULL,
+  collect_env    TEXT NOT NULL DEFAULT '',
+  settings       TEXT NOT NULL DEFAULT '',
+  sources        TEXT NOT NULL DEFAULT '',
+  UNIQUE (python, device, backend, backend_path, python_version, torch, triton, device_name,
+          vector_isa, conda, subclass, settings, sources)
+);
+INSERT INTO new_environments SELECT *, '' FROM environments;
+DROP TABLE environments;
+ALTER TABLE new_environments RENAME TO environments;
+
+-- Where a signature has a witness, which is a program, the signature is that one's fingerprint.
+ALTER TABLE signatures ADD COLUMN witness TEXT NOT NULL DEFAULT '';
+
+ALTER TABLE campaigns ADD COLUMN baseline TEXT NOT NULL DEFAULT '';
+ALTER TABLE campaigns ADD COLUMN changed_lines INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE campaigns ADD COLUMN changed_lines_reached INTEGER NOT NULL DEFAULT 0;
+
+ALTER TABLE hits ADD COLUMN baseline TEXT NOT NULL DEFAULT '';
+ALTER TABLE hits ADD COLUMN passed_on TEXT NOT NULL DEFAULT '';
+ALTER TABLE hits ADD COLUMN changed_function TEXT NOT NULL DEFAULT '';
+UPDATE hits SET screened = 0;
+
+CREATE TABLE comparisons (
+  finding_id    INTEGER NOT NULL REFERENCES findings,
+  campaign_id   INTEGER NOT NULL REFERENCES campaigns,
+  state         TEXT NOT NULL CHECK (state IN ('waiting', 'claimed', 'done')),
+  baseline      TEXT NOT NULL DEFAULT '',
+  outcome       TEXT NOT NULL DEFAULT 'not judged',
+  is_regression INTEGER NOT NULL DEFAULT 0,
+  detail        TEXT NOT NULL DEFAULT '',
+  PRIMARY KEY (finding_id, campaign_id)
+) WITHOUT ROWID;
+CREATE INDEX comparisons_by_campaign ON comparisons (campaign_id, state);
+
+CREATE TABLE changed_lines (
+  campaign_id INTEGER NOT NULL REFERENCES campaigns,
+  file        TEXT NOT NULL,
+  line        INTEGER NOT NULL,
+  function    TEXT NOT NULL,
+  text        TEXT NOT NULL,
+  at_import   INTEGER NOT NULL,
+  marker      INTEGER NOT NULL,
+  reached     INTEGER NOT NULL,
+  PRIMARY KEY (campaign_id, file, line)
+) WITHOUT ROWID;
+CREATE INDEX changed_lines_by_marker ON changed_lines (campaign_id, marker);
+
+CREATE TABLE fixes (
+  campaign_id INTEGER NOT NULL REFERENCES campaigns,
+  title       TEXT NOT NULL,
+  link        TEXT NOT NULL,
+  PRIMARY KEY (campaign_id, title)
+) WITHOUT ROWID;
 )sql"};
 
 }  // namespace

@@ -30,6 +30,10 @@ void fold_old_campaigns(const Database& database) {
       UPDATE hits SET audit = NULL WHERE audit = 'due' AND campaign_id IN folded;
       DELETE FROM hits WHERE campaign_id IN folded AND program_id IS NULL;
       DELETE FROM tested WHERE campaign_id IN folded;
+      DELETE FROM changed_lines WHERE campaign_id IN folded;
+      DELETE FROM comparisons WHERE campaign_id IN folded AND (state != 'done' OR EXISTS (
+        SELECT 1 FROM comparisons later WHERE finding_id = comparisons.finding_id
+          AND state = 'done' AND campaign_id NOT IN folded));
       DELETE FROM tallies WHERE hits = 0;
       DELETE FROM coverage WHERE environment_id IN retired;
       DELETE FROM corpus_features WHERE environment_id IN retired;
@@ -56,7 +60,8 @@ void Store::trim_queue() {
          kMostWaiting) {
     const Id hit = database_.run(R"sql(
         UPDATE hits SET state = 'dropped' WHERE id = (
-          SELECT min(id) FROM hits WHERE state = 'waiting' GROUP BY symptom ORDER BY count(*) DESC)
+          SELECT min(id) FROM hits WHERE state = 'waiting' GROUP BY symptom, baseline
+          ORDER BY baseline = 'passes' AND count(*) <= 100, count(*) DESC)
         RETURNING id)sql");
     if (hit == 0) return;
     database_.run(deleting_programs_of("SELECT program_id, slice_id FROM hits WHERE id = ?"), hit);
@@ -71,6 +76,8 @@ void Store::prune() {
                            "AND state = 'unconfirmed' ORDER BY id DESC LIMIT -1 OFFSET ?"),
       kMostUnconfirmed);
   fold_old_campaigns(database_);
+  database_.run(cat("DELETE FROM corpus WHERE aim IN (SELECT 'aimed ' || id FROM campaigns WHERE ",
+                    kCampaignIsOver, ')'));
   database_.run(
       "DELETE FROM corpus WHERE id IN (SELECT id FROM corpus ORDER BY length(json) LIMIT -1 OFFSET "
       "?)",

@@ -53,12 +53,12 @@ class Store {
 
   // Hits, in hits.cpp.
 
-  // A hit whose symptom is a known signature is filed at once. Others wait to be claimed. Returns
-  // its id.
+  // It waits to be claimed. Returns its id.
   Id add_hit(Id campaign, const Hit& hit, const HitBody& body);
 
   // Offers `choose` the hits that wait or are due for an audit, and claims the one it names. They
   // are from the campaign's environment, or were left by one that is over and had another torch.
+  // Those that may be regressions come first.
   using Chooser = std::function<std::optional<std::size_t>(const std::vector<Hit>&)>;
   std::optional<Hit> claim_hit(Id campaign, std::int64_t lane, const Chooser& choose,
                                Shard shard = {});
@@ -70,19 +70,24 @@ class Store {
   void release_hits(std::int64_t lane);
   void mark_unconfirmed(Id hit);
 
+  // A closer look has shown what became of the hit's failure on the baseline.
+  void reclassify_hit(Id hit, TrialOutcome baseline);
+
   // Adds to what the hit has cost, and gives up the claim on it.
   void charge(Id hit, std::int64_t compiles, Id screened);
 
   // Files a hit that was not reduced. One in 20 of those is then due for an audit.
-  void file_by_pattern(Id hit, const std::string& signature);
+  void file_unreduced(Id hit, const std::string& signature);
 
-  // Files a hit under the finding that has its last signature, and teaches the finding the others.
-  void file_duplicate(Id hit, const std::vector<std::string>& signatures);
+  // Files a hit under the finding that has its last signature, and teaches the finding the others
+  // and the witnesses.
+  void file_duplicate(Id hit, const std::vector<std::string>& signatures,
+                      const std::vector<Witness>& witnesses = {});
 
   // Findings, in findings.cpp.
 
   // As file_duplicate(), but first creates the finding, unless another lane just has. One that was
-  // fixed has regressed, and takes the new body. So does one that was less grave.
+  // fixed has regressed, and takes the new body. So does one that was less severe.
   void add_finding(Id campaign, Id hit, const std::vector<std::string>& signatures,
                    const Finding& finding, const FindingBody& body);
 
@@ -91,7 +96,10 @@ class Store {
 
   // Neither knows of findings that are fixed, since a hit on one must be confirmed again.
   std::optional<Id> finding_with(const std::string& signature) const;
-  std::vector<Signature> signatures() const;
+  bool has_finding_with_symptom(const std::string& symptom) const;
+
+  // Oldest first.
+  std::vector<StoredWitness> witnesses_from(Id first) const;
 
   // Those that are new or have regressed come first, and then the most severe.
   // With a campaign, only those that it found, or found to have regressed.
@@ -106,6 +114,28 @@ class Store {
 
   // The finding's program fails in another way now, which these describe.
   void redescribe(const Finding& finding, const FindingBody& body);
+
+  // Comparisons with a baseline, in baselines.cpp.
+
+  // Also queues the findings that were regressions, or have regressed, to be compared again.
+  void begin_gate(Id campaign, const std::string& baseline, const std::vector<ChangedLine>& lines);
+  std::optional<Id> claim_comparison(Id campaign);
+  void add_comparison(Id finding, const BaselineResult& result);
+  void reach_markers(Id campaign, const Markers& markers);
+  void add_fix(Id campaign, const Fix& fix);
+
+  // How many of the campaign's hits and queued findings could still turn it red.
+  std::int64_t unsettled(Id campaign) const;
+
+  // Those, and all of its hits.
+  std::pair<std::int64_t, std::int64_t> hits_unjudged_on_baseline(Id campaign) const;
+
+  // Empty if the campaign has no baseline.
+  std::optional<Gate> gate(Id campaign) const;
+
+  // The name of an earlier torch on which the corpus entry passed, on the same kind of hardware and
+  // under the same settings as the campaign's. Empty if there is none.
+  std::string passed_on(Id campaign, Id entry) const;
 
   // Marks, in marks.cpp.
 
@@ -131,6 +161,9 @@ class Store {
   // Entries with features, in the order in which they got them. Here an id is a place in that
   // order.
   std::vector<CorpusEntry> corpus_after(Id campaign, const std::string& generator, Id last) const;
+
+  // The name of a part that holds what one campaign keeps for its aim, and that ends with it.
+  static std::string aimed_part(Id campaign) { return cat("aimed ", campaign); }
 
   std::vector<CorpusPart> corpus_parts() const;
   std::vector<CorpusEntry> corpus(const std::string& generator) const;  // without features
@@ -170,7 +203,8 @@ class Store {
   Id add_environment(const Environment& environment);
   Environment environment(Id id) const;
   void file_under(Id finding, Id hit, std::string_view by,
-                  const std::vector<std::string>& signatures);
+                  const std::vector<std::string>& signatures,
+                  const std::vector<Witness>& witnesses = {});
 
   Database database_;
 };
@@ -179,7 +213,7 @@ class Store {
 // ended.
 inline constexpr std::string_view kEnvironmentColumns =
     "python, device, backend, backend_path, python_version, torch, triton, device_name, "
-    "vector_isa, conda, subclass, settings";
+    "vector_isa, conda, subclass, settings, sources";
 inline constexpr std::string_view kCampaignIsOver =
     "(finished_at IS NOT NULL OR active_at < datetime('now', '-10 minutes'))";
 

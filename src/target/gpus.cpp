@@ -107,11 +107,12 @@ std::vector<Gpu> gpus_for(const std::string& device) {
   return device.starts_with("cuda") ? usable_gpus(list_gpus(), device) : std::vector<Gpu>{};
 }
 
-std::vector<std::size_t> deal_lanes(const std::vector<Gpu>& gpus, int wanted) {
+std::vector<std::size_t> deal_lanes(const std::vector<Gpu>& gpus, int wanted, int workers_each) {
   std::vector<std::size_t> lanes;
   for (std::uint64_t round = 1; round <= static_cast<std::uint64_t>(wanted); ++round) {
     for (std::size_t i = 0; i < gpus.size() && std::ssize(lanes) < wanted; ++i) {
-      if ((round + kSpareLanes) * kBytesPerLane <= gpus[i].free_bytes) lanes.push_back(i);
+      if ((round * workers_each + kSpareLanes) * kBytesPerLane <= gpus[i].free_bytes)
+        lanes.push_back(i);
     }
   }
   const auto has_less = [](const Gpu& a, const Gpu& b) { return a.free_bytes < b.free_bytes; };

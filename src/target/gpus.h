@@ -34,6 +34,6 @@ std::vector<Gpu> gpus_for(const std::string& device);
 
 // The GPU of each lane, as an index. Lanes are dealt round while memory lasts, so there may be
 // fewer than wanted, but never none.
-std::vector<std::size_t> deal_lanes(const std::vector<Gpu>& gpus, int wanted);
+std::vector<std::size_t> deal_lanes(const std::vector<Gpu>& gpus, int wanted, int workers_each = 1);
 
 }  // namespace viewfuzz

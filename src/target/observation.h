@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "ir/change.h"
 #include "ir/compiler.h"
 #include "ir/feature.h"
 #include "ir/layout.h"
@@ -64,8 +65,11 @@ struct Observation {
   std::vector<CompilerStep> steps;
   bool entered_aot_autograd = false;
 
-  // If the route asks for them: all decisions, and the code that the worker had not reached before.
+  // With RunOptions::feedback: all decisions, and the code that the worker had not reached before.
   Features features;
+
+  Markers markers;
+  std::uint32_t code_digest = 0;  // of what Inductor generated; 0 if it generated nothing
 };
 
 }  // namespace viewfuzz

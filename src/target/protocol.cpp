@@ -73,6 +73,7 @@ std::string greeting(const Environment& wanted, const std::filesystem::path& cac
               {"settings", settings},
               {"backend", wanted.backend.name()},
               {"backend_path", wanted.backend_path},
+              {"overlay", wanted.overlay},
               {"cache", cache.string()}}
       .dump();
 }
@@ -92,9 +93,14 @@ Environment parse_environment(const std::string& line, const Environment& wanted
                        .conda = json.at("conda"),
                        .subclass = wanted.subclass,
                        .settings = json.value("variables", Json::object()),
+                       .sources = json.value("sources", ""),
                        .sanitize = wanted.sanitize,
                        .lacks = json.at("lacks"),
-                       .built_for_gpus = json.value("built_for_gpus", false)};
+                       .built_for_gpus = json.value("built_for_gpus", false),
+                       .markers_at_start = json.value("markers", Markers{}),
+                       .launcher = launcher_of(wanted),
+                       .overlay = wanted.overlay,
+                       .is_baseline = wanted.is_baseline};
   });
 }
 
@@ -175,6 +181,8 @@ Reply parse_reply(const std::string& line) {
     Reply reply = read_reply(json);
     const auto* step = std::find(steps.begin(), steps.end(), json.value("step", "ends"));
     reply.features = json.value("features", Features{});
+    reply.markers = json.value("markers", Markers{});
+    reply.code_digest = json.value("code_digest", 0U);
     const auto is_unknown = [](Feature feature) { return kind_of(feature) > kDecisionKind; };
     if (step == steps.end() ||
         std::any_of(reply.features.begin(), reply.features.end(), is_unknown))

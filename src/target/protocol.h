@@ -43,6 +43,8 @@ struct Reply {
   std::vector<CompilerStep> steps;
   bool entered_aot_autograd = false;
   Features features;
+  Markers markers;
+  std::uint32_t code_digest = 0;
   Step step = Step::ends;
   std::size_t program = 0;
 };

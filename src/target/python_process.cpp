@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <regex>
 #include <span>
 
 #include "base/error.h"
@@ -42,8 +43,9 @@ PythonProcess::PythonProcess(std::string module, Environment wanted,
                              const std::filesystem::path& scratch)
     : module_(std::move(module)),
       environment_(std::move(wanted)),
-
-      folder_(scratch / cat("worker-", getpid(), '-', processes_made++)) {}
+      // A baseline must not be served what the torch under test has compiled.
+      folder_((environment_.is_baseline ? scratch / "baseline" : scratch) /
+              cat("worker-", getpid(), '-', processes_made++)) {}
 
 const Environment& PythonProcess::environment() {
   if (!described_) process();
@@ -53,41 +55,57 @@ const Environment& PythonProcess::environment() {
 Process& PythonProcess::process() {
   if (process_) return *process_;
   make_folder(folder_);
-  require_room();
   cache_.emplace(folder_.parent_path(), Clock::now());
+  start(greeting(environment_, cache_->path()), [&](const std::string& line) {
+    const Environment found = parse_environment(line, environment_);
+    // Others may be reading the first description.
+    if (!described_) environment_ = found;
+  });
+  described_ = true;
+  return *process_;
+}
+
+void PythonProcess::start(const std::string& request, const OnAnswer& on_answer) {
+  try {
+    process_ = started(request, on_answer);
+  } catch (const UserError& error) {
+    if (!environment_.is_baseline) throw;
+    throw UserError("the baseline cannot be used: " +
+                    std::regex_replace(error.what(), std::regex("--python"), "--baseline"));
+  }
+}
+
+std::unique_ptr<Process> PythonProcess::started(const std::string& request,
+                                                const OnAnswer& on_answer) const {
+  make_folder(folder_);
+  require_room();
   for (const auto& [name, source] : runtime_sources()) {
     const std::filesystem::path file = folder_ / "viewfuzz_runtime" / name;
     make_folder(file.parent_path());
     write_file(file, source);
   }
 
+  const std::string& python = launcher_of(environment_);
   std::unique_ptr<Process> process;
   try {
-    process =
-        std::make_unique<Process>(Command{{environment_.python, "-c", kBootstrap, folder_, module_},
-                                          worker_variables(),
-                                          folder_ / "log"});
+    process = std::make_unique<Process>(
+        Command{{python, "-c", kBootstrap, folder_, module_}, worker_variables(), folder_ / "log"});
   } catch (const UserError& error) {
     throw UserError(cat(error.what(), ". Pass --python with a Python that has torch."));
   }
-  process->send_line(greeting(environment_, cache_->path()));
+  process->send_line(request);
   const std::optional<std::string> line = process->read_line(after(kStartLimit));
   if (!line) {
     const std::optional<Exit> exit = process->wait(after(kExitLimit));
     if (exit && exit->signal == SIGKILL)
       throw UserError(
           "a worker was killed while starting, perhaps for lack of memory. Lower --jobs.");
-    throw UserError(cat("the worker in `", environment_.python, "` ",
-                        exit ? cat("ended with ", describe(*exit)) : "hung",
-                        " while starting. Pass --python with a Python that has a working torch.\n",
-                        log_tail()));
+    throw UserError(cat(
+        "the worker in `", python, "` ", exit ? cat("ended with ", describe(*exit)) : "hung",
+        " while starting. Pass --python with a Python that has a working torch.\n", log_tail()));
   }
-  const Environment found = parse_environment(*line, environment_);
-  // Others may be reading the first description.
-  if (!described_) environment_ = found;
-  process_ = std::move(process);
-  described_ = true;
-  return *process_;
+  on_answer(*line);
+  return process;
 }
 
 void PythonProcess::require_room() const { viewfuzz::require_room(folder_.parent_path()); }
@@ -125,11 +143,17 @@ SideResult PythonProcess::side_after_silence() {
 }
 
 Command PythonProcess::command_for(const std::string& name, const std::string& script) {
-  Command command{{environment().python, folder_ / name}, kOneThread, folder_ / (name + ".log")};
+  const std::filesystem::path file = folder_ / name;
+  Command command{{launcher_of(environment()), file}, kOneThread, folder_ / (name + ".log")};
+  // The torch under test has only markers in its overlay, and a script is to run without them.
+  if (environment_.is_baseline && !environment_.overlay.empty()) {
+    command.arguments.insert(command.arguments.begin() + 1,
+                             {"-c", kBootstrap, folder_, "changes.script", environment_.overlay});
+  }
   // The worker has left this link if torch can keep no bytecode of its own.
   if (const auto link = folder_ / "bytecode"; std::filesystem::exists(link))
     command.environment["PYTHONPYCACHEPREFIX"] = link;
-  write_file(command.arguments[1], script);
+  write_file(file, script);
   return command;
 }
 

@@ -1,6 +1,7 @@
 // A Python process that runs our embedded sources, and what it means when one stops answering.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 
@@ -26,6 +27,10 @@ class PythonProcess {
   const Environment& environment();
   Process& process();
 
+  // For a module that answers one request, and needs no greeting. Throws UserError.
+  using OnAnswer = std::function<void(const std::string& line)>;
+  void start(const std::string& request, const OnAnswer& on_answer);
+
   bool is_running() const { return process_ != nullptr; }
   void stop() { process_.reset(); }
   void clear_log() const;
@@ -43,6 +48,7 @@ class PythonProcess {
   Command command_for(const std::string& name, const std::string& script);
 
  private:
+  std::unique_ptr<Process> started(const std::string& request, const OnAnswer& on_answer) const;
   std::string log_tail() const;
 
   std::string module_;

@@ -51,9 +51,10 @@ std::vector<std::optional<Observation>> Worker::request(std::span<const Program*
       if (status != RunStatus::returned) finished[index] = {*eager[index]};
     } else if (last.step == Reply::Step::compiled && !finished[index]) {
       const bool ran = backend_ran(last, *programs[index], run_options);
-      finished[index] = {std::move(*eager[index]), std::move(last.side),  ran,
-                         std::move(last.code),     std::move(last.steps), last.entered_aot_autograd,
-                         std::move(last.features)};
+      finished[index] = {
+          std::move(*eager[index]), std::move(last.side),    ran,
+          std::move(last.code),     std::move(last.steps),   last.entered_aot_autograd,
+          std::move(last.features), std::move(last.markers), last.code_digest};
     }
     if (status != RunStatus::returned && status != RunStatus::raised) {
       python_.stop();

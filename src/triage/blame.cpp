@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/target_support.h"
+#include "oracles/symptom.h"
 #include "python/render.h"
 
 namespace viewfuzz {
@@ -46,6 +47,26 @@ Backend cheapest_failing(const Backend& failing, const std::function<bool(const 
   while (rung + 1 != ladder.end() && shows(rung[1])) ++rung;
   // A custom backend may also sit right on Dynamo.
   return is_custom(*rung) && shows(Backend::eager) ? Backend::eager : *rung;
+}
+
+Stage failing_stage(Judge& judge, const Program& program, const Failure& failure,
+                    const Backend& failing) {
+  if (failure.uncompiled) return Stage::subclass;
+  return stage_of(cheapest_failing(failing, [&](const Backend& backend) {
+    return judge.shows(program, backend, symptom_of(failure)).has_value();
+  }));
+}
+
+bool is_cured_without(Judge& judge, Program program, const std::string& symptom, Stage stage,
+                      const CompilerStep& step) {
+  RunOptions run_options = backend_of(stage, judge.target().environment());
+  if (step.kind != CompilerStep::Kind::optimization) run_options.disabled = {step};
+  for (const Switch& entry : switches()) {
+    if (step.kind == CompilerStep::Kind::optimization && entry.disables == step.name &&
+        can_use(judge.target().environment(), entry))
+      program.compile.switches.emplace(entry.name);
+  }
+  return judge.is_cured(program, run_options, symptom);
 }
 
 Backend backend_of(Stage stage, const Environment& environment) {
@@ -101,6 +122,16 @@ Culprit find_culprit(Judge& judge, const Program& program, const std::string& sy
     if (!culprit.step) culprit.step = bisect_steps(kind);
   }
   return culprit;
+}
+
+Culprit find_culprit(Judge& judge, const Program& program, const std::string& symptom,
+                     Stage stage) {
+  if (stage != Stage::decomposition && !is_inductor(stage)) return {};
+  Target& target = judge.target();
+  RunOptions run_options = backend_of(stage, target.environment());
+  run_options.explains = true;
+  const Program compiled = as_compiled(program, target.environment(), run_options.backend);
+  return find_culprit(judge, program, symptom, stage, target.run(compiled, run_options).steps);
 }
 
 }  // namespace viewfuzz

@@ -12,8 +12,16 @@ std::vector<Backend> ladder_from(const Backend& failing);
 // the one to blame.
 Backend cheapest_failing(const Backend& failing, const std::function<bool(const Backend&)>& shows);
 
+// The same for a program's failure, as a stage.
+Stage failing_stage(Judge& judge, const Program& program, const Failure& failure,
+                    const Backend& failing);
+
 // The cheapest backend that runs a stage.
 Backend backend_of(Stage stage, const Environment& environment);
+
+// Whether the program runs without the symptom once the step is left out.
+bool is_cured_without(Judge& judge, Program program, const std::string& symptom, Stage stage,
+                      const CompilerStep& step);
 
 // Either may be empty.
 struct Culprit {
@@ -24,5 +32,8 @@ struct Culprit {
 // `steps` are those that the compiler went through, as Observation has them.
 Culprit find_culprit(Judge& judge, const Program& program, const std::string& symptom, Stage stage,
                      const std::vector<CompilerStep>& steps);
+
+// The same, with one more compile to list the steps.
+Culprit find_culprit(Judge& judge, const Program& program, const std::string& symptom, Stage stage);
 
 }  // namespace viewfuzz

@@ -1,15 +1,19 @@
-// Recognises a hit on a known bug in a few compiles, without reducing it.
+// Recognises a hit on a live bug in a few compiles, without reducing it.
 #pragma once
 
+#include "finding/fingerprint.h"
 #include "judge/judge.h"
-#include "triage/signature.h"
 
 namespace viewfuzz {
 
-// Both must hold: the pattern's ops fail in the pattern's way when they are taken out of the
-// program, and the program passes once they are spelled in an equivalent way. The first alone could
-// hide a second bug, and the second alone could be the respelling disturbing another.
-bool is_explained_by(const Pattern& pattern, Judge& judge, const Program& program,
-                     const std::string& symptom);
+// Without a compile: whether a hit with this symptom and these features has what a bug needs. A
+// bug without a symptom may have any.
+bool could_be(const std::string& bug_symptom, const Traits& bug_traits, const std::string& symptom,
+              const Traits& features);
+
+// All of these must hold, since each alone could hide a second bug. The bug's ops fail in the bug's
+// way when they are taken out of the program. Every cure of the bug cures them. The whole program
+// passes once they run in eager.
+bool is_explained_by(const Fingerprint& bug, Judge& judge, const Program& program);
 
 }  // namespace viewfuzz

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "reduce/excerpt.h"
-#include "triage/signature.h"
+#include "triage/traits.h"
 
 namespace viewfuzz {
 

@@ -7,8 +7,11 @@
 #include "reduce/reducer.h"
 #include "repro/repro.h"
 #include "triage/blame.h"
+#include "triage/confirm.h"
+#include "triage/cures.h"
 #include "triage/details.h"
 #include "triage/origin.h"
+#include "triage/traits.h"
 
 namespace viewfuzz {
 namespace {
@@ -42,8 +45,6 @@ class HitTriage {
       return fails(program, original_);
     });
     if (start == programs.end()) return state_;
-    // Later hits can then be filed without a compile.
-    if (message_identifies_bug(state_.failure)) state_.signatures.push_back(symptom_);
     const Triage at_start = state_;
 
     const Backend cheapest = assign_blame(original_);
@@ -54,26 +55,44 @@ class HitTriage {
       state_ = at_start;
       state_.stage = stage;
       symptom_ = symptom_of(state_.failure);
-      cause_.clear();
+      cause_.reset();
       worst_ = Severity::high;
       if (!reduce(original_)) return state_;
     }
 
+    const bool has_time = options_.reduce && Clock::now() < options_.polish_until;
+    state_.details =
+        collect_details(judge_, state_.program, state_.failure, state_.stage, has_time);
+    add_witnesses(has_time && options_.identifies);
+    if (options_.is_known(state_)) {
+      state_.result = Triage::Result::duplicate;
+      return state_;
+    }
+    if (!is_confirmed(judge_, state_.program, state_.failure)) return state_;
+    state_.result = Triage::Result::confirmed;
     state_.repro =
         render_repro(state_.program, state_.failure, target_.environment(), target_.timeout());
-    if (target_.run_script(state_.repro).exit_code != 1) return state_;
-    state_.result = Triage::Result::confirmed;
-    state_.details = collect_details(judge_, state_.program, state_.failure, state_.stage,
-                                     options_.reduce && Clock::now() < options_.polish_until);
-    if (is_blamed_on(state_.details, CompilerStep::Kind::pass))
-      state_.hidden_alias = alias_behind_a_write();
     if (is_worth_sanitizing()) add_sanitizers_report();
     return state_;
   }
 
  private:
+  void add_witnesses(bool measures) {
+    const auto add = [&](const Program& program, const Failure& failure) -> Fingerprint& {
+      Witness witness{program, unmeasured_fingerprint(program, failure, state_.stage)};
+      witness.fingerprint.step = state_.details.culprit;
+      if (measures) measure_fingerprint(judge_, witness);
+      return state_.witnesses.emplace_back(std::move(witness)).fingerprint;
+    };
+    add(state_.program, state_.failure);
+    if (measures && !cause_ && is_blamed_on(state_.details, CompilerStep::Kind::pass))
+      cause_ = alias_behind_a_write();
+    // With the severity of what follows, a cause of low severity cannot pass for that bug itself.
+    if (cause_) add(cause_->program, cause_->failure).severity = state_.failure.severity;
+  }
+
   // A result that wrongly shares memory gets wrong values as soon as that memory is written to.
-  std::optional<Failure> alias_behind_a_write() {
+  std::optional<Origin> alias_behind_a_write() {
     const Program& program = state_.program;
     const auto last = std::find_if(program.ops.rbegin(), program.ops.rend(), writes);
     if (!is_wrong_data(state_.failure) || last == program.ops.rend()) return std::nullopt;
@@ -82,7 +101,7 @@ class HitTriage {
     if (state_.failure.kind == Kind::mutation) unwritten.outputs.push_back(operands(*last).front());
     unwritten = without_write(std::move(unwritten), program.ops.rend() - last - 1);
     for (const Failure& failure : judge_.verdict(unwritten, original_).failures) {
-      if (failure.kind == Kind::alias && failure.shared) return failure;
+      if (failure.kind == Kind::alias && failure.shared) return Origin{unwritten, failure};
     }
     return std::nullopt;
   }
@@ -115,10 +134,10 @@ class HitTriage {
   // Keeps the program and its failure if it shows the symptom.
   bool fails(const Program& program, const RunOptions& run_options) {
     std::optional<Failure> failure = judge_.shows(program, run_options, symptom_);
-    // What torch owes must not slide into what it does not.
+    // A failure that torch must not have may not be reduced to one that is only best effort.
     const bool is_owed = !state_.program.ops.empty() && !state_.failure.best_effort;
     if (!failure || (is_owed && failure->best_effort)) return false;
-    // A graver failure that comes in on the way is another bug, and the symptom is now its doing.
+    // A more severe failure that comes in on the way is another bug, which now causes the symptom.
     const Severity worst = judge_.verdict(program, run_options).failures.front().severity;
     if (worst > std::max(failure->severity, worst_)) return false;
     worst_ = worst;
@@ -139,20 +158,12 @@ class HitTriage {
     return cheapest;
   }
 
-  bool is_new() {
-    state_.signatures.push_back(signature_of(state_.program, state_.failure, state_.stage));
-    if (!cause_.empty()) state_.signatures.push_back(cause_);
-    if (!options_.is_known(state_.signatures.back())) return true;
-    state_.result = Triage::Result::duplicate;
-    return false;
-  }
-
   // One faulty op has many consequences, and they should make one finding.
   void trace_origin(const Backend& backend) {
     const Program& program = state_.program;
     const bool needs_new_worker =
         state_.failure.kind == Kind::crash || state_.failure.kind == Kind::timeout;
-    if (!options_.trace_origin || needs_new_worker || backend == Backend::aoti ||
+    if (!options_.identifies || needs_new_worker || backend == Backend::aoti ||
         any_input(program, &Input::quantized) ||
         !fails_op_by_op(judge_, program, symptom_, backend))
       return;
@@ -160,9 +171,7 @@ class HitTriage {
     if (!origin) return;
     // What torch does not promise may still break what it does, and that must not pass for low.
     if (origin->failure.severity == Severity::low && state_.failure.severity != Severity::low) {
-      cause_ =
-          "follows from: " + signature_of(origin->program, origin->failure, state_.stage) + " |";
-      state_.origin = std::move(origin->failure);
+      cause_ = std::move(origin);
       return;
     }
     state_.program = std::move(origin->program);
@@ -206,6 +215,12 @@ class HitTriage {
     return struck.size() > 1;
   }
 
+  // An op often has other code for integers than for floats, and another bug in each.
+  bool keeps_its_dtypes(const Program& candidate) const {
+    return !options_.identifies || candidate.ops != state_.program.ops ||
+           main_category(candidate) == main_category(state_.program);
+  }
+
   // Most errors come before any kernel runs, and then no candidate need wait for the C++ compiler.
   RunOptions cheapest_options(const Backend& backend) {
     RunOptions dry = backend;
@@ -216,13 +231,14 @@ class HitTriage {
 
   // Returns false for a duplicate.
   bool reduce(const Backend& backend) {
-    if (!options_.reduce) return is_new();
+    if (!options_.reduce) return true;
     const auto run = [&](std::span<const Pass> passes, Clock::time_point deadline) {
       const RunOptions run_options = cheapest_options(backend);
       Reducer(
           state_.program,
           [&](const Program& candidate) {
-            return may_stand_in(candidate, backend) && fails(candidate, run_options);
+            return keeps_its_dtypes(candidate) && may_stand_in(candidate, backend) &&
+                   fails(candidate, run_options);
           },
           target_.width(),
           [&](std::span<const Program> next) { judge_.prepare(next, run_options); })
@@ -230,16 +246,17 @@ class HitTriage {
     };
     run(narrowing_passes(), deadline_);
     run(shortening_passes(), deadline_);
-    if (options_.trace_origin) try_harmless_data(backend);
+    if (options_.identifies) try_harmless_data(backend);
     trace_origin(backend);
+    run(canonicalizing_passes(), deadline_);
+    if (options_.is_duplicate(state_.program, state_.failure)) {
+      state_.result = Triage::Result::duplicate;
+      return false;
+    }
+    run(polishing_passes(), std::min(deadline_, options_.polish_until));
     // With the rest of the program gone, an earlier stage may turn out to be at fault.
     assign_blame(backend);
-    if (!is_new()) return false;
-    run(canonicalizing_passes(), deadline_);
-    if (!is_new()) return false;
-    run(polishing_passes(), std::min(deadline_, options_.polish_until));
-    assign_blame(backend);
-    return is_new();
+    return true;
   }
 
   Judge& judge_;
@@ -250,7 +267,7 @@ class HitTriage {
   Clock::time_point deadline_;
   Triage state_;
   Severity worst_ = Severity::high;  // of all the failures of state_.program
-  std::string cause_;                // stands for all that follow from one best-effort difference
+  std::optional<Origin> cause_;      // what the failure follows from, if that is a lesser one
 };
 
 }  // namespace

@@ -8,19 +8,22 @@
 #include "ops/validate.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
+#include "triage/traits.h"
 
 namespace viewfuzz {
 namespace {
 
+const Data kFourFloats{DType::float32, {1, 2, 3, 4}};
+const KnownBug::Witness kCatWitness{program_of({kFourFloats}, {{"cat", {std::vector{x0, x0}, 0}}})};
+const KnownBug::Witness kUnfoldWitness{program_of({kFourFloats}, {{"unfold", {x0, 0, 2, 2}}})};
+
 class LaneTest : public testing::Test {
  protected:
-  std::vector<Finding> fuzz(FakeTarget& target, const std::string& known = "") {
+  std::vector<Finding> fuzz(FakeTarget& target, const KnownBugs& known = {}) {
     const Id campaign = store.begin_campaign(target.environment(), 1, "default", 1);
-    run_lane({.database = folder.path() / "test.db",
-              .seed = 1,
-              .programs = 200,
-              .known_bugs = known_bugs_from_json(R"({"format": 1, "bugs": [)" + known + "]}")},
-             campaign, 1, store, target);
+    run_lane(
+        {.database = folder.path() / "test.db", .seed = 1, .programs = 200, .known_bugs = known},
+        campaign, 1, store, target);
     totals = store.totals(campaign);
     return store.findings(campaign);
   }
@@ -48,9 +51,9 @@ TEST_F(LaneTest, TwoFaultsMakeTwoFindingsOfOneOpAndNothingNewTheNextTime) {
 
 TEST_F(LaneTest, AKnownBugIsStoredWithItsLinkOrNeverMet) {
   FakeTarget target(two_faults);
-  const std::vector<Finding> found = fuzz(target, R"(
-      {"title": "a", "link": "https://example.org/1", "matches": [{"error": "KeyError"}]},
-      {"title": "b", "report": true, "generate": false, "matches": [{"ops": ["unfold"]}]})");
+  const std::vector<Finding> found = fuzz(
+      target, {{.title = "a", .link = "https://example.org/1", .witnesses = {kCatWitness}},
+               {.title = "b", .report = true, .generate = false, .witnesses = {kUnfoldWitness}}});
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(std::pair(found[0].status, found[0].link),
             std::pair(Status::known, std::string("https://example.org/1")));
@@ -59,7 +62,7 @@ TEST_F(LaneTest, AKnownBugIsStoredWithItsLinkOrNeverMet) {
 }
 
 TEST_F(LaneTest, AnotherFormOfAKnownBugThatWasFixedIsItsRegression) {
-  const std::string known = R"({"title": "a", "matches": [{"error": "KeyError"}]})";
+  const KnownBugs known{{.title = "a", .witnesses = {kCatWitness, kUnfoldWitness}}};
   const auto failing_at = [](const std::string& op) {
     return FakeTarget([=](const Program& program, const Backend& backend, SideResult& compiled) {
       if (backend == Backend::inductor && uses_op(program, op)) raise_in(compiled, "KeyError", op);
@@ -74,7 +77,7 @@ TEST_F(LaneTest, AnotherFormOfAKnownBugThatWasFixedIsItsRegression) {
   EXPECT_EQ(std::pair(found[0].id, found[0].status), std::pair(id, Status::regressed));
 }
 
-TEST_F(LaneTest, AGraverFormOfAnIgnoredFindingIsNew) {
+TEST_F(LaneTest, AMoreSevereFormOfAnIgnoredFindingIsNew) {
   const auto fuzz_with = [&](const SideResult& status) {
     FakeTarget target([=](const Program& program, const Backend& backend, SideResult& compiled) {
       if (backend != Backend::inductor || !features_of(program).contains("bitcast")) return;
@@ -182,23 +185,34 @@ TEST(Schedule, PrefersAHitThatResemblesNoFinding) {
   const std::vector<Finding> findings{{.symptom = "result high", .traits = {"unfold"}, .hits = 9}};
   std::vector<Hit> waiting{{1, Severity::high, "result high", {"unfold", "sum"}, 2},
                            {2, Severity::high, "result high", {"sum"}, 9}};
-  EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000}), 1U);
+  EXPECT_EQ(choose_from_backlog(waiting, findings, {.elapsed = 1000}), 1U);
   waiting[1].claimed = true;
-  EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000}), 0U);
-  EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000, .triaging = 400, .yield = 0.1}),
-            std::nullopt);
-  EXPECT_EQ(choose_hit(waiting, findings, {.elapsed = 1000, .triaging = 400, .yield = 0.6}), 0U);
+  EXPECT_EQ(choose_from_backlog(waiting, findings, {.elapsed = 1000}), 0U);
+  EXPECT_EQ(
+      choose_from_backlog(waiting, findings, {.elapsed = 1000, .triaging = 400, .yield = 0.1}),
+      std::nullopt);
+  EXPECT_EQ(
+      choose_from_backlog(waiting, findings, {.elapsed = 1000, .triaging = 400, .yield = 0.6}), 0U);
 }
 
 TEST(Schedule, LeavesMostOfAShortRunToWhatMatters) {
   const std::vector<Hit> low{{1, Severity::low, "layout low"}};
   const std::vector<Hit> high{{1, Severity::high, "alias high"}};
-  EXPECT_EQ(choose_hit(low, {}, {.elapsed = 5}), std::nullopt);
-  EXPECT_EQ(choose_hit(low, {}, {.elapsed = 5, .draining = true}), 0U);
-  EXPECT_EQ(choose_hit(low, {}, {.elapsed = 500, .triaging = 250, .yield = 0.1}), 0U);
-  EXPECT_EQ(choose_hit(high, {}, {.elapsed = 5}), 0U);
-  EXPECT_EQ(choose_hit(high, {}, {.elapsed = 100, .triaging = 90}), std::nullopt);
-  EXPECT_EQ(choose_hit(high, {}, {.elapsed = 100, .triaging = 90, .closing = true}), 0U);
+  EXPECT_EQ(choose_from_backlog(low, {}, {.elapsed = 5}), std::nullopt);
+  EXPECT_EQ(choose_from_backlog(low, {}, {.elapsed = 5, .draining = true}), 0U);
+  EXPECT_EQ(choose_from_backlog(low, {}, {.elapsed = 500, .triaging = 250, .yield = 0.1}), 0U);
+  EXPECT_EQ(choose_from_backlog(high, {}, {.elapsed = 5}), 0U);
+  EXPECT_EQ(choose_from_backlog(high, {}, {.elapsed = 100, .triaging = 90}), std::nullopt);
+  EXPECT_EQ(choose_from_backlog(high, {}, {.elapsed = 100, .triaging = 90, .closing = true}), 0U);
+}
+
+TEST(Schedule, WhatCouldTurnTheRunRedWaitsForNothing) {
+  std::vector<Hit> waiting{{1, Severity::high, "result high"}, {2, Severity::high, "result high"}};
+  waiting[0].baseline = TrialOutcome::fails;
+  waiting[1].baseline = TrialOutcome::passes;
+  const LaneTime spent{.elapsed = 100, .triaging = 99, .share = 0};
+  EXPECT_EQ(choose_suspect(waiting, {}, spent, [](const Hit& /*hit*/) { return false; }), 1U);
+  EXPECT_EQ(choose_from_backlog(waiting, {}, {.draining = true, .share = 0}), std::nullopt);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace viewfuzz {
 namespace {
 
-using Gate = CliTest;
+using ExitCodes = CliTest;
 
 TEST(TooLittle, ARunThatJudgedUnderHalfOfItsProgramsSaysWhy) {
   CampaignTotals totals{.programs = 60, .unjudged = {{"inconclusive", "a worker was killed", 54}}};
@@ -40,7 +40,7 @@ TEST(TooLittle, TheCpuDoesNotStandInForAMissingGpu) {
   EXPECT_EQ(why_gpu_is_missed({.device = "cuda"}, on_a_gpu, Purpose::gate), "");
 }
 
-TEST_F(Gate, NoReportOfANightThatWasStoppedOrKilledLooksGreen) {
+TEST_F(ExitCodes, NoReportOfANightThatWasStoppedOrKilledLooksGreen) {
   for (const std::string signal : {"TERM", "KILL"}) {
     write_file(path("python"), cat("#!/bin/sh\nkill -", signal, " $PPID\nexec sleep 1000\n"));
     std::filesystem::permissions(path("python"), std::filesystem::perms::owner_all);
@@ -55,7 +55,7 @@ TEST_F(Gate, NoReportOfANightThatWasStoppedOrKilledLooksGreen) {
   EXPECT_HAS(read_file(path("TERM/summary.md")), "the database has no earlier campaign");
 }
 
-TEST_F(Gate, AMistakeInTheCommandStopsGitBisect) {
+TEST_F(ExitCodes, AMistakeInTheCommandStopsGitBisect) {
   write_file(path("bug.py"), "");
   write_file(path("broken.json"), "{");
   write_file(path("bisect.ini"), "[check]\nbisect = true\n");

@@ -41,7 +41,7 @@ void fuzz_reply(const std::string& text) {
 
 void fuzz_known_bugs(const std::string& text) {
   try {
-    known_bugs_from_json(text);
+    known_bugs_from_json(text, [](const std::string& name) { return name; });
   } catch (const InvalidProgram&) {
     // As it should.
   }

@@ -10,7 +10,7 @@
 #include "ops/validate.h"
 #include "python/render.h"
 #include "tests/support/programs.h"
-#include "triage/signature.h"
+#include "triage/traits.h"
 
 namespace viewfuzz {
 namespace {

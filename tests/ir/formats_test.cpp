@@ -35,7 +35,7 @@ TEST(ProgramJson, EveryProgramInTheCorpusIsValid) {
   int count = 0;
   for (const auto& entry :
        std::filesystem::recursive_directory_iterator(source_root() / "corpus")) {
-    if (entry.is_directory() || entry.path().filename() == "known_bugs.json") continue;
+    if (entry.path().extension() != ".json" || entry.path().filename() == "bug.json") continue;
     EXPECT_EQ(error_of([&] { expect(program_from_json(read_file(entry.path()))); }), "no error")
         << entry.path();
     ++count;

@@ -5,7 +5,7 @@
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
 #include "triage/blame.h"
-#include "triage/signature.h"
+#include "triage/traits.h"
 
 namespace viewfuzz {
 namespace {

@@ -15,7 +15,7 @@ TEST(LiveCustomBackend, AnHonestBackendIsNotChargedWithABugOfAotAutograd) {
                  Backend::named("graph_runner:on_aot_autograd"), source_root() / "tests/backends"},
                 Seconds(120), scratch.path());
   const Program program =
-      program_from_json(read_file(source_root() / "corpus/findings/unfold_write.json"));
+      program_from_json(read_file(source_root() / "corpus/bugs/unfold_write/witness.json"));
   const Verdict verdict = judge(worker, program);
   ASSERT_EQ(verdict.outcome, Outcome::diverge) << verdict.reason;
   EXPECT_HAS(without_torch_failures(worker, program, verdict).reason,

@@ -89,13 +89,14 @@ TEST_F(StoreTest, ShardsShareOutTheHitsThatTheyInherit) {
   EXPECT_EQ(offered, (std::multiset<Id>{1, 2, 3, 4, 5, 6, 7}));
 }
 
-TEST_F(StoreTest, FilesHitsWithAKnownErrorWhetherTheyComeBeforeOrAfter) {
+TEST_F(StoreTest, KeepsTheProgramsOfFiveHitsAndUsersTextAsText) {
   const std::string text = "'); DROP TABLE findings; --";
   for (int i = 0; i < 10; ++i) add_hit("error");
   add_hit("other");
   store.add_finding(campaign, claim(1)->id, {"error", "exact"}, {.title = text},
                     {kProgram, "", text});
   add_hit("error");
+  for (const Id hit : {2, 3, 4, 5, 6, 7, 8, 9, 10, 12}) store.file_unreduced(hit, "error");
   EXPECT_EQ(store.finding(1).hits, 11);
   EXPECT_EQ(store.totals(campaign).waiting, 1);
   EXPECT_EQ(store.finding(1).title, text);
@@ -141,7 +142,10 @@ TEST_F(StoreTest, AFindingBecomesKnownWhenAKnownFormJoinsIt) {
 TEST_F(StoreTest, OneDuplicateIn20IsAuditedAndAWrongOneIsCounted) {
   add_hit("error");
   store.add_finding(campaign, 1, {"error", "exact"}, {}, {kProgram});
-  for (int i = 0; i < 44; ++i) add_hit("error");
+  for (Id hit = 2; hit <= 45; ++hit) {
+    add_hit("error");
+    store.file_unreduced(hit, "error");
+  }
   const std::optional<Hit> first = claim(1);
   ASSERT_TRUE(first && store.hit_body(first->id));
   EXPECT_EQ(std::pair(first->id, first->audit), std::pair(Id{20}, Id{1}));
@@ -231,15 +235,43 @@ TEST_F(StoreTest, FormatFiveStillOpensWhole) {
             std::pair(5L, 5L));
 }
 
+TEST_F(StoreTest, FormatSixStillOpensWhole) {
+  std::filesystem::copy_file(source_root() / "tests/fixtures/store_v6.db",
+                             folder.path() / "old.db");
+  const Store old(folder.path() / "old.db", Store::Mode::existing);
+  EXPECT_TRUE(is_regression(old.finding(1)));
+  EXPECT_EQ(old.finding_body(1).witnesses.at(0).fingerprint.ops, Traits{"floor_divide"});
+  const Gate gate = old.gate(1).value();
+  EXPECT_TRUE(gate.lines.at(0).reached && !gate.backlog.empty());
+
+  store.merge(folder.path() / "old.db");
+  EXPECT_TRUE(is_regression_in(store.gate(2).value(), store.finding(1)));
+  EXPECT_EQ(store.gate(2).value().lines.size(), gate.lines.size());
+  EXPECT_EQ(store.finding_body(1).witnesses.size(), old.finding_body(1).witnesses.size());
+}
+
+TEST_F(StoreTest, AFindingOfAnOlderFormatIsItsOwnWitness) {
+  std::filesystem::copy_file(source_root() / "tests/fixtures/store_v1.db",
+                             folder.path() / "old.db");
+  const Store old(folder.path() / "old.db", Store::Mode::existing);
+  const std::vector<StoredWitness> witnesses = old.witnesses_from(1);
+  ASSERT_EQ(witnesses.size(), old.findings().size());
+  for (const StoredWitness& witness : witnesses) {
+    EXPECT_EQ(witness.program, old.finding_body(witness.finding).program);
+    EXPECT_EQ(old.owner_of(witness.signature), witness.finding);
+  }
+}
+
 TEST_F(StoreTest, UpgradingAnyFormatInPlaceLosesNothing) {
-  for (const char* name : {"store_v1.db", "store_v2.db", "store_v3.db", "store_v4.db"}) {
+  for (const char* name :
+       {"store_v1.db", "store_v2.db", "store_v3.db", "store_v4.db", "store_v5.db"}) {
     const std::filesystem::path file = folder.path() / name;
     std::filesystem::copy_file(source_root() / "tests/fixtures" / name, file);
     const std::string sizes = "SELECT sum(id * length(python || torch)) FROM environments";
     const std::int64_t environments = run_sql(file, sizes);
     const std::string before = contents(Store(file, Store::Mode::existing));
     EXPECT_EQ(contents(Store(file, Store::Mode::writable)), before);
-    EXPECT_EQ(run_sql(file, "PRAGMA user_version"), 5);
+    EXPECT_EQ(run_sql(file, "PRAGMA user_version"), 6);
     EXPECT_EQ(run_sql(file, sizes), environments);
     EXPECT_EQ(run_sql(file, "SELECT count(*) FROM pragma_foreign_key_check"), 0);
   }

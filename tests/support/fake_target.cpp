@@ -50,9 +50,9 @@ Observation faithful_observation(const Program& program) {
   return {side, side};
 }
 
-FakeTarget::FakeTarget(Fault fault, const Backend& backend)
+FakeTarget::FakeTarget(Fault fault, const Backend& backend, const std::string& torch)
     : fault_(std::move(fault)),
-      environment_{.python = "python", .device = "cpu", .backend = backend, .torch = "2.99"} {}
+      environment_{.python = "python", .device = "cpu", .backend = backend, .torch = torch} {}
 
 Observation FakeTarget::run(const Program& program, const RunOptions& run_options) {
   ++runs;
@@ -62,6 +62,7 @@ Observation FakeTarget::run(const Program& program, const RunOptions& run_option
     visible.ops[index] = {"aten::detach", {input_ref(0)}};
   if (!run_options.disabled.contains(culprit))
     fault_(visible, run_options.backend, observation.compiled);
+  if (markers_of) observation.markers = markers_of(program);
   if (run_options.explains) {
     observation.code = "def call(args): ...";
     observation.steps = steps;
@@ -73,6 +74,15 @@ Observation FakeTarget::run(const Program& program, const RunOptions& run_option
 bool uses_op(const Program& program, std::string_view name) {
   return std::any_of(program.ops.begin(), program.ops.end(),
                      [&](const Op& op) { return base_name(op.schema) == name; });
+}
+
+void spoil_outputs(SideResult& compiled) {
+  if (compiled.calls.empty()) return;
+  for (ObservedTensor& output : compiled.calls[0].outputs) {
+    const std::size_t size = size_of(output.layout.dtype);
+    if (output.data.size() >= size)
+      output.data[size - 1] ^= is_bool(output.layout.dtype) ? 1U : 0x40U;
+  }
 }
 
 void raise_in(SideResult& compiled, const std::string& type, const std::string& message) {

@@ -14,7 +14,8 @@ class FakeTarget final : public Target {
  public:
   using Fault = std::function<void(const Program&, const Backend& backend, SideResult& compiled)>;
 
-  explicit FakeTarget(Fault fault, const Backend& backend = Backend::inductor);
+  explicit FakeTarget(Fault fault, const Backend& backend = Backend::inductor,
+                      const std::string& torch = "2.99");
 
   const Environment& environment() override { return environment_; }
   double timeout() const override { return 1; }
@@ -27,6 +28,7 @@ class FakeTarget final : public Target {
   std::vector<CompilerStep> steps;
   CompilerStep culprit;
   bool enters_aot_autograd = false;
+  std::function<Markers(const Program&)> markers_of;
 
  private:
   Fault fault_;
@@ -34,6 +36,9 @@ class FakeTarget final : public Target {
 };
 
 bool uses_op(const Program& program, std::string_view name);
+
+// Flips a bit in the first element of each output of the first call.
+void spoil_outputs(SideResult& compiled);
 
 // The compiled side raises instead of returning.
 void raise_in(SideResult& compiled, const std::string& type, const std::string& message);

@@ -69,6 +69,7 @@ Id ReportTest::add(const Sample& sample, int hits) {
   for (int i = 0; i < hits; ++i, ++hits_)
     store.add_hit(campaign, {0, sample.finding.severity, signature}, {0, program, program});
   store.add_finding(campaign, hits_, {signature}, sample.finding, sample.body);
+  for (int i = 1; i < hits; ++i) store.file_unreduced(hits_ - i, signature);
   return ++findings_;
 }
 

@@ -20,8 +20,10 @@ Night::Night(Store& store, const std::string& torch)
 
 Id Night::hit(const std::string& symptom) {
   store_.count_judged(campaign, 1, 1.0, std::nullopt, {{"neg", "float32"}});
-  return store_.add_hit(campaign, {0, Severity::high, symptom},
-                        {programs_++, chain_of(2), chain_of(1)});
+  const Id id = store_.add_hit(campaign, {0, Severity::high, symptom},
+                               {programs_++, chain_of(2), chain_of(1)});
+  if (store_.finding_with(symptom)) store_.file_unreduced(id, symptom);
+  return id;
 }
 
 Id Night::find(const std::vector<std::string>& signatures, int ops, Id hit_id) {
@@ -38,9 +40,12 @@ std::string contents(const Store& store) {
     std::set<std::string> details;
     for (const Trial& trial : body.trials)
       details.insert(cat(trial.environment.torch, trial.outcome));
-    for (const Signature& signature : store.signatures()) {
-      if (store.finding_with(signature.text) == finding.id) details.insert(signature.text);
+    for (const char* signature : {"alone", "bridge", "left", "right"}) {
+      if (store.owner_of(signature) == finding.id) details.insert(signature);
     }
+    for (const Witness& witness : body.witnesses) details.insert(signature_of(witness.fingerprint));
+    if (const std::optional<BaselineResult>& there = finding.baseline)
+      details.insert(cat(there->name, there->outcome, there->is_regression));
     lines.insert(cat(finding.title, ": ", finding.hits, " hits, ", finding.status, ", ",
                      finding.link, ", ", finding.note, ", ", body.marks.size(), " marks, ",
                      stable_hash(to_json(body.program) + body.repro), ", ", join(details, " ")));
@@ -48,7 +53,7 @@ std::string contents(const Store& store) {
   for (const Campaign& campaign : store.campaigns()) {
     const CampaignTotals& totals = campaign.totals;
     lines.insert(cat(campaign.environment.torch, ": ", totals.programs, " programs, ", totals.hits,
-                     " hits, ", totals.waiting, " waiting, ",
+                     " hits, ", totals.waiting, " waiting, ", campaign.baseline,
                      join(store.coverage(campaign.id), " ")));
   }
   for (const CorpusPart& part : store.corpus_parts()) lines.insert(cat(part.entries, " entries"));

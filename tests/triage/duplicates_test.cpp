@@ -3,10 +3,12 @@
 #include <gtest/gtest.h>
 
 #include "python/render.h"
+#include "reduce/edit.h"
 #include "reduce/excerpt.h"
 #include "repro/title.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
+#include "triage/traits.h"
 #include "triage/triage.h"
 
 namespace viewfuzz {
@@ -16,7 +18,7 @@ const Data kQuartet{DType::int32, {5, 6, 7, 8}};
 const Program kFlipAndRoll = program_of(
     {kQuartet},
     {{"mul.Tensor", {x0, 3}}, {"flip", {t(0), Shape{0}}}, {"roll", {t(1), Shape{1}, Shape{0}}}});
-const Pattern kFlipPattern = pattern_of("result high | inductor | flip").value();
+const Fingerprint kFlipBug{.symptom = "result high", .effect = "result high", .ops = {"flip"}};
 
 FakeTarget::Fault wrong_when(const std::function<bool(const Program&)>& strikes,
                              const Backend& under = Backend::inductor) {
@@ -29,7 +31,7 @@ FakeTarget::Fault wrong_when(const std::function<bool(const Program&)>& strikes,
 bool is_the_flip_bug(const std::function<bool(const Program&)>& strikes, int* compiles = nullptr) {
   FakeTarget target(wrong_when(strikes));
   Judge judge(target);
-  const bool explained = is_explained_by(kFlipPattern, judge, kFlipAndRoll, "result high");
+  const bool explained = is_explained_by(kFlipBug, judge, kFlipAndRoll);
   if (compiles != nullptr) *compiles = target.runs;
   return explained;
 }
@@ -40,7 +42,7 @@ TEST(Duplicates, AHitOnAKnownBugIsRecognisedInTwoCompiles) {
   EXPECT_EQ(compiles, 2);
 }
 
-TEST(Duplicates, MerelyHavingThePatternsOpsIsNotEnough) {
+TEST(Duplicates, MerelyHavingTheBugsOpsIsNotEnough) {
   EXPECT_FALSE(is_the_flip_bug([](const Program& p) { return uses_op(p, "roll"); }));
 }
 
@@ -54,11 +56,21 @@ TEST(Duplicates, NorIsOneThatTheRespellingOnlyDisturbs) {
       is_the_flip_bug([](const Program& p) { return uses_op(p, "flip") && uses_op(p, "roll"); }));
 }
 
-TEST(Duplicates, OnlyHitsWithThePatternsSymptomAndTraitsAreTried) {
-  EXPECT_TRUE(could_be(kFlipPattern, "result high", features_of(kFlipAndRoll)));
-  EXPECT_FALSE(could_be(kFlipPattern, "alias high", features_of(kFlipAndRoll)));
-  EXPECT_FALSE(could_be(kFlipPattern, "result high", {"roll"}));
-  EXPECT_FALSE(pattern_of("compile_error medium | KeyError: T | utils.py:_type_of"));
+TEST(Duplicates, NorIsOneThatTheBugsCureDoesNotCureOrInADTypeThatItSpares) {
+  FakeTarget target(wrong_when([](const Program& p) { return uses_op(p, "flip"); }));
+  Judge judge(target);
+  Fingerprint bug = kFlipBug;
+  bug.cures = {Cure::moderate_data};
+  EXPECT_FALSE(is_explained_by(bug, judge, kFlipAndRoll));
+  bug = kFlipBug;
+  bug.spared = {Category::integer};
+  EXPECT_FALSE(is_explained_by(bug, judge, kFlipAndRoll));
+}
+
+TEST(Duplicates, OnlyHitsWithTheBugsSymptomAndTraitsAreTried) {
+  EXPECT_TRUE(could_be("result high", {"flip"}, "result high", features_of(kFlipAndRoll)));
+  EXPECT_FALSE(could_be("result high", {"flip"}, "alias high", features_of(kFlipAndRoll)));
+  EXPECT_FALSE(could_be("result high", {"flip"}, "result high", {"roll"}));
 }
 
 TEST(Duplicates, TheErrorOfAnOpThatTheCompilerRanDoesNotTellItsBug) {
@@ -108,7 +120,8 @@ TEST(Blame, NamesThePassAndShowsWhatDiffers) {
                   {CompilerStep::Kind::pass, "d"},
                   {CompilerStep::Kind::lowering, "rev"}};
   target.culprit = {CompilerStep::Kind::pass, "c"};
-  const FindingDetails details = triaged(target, kFlipAndRoll).details;
+  const FindingDetails details =
+      triaged(target, retyped(kFlipAndRoll, DType::int32, DType::float32)).details;
   EXPECT_EQ(describe(details.culprit), "pass c");
   EXPECT_EQ(details.workaround, "");
   EXPECT_EQ(details.backends.front(), std::pair(Backend(Backend::eager), std::string("agrees")));

@@ -7,8 +7,7 @@
 #include "repro/title.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
-#include "triage/causes.h"
-#include "triage/signature.h"
+#include "triage/traits.h"
 
 namespace viewfuzz {
 namespace {
@@ -60,20 +59,6 @@ TEST(Triage, BlamesTheStageThatTheFinalProgramFailsIn) {
   EXPECT_EQ(found.stage, Stage::aot_autograd);
 }
 
-TEST(Triage, GivesOneSignatureToOneBugInOtherClothes) {
-  FakeTarget target(wrong_flip({Backend::inductor}));
-  const Triage first = triage_of(target, kFlip);
-  ASSERT_EQ(first.result, Triage::Result::confirmed);
-  EXPECT_EQ(title_of(first.program, first.failure), "flip(): wrong values");
-
-  const Program other = program_of({{DType::float16, {1, 2, 3, 4}, Shape{2, 2}}},
-                                   {{"flip", {x0, Shape{1}}}, {"transpose.int", {t(0), 0, 1}}});
-  const auto is_known = [&](const std::string& signature) {
-    return signature == first.signatures.back();
-  };
-  EXPECT_EQ(triage_of(target, other, {.is_known = is_known}).result, Triage::Result::duplicate);
-}
-
 TEST(Triage, ShedsAnAsStridedThatOnlyMadeTheFailureLow) {
   FakeTarget target(wrong_flip({Backend::inductor}));
   const Program program = program_of({kRow}, {{"narrow", {x0, 0, 0, 2}},
@@ -103,7 +88,7 @@ TEST(Triage, DoesNotSlideIntoAnotherError) {
   EXPECT_EQ(result.program.ops.size(), 1U);
 }
 
-TEST(Triage, DoesNotSlideIntoAGraverBugThatHasTheSymptomToo) {
+TEST(Triage, DoesNotSlideIntoAMoreSevereBugThatHasTheSymptomToo) {
   FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
     if (backend != Backend::inductor) return;
     ObservedTensor& output = compiled.calls[0].outputs.at(0);
@@ -129,66 +114,6 @@ TEST(Triage, AWrongResultIsLowOnlyIfItNeedsTheOverflow) {
   EXPECT_EQ(severity_if(false), Severity::high);
 }
 
-TEST(Triage, AnErrorThatOneStepLeadsToIsOneBugWhateverTheOps) {
-  const auto signature = [](const std::string& culprit, const Program& program) {
-    FakeTarget target([](const Program& /*program*/, const Backend& backend, SideResult& compiled) {
-      if (backend == Backend::inductor) raise_in(compiled, "KeyError", "oops");
-    });
-    target.steps = {{CompilerStep::Kind::lowering, "view"}, {CompilerStep::Kind::lowering, "cat"}};
-    target.culprit = {CompilerStep::Kind::lowering, culprit};
-    return causes_of(triage_of(target, program));
-  };
-  const Program other = program_of({kRow}, {{"neg_", {x0}}});
-  ASSERT_FALSE(signature("view", kFlip).empty());
-  EXPECT_EQ(signature("view", kFlip), signature("view", other));
-  EXPECT_NE(signature("view", kFlip), signature("cat", kFlip));
-  EXPECT_TRUE(signature("", kFlip).empty());
-}
-
-TEST(Triage, AValueThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
-  const auto causes = [](bool aliases, const std::vector<Op>& ops) {
-    FakeTarget target([=](const Program& program, const Backend& backend, SideResult& compiled) {
-      if (backend != Backend::inductor || !uses_op(program, "flip")) return;
-      ObservedCall& call = compiled.calls[0];
-      if (uses_op(program, "add_")) {
-        call.outputs.at(0).data.at(0) ^= 1U;
-      } else if (aliases) {
-        call.outputs.at(0).address = call.inputs.at(0).address;
-      }
-    });
-    target.steps = {{CompilerStep::Kind::pass, "a"}, {CompilerStep::Kind::pass, "b"}};
-    target.culprit = {CompilerStep::Kind::pass, "b"};
-    return causes_of(triage_of(target, program_of({kRow}, ops, std::vector{t(0)})));
-  };
-  const Op flip{"flip", {x0, Shape{0}}};
-  const Op write{"add_.Tensor", {x0, 1}};
-  ASSERT_EQ(causes(true, {flip}).size(), 1U);
-  EXPECT_EQ(causes(true, {flip, write}), causes(true, {flip}));
-  EXPECT_TRUE(causes(false, {flip, write}).empty());
-}
-
-TEST(Triage, AnInputThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
-  FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
-    if (backend != Backend::inductor || !uses_op(program, "flip")) return;
-    ObservedCall& call = compiled.calls[0];
-    if (uses_op(program, "add_")) {
-      call.buffers.at(0).at(0) ^= 1U;
-    } else if (!call.outputs.empty()) {
-      call.outputs[0].address = call.inputs.at(0).address;
-    }
-  });
-  target.steps = {{CompilerStep::Kind::pass, "a"}, {CompilerStep::Kind::pass, "b"}};
-  target.culprit = {CompilerStep::Kind::pass, "b"};
-  const Op flip{"flip", {x0, Shape{0}}};
-  const Triage alias = triage_of(target, program_of({kRow}, {flip}));
-  const Triage spoiled =
-      triage_of(target, program_of({kRow}, {flip, {"add_.Tensor", {t(0), 1}}}, std::vector<Ref>{}),
-                {.trace_origin = false});
-  ASSERT_EQ(spoiled.failure.kind, Kind::mutation);
-  ASSERT_EQ(causes_of(alias).size(), 1U);
-  EXPECT_EQ(causes_of(spoiled), causes_of(alias));
-}
-
 TEST(Triage, ReplacesAnOpThatOnlyMakesUseOfALaterOperand) {
   FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
     const std::vector<Input>& inputs = program.calls.front().inputs;
@@ -203,7 +128,7 @@ TEST(Triage, ReplacesAnOpThatOnlyMakesUseOfALaterOperand) {
   EXPECT_EQ(title_of(result.program, result.failure), "add() [lazy input]: KeyError: oops");
 }
 
-TEST(Signature, IgnoresNumbersDtypesPathsAndAddresses) {
+TEST(Symptom, IgnoresNumbersDtypesPathsAndAddresses) {
   EXPECT_EQ(symptom_for("ValueError", "atomic_add does not support uint8"),
             symptom_for("ValueError", "atomic_add does not support int16"));
   EXPECT_EQ(symptom_for("AssertionError", "n=copy_, n.args[0]=empty, placeholders={arg0_1}"),
@@ -222,7 +147,7 @@ TEST(Signature, IgnoresNumbersDtypesPathsAndAddresses) {
       "IncompatibleTypeError('T')");
 }
 
-TEST(Signature, TellsApartErrorsFromDifferentPlaces) {
+TEST(Symptom, TellsApartErrorsFromDifferentPlaces) {
   const auto from = [](const std::string& caller) {
     return symptom_of(
         error_oracle({RunStatus::raised,
@@ -259,17 +184,6 @@ TEST(Repro, KeepsAnErrorMessageAsText) {
       render_repro(kFlip, failure, {.device = "cpu", .torch = "2\nexit()"}, 60);
   EXPECT_FALSE(has(script, "\r") || has(script, "\nexit()"));
   EXPECT_HAS(script, R"("Odd\"Error")");
-}
-
-TEST(Signature, ViewsThatComeApartAreOneBugWhateverMadeTheirBase) {
-  const auto signature = [](const Op& base, const Op& view) {
-    return signature_of(program_of({{DType::float32, {1, 2}}}, {base, view}),
-                        {.kind = Kind::alias, .other = {TensorRef::Role::output}}, Stage::inductor);
-  };
-  const Op slice{"unsqueeze", {t(0), 0}};
-  EXPECT_EQ(signature({"neg", {x0}}, slice), signature({"cumsum", {x0, 0}}, slice));
-  EXPECT_NE(signature({"neg", {x0}}, slice),
-            signature({"neg", {x0}}, {"view.dtype", {t(0), DType::int32}}));
 }
 
 TEST(Scrub, KnowsTritonsNamesForFloat8) {

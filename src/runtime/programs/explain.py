@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
 
+from .generated_code import watching_code
+
 STEP_KINDS = {"lowerings": "lowering", "decomposition": "decomposition"}
 
 
@@ -41,9 +43,7 @@ def explaining(disabled: list[list[str]]) -> Iterator[dict[str, Any]]:
         return step in disabled
 
     with contextlib.ExitStack() as patches:
-        lowering = importlib.import_module("torch._inductor.graph").GraphLowering
-        if hasattr(lowering, "save_output_code"):
-            patches.enter_context(mock.patch.object(lowering, "save_output_code", keep_code))
+        patches.enter_context(watching_code(keep_code))
         with contextlib.suppress(ImportError):
             bisector = importlib.import_module("torch._inductor.compiler_bisector").CompilerBisector
             patches.enter_context(mock.patch.object(bisector, "disable_subsystem", is_disabled))

@@ -7,6 +7,7 @@ hash that is the same in every process.
 from __future__ import annotations
 
 import importlib
+import linecache
 import os
 import re
 import sys
@@ -16,6 +17,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
+
+from ..changes.markers import line_key
 
 PARTS = {"_dynamo": 0, "_functorch": 1, "_decomp": 2, "_refs": 2, "_inductor": 3}
 BRANCH, DECISION = 4, 8
@@ -82,16 +85,21 @@ class Feedback:
         if hasattr(sys, "monitoring"):
             self.watch_code(sys.monitoring)
 
-    def take(self) -> list[int]:
+    def take(self, codes: list[str]) -> list[int]:
+        """`codes` are what Inductor generated."""
+        for marks in (sorted(set(CODE_MARKS.findall(code))) for code in codes):
+            self.decisions.update(f"{a} with {b}" for a in marks for b in marks if a <= b)
         features = {feature(DECISION, text) for text in self.decisions}
         for code, place, target in self.reached:
             path = code.co_filename[len(self.root) :]
             kind = PARTS[path.partition(os.sep)[0]]
-            features.add(
-                feature(kind, f"{path}:{place}")
-                if target < 0
-                else feature(kind + BRANCH, f"{path}:{code.co_firstlineno}:{place}:{target}")
-            )
+            if target < 0:
+                text = linecache.getline(code.co_filename, place)
+                features.add(kind << HASH_BITS | line_key(path, code.co_name, text))
+            else:
+                features.add(
+                    feature(kind + BRANCH, f"{path}:{code.co_firstlineno}:{place}:{target}")
+                )
         self.reached.clear()
         self.decisions.clear()
         return sorted(features)
@@ -107,14 +115,7 @@ class Feedback:
                 self.decisions.add(type(error).__name__)
             return codegen(instance)
 
-        def read_code(code: str) -> None:
-            marks = sorted(set(CODE_MARKS.findall(code)))
-            self.decisions.update(f"{a} with {b}" for a in marks for b in marks if a <= b)
-
         scheduler.codegen = watched_codegen
-        lowering = importlib.import_module("torch._inductor.graph").GraphLowering
-        if hasattr(lowering, "save_output_code"):
-            lowering.save_output_code = read_code
 
     def watch_code(self, monitoring: Any) -> None:
         tool, events, done = monitoring.COVERAGE_ID, monitoring.events, monitoring.DISABLE

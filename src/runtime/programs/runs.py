@@ -13,11 +13,13 @@ import torch
 from torch._dynamo.utils import counters
 
 from .. import compiling
+from ..changes import reached
 from ..environment import load_backend, load_subclass
 from ..observe import observe
 from ..support import dequantize
 from .explain import explaining
 from .feedback import Feedback
+from .generated_code import digest_of, watching_code
 from .kernel_builds import KernelBuilds
 from .planted import plant_fault
 from .shortcuts import taking_shortcuts, without_dynamo
@@ -89,7 +91,8 @@ class Runner:
             if request["skips_dynamo"][index]
             else module.compiled(module.program)
         )
-        totals: Message = {"graphs": 0, "cache_hits": 0, "features": []}
+        totals: Message = {"graphs": 0, "cache_hits": 0, "features": [], "markers": []}
+        codes: list[str] = []
 
         def attempt(may_wait: bool) -> bool:
             self.tell("begins", index)
@@ -97,6 +100,7 @@ class Runner:
             with contextlib.ExitStack() as contexts:
                 if request["shortcuts"]:
                     contexts.enter_context(self.builds.collecting(may_wait))
+                contexts.enter_context(watching_code(codes.append))
                 looks_inside = request["explains"] or request["disabled"]
                 report = (
                     contexts.enter_context(explaining(request["disabled"])) if looks_inside else {}
@@ -106,7 +110,10 @@ class Runner:
             totals["graphs"] += counters["stats"]["unique_graphs"]
             totals["cache_hits"] += counters["inductor"]["fxgraph_cache_hit"]
             totals["cache_hits"] += counters["aot_autograd"]["autograd_cache_hit"]
-            totals["features"] += self.feedback.take() if self.feedback else []
+            totals["features"] += self.feedback.take(codes) if self.feedback else []
+            reached.read_generated_code("".join(codes))
+            totals["markers"] += reached.take()
+            totals["code_digest"] = digest_of(codes)
             if may_wait and self.builds.ran_dry:
                 if not request["is_dry"]:
                     return False

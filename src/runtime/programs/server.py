@@ -6,7 +6,7 @@ from ..variables import drop_overrides
 
 def main() -> None:
     channel = Channel()
-    settings = {**channel.receive(), "runs_programs": True}
+    settings = {**channel.receive_greeting(), "runs_programs": True}
     drop_overrides()
     if facts := introduce(channel, settings):
         from .runs import Runner  # it needs torch, which introduce() has checked for

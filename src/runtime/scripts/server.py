@@ -158,7 +158,7 @@ def has_cuda(device: str) -> bool:
 
 def main() -> None:
     channel = Channel()
-    settings = channel.receive()
+    settings = channel.receive_greeting()
     # Several scripts run at once, each with a thread for every core.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     if has_cuda(settings["device"]):

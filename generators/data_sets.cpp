@@ -1,0 +1,69 @@
+#include "generators/data_sets.h"
+
+#include <array>
+#include "base/error.h"
+#include "generators/inputs.h"
+#include "reference/expect.h"
+
+namespace viewfuzz {
+namespace {
+
+constexpr std::int64_t kMostAddedElements = 40000;
+
+// An index or a divisor must stay what it is, and which buffers those are is found by trying.
+constexpr std::array kSharesOfIntegersRedrawn{1.0, 0.5, 0.0};
+
+Real corner_of(Random& random, DType part) {
+  if (is_bool(part)) return static_cast<Real>(random.between(0, 1));
+  if (!is_float(part)) {
+    return random.one_of({lowest(part), lowest(part) + 1, highest(part), Real{0}, Real{1}, Real{2},
+                          Real{7}, info(part).is_signed ? Real{-1} : Real{3}});
+  }
+  const Real size =
+      random.chance(0.2) && !is_float8(part)
+          ? random.one_of({kInfinity, std::numeric_limits<Real>::quiet_NaN(), highest(part)})
+          : random.one_of({0.0L, 0.5L, 1.0L, 1.5L, 2.0L, 2.5L, 3.0L});
+  return random.chance(0.5) ? -size : size;
+}
+
+Buffer redrawn(Random& random, const Buffer& buffer) {
+  const DType part = part_of(buffer.dtype);
+  const double draw = random.fraction();
+  if (draw < 0.4) return random_buffer(random, buffer.dtype, numel(buffer));
+  const Fill corners = [=](Random& from, std::int64_t /*index*/) { return corner_of(from, part); };
+  return filled_buffer(random, buffer.dtype, numel(buffer),
+                       draw < 0.7 ? small_numbers(buffer.dtype) : corners);
+}
+
+// A call that is only best effort would make every failure of the program low.
+bool is_sound(Program program, const Call& call) {
+  program.calls = {call};
+  try {
+    return !expect_generated(program).front().best_effort;
+  } catch (const InvalidProgram&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Program with_more_data(Random& random, Program program, int count) {
+  const std::vector<Call> models = program.calls;
+  std::int64_t elements = 0;
+  for (int made = 0; made < count && elements < kMostAddedElements; ++made) {
+    const Call& model = models[made % models.size()];
+    for (const Buffer& buffer : model.buffers) elements += numel(buffer);
+    for (const double share : kSharesOfIntegersRedrawn) {
+      Call call = model;
+      for (Buffer& buffer : call.buffers) {
+        if (!is_integer(buffer.dtype) || random.chance(share)) buffer = redrawn(random, buffer);
+      }
+      if (call == model || !is_sound(program, call)) continue;
+      program.calls.push_back(std::move(call));
+      break;
+    }
+  }
+  return program;
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,14 @@
+// More data for one program. Once it is compiled, another call costs next to nothing.
+#pragma once
+
+#include "generators/random.h"
+#include "ir/program.h"
+
+namespace viewfuzz {
+
+// Appends up to `count` valid calls that need no new compile, and fewer if its tensors are large.
+// Their data are rich in what tells neighbouring ops apart: signs, zeros, ties, halves and the ends
+// of a dtype.
+Program with_more_data(Random& random, Program program, int count);
+
+}  // namespace viewfuzz

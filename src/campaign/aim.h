@@ -1,0 +1,56 @@
+// Aims a search at a change. A slip shows only if a program reaches its line, the compiled code
+// then differs from the baseline's, and the data reveal it. This tells how far a program got.
+#pragma once
+
+#include "generators/random.h"
+#include "ir/change.h"
+#include "ir/feature.h"
+#include "ir/program.h"
+
+namespace viewfuzz {
+
+class Aim {
+ public:
+  // `change` must outlive this. `at_start` are the markers that starting a worker passes.
+  Aim(const Change& change, const Markers& at_start);
+
+  // A larger change, as between releases, is reached by any program.
+  static bool is_worth_it(const Change& change);
+
+  // Whether the name, of an op or a config key, stands in or around a changed line.
+  bool mentions(std::string_view name) const;
+
+  // Whether all of the change lies in Dynamo and AOTAutograd, so that `aot_eager` runs it.
+  bool is_before_inductor() const;
+
+  // Whether none of it does, so that a program may skip Dynamo.
+  bool is_after_tracing() const;
+
+  // Whether to spend a compile on seeing if the baseline generates other code.
+  bool wants_comparison(Random& random, const Markers& markers) const;
+
+  struct Progress {
+    double worth = 0;   // from 0, for what most programs do, to 3
+    Features features;  // for libFuzzer, which keeps the smallest program for each
+  };
+
+  // `differs` is empty if the code was not compared. Only `is_fresh` programs say what is usual.
+  Progress learn(const Program& program, const Markers& markers, std::optional<bool> differs,
+                 bool is_fresh);
+
+ private:
+  enum class Place : std::uint8_t { around, line, at_import };
+
+  bool is_rare(Marker marker) const;
+
+  const Change& change_;
+  std::vector<Place> places_;  // by marker, as is the next
+  std::vector<std::int64_t> fresh_passes_;
+  std::set<Marker> unreached_;  // of lines
+  std::int64_t fresh_ = 0;
+  std::int64_t compared_ = 0;
+  std::int64_t differing_ = 0;
+  bool acts_at_start_ = false;  // a changed line has run before any program, and may not run again
+};
+
+}  // namespace viewfuzz

@@ -1,0 +1,90 @@
+#include "campaign/reach_index.h"
+
+#include <algorithm>
+#include <queue>
+
+#include "ops/validate.h"
+
+namespace viewfuzz {
+
+std::map<std::string, std::string> index_files();
+
+namespace {
+
+// A program has only the lines that its worker had not reached before. With this many it was the
+// first of its kind, and nearly any such program reaches them.
+constexpr std::size_t kMostLinesOfAProgram = 1500;
+
+constexpr std::size_t kMostIndexBytes = 900'000;
+constexpr std::size_t kMostProgramsFound = 24;
+
+}  // namespace
+
+std::string make_reach_index(const std::vector<CorpusEntry>& corpus) {
+  std::set<std::uint32_t> covered;
+  const auto new_lines = [&](const CorpusEntry& entry) {
+    std::vector<std::uint32_t> lines;
+    for (const Feature feature : entry.features) {
+      const auto line = static_cast<std::uint32_t>(feature);
+      if (kind_of(feature) < kFirstBranchKind && !covered.contains(line)) lines.push_back(line);
+    }
+    return lines;
+  };
+  const auto worth = [&](const CorpusEntry& entry) {
+    return static_cast<double>(new_lines(entry).size()) / static_cast<double>(entry.json.size());
+  };
+  std::priority_queue<std::pair<double, std::size_t>> best;
+  std::vector<std::uint32_t> common;
+  for (std::size_t i = 0; i < corpus.size(); ++i) {
+    const std::vector<std::uint32_t> lines = new_lines(corpus[i]);
+    if (lines.size() > kMostLinesOfAProgram)
+      common.insert(common.end(), lines.begin(), lines.end());
+    best.emplace(worth(corpus[i]), i);
+  }
+  // One such program may have had a rare line by chance.
+  std::ranges::sort(common);
+  for (std::size_t i = 1; i < common.size(); ++i) {
+    if (common[i] == common[i - 1]) covered.insert(common[i]);
+  }
+  std::string index;
+  while (!best.empty() && best.top().first > 0) {
+    const auto [then, place] = best.top();
+    best.pop();
+    const CorpusEntry& entry = corpus[place];
+    if (const double now = worth(entry); now < then) {
+      best.emplace(now, place);
+      continue;
+    }
+    const std::vector<std::uint32_t> lines = new_lines(entry);
+    const std::string row =
+        cat(R"({"lines":[)", join(lines, ","), R"(],"program":)", entry.json, "}\n");
+    if (index.size() + row.size() > kMostIndexBytes) continue;
+    index += row;
+    covered.insert(lines.begin(), lines.end());
+  }
+  return index;
+}
+
+std::vector<Program> programs_reaching(std::string_view index,
+                                       const std::vector<std::uint32_t>& lines) {
+  std::vector<std::string> programs;
+  std::map<std::uint32_t, std::size_t> by_line;
+  for (const std::string& row : lines.empty() ? std::vector<std::string>{} : split_lines(index)) {
+    const OrderedJson json = parse_json(row);
+    for (const OrderedJson& line : json.at("lines")) by_line.emplace(line, programs.size());
+    programs.push_back(json.at("program").dump());
+  }
+  std::vector<Program> found;
+  std::set<std::size_t> taken;
+  for (const std::uint32_t line : lines) {
+    const auto place = by_line.find(line);
+    if (place != by_line.end() && found.size() < kMostProgramsFound &&
+        taken.insert(place->second).second)
+      found.push_back(program_from_json(programs[place->second]));
+  }
+  return found;
+}
+
+std::string shipped_reach_index() { return index_files().at("index.jsonl"); }
+
+}  // namespace viewfuzz

@@ -1,0 +1,18 @@
+// An index from lines of torch to programs that reach them. corpus/index.jsonl is one, and is
+// compiled into the binary. A line is known by a hash of its file, function and text.
+#pragma once
+
+#include "finding/records.h"
+
+namespace viewfuzz {
+
+// From a corpus with its features: the entries that reach the most rare lines for their size.
+std::string make_reach_index(const std::vector<CorpusEntry>& corpus);
+
+// Programs that reach one of the lines, in the order of the lines.
+std::vector<Program> programs_reaching(std::string_view index,
+                                       const std::vector<std::uint32_t>& lines);
+
+std::string shipped_reach_index();
+
+}  // namespace viewfuzz

@@ -1,0 +1,46 @@
+#include "triage/confirm.h"
+
+#include "repro/repro.h"
+
+namespace viewfuzz {
+namespace {
+
+// How many fresh processes must fail here while as many pass on the baseline. Where both torches
+// generate the same code, luck is the likelier cause.
+constexpr int kFailuresWithOtherCode = 2;
+constexpr int kFailuresWithSameCode = 4;
+constexpr int kRoundsForEachFailure = 3;
+
+int exit_code_on(Target& target, const Program& program, const Failure& failure) {
+  return target.run_script(render_repro(program, failure, target.environment(), target.timeout()))
+      .exit_code;
+}
+
+// An error leaves no code to compare, and is seldom a matter of luck.
+bool is_compiled_otherwise(Target& target, Target& baseline, const Program& program,
+                           const Failure& failure) {
+  return failure.kind == Kind::compile_error ||
+         judge(target, program).code_digest != judge(baseline, program).code_digest;
+}
+
+}  // namespace
+
+bool is_confirmed(const Judge& judge, const Program& program, const Failure& failure) {
+  Target& target = judge.target();
+  const auto [baseline, with_more_severe] = judge.against();
+  if (exit_code_on(target, program, failure) != 1) return false;
+  if (baseline == nullptr) return true;
+  const int needed = is_compiled_otherwise(target, *baseline, program, failure)
+                         ? kFailuresWithOtherCode
+                         : kFailuresWithSameCode;
+  int failures = 1;
+  for (int round = 0; round < needed * kRoundsForEachFailure; ++round) {
+    const int there = exit_code_on(*baseline, program, failure);
+    if (with_more_severe ? there == 1 : there != 0) return false;
+    if (failures == needed) return true;
+    failures += exit_code_on(target, program, failure) == 1 ? 1 : 0;
+  }
+  return false;
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,123 @@
+#include "triage/traits.h"
+
+#include <algorithm>
+
+#include "ir/switches.h"
+#include "ops/op_table.h"
+
+namespace viewfuzz {
+namespace {
+
+// A guard that misses one of these is another bug than a guard that misses the next.
+Traits changes_between(const Call& first, const Call& later) {
+  Traits changes;
+  for (std::size_t i = 0; i < first.inputs.size(); ++i) {
+    const Input& a = first.inputs[i];
+    const Input& b = later.inputs.at(i);
+    if (a.layout.offset != b.layout.offset) changes.insert("another offset");
+    if (a.layout.shape == b.layout.shape && a.layout.strides != b.layout.strides)
+      changes.insert("other strides");
+    if (a.requires_grad != b.requires_grad) changes.insert("another requires_grad");
+    for (std::size_t j = 0; j < i; ++j) {
+      if ((a.buffer == first.inputs[j].buffer) != (b.buffer == later.inputs[j].buffer))
+        return {"other sharing"};
+    }
+  }
+  return changes;
+}
+
+Traits input_traits(const Program& program) {
+  Traits traits;
+  for (const Call& call : program.calls) {
+    if (call.buffers.size() < call.inputs.size()) traits.insert("shared inputs");
+    traits.merge(changes_between(program.calls.front(), call));
+  }
+  return traits;
+}
+
+}  // namespace
+
+bool is_wrong_data(const Failure& failure) {
+  return failure.kind == Kind::value || failure.kind == Kind::mutation;
+}
+
+bool is_plain(const Op& op) {
+  const bool adds_something =
+      role_of(op) == "add" && !op.pass_through && op.args[1] != Arg{0} && op.args[1] != Arg{0.0};
+  return role_of(op) == "view" || adds_something;
+}
+
+std::string trait_of(const Op& op) {
+  std::string trait(role_of(op));
+  for (const Arg& arg : op.args) {
+    if (const auto* mode = std::get_if<std::string>(&arg)) trait += ' ' + one_line(*mode);
+  }
+  return trait;
+}
+
+Traits ops_of(const Program& program, Stage stage) {
+  Traits traits;
+  for (const Op& op : program.ops) {
+    if (writes(op)) traits.insert("write");
+    // In a user's backend, no op is above suspicion.
+    if ((!is_plain(op) && role_of(op) != "copy_") || stage == Stage::backend)
+      traits.insert(trait_of(op));
+  }
+  if (traits.size() > traits.count("write")) return traits;
+  for (const Op& op : program.ops) traits.emplace(base_name(op.schema));
+  return traits;
+}
+
+Traits needs_of(const Program& program, Stage stage) {
+  Traits needs = compile_traits_of(program);
+  needs.merge(input_traits(program));
+  // A switch that only turns something off lays a bug bare, and has none of its own.
+  for (const std::string& name : program.compile.switches) {
+    if (stage != Stage::backend && (!is_inductor(stage) || !switch_named(name).disables.empty()))
+      needs.erase(name);
+  }
+  return needs;
+}
+
+Traits traits_of(const Program& program, Stage stage) {
+  Traits traits = ops_of(program, stage);
+  traits.merge(needs_of(program, stage));
+  return traits;
+}
+
+Traits features_of(const Program& program) {
+  Traits features = traits_of(program, Stage::backend);
+  for (const Op& op : program.ops) features.emplace(base_name(op.schema));
+  return features;
+}
+
+Category main_category(const Program& program) {
+  const std::vector<Input>& inputs = program.calls.front().inputs;
+  const auto inexact = std::ranges::find_if(
+      inputs, [](const Input& input) { return is_inexact(input.layout.dtype); });
+  if (inputs.empty()) return Category::floating;
+  return info((inexact != inputs.end() ? *inexact : inputs.front()).layout.dtype).category;
+}
+
+std::string effect_of(const Failure& failure) {
+  std::string effect = symptom_of(failure);
+  // One fault makes one function raise all sorts of errors, depending on the shapes at hand.
+  if (failure.kind == Kind::compile_error) effect = "raises in " + raising_frame(failure.error);
+  if (failure.kind == Kind::dtype || failure.kind == Kind::shape) effect = name_of(failure.kind);
+  if (failure.kind == Kind::alias)
+    effect += failure.other.role == TensorRef::Role::input ? " with an input" : " of outputs";
+  return effect + (failure.best_effort ? ", best effort" : "");
+}
+
+Fingerprint unmeasured_fingerprint(const Program& program, const Failure& failure, Stage stage) {
+  return {.symptom = symptom_of(failure),
+          .effect = effect_of(failure),
+          .severity = failure.severity,
+          .message_tells = message_identifies_bug(failure),
+          .stage = stage,
+          .ops = ops_of(program, stage),
+          .needs = needs_of(program, stage),
+          .dtype = main_category(program)};
+}
+
+}  // namespace viewfuzz

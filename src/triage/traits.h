@@ -1,0 +1,43 @@
+// What can be told of a program and its failure without running anything.
+#pragma once
+
+#include <string>
+
+#include "finding/fingerprint.h"
+#include "oracles/symptom.h"
+
+namespace viewfuzz {
+
+// In an output, or in an input after the call.
+bool is_wrong_data(const Failure& failure);
+
+// Additions and plain views are what other ops are reduced to, so they say little about a bug.
+bool is_plain(const Op& op);
+
+// The op's role, with its mode if it has one: "scatter", "div floor".
+std::string trait_of(const Op& op);
+
+// The traits of the ops that are not plain, and "write". If all are plain, their names, since
+// that is all there is to go by.
+Traits ops_of(const Program& program, Stage stage);
+
+// The compile options that bear on this stage, whether inputs share a storage, and what changes
+// from call to call.
+Traits needs_of(const Program& program, Stage stage);
+
+// Both together.
+Traits traits_of(const Program& program, Stage stage);
+
+// Every trait that reducing the program could leave.
+Traits features_of(const Program& program);
+
+// That of the first float or complex input, or else of the first. Indices and masks come later.
+Category main_category(const Program& program);
+
+// What goes wrong: more exact than a symptom for a result, and less so for an error.
+std::string effect_of(const Failure& failure);
+
+// Without the parts that take experiments.
+Fingerprint unmeasured_fingerprint(const Program& program, const Failure& failure, Stage stage);
+
+}  // namespace viewfuzz

@@ -1,0 +1,180 @@
+// Lanes with a baseline, and with the database for one.
+#include <gtest/gtest.h>
+
+#include "base/scratch.h"
+#include "campaign/lane.h"
+#include "campaign/reach_index.h"
+#include "campaign/supervisor.h"
+#include "generators/data_sets.h"
+#include "ir/json.h"
+#include "reference/expect.h"
+#include "tests/support/fake_target.h"
+#include "tests/support/programs.h"
+
+namespace viewfuzz {
+namespace {
+
+// A torch that is wrong whenever a program has one of the ops.
+std::unique_ptr<FakeTarget> torch_breaking(const std::set<std::string>& ops,
+                                           const std::string& version = "2.99") {
+  return std::make_unique<FakeTarget>(
+      [=](const Program& program, const Backend& backend, SideResult& compiled) {
+        const auto is_used = [&](const std::string& op) { return uses_op(program, op); };
+        if (backend == Backend::inductor && std::ranges::any_of(ops, is_used))
+          spoil_outputs(compiled);
+      },
+      Backend::inductor, version);
+}
+
+class WithBaseline : public testing::Test {
+ protected:
+  std::vector<Finding> fuzz(FakeTarget& target, FakeTarget* baseline, int exit_code_there = 0) {
+    campaign = store.begin_campaign(target.environment(), 1, "default", 1);
+    if (baseline != nullptr) {
+      baseline->script_exit_code = exit_code_there;
+      settings.baseline_name = "torch 2.98";
+      store.begin_gate(campaign, settings.baseline_name, settings.change.lines);
+    }
+    run_lane(settings, campaign, 1, store, target, baseline);
+    store.end_campaign(campaign, 1);
+    return red_regressions(store, campaign);
+  }
+
+  ScratchFolder folder;
+  Store store{folder.path() / "test.db", Store::Mode::create};
+  CampaignSettings settings{.seed = 1, .triage_share = 0, .programs = 150};
+  Id campaign = 0;
+};
+
+TEST_F(WithBaseline, AnOldBugCostsOneCompileAndWaits) {
+  const auto baseline = torch_breaking({"cat"});
+  EXPECT_TRUE(fuzz(*torch_breaking({"cat"}), baseline.get()).empty());
+  const CampaignTotals totals = store.totals(campaign);
+  EXPECT_GT(totals.hits, 3);
+  EXPECT_EQ(std::pair(totals.waiting, std::int64_t{baseline->runs}),
+            std::pair(totals.hits, totals.hits));
+  EXPECT_EQ(store.unsettled(campaign), 0);
+
+  settings.triage_share = kUsualTriageShare;
+  settings.baseline_name = "";
+  fuzz(*torch_breaking({"cat"}), nullptr);
+  EXPECT_FALSE(store.findings().empty());
+}
+
+TEST_F(WithBaseline, ARegressionIsRedUntilItIsMendedOrMarked) {
+  const auto baseline = torch_breaking({"cat"});
+  const auto slipped = torch_breaking({"cat", "flip"});
+  const std::vector<Finding> found = fuzz(*slipped, baseline.get());
+  ASSERT_FALSE(found.empty());
+  for (const Finding& finding : found) {
+    EXPECT_HAS(finding.title, "flip()");
+    EXPECT_EQ(finding.baseline.value().outcome, TrialOutcome::passes);
+  }
+  settings.programs = 1;
+  EXPECT_EQ(fuzz(*slipped, baseline.get()).size(), found.size());
+  for (const Finding& finding : found) store.mark({.id = finding.id, .status = Status::known});
+  EXPECT_TRUE(fuzz(*slipped, baseline.get()).empty());
+  for (const Finding& finding : found) store.mark({.id = finding.id});
+  EXPECT_TRUE(fuzz(*torch_breaking({"cat"}), baseline.get()).empty());
+}
+
+TEST_F(WithBaseline, AKnownBugThatTheBaselineLacksIsARegressionWithItsLink) {
+  const Program flip = program_of({{DType::float32, {1, 2}}}, {{"flip", {x0, Shape{0}}}});
+  settings.known_bugs = {{.title = "a", .link = "https://example.org/1", .witnesses = {{flip}}}};
+  EXPECT_EQ(fuzz(*torch_breaking({"flip"}), torch_breaking({}).get()).at(0).link,
+            "https://example.org/1");
+}
+
+TEST_F(WithBaseline, AKnownBugThatOnlyTheBaselineHasIsListedAsFixed) {
+  const Program flip = program_of({{DType::float32, {1, 2}}}, {{"flip", {x0, Shape{0}}}});
+  settings.known_bugs = {{.title = "a", .witnesses = {{flip}}}};
+  settings.feedback = settings.shipped_seeds = true;
+  settings.programs = 4;
+  EXPECT_TRUE(fuzz(*torch_breaking({}), torch_breaking({"flip"}).get()).empty());
+  EXPECT_EQ(store.gate(campaign).value().fixes.at(0).title, "a");
+}
+
+TEST_F(WithBaseline, WhatFailsThereInAFreshProcessIsNoRegression) {
+  EXPECT_TRUE(fuzz(*torch_breaking({"flip"}), torch_breaking({}).get(), 1).empty());
+  EXPECT_GT(store.totals(campaign).unconfirmed, 0);
+}
+
+TEST_F(WithBaseline, AnOldErrorOnTheBaselineHidesNoRegressionBehindIt) {
+  FakeTarget baseline([](const Program& program, const Backend& /*backend*/, SideResult& compiled) {
+    if (program.ops.size() > 1) raise_in(compiled, "KeyError", "old");
+  });
+  const std::vector<Finding> found = fuzz(*torch_breaking({"flip"}), &baseline);
+  ASSERT_FALSE(found.empty());
+  EXPECT_EQ(found[0].baseline.value().outcome, TrialOutcome::passes);
+}
+
+TEST_F(WithBaseline, TheSearchTurnsToProgramsThatReachTheChange) {
+  const auto reaching = [&](const std::vector<ChangedLine>& lines) {
+    std::int64_t programs = 0;
+    const auto target = torch_breaking({});
+    target->markers_of = [&](const Program& program) {
+      programs += uses_op(program, "roll") ? 1 : 0;
+      return uses_op(program, "roll") && !lines.empty() ? Markers{0} : Markers{};
+    };
+    settings.change = {{"_inductor/lowering.py"}, lines, std::ssize(lines)};
+    settings.feedback = true;
+    settings.programs = 150;
+    fuzz(*target, torch_breaking({}).get());
+    return programs;
+  };
+  const std::int64_t by_chance = reaching({});
+  EXPECT_GT(reaching({{"_inductor/lowering.py", 7},
+                      {.file = "_inductor/lowering.py", .line = 9, .marker = 1}}),
+            2 * by_chance + 10);
+  const std::vector<ChangedLine> lines = store.gate(campaign).value().lines;
+  EXPECT_EQ(std::pair(lines.at(0).reached, lines.at(1).reached), std::pair(true, false));
+}
+
+TEST_F(WithBaseline, ACorpusProgramThatPassedOnAnEarlierTorchIsARegressionAndNoOldBug) {
+  const Program flip = program_of({{DType::float32, {1, 2}}}, {{"flip", {x0, Shape{0}}}});
+  const auto regressions_after = [&](const std::string& earlier, const std::string& now) {
+    const Id then =
+        store.begin_campaign(torch_breaking({}, earlier)->environment(), 1, "default", 1);
+    store.add_tried_entry(then, "default", flip, {1});
+    return fuzz(*torch_breaking({"flip"}, now), nullptr);
+  };
+  settings = {.seed = 1,
+              .feedback = true,
+              .programs = 3,
+              .known_bugs = {{.title = "a", .witnesses = {{flip}}}}};
+  EXPECT_TRUE(regressions_after("2.20", "2.10").empty());
+  const std::vector<Finding> found = regressions_after("2.11", "2.12");
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_HAS(found[0].baseline.value().name, "torch 2.11");
+}
+
+TEST(ReachIndex, GivesTheProgramsOfTheNearestLinesFirst) {
+  const Program small = program_of({{DType::float32, {1}}}, {{"neg", {x0}}});
+  const Program large = program_of({{DType::float32, {1}}}, {{"abs", {x0}}, {"neg", {t(0)}}});
+  const std::string index =
+      make_reach_index({{1, to_json(large), {5, 6}}, {2, to_json(small), {5, 7}}});
+  EXPECT_EQ(programs_reaching(index, {9, 6, 5, 7}), (std::vector{large, small}));
+  EXPECT_EQ(programs_reaching(index, {5}), std::vector{small});
+}
+
+TEST(ReachIndex, EveryShippedProgramIsValid) {
+  const std::vector<std::string> rows = split_lines(shipped_reach_index());
+  EXPECT_GT(rows.size(), 100U);
+  for (const std::string& row : rows) {
+    const std::uint32_t line = parse_json(row).at("lines").at(0);
+    EXPECT_EQ(error_of([&] { check_runs(programs_reaching(row, {line}).at(0)); }), "no error");
+  }
+}
+
+TEST(DataSets, AreValidNeedNoNewCompileAndKeepAnIndexInRange) {
+  const Program gather = program_of({{DType::float32, {1, 2, 3}}, {DType::int64, {2, 0}}},
+                                    {{"index_select", {x0, 0, x1}}});
+  Random random(1, 1);
+  const Program more = with_more_data(random, gather, 24);
+  EXPECT_GT(more.calls.size(), 20U);
+  EXPECT_EQ(expect(more).size(), more.calls.size());
+  for (const Call& call : more.calls) EXPECT_EQ(call.inputs, gather.calls[0].inputs);
+}
+
+}  // namespace
+}  // namespace viewfuzz

@@ -1,0 +1,93 @@
+// A real torch with a slip in it, against itself without.
+#include "cli/command.h"
+#include "tests/support/cli.h"
+
+namespace viewfuzz {
+namespace {
+
+// aot_eager then takes flip() for clone().
+constexpr const char* kSlip = R"(
+
+_boxed_nop = boxed_nop
+
+
+def boxed_nop(fx_g, *arguments, **keywords):
+    for node in fx_g.graph.nodes:
+        if node.target is torch.ops.aten.flip.default:
+            node.target, node.args = torch.ops.aten.clone.default, node.args[:1]
+        elif node.op == "no such thing":
+            print("never reached")
+    fx_g.recompile()
+    return _boxed_nop(fx_g, *arguments, **keywords)
+)";
+
+class SlippedTorch : public CliTest {
+ protected:
+  SlippedTorch() {
+    const std::string real = wanted_environment({{}, {}}).python;
+    const std::string root =
+        split_lines(run({real, "-c",
+                         "import importlib.util; "
+                         "print(importlib.util.find_spec('torch').submodule_search_locations[0])"})
+                        .out)
+            .at(0);
+    make_folder(path("site"));
+    run({"cp", "-rs", root, path("site/torch")});
+    const std::string file = "/_dynamo/backends/debugging.py";
+    std::filesystem::remove(path("site/torch" + file));
+    write_file(path("site/torch" + file), read_file(root + file) + kSlip);
+    write_file(path("slip.patch"), run({"diff", "-u", root + file, path("site/torch" + file)}).out);
+    write_file(path("python"), cat("#!/bin/sh\nPYTHONPATH=", shell_word(path("site")), " exec ",
+                                   shell_word(real), " \"$@\"\n"));
+    std::filesystem::permissions(path("python"), std::filesystem::perms::owner_all);
+  }
+
+  Ran against_baseline(std::vector<std::string> words) const {
+    words.insert(words.end(),
+                 {"--python", path("python"), "--baseline-patch", "slip.patch", "--backend",
+                  "aot_eager", "--device", "cpu", "--jobs", "1", "--json"});
+    return viewfuzz(words);
+  }
+};
+
+TEST_F(SlippedTorch, FuzzFindsTheSlipAndSaysWhatItDidNotReach) {
+  const Ran ran = against_baseline(
+      {"fuzz", "--programs", "40", "--seed", "1", "--ops", "flip,add,unfold,add_,view"});
+  ASSERT_EQ(ran.code, 1) << ran.err;
+  const nlohmann::json result = ran.json();
+  EXPECT_EQ(result.at("regressions"), 1) << ran.out;
+  EXPECT_EQ(result.at("changed_lines").get<int>() - result.at("changed_lines_reached").get<int>(),
+            1);
+  EXPECT_HAS(viewfuzz({"show", "1"}).out, "torch.ops.aten.clone.default");
+  const std::string script = viewfuzz({"repro", "1"}).out;
+  EXPECT_EQ(python(script).code, 0);
+  EXPECT_EQ(run({path("python"), "script.py"}).code, 1);
+}
+
+// If a later torch mends unfold(), this needs another old bug.
+TEST_F(SlippedTorch, CheckTellsARegressionFromAnOldBugInTheSameScript) {
+  const std::string old =
+      "import torch\ndef f(x, y):\n    x.unfold(0, 2, 2).mul_(2)\n    return y.";
+  const std::string call = "(0)\ntorch.compile(f)(torch.ones(5), torch.arange(3.0))\n";
+  write_file(path("old.py"), old + "cumsum" + call);
+  write_file(path("both.py"), old + "flip" + call);
+  const Ran ran = against_baseline({"check", "old.py", "both.py"});
+  EXPECT_EQ(ran.code, 1) << ran.err;
+  EXPECT_EQ(cat(ran.json()[0]["baseline"], ran.json()[1]["baseline"]), R"("fails""passes")");
+  EXPECT_HAS(ran.err, "without slip.patch: output[0]: eager 2.0, compiled 0.0");
+}
+
+TEST_F(SlippedTorch, MinimizeHoldsOnToTheRegression) {
+  const Program both =
+      program_of({{DType::float32, {1, 2, 3, 4, 5}}},
+                 {{"unfold", {x0, 0, 2, 2}}, {"mul_.Tensor", {t(0), 2}}, {"flip", {x0, Shape{0}}}});
+  EXPECT_EQ(
+      against_baseline({"check", source_root() / "corpus/bugs/unfold_write/witness.json"}).code, 0);
+  const Ran ran = against_baseline({"minimize", save("both.json", both), "-o", "bug.py"});
+  ASSERT_EQ(ran.code, 0) << ran.err;
+  EXPECT_HAS(ran.json().at("title").get<std::string>(), "flip()");
+  EXPECT_EQ(python(read_file(path("bug.py"))).code, 0);
+}
+
+}  // namespace
+}  // namespace viewfuzz
