@@ -72,7 +72,7 @@ def typical(tensor: torch.Tensor) -> float:
 
 
 def adds_exactly(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any], dtype: Any) -> bool:
-    """Whether every partial sum, in any order, is a number of this dtype, as when ones are counted."""
+    """Whether every partial sum, in any order, is exact in this dtype, as when ones are counted."""
     terms = args[0]
     if not is_inexact(terms) or terms.dtype != dtype or terms.is_complex() or terms.numel() == 0:
         return False
