@@ -23,13 +23,18 @@ class Aim {
   // Whether all of the change lies in Dynamo and AOTAutograd, so that `aot_eager` runs it.
   bool is_before_inductor() const;
 
-  // Whether none of it does, so that a program may skip Dynamo.
+  // Whether it touches guards. Only a call with other inputs tests those, and only Inductor's code
+  // relies on them all.
+  bool is_about_guards() const;
+
+  // Whether all of it lies in Inductor and the decompositions, so that a program may skip Dynamo.
   bool is_after_tracing() const;
 
   // Whether to spend a compile on seeing if the baseline generates other code.
   bool wants_comparison(Random& random, const Markers& markers) const;
 
   struct Progress {
+    bool reaches = false;
     double worth = 0;   // from 0, for what most programs do, to 3
     Features features;  // for libFuzzer, which keeps the smallest program for each
   };

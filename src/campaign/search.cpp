@@ -51,10 +51,24 @@ constexpr double kForgettingOfWorth = 0.05;
 constexpr double kMoreDataShare = 0.3;
 constexpr int kMoreDataSets = 24;
 constexpr int kMoreGuardedCalls = 3;
+constexpr std::int64_t kMostKindsOfCall = 6;
 constexpr std::size_t kMostDeservingData = 16;
 
 // Keeps these streams of random numbers apart from those of generated programs.
 constexpr std::uint64_t kStreamBits = 48;
+
+// Dynamo compiles a function only so often, and each of these calls may need a compile.
+Program with_guarded_calls(Random& random, Program program, int count) {
+  const auto kinds_of_call = [&] {
+    std::int64_t kinds = 0;
+    for (auto call = program.calls.begin(); call != program.calls.end(); ++call)
+      kinds += std::none_of(program.calls.begin(), call, [&](const Call& one) { return one.inputs == call->inputs; }) ? 1 : 0;
+    return kinds;
+  };
+  for (; count > 0 && kinds_of_call() < kMostKindsOfCall; --count)
+    program = with_changed_input_call(random, program).value_or(program);
+  return program;
+}
 
 template <typename Choices, typename IsOpen>
 Bandit bandit_over(const Choices& choices, const IsOpen& is_open) {
@@ -173,8 +187,7 @@ std::optional<Candidate> Search::prepared(Random& random, std::int64_t index) {
   if (deserving_data_.empty() || !random.chance(kMoreDataShare)) return std::nullopt;
   Program program = std::move(deserving_data_.back());
   deserving_data_.pop_back();
-  for (int left = aim_->is_after_tracing() ? 0 : kMoreGuardedCalls; left > 0; --left)
-    program = with_changed_input_call(random, program).value_or(program);
+  if (!aim_->is_after_tracing()) program = with_guarded_calls(random, std::move(program), kMoreGuardedCalls);
   program =
       with_more_data(random, std::move(program), program.compile.disk_cache ? 1 : kMoreDataSets);
   if (!can_run(program)) return std::nullopt;
@@ -233,7 +246,12 @@ Candidate Search::next(std::int64_t index, bool own_backend) {
     if (std::optional<Candidate> entry = untried_entry(index)) return std::move(*entry);
   }
   // What looks like a finding may be just where the change is.
-  if (aim_) return draw(random, index, 0);
+  if (aim_) {
+    Candidate candidate = draw(random, index, 0);
+    if (aim_->is_about_guards() && generator_.target.backend != Backend::aoti)
+      candidate.program = with_more_data(random, with_guarded_calls(random, candidate.program, 2), 4);
+    return candidate;
+  }
   for (int attempt = 0;; ++attempt) {
     Candidate candidate = draw(random, index, attempt);
     if (attempt + 1 == kMostDraws ||
@@ -249,25 +267,25 @@ std::int64_t Search::learn_aim(const Candidate& candidate, const Verdict& verdic
   using enum Candidate::Source;
   if (!aim_ || candidate.source == more_data) return 0;
   const Program& program = candidate.program;
-  const auto [worth, features] =
+  const auto [reaches, worth, features] =
       aim_->learn(program, verdict.markers, differs, candidate.source == generator);
   if (candidate.source != stored) {
     double& average = candidate.source == mutation ? mutants_worth_ : fresh_worth_;
     average += kForgettingOfWorth * (worth - average);
   }
   const auto in_features = static_cast<std::int64_t>(worth * worth * kWorthOfAStep);
+  const bool is_fit = verdict.outcome == Outcome::agree;
+  // A change to guards or to the wrapper around the compiled code leaves that code as it was.
+  if (is_fit && (aim_->is_after_tracing() ? worth >= 1 && differs.value_or(true) : worth >= 1 || (reaches && deserving_data_.empty())))
+    deserving_data_.push_back(program);
+  if (deserving_data_.size() > kMostDeservingData) deserving_data_.pop_front();
   if (worth == 0 || !is_judged(verdict) || has_pass_through(program)) return in_features;
   // Any op of the program may be what got it there.
   for (const Op& op : candidate.source == mutation ? std::vector<Op>{} : program.ops)
     ops_.learn(&op_info(op) - op_table().data(), in_features / std::ssize(program.ops));
-  const bool is_fit = verdict.outcome == Outcome::agree;
   const auto is_new = [&](Feature feature) { return !aimed_features_.contains(feature); };
   if ((is_fit || entries_ == 0) && std::ranges::any_of(features, is_new))
     store_.add_tried_entry(campaign_, Store::aimed_part(campaign_), program, features);
-  // A change to guards or to the wrapper around the compiled code leaves that code as it was.
-  if (is_fit && worth >= 1 && (differs.value_or(true) || !aim_->is_after_tracing()))
-    deserving_data_.push_back(program);
-  if (deserving_data_.size() > kMostDeservingData) deserving_data_.pop_front();
   return in_features;
 }
 

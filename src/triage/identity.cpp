@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/op_table.h"
 #include "triage/blame.h"
 #include "triage/cures.h"
 #include "triage/traits.h"
@@ -76,18 +77,24 @@ bool is_same_bug(Judge& judge, const Witness& hit, const Witness& bug) {
   const bool is_low = ours.severity == Severity::low;
   const bool has_its_message = ours.message_tells && ours.symptom == theirs.symptom;
   if (!is_low && !has_its_message && !is_covered(ours, theirs)) return false;
+  // Where both need the same odd inputs or options, the plain ops around those say little.
+  const bool shares_needs = !theirs.needs.empty() && ours.needs == theirs.needs;
   const Steps steps = compare_steps(judge, hit, bug);
   if (steps == Steps::different) return false;
   // Turning fusion off cures all sorts of bugs, and leaving out one pass or lowering only a few.
   const bool shares_a_step =
       steps == Steps::shared &&
       (ours.step ? ours.step : theirs.step)->kind != CompilerStep::Kind::optimization;
-  if (has_its_message) return shares_a_step || is_covered(ours, theirs);
+  if (has_its_message) return shares_a_step || shares_needs || is_covered(ours, theirs);
   // Nothing of low severity turns a run red, so here a repeat costs more than a wrong join.
   if (is_low)
     return shares_a_step || ours.ops == theirs.ops ||
            (steps == Steps::none && ours.ops.contains("write") && theirs.ops.contains("write"));
-  return ours.ops == theirs.ops || shares_a_step;
+  const auto is_plain_or_shared = [&](const Op& op) {
+    return is_plain(op) || theirs.ops.contains(trait_of(op)) || role_of(op) == "copy_";
+  };
+  return ours.ops == theirs.ops ||
+         (shares_needs && std::ranges::all_of(hit.program.ops, is_plain_or_shared));
 }
 
 bool resembles(const Fingerprint& hit, const Fingerprint& bug) {

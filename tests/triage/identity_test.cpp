@@ -72,6 +72,27 @@ TEST(Identity, ANewBugOnAnyDataIsNotTheOldOneOnHugeNumbers) {
   EXPECT_FALSE(is_filed_under(then, huge, now, huge));
 }
 
+TEST(Identity, ANewBugInTheSamePassThatNeedsAnotherOpIsAnotherBug) {
+  const auto in_one_pass = [](const Strikes& strikes) {
+    auto target = std::make_unique<FakeTarget>(
+        [=](const Program& program, const Backend& backend, SideResult& compiled) {
+          if (backend == Backend::inductor && strikes(program)) spoil_outputs(compiled);
+        });
+    target->culprit = target->steps.emplace_back(CompilerStep{CompilerStep::Kind::pass, "a"});
+    return target;
+  };
+  const auto is_old = [](const Program& p) {
+    return flips(p) && p.calls[0].inputs[0].layout.shape.size() == 2;
+  };
+  const auto now =
+      in_one_pass([=](const Program& p) { return is_old(p) || (flips(p) && uses_op(p, "abs")); });
+  const Program matrix =
+      program_of({{DType::float32, {1, 2, 3, 4}, Shape{2, 2}}}, {{"flip", {x0, Shape{1}}}});
+  const Program both =
+      program_of({{DType::float32, {1, 2}}}, {{"abs", {x0}}, {"flip", {t(0), Shape{0}}}});
+  EXPECT_FALSE(is_filed_under(*in_one_pass(is_old), matrix, *now, both));
+}
+
 TEST(Identity, ABugWhoseWitnessPassesHereExplainsNothing) {
   FakeTarget then = torch_wrong_when(flips);
   FakeTarget now = torch_wrong_when(
