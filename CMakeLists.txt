@@ -59,10 +59,11 @@ add_layer(src/script viewfuzz_triage)
 add_layer(src/store viewfuzz_finding viewfuzz_ops SQLite::SQLite3)
 add_layer(src/campaign viewfuzz_generators viewfuzz_triage viewfuzz_store LibFuzzer)
 add_layer(reports viewfuzz_python viewfuzz_store)
-add_layer(src/cli viewfuzz_campaign viewfuzz_script viewfuzz_reports Boost::program_options)
+add_layer(src/flags viewfuzz_generators viewfuzz_triage Boost::program_options)
+add_layer(src/cli viewfuzz_campaign viewfuzz_script viewfuzz_reports viewfuzz_flags)
 
 # These spend their time waiting for workers, and compile twice as fast with little optimization.
-foreach(name repro judge finding triage campaign reports cli)
+foreach(name repro judge finding triage campaign reports flags cli)
   target_compile_options(viewfuzz_${name} PRIVATE -Og)
 endforeach()
 
@@ -74,7 +75,7 @@ embed_files(viewfuzz_triage bug_files corpus/bugs *.json)
 embed_files(viewfuzz_campaign index_files corpus index.jsonl)
 embed_files(viewfuzz_campaign seed_files corpus/seeds *.json)
 target_compile_definitions(viewfuzz_cli PUBLIC VIEWFUZZ_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(src/cli/target_flags.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(src/flags/target_flags.cpp PROPERTIES COMPILE_DEFINITIONS
                             VIEWFUZZ_BUILD_PYTHON="${VIEWFUZZ_BUILD_PYTHON}")
 
 add_executable(viewfuzz src/cli/main.cpp)

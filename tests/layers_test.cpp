@@ -32,6 +32,7 @@ const std::vector<std::pair<std::string, std::set<std::string>>> kLayers{
     {"src/store", {"finding", "ops"}},
     {"src/campaign", {"generators", "triage", "store"}},
     {"reports", {"python", "store"}},
+    {"src/flags", {"generators", "triage"}},
 };
 
 std::set<std::string> allowed_in(const std::string& name) {

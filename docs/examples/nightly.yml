@@ -63,12 +63,26 @@ jobs:
           echo "::error::No earlier run has kept a database. To go on without its findings and marks, run this workflow by hand with start_afresh."
           exit 1
 
-      # On a runner with a GPU, pass --device cuda, and install a torch for it above.
+      # The first night has only its own torch, and so is green.
+      - name: Install the last green torch
+        run: |
+          [ -e state/green.txt ] || pip freeze | grep '^torch==' > state/green.txt
+          python -m venv baseline
+          baseline/bin/pip install numpy
+          baseline/bin/pip install --pre -r state/green.txt --index-url https://download.pytorch.org/whl/nightly/cpu
+
+      # On a runner with a GPU, pass --device cuda, and install both torches for it above.
       - name: Replay, fuzz and report
         id: fuzz
-        run: viewfuzz nightly --db state/viewfuzz.db --device cpu --time 2h -o reports
+        run: >
+          viewfuzz nightly --db state/viewfuzz.db --device cpu --time 2h -o reports
+          --baseline baseline/bin/python --triage-share 20
 
-      # This also runs on a red night, or its findings would be new again on the next.
+      # After a red night the baseline stays. To accept a regression, mark it known in the database.
+      - name: Make tonight's torch the baseline
+        run: pip freeze | grep '^torch==' > state/green.txt
+
+      # This also runs on a red night, or the next would not know its regressions.
       - name: Keep the reports and the database
         if: always() && steps.fuzz.outcome != 'skipped'
         uses: actions/upload-artifact@v6

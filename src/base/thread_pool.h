@@ -1,4 +1,4 @@
-// Threads that share out numbered tasks. Each has a seat for life, because a child process dies
+// Threads that share out numbered tasks. Each keeps its slot for life, because a child process dies
 // with the thread that started it.
 #pragma once
 
@@ -14,7 +14,7 @@ class ThreadPool {
  public:
   using Task = std::function<void(std::size_t slot, std::size_t index)>;
 
-  // The caller takes seat 0.
+  // The caller takes slot 0.
   explicit ThreadPool(std::size_t slots);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
@@ -22,7 +22,7 @@ class ThreadPool {
 
   std::size_t size() const { return threads_.size() + 1; }
 
-  // Runs the task once for each index below `count`. Seat N starts with index N. If a task throws,
+  // Runs the task once for each index below `count`. Slot N starts with index N. If a task throws,
   // no more are begun, and the first exception is thrown again once the others have ended.
   void for_each(std::size_t count, const Task& task);
 

@@ -49,11 +49,16 @@ bool Aim::mentions(std::string_view name) const {
   return change_.words.contains(std::string(name.substr(0, name.find_last_not_of('_') + 1)));
 }
 
-bool Aim::is_before_inductor() const { return std::ranges::all_of(change_.files, is_in_tracing) && !is_about_guards(); }
+bool Aim::is_before_inductor() const {
+  return std::ranges::all_of(change_.files, is_in_tracing) && !is_about_guards();
+}
 
 bool Aim::is_about_guards() const {
-  const auto names_guards = [](const std::string& text) { return text.find("guard") != std::string::npos; };
-  return !is_after_tracing() && (std::ranges::any_of(change_.files, names_guards) || std::ranges::any_of(change_.words, names_guards));
+  const auto names_guards = [](const std::string& text) {
+    return text.find("guard") != std::string::npos;
+  };
+  return !is_after_tracing() && (std::ranges::any_of(change_.files, names_guards) ||
+                                 std::ranges::any_of(change_.words, names_guards));
 }
 
 bool Aim::is_after_tracing() const {

@@ -62,7 +62,10 @@ Program with_guarded_calls(Random& random, Program program, int count) {
   const auto kinds_of_call = [&] {
     std::int64_t kinds = 0;
     for (auto call = program.calls.begin(); call != program.calls.end(); ++call)
-      kinds += std::none_of(program.calls.begin(), call, [&](const Call& one) { return one.inputs == call->inputs; }) ? 1 : 0;
+      kinds += std::none_of(program.calls.begin(), call,
+                            [&](const Call& one) { return one.inputs == call->inputs; })
+                   ? 1
+                   : 0;
     return kinds;
   };
   for (; count > 0 && kinds_of_call() < kMostKindsOfCall; --count)
@@ -187,7 +190,8 @@ std::optional<Candidate> Search::prepared(Random& random, std::int64_t index) {
   if (deserving_data_.empty() || !random.chance(kMoreDataShare)) return std::nullopt;
   Program program = std::move(deserving_data_.back());
   deserving_data_.pop_back();
-  if (!aim_->is_after_tracing()) program = with_guarded_calls(random, std::move(program), kMoreGuardedCalls);
+  if (!aim_->is_after_tracing())
+    program = with_guarded_calls(random, std::move(program), kMoreGuardedCalls);
   program =
       with_more_data(random, std::move(program), program.compile.disk_cache ? 1 : kMoreDataSets);
   if (!can_run(program)) return std::nullopt;
@@ -249,7 +253,8 @@ Candidate Search::next(std::int64_t index, bool own_backend) {
   if (aim_) {
     Candidate candidate = draw(random, index, 0);
     if (aim_->is_about_guards() && generator_.target.backend != Backend::aoti)
-      candidate.program = with_more_data(random, with_guarded_calls(random, candidate.program, 2), 4);
+      candidate.program =
+          with_more_data(random, with_guarded_calls(random, candidate.program, 2), 4);
     return candidate;
   }
   for (int attempt = 0;; ++attempt) {
@@ -276,7 +281,8 @@ std::int64_t Search::learn_aim(const Candidate& candidate, const Verdict& verdic
   const auto in_features = static_cast<std::int64_t>(worth * worth * kWorthOfAStep);
   const bool is_fit = verdict.outcome == Outcome::agree;
   // A change to guards or to the wrapper around the compiled code leaves that code as it was.
-  if (is_fit && (aim_->is_after_tracing() ? worth >= 1 && differs.value_or(true) : worth >= 1 || (reaches && deserving_data_.empty())))
+  if (is_fit && (aim_->is_after_tracing() ? worth >= 1 && differs.value_or(true)
+                                          : worth >= 1 || (reaches && deserving_data_.empty())))
     deserving_data_.push_back(program);
   if (deserving_data_.size() > kMostDeservingData) deserving_data_.pop_front();
   if (worth == 0 || !is_judged(verdict) || has_pass_through(program)) return in_features;

@@ -1,7 +1,7 @@
 // `git bisect run` takes exit code 2 for "bad", so a mistake in its command must end otherwise.
 #pragma once
 
-#include "cli/arguments.h"
+#include "flags/arguments.h"
 
 namespace viewfuzz {
 

@@ -1,4 +1,4 @@
-"""Ways to compile that take more than one call. Repro scripts copy these functions in by name."""
+"""Compile options that take more than one call. Repro scripts copy these functions in by name."""
 
 import contextlib
 import importlib

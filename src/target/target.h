@@ -31,7 +31,7 @@ class Target {
 
   virtual Observation run(const Program& program, const RunOptions& run_options) = 0;
 
-  // The same for several programs, which may be cheaper on a route with shortcuts.
+  // The same for several programs, which may be cheaper with shortcuts.
   virtual std::vector<Observation> run_all(std::span<const Program> programs,
                                            const RunOptions& run_options) {
     std::vector<Observation> observations;

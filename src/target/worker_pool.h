@@ -10,7 +10,7 @@ namespace viewfuzz {
 
 class WorkerPool final : public Target {
  public:
-  // There is a worker for each of the crew's seats. Each starts when it is first needed.
+  // There is a worker for each of the pool's threads. Each starts when it is first needed.
   WorkerPool(ThreadPool& threads, const Environment& wanted, Seconds timeout,
              const std::filesystem::path& scratch)
       : threads_(threads) {

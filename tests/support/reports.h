@@ -22,7 +22,7 @@ struct Sample {
 // A high finding with nothing but a program, a title, a detail and a script.
 Sample bare_sample();
 
-// The same with a whole exhibit: x[4] is wrong, and an output that should be fresh is x.
+// The same with all details: x[4] is wrong, and an output that should be fresh is x.
 Sample full_sample();
 
 // kMarkup is in every text.

@@ -1,4 +1,4 @@
-#include "cli/arguments.h"
+#include "flags/arguments.h"
 
 #include <algorithm>
 #include <boost/program_options.hpp>

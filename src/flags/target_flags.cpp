@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "cli/command.h"
+#include "flags/flags.h"
 
 namespace viewfuzz {
 namespace {
