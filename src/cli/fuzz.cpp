@@ -103,7 +103,7 @@ CliCommand fuzz_command() {
           run_fuzz,
           "\nWith a baseline it aims at the changed lines, and exits 1 only for a regression. It "
           "may then\n"
-          "pass --time by up to five minutes, to confirm one.\n"};
+          "exceed --time by up to five minutes, to confirm one.\n"};
 }
 
 }  // namespace viewfuzz

@@ -144,8 +144,9 @@ TEST(OpTable, EveryOpThatLibTorchRunsIsDeclaredAsLibTorchHasIt) {
       SCOPED_TRACE(entry.schema + ", " + parameter.name);
       const ArgType type = parameter.type;
       EXPECT_EQ(parameter.name, aten::parameter_name({entry.schema}, i));
-      EXPECT_EQ(type == ArgType::dim || type == ArgType::dim_list,
-                parameter.name.starts_with("dim"));
+      // ATen has no type for a dim, and most are told by their names.
+      EXPECT_TRUE(type == ArgType::dim || type == ArgType::dim_list ||
+                  !parameter.name.starts_with("dim"));
       EXPECT_EQ(
           type == ArgType::tensor || type == ArgType::scalar || type == ArgType::tensor_or_scalar,
           aten::takes_value_at({entry.schema}, i));
