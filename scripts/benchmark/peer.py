@@ -10,7 +10,8 @@ import warnings
 from collections.abc import Iterator
 
 import torch
-from src.target.worker.support import adapt_to_conda, set_graph_caches, warm_up
+
+from src.runtime.support import adapt_to_conda, set_graph_caches, warm_up
 
 
 def cpu_seconds() -> float:

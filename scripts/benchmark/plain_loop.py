@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import torch
-from src.target.worker.runs import load_module
-from src.target.worker.support import as_tuple
+
+from src.runtime.programs.runs import load_module
+from src.runtime.support import as_tuple
 
 from .peer import measure, peer_parser, warm_process
 

@@ -27,13 +27,13 @@ BugIndex::BugIndex(const KnownBugs& known, Target& target, bool shortcuts)
   }
 }
 
-void BugIndex::add(std::vector<StoredWitness> witnesses, const std::vector<Finding>& findings) {
-  for (auto& [id, finding_id, signature, program, recorded] : witnesses) {
+void BugIndex::add(const std::vector<StoredWitness>& witnesses,
+                   const std::vector<Finding>& findings) {
+  for (const auto& [id, finding_id, signature, program, recorded] : witnesses) {
     const auto finding = std::ranges::find(findings, finding_id, &Finding::id);
     if (finding == findings.end()) return;  // it is newer than the list, and will come again
     Traits traits = traits_of(program, recorded ? recorded->stage : finding->stage);
-    entries_.push_front({id, finding_id, nullptr, std::move(signature), std::move(program),
-                         recorded, std::move(traits),
+    entries_.push_front({id, finding_id, nullptr, signature, program, recorded, std::move(traits),
                          recorded ? recorded->symptom : finding->symptom});
     next_id_ = id + 1;
   }

@@ -34,7 +34,7 @@ class BugIndex {
   // `known` must outlive this.
   BugIndex(const KnownBugs& known, Target& target, bool shortcuts);
 
-  void add(std::vector<StoredWitness> witnesses, const std::vector<Finding>& findings);
+  void add(const std::vector<StoredWitness>& witnesses, const std::vector<Finding>& findings);
   Id next_id() const { return next_id_; }
   std::int64_t compiles() const { return judge_.compiles(); }
 

@@ -63,12 +63,12 @@ bool HitFiler::work_once(LaneTime time) {
 
 void HitFiler::refresh() {
   const std::vector<Finding> findings = store_.findings();
-  std::vector<StoredWitness> witnesses = store_.witnesses_from(index_.next_id());
+  const std::vector<StoredWitness> witnesses = store_.witnesses_from(index_.next_id());
   for (const auto& [id, finding, signature, program, fingerprint] : witnesses) {
     if (fingerprint && !fingerprint->changed_function.empty())
       by_function_[fingerprint->changed_function] = {id, finding, signature};
   }
-  index_.add(std::move(witnesses), findings);
+  index_.add(witnesses, findings);
   findings_.clear();
   for (const Finding& finding : findings) findings_[finding.id] = finding;
 }

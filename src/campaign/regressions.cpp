@@ -77,8 +77,8 @@ std::vector<ChangedLine> changed_lines_of(Target& target, const Change& change,
   std::vector<ChangedLine> lines = lines_passed(change, judge(target, program).markers);
   const Markers& at_start = target.environment().markers_at_start;
   const std::set<Marker> usual(at_start.begin(), at_start.end());
-  std::ranges::stable_partition(
-      lines, [&](const ChangedLine& line) { return !usual.contains(line.marker); });
+  std::stable_partition(lines.begin(), lines.end(),
+                        [&](const ChangedLine& line) { return !usual.contains(line.marker); });
   lines.resize(std::min(lines.size(), kMostLinesOfAFinding));
   return lines;
 }

@@ -192,8 +192,9 @@ std::optional<Candidate> Search::prepared(Random& random, std::int64_t index) {
   deserving_data_.pop_back();
   if (!aim_->is_after_tracing())
     program = with_guarded_calls(random, std::move(program), kMoreGuardedCalls);
-  program =
-      with_more_data(random, std::move(program), program.compile.disk_cache ? 1 : kMoreDataSets);
+  // With the disk cache, every call compiles.
+  const int data_sets = program.compile.disk_cache ? 1 : kMoreDataSets;
+  program = with_more_data(random, std::move(program), data_sets);
   if (!can_run(program)) return std::nullopt;
   return Candidate{index, std::move(program), Candidate::Source::more_data};
 }

@@ -39,7 +39,7 @@ void print_gate(const Arguments& arguments, const Store& store, const Gate& gate
 
 // Returns whether it found something that asks for attention.
 bool print_campaign(const Arguments& arguments, const CampaignEnd& end, double seconds) {
-  const auto& [campaign, problem, warnings] = end;
+  const Id campaign = end.campaign;
   const Store store(database_path(arguments), Store::Mode::checked_before);
   const CampaignTotals totals = store.totals(campaign);
   std::vector<Finding> found;
@@ -55,8 +55,8 @@ bool print_campaign(const Arguments& arguments, const CampaignEnd& end, double s
     Json json = campaign_json(totals, found);
     json.update(gate_json(gate, regressions));
     json["known_findings"] = known.size();
-    json["problem"] = problem.empty() ? Json() : Json(problem);
-    json["warnings"] = warnings;
+    json["problem"] = end.problem.empty() ? Json() : Json(end.problem);
+    json["warnings"] = end.warnings;
     for (const Campaign& one : store.campaigns()) {
       if (one.id == campaign) json["environment"] = environment_json(one.environment);
     }

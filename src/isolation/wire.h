@@ -103,7 +103,7 @@ class Wire {
 
   template <typename Item>
   void transfer(std::optional<Item>& item) {
-    if (transferred(item.has_value())) transfer(item ? *item : item.emplace());
+    if (transferred(item.has_value())) transfer(item ? *item : item.emplace(Item{}));
   }
 
   template <typename... Choices>

@@ -74,7 +74,7 @@ Change mark_change(const Baseline& baseline, Environment& tested,
 
 std::string baseline_name(const Baseline& baseline) {
   const auto& [kind, name, patch] = baseline.source;
-  const std::string torch = "torch " + baseline.environment.torch;
+  std::string torch = "torch " + baseline.environment.torch;
   if (kind == BaselineSource::Kind::python) return torch;
   return one_line(kind == BaselineSource::Kind::revision
                       ? cat(torch, " at ", name)

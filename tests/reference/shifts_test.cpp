@@ -22,7 +22,7 @@ TEST(Shifts, ByTheWidthOrMoreOrLessThanNothingAreUndefined) {
 TEST(Shifts, TheWidthIsThatOfThePromotedDtype) {
   const auto by = [](const Data& count, bool passes_through = false) {
     Program program = program_of({kByte, count}, {{"bitwise_left_shift.Tensor", {x0, x1}}});
-    if (passes_through) program.ops[0].pass_through.emplace();
+    if (passes_through) program.ops[0].pass_through = Op::PassThrough{};
     return program;
   };
   EXPECT_TRUE(Result(by({DType::int32, {8}})).must_be(51200));

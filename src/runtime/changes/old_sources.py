@@ -33,7 +33,7 @@ def read(path: Path) -> str:
 
 
 def within_package(path: str, root: Path, is_gone: bool) -> str:
-    """Empty for a file elsewhere. A patch may start at a checkout, at torch/ or at the disk's top."""
+    """Empty for a file elsewhere. A path may start at a checkout, at torch/ or at /."""
     parts = PurePosixPath(path).parts
     if path == NO_FILE or ".." in parts:
         return ""
