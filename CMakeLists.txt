@@ -75,8 +75,7 @@ embed_files(viewfuzz_triage bug_files corpus/bugs *.json)
 embed_files(viewfuzz_campaign index_files corpus index.jsonl)
 embed_files(viewfuzz_campaign seed_files corpus/seeds *.json)
 target_compile_definitions(viewfuzz_cli PUBLIC VIEWFUZZ_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(src/flags/target_flags.cpp PROPERTIES COMPILE_DEFINITIONS
-                            VIEWFUZZ_BUILD_PYTHON="${VIEWFUZZ_BUILD_PYTHON}")
+target_compile_definitions(viewfuzz_flags PRIVATE VIEWFUZZ_BUILD_PYTHON="${VIEWFUZZ_BUILD_PYTHON}")
 
 add_executable(viewfuzz src/cli/main.cpp)
 target_link_libraries(viewfuzz PRIVATE viewfuzz_cli)

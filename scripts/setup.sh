@@ -4,6 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${VIEWFUZZ_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/viewfuzz}
 torch_version=2.14.1
+build_packages=(g++ cmake ninja-build ccache libboost-program-options-dev libsqlite3-dev
+  nlohmann-json3-dev libgtest-dev libclang-rt-dev)
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -49,8 +51,7 @@ install_environment() (
 
 # Exports VIEWFUZZ_PYTHON: the user's own, or an environment of ours with torch.
 set_up() {
-  install_packages g++ cmake ninja-build ccache libboost-program-options-dev libsqlite3-dev \
-    nlohmann-json3-dev libgtest-dev libclang-rt-dev
+  install_packages "${build_packages[@]}"
   if [[ -z ${VIEWFUZZ_PYTHON:-} ]]; then
     install_packages python3-venv python3-dev
     [[ -d $cache/torch-$torch_version ]] ||

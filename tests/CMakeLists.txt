@@ -36,7 +36,7 @@ endfunction()
 # Loading LibTorch takes longer than most unit tests do, so they share a few processes.
 foreach(shard RANGE 3)
   add_test(NAME unit_shard_${shard} COMMAND unit_tests --gtest_brief=1)
-  set_tests_properties(unit_shard_${shard} PROPERTIES LABELS unit TIMEOUT 900
+  set_tests_properties(unit_shard_${shard} PROPERTIES LABELS unit TIMEOUT 900 COST 60
                        ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
 endforeach()
 add_suite(live_tests live "-${long_tests}")

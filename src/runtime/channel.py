@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import faulthandler
+import gc
 import json
 import os
 import socket
@@ -36,6 +37,7 @@ class Channel:
     def receive_greeting(self) -> dict[str, Any]:
         """Call this before torch is imported."""
         settings = self.receive()
+        gc.disable()  # until configure(): what importing makes is nearly all there to stay
         if settings["overlay"]:
             reached.listen(settings["overlay"])
             overlay.install(settings["overlay"])

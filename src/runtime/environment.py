@@ -161,6 +161,8 @@ def require_compiling() -> None:
 
 def configure(settings: dict[str, Any]) -> None:
     """All of the set-up that leaves CUDA alone."""
+    gc.freeze()
+    gc.enable()
     adapt_to_conda()
     if settings.get("runs_programs"):
         pin_for_programs()

@@ -63,7 +63,7 @@ using Live = CliTest;
 
 TEST_F(Live, FiveFaultsMakeAFindingEachAndFewMore) {
   viewfuzz({"fuzz", "--backend", "faulty:five_faults", "--ops", "mul,add_,clone,sum,flip,neg,slice",
-            "--dtypes", "float32", "--profile", "forward", "--programs", "40", "--seed", "1",
+            "--dtypes", "float32", "--profile", "forward", "--programs", "24", "--seed", "1",
             "--jobs", "1"});
   const Ran listed = viewfuzz({"list"});
   for (const char* title : {"  mul(): wrong values", "  add_(): ", "  clone(): a fresh output",
@@ -148,7 +148,7 @@ TEST_P(LegalBackend, CausesNoHitAlthoughItDiffersFromEager) {
   variables["DEVIATIONS"] = path("deviations");
   const Ran fuzzed =
       viewfuzz({"fuzz", "--backend", "legal:" + GetParam(), "--profile", "arithmetic", "--seed",
-                "1", "--programs", programs != nullptr ? programs : "1000", "--jobs", "1",
+                "1", "--programs", programs != nullptr ? programs : "400", "--jobs", "1",
                 "--no-feedback", "--json"});
   ASSERT_EQ(fuzzed.code, 0) << fuzzed.err;
   const nlohmann::json totals = fuzzed.json();

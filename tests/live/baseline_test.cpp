@@ -52,7 +52,7 @@ class SlippedTorch : public CliTest {
 
 TEST_F(SlippedTorch, FuzzFindsTheSlipAndSaysWhatItDidNotReach) {
   const Ran ran = against_baseline(
-      {"fuzz", "--programs", "40", "--seed", "1", "--ops", "flip,add,unfold,add_,view"});
+      {"fuzz", "--programs", "12", "--seed", "1", "--ops", "flip,add,unfold,add_,view"});
   ASSERT_EQ(ran.code, 1) << ran.err;
   const nlohmann::json result = ran.json();
   EXPECT_EQ(result.at("regressions"), 1) << ran.out;

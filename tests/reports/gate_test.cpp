@@ -60,11 +60,11 @@ TEST_F(GateReport, ThePageShowsTheChangeAsText) {
   add_regression();
   report({"-o", "r.html"});
   Browser page;
-  page.open(path("r.html"), "change");
+  page.open(path("r.html"), "#change");
   EXPECT_HAS(page.all("#headline", "textContent").at(0), "1 regression from torch 2.10");
   EXPECT_HAS(page.all("#change-view pre", "textContent").at(0), kMarkup);
   report({"-o", "again.html"});
-  page.open(path("again.html"), "2");
+  page.open(path("again.html"), "#2");
   EXPECT_HAS(page.all(".baseline pre", "textContent").at(0), "a.py:1  x = 1");
 }
 

@@ -97,6 +97,7 @@ class Runner:
         def attempt(may_wait: bool) -> bool:
             self.tell("begins", index)
             counters.clear()
+            seen_codes = len(codes)
             with contextlib.ExitStack() as contexts:
                 if request["shortcuts"]:
                     contexts.enter_context(self.builds.collecting(may_wait))
@@ -110,7 +111,7 @@ class Runner:
             totals["graphs"] += counters["stats"]["unique_graphs"]
             totals["cache_hits"] += counters["inductor"]["fxgraph_cache_hit"]
             totals["cache_hits"] += counters["aot_autograd"]["autograd_cache_hit"]
-            totals["features"] += self.feedback.take(codes) if self.feedback else []
+            totals["features"] += self.feedback.take(codes[seen_codes:]) if self.feedback else []
             reached.read_generated_code("".join(codes))
             totals["markers"] += reached.take()
             totals["code_digest"] = digest_of(codes)
