@@ -20,6 +20,7 @@ constexpr Seconds kLeastReducing{45};
 constexpr int kFurtherRuns = 4;
 
 constexpr std::size_t kMostResembled = 3;
+constexpr std::size_t kMostChangedLines = 12;
 
 constexpr const char* kCollectEnv =
     "from torch.utils import collect_env\nprint(collect_env.get_pretty_env_info())\n";
@@ -203,7 +204,9 @@ std::vector<std::string> HitFiler::signatures_for(const Hit& hit, Triage& reduce
         needs_new_worker(reduced.failure)
             ? std::vector<ChangedLine>{}
             : changed_lines_of(target_, settings_.change, reduced.program);
-    for (const ChangedLine& line : lines) reduced.details.changed_lines.push_back(describe(line));
+    for (const ChangedLine& line :
+         std::span(lines).first(std::min(lines.size(), kMostChangedLines)))
+      reduced.details.changed_lines.push_back(describe(line));
     seen.changed_function = only_function(lines);
     seen.baseline = TrialOutcome::passes;
     for (Witness& witness : reduced.witnesses) {

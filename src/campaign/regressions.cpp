@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "campaign/aim.h"
 #include "oracles/regression.h"
 #include "oracles/symptom.h"
 #include "reduce/reducer.h"
@@ -9,7 +10,6 @@
 namespace viewfuzz {
 namespace {
 
-constexpr std::size_t kMostLinesOfAFinding = 20;
 constexpr int kRunsToFailAgain = 3;
 
 bool has_gist(const Failures& failures, const std::string& symptom) {
@@ -73,13 +73,12 @@ BaselineResult compare_on_baseline(Target& target, Target& baseline, const Progr
 
 std::vector<ChangedLine> changed_lines_of(Target& target, const Change& change,
                                           const Program& program) {
-  if (change.lines.empty()) return {};
+  if (!Aim::is_worth_it(change)) return {};
   std::vector<ChangedLine> lines = lines_passed(change, judge(target, program).markers);
   const Markers& at_start = target.environment().markers_at_start;
   const std::set<Marker> usual(at_start.begin(), at_start.end());
   std::stable_partition(lines.begin(), lines.end(),
                         [&](const ChangedLine& line) { return !usual.contains(line.marker); });
-  lines.resize(std::min(lines.size(), kMostLinesOfAFinding));
   return lines;
 }
 

@@ -23,7 +23,8 @@ IsolatedRegression isolate_regression(Target& target, Target& baseline, const Hi
 BaselineResult compare_on_baseline(Target& target, Target& baseline, const Program& program,
                                    const std::string& symptom, std::int64_t passes);
 
-// The changed lines that compiling the program runs. Of many, those that few programs run.
+// The changed lines that compiling the program runs. Those that any program runs come last. None if
+// the change is as large as between releases, where they say nothing.
 std::vector<ChangedLine> changed_lines_of(Target& target, const Change& change,
                                           const Program& program);
 

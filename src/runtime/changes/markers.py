@@ -21,6 +21,8 @@ from .patches import lines_of
 HOOK = "__viewfuzz_reached__"
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 NEARBY_LINES = 4
+MOST_LINES_TO_AIM_AT = 5000  # as in src/campaign/aim.cpp
+MOST_EDITS_OF_FORM = 50
 
 Place = tuple[Any, ...]  # the statements and lambdas around a line, outermost first
 
@@ -107,6 +109,7 @@ class Inserter(ast.NodeTransformer):
         if node not in self.markers:
             return node
         call = ast.Call(ast.Name(HOOK, ast.Load()), [ast.Constant(self.markers[node])], [])
+        ast.fix_missing_locations(ast.copy_location(call, node))
         if isinstance(node, ast.Lambda):
             node.body = ast.copy_location(ast.BoolOp(ast.Or(), [call, node.body]), node.body)
             return node
@@ -130,13 +133,15 @@ class Change:
             old_tree, tree = ast.parse(old_text), ast.parse(new_text)
         except (SyntaxError, ValueError):
             return None  # for another Python, or else importing it will say so
-        if ast.dump(old_tree) == ast.dump(tree):
-            return None
         old, new = lines_of(old_text), lines_of(new_text)
-        old_places, places = dict(places_in(old_tree)), dict(places_in(tree))
+        edits = edits_between(old, new)
+        if len(edits) <= MOST_EDITS_OF_FORM and ast.dump(old_tree) == ast.dump(tree):
+            return None
+        old_places = dict(places_in(old_tree)) if self.is_small() else {}
+        places = dict(places_in(tree))
         markers: dict[ast.AST, int] = {}
         numbers = set()
-        for gone, come in edits_between(old, new):
+        for gone, come in edits:
             numbers.update(lines_for([old[index] for index in gone], come, new))
             for index in range(gone.start - NEARBY_LINES, gone.stop + NEARBY_LINES):
                 if index + 1 in old_places and is_code(old[index]):
@@ -144,8 +149,10 @@ class Change:
                     self.nearby.append((max(gone.start - index, index + 1 - gone.stop, 0), key))
         for number in sorted(numbers & places.keys()):
             self.add_line(file, number, new[number - 1], places[number], markers)
-        marked = ast.fix_missing_locations(Inserter(markers).visit(tree))
-        return compile(marked, path, "exec", dont_inherit=True)
+        return compile(Inserter(markers).visit(tree), path, "exec", dont_inherit=True)
+
+    def is_small(self) -> bool:
+        return len(self.lines) <= MOST_LINES_TO_AIM_AT
 
     def add_line(
         self, file: str, number: int, text: str, place: Place, markers: dict[ast.AST, int]
@@ -156,8 +163,8 @@ class Change:
         if must_come_first(place[-1]):
             return
         functions = [node for node in place[:-1] if isinstance(node, FUNCTIONS)]
-        decorators = [ast.unparse(d) for node in functions for d in node.decorator_list]
-        if any("triton.jit" in decorator for decorator in decorators):
+        decorators = [d for node in functions for d in node.decorator_list]
+        if any(isinstance(d, ast.Attribute) and ast.unparse(d) == "triton.jit" for d in decorators):
             marker = self.marker_for(self.kernels, functions[0].name)
         else:
             marker = self.marker_for(markers, place[-1])
@@ -165,7 +172,7 @@ class Change:
                 self.marker_for(markers, node)
             for function in functions:
                 self.marker_for(markers, first_statement(function.body))
-        self.words |= words_in(place, text)
+        self.words |= words_in(place, text) if self.is_small() else set()
         scopes = [node.name for node in place if isinstance(node, (*FUNCTIONS, ast.ClassDef))]
         self.lines.append(
             {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import marshal
 import shutil
@@ -77,6 +78,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
 
 def main() -> None:
     channel = Channel()
+    gc.disable()  # syntax trees are large, and have no cycles
     try:
         channel.send(answer(channel.receive()))
     except (ChangeError, OSError) as error:
