@@ -63,7 +63,7 @@ using Live = CliTest;
 
 TEST_F(Live, FiveFaultsMakeAFindingEachAndFewMore) {
   viewfuzz({"fuzz", "--backend", "faulty:five_faults", "--ops", "mul,add_,clone,sum,flip,neg,slice",
-            "--dtypes", "float32", "--profile", "forward", "--programs", "24", "--seed", "1",
+            "--dtypes", "float32", "--profile", "forward", "--programs", "40", "--seed", "1",
             "--jobs", "1"});
   const Ran listed = viewfuzz({"list"});
   for (const char* title : {"  mul(): wrong values", "  add_(): ", "  clone(): a fresh output",
