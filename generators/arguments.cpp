@@ -1,8 +1,53 @@
 #include "generators/arguments.h"
 
+#include <algorithm>
+#include <limits>
+
 #include "ops/op_table.h"
 
 namespace viewfuzz {
+namespace {
+
+void nudge_list(Random& random, Shape& list) {
+  std::int64_t& one = list[random.between(0, std::ssize(list) - 1)];
+  std::int64_t& other = list[random.between(0, std::ssize(list) - 1)];
+  if (&one == &other || random.chance(0.3)) {
+    one += random.one_of({-1, 1});
+  } else if (one != other && random.chance(0.5)) {
+    std::swap(one, other);
+  } else {
+    ++one;
+    --other;
+  }
+}
+
+void nudge(Random& random, Arg& arg) {
+  if (auto* list = std::get_if<Shape>(&arg)) {
+    nudge_list(random, *list);
+  } else if (auto* number = std::get_if<std::int64_t>(&arg);
+             number != nullptr && random.chance(0.4)) {
+    *number = random.one_of<std::int64_t>({0, 1, -1, -*number});
+  } else if (auto* real = std::get_if<double>(&arg); real != nullptr && random.chance(0.6)) {
+    *real = random.one_of({0.0, 1.0, -1.0, 0.5, *real + 1, *real - 1});
+  } else {
+    arg = nearby_constant(random, arg);
+  }
+}
+
+bool has_neighbours(const Arg& arg) {
+  // These bounds keep the arithmetic on it from overflowing.
+  const auto is_moderate = [](std::int64_t number) {
+    return number > std::numeric_limits<std::int64_t>::min() &&
+           number < std::numeric_limits<std::int64_t>::max();
+  };
+  if (const auto* list = std::get_if<Shape>(&arg))
+    return !list->empty() && std::ranges::all_of(*list, is_moderate);
+  if (const auto* number = std::get_if<std::int64_t>(&arg)) return is_moderate(*number);
+  return std::holds_alternative<double>(arg) || std::holds_alternative<bool>(arg) ||
+         std::holds_alternative<DType>(arg);
+}
+
+}  // namespace
 
 Arg draw_argument(Draw& draw, const Parameter& parameter, const Operand& x) {
   switch (parameter.type) {
@@ -53,6 +98,29 @@ void toggle_an_optional_argument(Draw& draw, Op& op) {
   }
   const Operand x{tensors.front(), draw.layout(tensors.front())};
   set_argument(op, parameter.name, draw_argument(draw, parameter, x));
+}
+
+Arg nearby_constant(Random& random, const Arg& arg) {
+  if (const auto* number = std::get_if<std::int64_t>(&arg)) {
+    return random.chance(0.15) ? Arg{static_cast<double>(*number)}
+                               : Arg{*number + random.one_of({-1, 1})};
+  }
+  if (const auto* number = std::get_if<double>(&arg))
+    return random.chance(0.5) ? -*number : *number * 2;
+  if (const auto* flag = std::get_if<bool>(&arg)) return !*flag;
+  if (const auto* dtype = std::get_if<DType>(&arg)) {
+    const DTypeInfo& other = all_dtypes()[random.between(0, std::ssize(all_dtypes()) - 1)];
+    return other.size == size_of(*dtype) && !is_storage_only(other.dtype) ? other.dtype : *dtype;
+  }
+  return arg;
+}
+
+void nudge_an_argument(Random& random, Op& op) {
+  std::vector<Arg*> constants;
+  for (Arg& arg : op.args) {
+    if (has_neighbours(arg)) constants.push_back(&arg);
+  }
+  if (!constants.empty()) nudge(random, *constants[random.between(0, std::ssize(constants) - 1)]);
 }
 
 }  // namespace viewfuzz

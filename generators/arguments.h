@@ -1,6 +1,7 @@
 // Arguments that are drawn from an op's declared parameters alone, without its own `propose`.
 #pragma once
 
+#include "generators/random.h"
 #include "ops/draw.h"
 #include "ops/parameters.h"
 
@@ -15,5 +16,12 @@ bool has_optional_argument(const Op& op);
 // Picks one optional argument. If it is at its default it gets a drawn value, and otherwise the
 // default. Throws NoFit if the op has none, or has no tensor.
 void toggle_an_optional_argument(Draw& draw, Op& op);
+
+// A number, flag or dtype that is like this one. Any other argument comes back as it is.
+Arg nearby_constant(Random& random, const Arg& arg);
+
+// Moves one constant or list of the op, if it has any, to a neighbouring value. A condition in the
+// compiler that is slightly too wide shows just beside the arguments that it was written for.
+void nudge_an_argument(Random& random, Op& op);
 
 }  // namespace viewfuzz

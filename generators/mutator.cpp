@@ -19,12 +19,16 @@ constexpr std::int64_t kLargeElements = 10000;
 constexpr std::size_t kMostSwitches = 4;
 constexpr double kToggleOptionalArgument = 0.15;
 
+constexpr double kSweptChildren = 0.1;
+constexpr int kCopiesInASweep = 5;  // as many as a program has outputs
+constexpr double kRepeatedCopies = 0.25;
+
 // Much of the compiler is reached only by several compile options at once. So a child mostly
 // inherits its parents' options, and gains switches more often than a generated program.
 constexpr double kInheritChance = 0.8;
 constexpr double kSwitchBoost = 3;
 
-enum class Edit : std::uint8_t { none, insert, replace, drop, rewire };
+enum class Edit : std::uint8_t { none, insert, replace, drop, rewire, repeat };
 
 // The parents' compile options, and perhaps more. max-autotune and CUDA graphs are slow, and are
 // not inherited.
@@ -111,10 +115,61 @@ void edit_inputs(Random& random, Builder& builder, Rebuilder& rebuilder, const C
   }
 }
 
+// Graph passes look for pairs of one op: two casts, two permutations, a slice of a slice.
+bool repeat_last_op(Random& random, Builder& builder) {
+  return builder.try_repeat([&](Draw& /*draw*/) {
+    Op op = builder.ops().back();
+    if (uses(op).empty()) throw NoFit{};
+    *uses(op).front() = op_ref(builder.ops().size() - 1);
+    if (random.chance(0.3)) nudge_an_argument(random, op);
+    return op;
+  });
+}
+
+// The ops whose results this one needs.
+std::set<std::size_t> ancestors_of(const Program& program, std::size_t op) {
+  std::set<std::size_t> ancestors;
+  for (std::size_t i = op + 1; i-- > 0;) {
+    if (i != op && !ancestors.contains(i)) continue;
+    for (const Ref operand : operands(program.ops[i])) {
+      if (!is_input(operand)) ancestors.insert(operand.index);
+    }
+  }
+  return ancestors;
+}
+
+std::optional<std::size_t> first_reader_of(const Program& program, std::size_t op) {
+  for (std::size_t i = op + 1; i < program.ops.size(); ++i) {
+    if (std::ranges::count(operands(program.ops[i]), op_ref(op)) > 0) return i;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
+                             const Program& parent, std::size_t op) {
+  const std::optional<std::size_t> reader = first_reader_of(parent, op);
+  return child_of(
+      random, generator, {&parent}, [&](Builder& builder, const SwarmWeights& /*swarm*/) {
+        Rebuilder rebuilder(builder, random, parent);
+        rebuilder.keep_inputs();
+        edit_inputs(random, builder, rebuilder, parent.calls.front());
+        for (const std::size_t ancestor : ancestors_of(parent, op)) rebuilder.append(ancestor);
+        rebuilder.nudge_argument(op);
+        for (int copy = 0; copy < kCopiesInASweep && std::ssize(builder.ops()) < kMostOps; ++copy) {
+          if (!rebuilder.append(op)) continue;
+          if (random.chance(kRepeatedCopies) && repeat_last_op(random, builder))
+            rebuilder.redirect(op, op_ref(builder.ops().size() - 1));
+          if (reader) rebuilder.append(*reader);
+        }
+      });
+}
 
 std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
                               const Program& parent) {
+  if (random.chance(kSweptChildren))
+    return sweep(random, generator, parent, random.between(0, std::ssize(parent.ops) - 1));
   return child_of(random, generator, {&parent}, [&](Builder& builder, const SwarmWeights& swarm) {
     Rebuilder rebuilder(builder, random, parent);
     rebuilder.keep_inputs();
@@ -122,17 +177,19 @@ std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
     const std::int64_t count = std::ssize(parent.ops);
     std::vector<Edit> edits(count, Edit::none);
     for (int left = random.one_of({1, 2, 3, 4}); left > 0; --left)
-      edits[random.between(0, count - 1)] = random.one_of(
-          {Edit::insert, Edit::insert, Edit::replace, Edit::replace, Edit::drop, Edit::rewire});
+      edits[random.between(0, count - 1)] =
+          random.one_of({Edit::insert, Edit::insert, Edit::replace, Edit::replace, Edit::drop,
+                         Edit::rewire, Edit::repeat});
 
     for (std::int64_t i = 0; i < count && std::ssize(builder.ops()) < kMostOps; ++i) {
       if (has_optional_argument(parent.ops[i]) && random.chance(kToggleOptionalArgument))
         rebuilder.toggle_optional_argument(i);
-      if (edits[i] != Edit::drop && edits[i] != Edit::replace)
-        rebuilder.append(i, edits[i] == Edit::rewire);
-      if (edits[i] != Edit::insert && edits[i] != Edit::replace) continue;
+      const bool is_appended = edits[i] != Edit::drop && edits[i] != Edit::replace &&
+                               rebuilder.append(i, edits[i] == Edit::rewire);
       const std::size_t before = builder.ops().size();
-      append_random_ops(builder, random, swarm, random.one_of({1, 1, 2}));
+      if (edits[i] == Edit::repeat && is_appended) repeat_last_op(random, builder);
+      if (edits[i] == Edit::insert || edits[i] == Edit::replace)
+        append_random_ops(builder, random, swarm, random.one_of({1, 1, 2}));
       // Later ops read the inserted op's result, if it has the shape of the value that they read.
       if (builder.ops().size() == before || writes(builder.ops().back())) continue;
       const Ref last = op_ref(builder.ops().size() - 1);

@@ -1,5 +1,5 @@
 // Mutation and crossover of corpus programs. Like a generated program, each result is valid, mostly
-// checked, and keeps to the profile and filters. Both functions return nothing if they fail.
+// checked, and keeps to the profile and filters. Each function returns nothing if it fails.
 #pragma once
 
 #include <optional>
@@ -9,11 +9,16 @@
 
 namespace viewfuzz {
 
-// A few edits to a valid program: ops are inserted, replaced, dropped or given other operands;
-// optional arguments are set or cleared; inputs get another dtype, size or layout; or compile
-// options are added.
+// A few edits to a valid program: ops are inserted, replaced, dropped, repeated or given other
+// operands; optional arguments are set or cleared; inputs get another dtype, size or layout; or
+// compile options are added.
 std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
                               const Program& parent);
+
+// Several copies of one op of the program, each with a constant moved to a neighbouring value, so
+// that one compile tries them all. What the op needs stays, and so does its first reader.
+std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
+                             const Program& parent, std::size_t op);
 
 // The start of one program, and then the end of the other, working on the first's values.
 std::optional<Program> cross_over(Random& random, const GeneratorOptions& generator,

@@ -101,6 +101,8 @@ bool Rebuilder::append(std::size_t op, bool rewires) {
         *use = names_.contains(*use) ? names_[*use] : replacements[*use];
       }
       if (attempt == 0 && toggled_.contains(op)) toggle_an_optional_argument(builder_, copy);
+      if (attempt + 1 < kReplacementAttempts && nudged_.contains(op))
+        nudge_an_argument(random_, copy);
       return copy;
     });
     if (!stays) continue;

@@ -24,6 +24,9 @@ class Rebuilder {
   // One optional argument of the op goes back to its default or, if it is there, gets a value.
   void toggle_optional_argument(std::size_t op) { toggled_.insert(op); }
 
+  // One constant of the op moves to a neighbouring value.
+  void nudge_argument(std::size_t op) { nudged_.insert(op); }
+
   // Later uses of an op's result go to this value.
   void redirect(std::size_t op, Ref to) { names_[op_ref(op)] = to; }
 
@@ -44,7 +47,8 @@ class Rebuilder {
   std::map<Ref, Ref> names_;       // from the source's values to the builder's
   std::map<DType, DType> dtypes_;
   std::map<std::int64_t, std::int64_t> sizes_;
-  std::set<std::size_t> toggled_;  // indices of ops
+  std::set<std::size_t> toggled_;  // indices of ops, as is the next
+  std::set<std::size_t> nudged_;
 };
 
 }  // namespace viewfuzz

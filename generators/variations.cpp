@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "generators/arguments.h"
 #include "generators/inputs.h"
 #include "reference/interpreter.h"
 
@@ -67,21 +68,6 @@ void overlap_inputs(Random& random, Call& call, std::size_t moved, std::size_t h
   input.buffer = call.inputs[host].buffer;
   input.layout.offset = call.inputs[host].layout.offset + random.between(0, 2);
   buffer = repeated(buffer, std::max(numel(buffer), extent(input.layout)));
-}
-
-Arg nearby_constant(Random& random, const Arg& arg) {
-  if (const auto* number = std::get_if<std::int64_t>(&arg)) {
-    return random.chance(0.15) ? Arg{static_cast<double>(*number)}
-                               : Arg{*number + random.one_of({-1, 1})};
-  }
-  if (const auto* number = std::get_if<double>(&arg))
-    return random.chance(0.5) ? -*number : *number * 2;
-  if (const auto* flag = std::get_if<bool>(&arg)) return !*flag;
-  if (const auto* dtype = std::get_if<DType>(&arg)) {
-    const DTypeInfo& other = all_dtypes()[random.between(0, std::ssize(all_dtypes()) - 1)];
-    return other.size == size_of(*dtype) && !is_storage_only(other.dtype) ? other.dtype : *dtype;
-  }
-  return arg;
 }
 
 }  // namespace

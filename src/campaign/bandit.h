@@ -17,6 +17,8 @@ class Bandit {
   // Empty if no choice is open.
   std::optional<std::size_t> choose(Random& random) const;
 
+  double weight_of(std::size_t choice) const { return yields_.at(choice); }
+
   // Makes an open choice far likelier, until it has come to nothing many times.
   void favour(std::size_t choice);
 

@@ -48,6 +48,7 @@ constexpr std::int64_t kWorthOfAStep = 5000;  // in features
 constexpr double kLeastMutatedShare = 0.15;
 constexpr double kMostMutatedShare = 0.75;
 constexpr double kForgettingOfWorth = 0.05;
+constexpr double kSweptShare = 0.5;
 constexpr double kMoreDataShare = 0.3;
 constexpr int kMoreDataSets = 24;
 constexpr int kMoreGuardedCalls = 3;
@@ -207,14 +208,27 @@ double Search::mutated_share() const {
                     kLeastMutatedShare, kMostMutatedShare);
 }
 
+std::size_t Search::promising_op(Random& random, const Program& program) const {
+  std::vector<double> weights;
+  weights.reserve(program.ops.size());
+  for (const Op& op : program.ops)
+    weights.push_back(op.pass_through ? 0 : ops_.weight_of(&op_info(op) - op_table().data()));
+  return std::min(random.weighted(weights), weights.size() - 1);
+}
+
 Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
   std::optional<Program> child;
   if (random.chance(mutated_share())) {
     libfuzzer::pick([&](std::string_view first, std::string_view second) {
       if (first.empty()) return;
-      child = second.empty() ? mutate(random, generator_, program_from_json(first))
-                             : cross_over(random, generator_, program_from_json(first),
-                                          program_from_json(second));
+      const Program parent = program_from_json(first);
+      if (!second.empty()) {
+        child = cross_over(random, generator_, parent, program_from_json(second));
+      } else if (aim_ && random.chance(kSweptShare)) {
+        child = sweep(random, generator_, parent, promising_op(random, parent));
+      } else {
+        child = mutate(random, generator_, parent);
+      }
     });
   }
   if (child) return {index, std::move(*child), Candidate::Source::mutation};

@@ -49,6 +49,7 @@ class Search {
   std::optional<Candidate> prepared(Random& random, std::int64_t index);
   std::optional<Candidate> untried_entry(std::int64_t index);
   double mutated_share() const;
+  std::size_t promising_op(Random& random, const Program& program) const;
   Candidate draw(Random& random, std::int64_t index, int attempt);
   std::int64_t learn_aim(const Candidate& candidate, const Verdict& verdict,
                          std::optional<bool> differs);

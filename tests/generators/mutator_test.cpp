@@ -106,6 +106,35 @@ TEST(Rebuilder, TogglesAnOptionalArgumentInBothDirections) {
   EXPECT_EQ(builder.ops()[1], (Op{"aten::amin", {x0, Shape{0}}}));
 }
 
+TEST(Mutator, ASweepTriesTheNeighboursOfAnOpsConstants) {
+  const Op pad{"aten::constant_pad_nd", {op_ref(1), Shape{0, 0}, 0}};
+  const Program parent = program_of({{DType::float32, {1, 2, 3, 4}}},
+                                    {{"abs", {x0}}, {"neg", {x0}}, pad, {"floor", {op_ref(2)}}});
+  std::set<Shape> pads;
+  Random random(1, 0);
+  for (int i = 0; i < 20; ++i) {
+    const std::optional<Program> child = sweep(random, {}, parent, 2);
+    for (const Op& op : child ? child->ops : std::vector<Op>{}) {
+      EXPECT_NE(op.schema, parent.ops[0].schema);
+      if (op.schema == pad.schema) pads.insert(std::get<Shape>(op.args[1]));
+    }
+  }
+  EXPECT_TRUE(pads.contains({1, -1}) && pads.contains({0, 1}) && pads.contains({-1, 0}));
+}
+
+TEST(Mutator, AppliesAnOpToItsOwnResult) {
+  const Program parent = program_of({{DType::float32, {1, 2, 3, 4}}},
+                                    {{"roll", {x0, Shape{1}, Shape{0}}}, {"neg", {op_ref(0)}}});
+  const Op again{parent.ops[0].schema, {op_ref(0), Shape{1}, Shape{0}}};
+  Random random(1, 0);
+  int pairs = 0;
+  for (int i = 0; i < 200; ++i) {
+    const std::optional<Program> child = mutate(random, {}, parent);
+    if (child && child->ops[0].schema == again.schema && child->ops[1] == again) ++pairs;
+  }
+  EXPECT_GE(pairs, 4);
+}
+
 TEST(DrawnArguments, HaveTheDeclaredType) {
   const GeneratorOptions generator;
   Random random(1, 0);

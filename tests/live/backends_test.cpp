@@ -145,10 +145,11 @@ class LegalBackend : public CliTest, public testing::WithParamInterface<std::str
 // VIEWFUZZ_LEGAL_PROGRAMS=5000 makes this the full measurement.
 TEST_P(LegalBackend, CausesNoHitAlthoughItDiffersFromEager) {
   const char* programs = std::getenv("VIEWFUZZ_LEGAL_PROGRAMS");
+  const char* enough = GetParam() == "fp32_intermediates" ? "400" : "1000";  // for a deviation
   variables["DEVIATIONS"] = path("deviations");
   const Ran fuzzed =
       viewfuzz({"fuzz", "--backend", "legal:" + GetParam(), "--profile", "arithmetic", "--seed",
-                "1", "--programs", programs != nullptr ? programs : "400", "--jobs", "1",
+                "1", "--programs", programs != nullptr ? programs : enough, "--jobs", "1",
                 "--no-feedback", "--json"});
   ASSERT_EQ(fuzzed.code, 0) << fuzzed.err;
   const nlohmann::json totals = fuzzed.json();

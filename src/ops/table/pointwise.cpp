@@ -143,8 +143,9 @@ ComplexInterval complex_magnitude(const ComplexOperands& z) {
 Operand define_power(Definition& d, const Args& args) {
   const Operand x = d.tensor(args[0]);
   const auto* exponent = std::get_if<std::int64_t>(&args[1]);
-  if (!is_real_number(x.dtype) || exponent == nullptr || *exponent < 1 || *exponent > 3)
-    throw InvalidProgram("a power takes real numbers, and an exponent of 1, 2 or 3");
+  if (!is_real_number(x.dtype) || exponent == nullptr || *exponent < 0 || *exponent > 3)
+    throw InvalidProgram("a power takes real numbers, and an exponent from 0 to 3");
+  if (*exponent == 0) return d.op("aten::full_like", {x, 1});
   if (*exponent == 1) return d.op("aten::mul.Tensor", {x, 1});
   const Operand square = d.op("aten::mul.Tensor", {x, x});
   return *exponent == 2 ? square : d.op("aten::mul.Tensor", {square, x});
