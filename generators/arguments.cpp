@@ -29,6 +29,8 @@ void nudge(Random& random, Arg& arg) {
     *number = random.one_of<std::int64_t>({0, 1, -1, -*number});
   } else if (auto* real = std::get_if<double>(&arg); real != nullptr && random.chance(0.6)) {
     *real = random.one_of({0.0, 1.0, -1.0, 0.5, *real + 1, *real - 1});
+  } else if (std::holds_alternative<DType>(arg)) {
+    arg = all_dtypes()[random.between(0, std::ssize(all_dtypes()) - 1)].dtype;
   } else {
     arg = nearby_constant(random, arg);
   }

@@ -21,7 +21,8 @@ constexpr double kToggleOptionalArgument = 0.15;
 
 constexpr double kSweptChildren = 0.1;
 constexpr int kCopiesInASweep = 5;  // as many as a program has outputs
-constexpr double kRepeatedCopies = 0.25;
+constexpr double kRedrawnCopies = 0.4;
+constexpr double kRepeatedCopies = 0.3;
 
 // Much of the compiler is reached only by several compile options at once. So a child mostly
 // inherits its parents' options, and gains switches more often than a generated program.
@@ -116,12 +117,12 @@ void edit_inputs(Random& random, Builder& builder, Rebuilder& rebuilder, const C
 }
 
 // Graph passes look for pairs of one op: two casts, two permutations, a slice of a slice.
-bool repeat_last_op(Random& random, Builder& builder) {
-  return builder.try_repeat([&](Draw& /*draw*/) {
+void repeat_last_op(Random& random, Builder& builder) {
+  builder.try_repeat([&](Draw& /*draw*/) {
     Op op = builder.ops().back();
     if (uses(op).empty()) throw NoFit{};
     *uses(op).front() = op_ref(builder.ops().size() - 1);
-    if (random.chance(0.3)) nudge_an_argument(random, op);
+    if (random.chance(0.5)) nudge_an_argument(random, op);
     return op;
   });
 }
@@ -150,6 +151,8 @@ std::optional<std::size_t> first_reader_of(const Program& program, std::size_t o
 std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
                              const Program& parent, std::size_t op) {
   const std::optional<std::size_t> reader = first_reader_of(parent, op);
+  const OpInfo& entry = op_info(parent.ops[op]);
+  const auto redraw = [&](Draw& draw) { return Op{entry.schema, entry.propose(draw)}; };
   return child_of(
       random, generator, {&parent}, [&](Builder& builder, const SwarmWeights& /*swarm*/) {
         Rebuilder rebuilder(builder, random, parent);
@@ -158,9 +161,10 @@ std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
         for (const std::size_t ancestor : ancestors_of(parent, op)) rebuilder.append(ancestor);
         rebuilder.nudge_argument(op);
         for (int copy = 0; copy < kCopiesInASweep && std::ssize(builder.ops()) < kMostOps; ++copy) {
-          if (!rebuilder.append(op)) continue;
-          if (random.chance(kRepeatedCopies) && repeat_last_op(random, builder))
-            rebuilder.redirect(op, op_ref(builder.ops().size() - 1));
+          const bool is_redrawn = entry.propose != nullptr && random.chance(kRedrawnCopies);
+          if (is_redrawn ? !builder.try_repeat(redraw) : !rebuilder.append(op)) continue;
+          if (random.chance(kRepeatedCopies)) repeat_last_op(random, builder);
+          rebuilder.redirect(op, op_ref(builder.ops().size() - 1));
           if (reader) rebuilder.append(*reader);
         }
       });

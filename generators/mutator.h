@@ -15,8 +15,9 @@ namespace viewfuzz {
 std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
                               const Program& parent);
 
-// Several copies of one op of the program, each with a constant moved to a neighbouring value, so
-// that one compile tries them all. What the op needs stays, and so does its first reader.
+// Several copies of one op of the program, each with a constant moved to a neighbouring value or
+// with all arguments drawn anew, so that one compile tries them all. What the op needs stays, and
+// so does its first reader.
 std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
                              const Program& parent, std::size_t op);
 
