@@ -9,6 +9,11 @@ namespace viewfuzz {
 namespace {
 
 void nudge_list(Random& random, Shape& list) {
+  if (random.chance(0.3)) {
+    list.resize(list.size() > 1 && random.chance(0.4) ? list.size() - 1 : list.size() + 1,
+                random.between(-1, 2));
+    return;
+  }
   std::int64_t& one = list[random.between(0, std::ssize(list) - 1)];
   std::int64_t& other = list[random.between(0, std::ssize(list) - 1)];
   if (&one == &other || random.chance(0.3)) {

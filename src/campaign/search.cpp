@@ -46,7 +46,8 @@ constexpr std::int64_t kWitnessOneIn = 6;
 // With an aim.
 constexpr std::int64_t kWorthOfAStep = 5000;  // in features
 constexpr double kLeastMutatedShare = 0.15;
-constexpr double kMostMutatedShare = 0.75;
+constexpr double kMostMutatedShare = 0.6;
+constexpr double kAimedProfileShare = 0.5;
 constexpr double kForgettingOfWorth = 0.05;
 constexpr double kSweptShare = 0.5;
 constexpr double kMoreDataShare = 0.3;
@@ -141,6 +142,11 @@ void Search::take_aim(const CampaignSettings& settings, const Environment& targe
   aim_.emplace(settings.change, target.markers_at_start);
   for (std::size_t i = 0; i < op_table().size(); ++i) {
     if (aim_->mentions(op_name(op_table()[i]))) ops_.favour(i);
+  }
+  for (std::size_t i = 0; i < profiles().size(); ++i) {
+    // "default" is the name of nearly every op's overload, and "forward" of many a function.
+    const std::string_view name = profiles()[i].name;
+    if (name != "default" && name != "forward" && aim_->mentions(name)) profiles_.favour(i);
   }
   for (std::size_t i = 0; i < switches().size(); ++i) {
     const auto is_mentioned = [&](const auto& setting) {
@@ -239,7 +245,8 @@ Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
     return choice;
   };
   GeneratorOptions generator = generator_;
-  if (const std::optional<std::size_t> profile = bet(profiles_, kProfileShare)) {
+  if (const std::optional<std::size_t> profile =
+          bet(profiles_, aim_ ? kAimedProfileShare : kProfileShare)) {
     generator.profile = profiles()[*profile];
     // Templates take as long as dozens of other programs.
     generator.profile.shares.max_autotune =

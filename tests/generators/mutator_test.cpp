@@ -122,6 +122,21 @@ TEST(Mutator, ASweepTriesTheNeighboursOfAnOpsConstants) {
   EXPECT_TRUE(pads.contains({1, -1}) && pads.contains({0, 1}) && pads.contains({-1, 0}));
 }
 
+TEST(Mutator, ASweepLengthensLists) {
+  const Program parent = program_of({{DType::float32, {1, 2, 3, 4}, Shape{2, 2}}},
+                                    {{"flip", {x0, Shape{0}}}, {"neg", {op_ref(0)}}});
+  std::size_t most_dims = 0;
+  Random random(1, 0);
+  for (int i = 0; i < 20; ++i) {
+    const std::optional<Program> child = sweep(random, {}, parent, 0);
+    for (const Op& op : child ? child->ops : std::vector<Op>{}) {
+      if (op.schema == parent.ops[0].schema)
+        most_dims = std::max(most_dims, std::get<Shape>(op.args[1]).size());
+    }
+  }
+  EXPECT_GE(most_dims, 2U);
+}
+
 TEST(Mutator, AppliesAnOpToItsOwnResult) {
   const Program parent = program_of({{DType::float32, {1, 2, 3, 4}}},
                                     {{"roll", {x0, Shape{1}, Shape{0}}}, {"neg", {op_ref(0)}}});
