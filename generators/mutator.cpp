@@ -21,7 +21,7 @@ constexpr double kToggleOptionalArgument = 0.15;
 
 constexpr double kSweptChildren = 0.1;
 constexpr int kCopiesInASweep = 5;  // as many as a program has outputs
-constexpr double kRedrawnCopies = 0.4;
+constexpr double kRedrawnCopies = 0.5;
 constexpr double kRepeatedCopies = 0.3;
 
 // Much of the compiler is reached only by several compile options at once. So a child mostly
@@ -127,6 +127,18 @@ void repeat_last_op(Random& random, Builder& builder) {
   });
 }
 
+// The smallest programs, which the corpus keeps, tend to work on scalars and vectors, where most
+// wrong indexing is right.
+bool append_on_a_roomy_input(Random& random, Builder& builder, const OpInfo& entry, DType usual) {
+  return builder.try_append([&](Draw& draw) {
+    Shape shape(random.between(2, 4));
+    for (std::int64_t& size : shape) size = random.between(2, 5);
+    builder.focus_on(
+        builder.add_random_input(random.chance(0.6) ? usual : draw.dtype(is_any), shape));
+    return Op{entry.schema, entry.propose(draw)};
+  });
+}
+
 // The ops whose results this one needs.
 std::set<std::size_t> ancestors_of(const Program& program, std::size_t op) {
   std::set<std::size_t> ancestors;
@@ -152,7 +164,6 @@ std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
                              const Program& parent, std::size_t op) {
   const std::optional<std::size_t> reader = first_reader_of(parent, op);
   const OpInfo& entry = op_info(parent.ops[op]);
-  const auto redraw = [&](Draw& draw) { return Op{entry.schema, entry.propose(draw)}; };
   return child_of(
       random, generator, {&parent}, [&](Builder& builder, const SwarmWeights& /*swarm*/) {
         Rebuilder rebuilder(builder, random, parent);
@@ -162,7 +173,10 @@ std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
         rebuilder.nudge_argument(op);
         for (int copy = 0; copy < kCopiesInASweep && std::ssize(builder.ops()) < kMostOps; ++copy) {
           const bool is_redrawn = entry.propose != nullptr && random.chance(kRedrawnCopies);
-          if (is_redrawn ? !builder.try_repeat(redraw) : !rebuilder.append(op)) continue;
+          if (is_redrawn ? !append_on_a_roomy_input(random, builder, entry,
+                                                    rebuilder.layout(op_ref(op)).dtype)
+                         : !rebuilder.append(op))
+            continue;
           if (random.chance(kRepeatedCopies)) repeat_last_op(random, builder);
           rebuilder.redirect(op, op_ref(builder.ops().size() - 1));
           if (reader) rebuilder.append(*reader);

@@ -137,6 +137,23 @@ TEST(Mutator, ASweepLengthensLists) {
   EXPECT_GE(most_dims, 2U);
 }
 
+TEST(Mutator, ASweepTakesAnOpFromAScalarToSeveralDims) {
+  const Program parent = program_of({{DType::float32, {3}, Shape{}}},
+                                    {{"amax", {x0, Shape{0}}}, {"neg", {op_ref(0)}}});
+  int roomy = 0;
+  Random random(1, 0);
+  for (int i = 0; i < 20; ++i) {
+    const std::optional<Program> child = sweep(random, {}, parent, 0);
+    for (const Op& op : child ? child->ops : std::vector<Op>{}) {
+      const Ref x = operands(op).front();
+      if (op.schema == parent.ops[0].schema && is_input(x) &&
+          child->calls[0].inputs[x.index].layout.shape.size() >= 3)
+        ++roomy;
+    }
+  }
+  EXPECT_GE(roomy, 10);
+}
+
 TEST(Mutator, AppliesAnOpToItsOwnResult) {
   const Program parent = program_of({{DType::float32, {1, 2, 3, 4}}},
                                     {{"roll", {x0, Shape{1}, Shape{0}}}, {"neg", {op_ref(0)}}});
