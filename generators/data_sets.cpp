@@ -26,10 +26,21 @@ Real corner_of(Random& random, DType part) {
   return random.chance(0.5) ? -size : size;
 }
 
+// A reduction's start shows only if a whole row is as extreme, as when it is masked.
+Buffer uniform_buffer(Random& random, const Buffer& buffer) {
+  const DType part = part_of(buffer.dtype);
+  const Real value = is_float(part) && !is_float8(part) && random.chance(0.6)
+                         ? random.one_of({-kInfinity, -kInfinity, kInfinity, -0.0L})
+                         : corner_of(random, part);
+  return filled_buffer(random, buffer.dtype, numel(buffer),
+                       [=](Random& /*from*/, std::int64_t /*index*/) { return value; });
+}
+
 Buffer redrawn(Random& random, const Buffer& buffer) {
   const DType part = part_of(buffer.dtype);
   const double draw = random.fraction();
-  if (draw < 0.4) return random_buffer(random, buffer.dtype, numel(buffer));
+  if (draw < 0.15) return uniform_buffer(random, buffer);
+  if (draw < 0.45) return random_buffer(random, buffer.dtype, numel(buffer));
   const Fill corners = [=](Random& from, std::int64_t /*index*/) { return corner_of(from, part); };
   return filled_buffer(random, buffer.dtype, numel(buffer),
                        draw < 0.7 ? small_numbers(buffer.dtype) : corners);

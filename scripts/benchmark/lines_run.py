@@ -21,7 +21,8 @@ def main() -> None:
     seen: set[tuple[str, int]] = set()
 
     def on_line(code: Any, line: int) -> Any:
-        if code.co_filename.startswith(root) and code.co_name != "<module>":
+        is_source = code.co_filename.startswith(root) and code.co_filename.endswith(".py")
+        if is_source and code.co_name != "<module>":
             seen.add((code.co_filename[len(root) :], line))
         return monitoring.DISABLE
 

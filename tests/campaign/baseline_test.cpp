@@ -176,5 +176,14 @@ TEST(DataSets, AreValidNeedNoNewCompileAndKeepAnIndexInRange) {
   for (const Call& call : more.calls) EXPECT_EQ(call.inputs, gather.calls[0].inputs);
 }
 
+TEST(DataSets, MaskWholeTensors) {
+  const auto maximum_of = [](Real value) {
+    return program_of({{DType::float32, std::vector<Real>(16, value)}}, {{"amax", {x0, Shape{0}}}});
+  };
+  Random random(1, 1);
+  const Program more = with_more_data(random, maximum_of(1), 200);
+  EXPECT_GE(std::ranges::count(more.calls, maximum_of(-kInfinity).calls[0]), 3);
+}
+
 }  // namespace
 }  // namespace viewfuzz
