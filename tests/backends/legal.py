@@ -26,7 +26,9 @@ def overwrite(result, value):
     if not same.all() and "DEVIATIONS" in os.environ:
         with open(os.environ["DEVIATIONS"], "a") as log:
             log.write("deviated\n")
-    return result.copy_(value)
+    # Autograd may have saved the result, and would refuse one that it sees was written to.
+    with torch.autograd._unsafe_preserve_version_counter(result):
+        return result.copy_(value)
 
 
 class WideValues:
