@@ -72,9 +72,9 @@ HAND_SLIPS = {
     "alias offset": Slip(
         *ALIASES,
         "def gen_alias_from_base",
-        "b.stride(), b.storage_offset()",
-        "b.stride(), 0",
-        "run(lambda x: x[x.shape[0] - 2:], floats(9)[2:], dynamic=True)",
+        "storage_offset = target_meta_tensor.storage_offset()",
+        "storage_offset = 0",
+        "run(lambda x: x[x.shape[0] - 2:], floats(9), dynamic=True)",
     ),
     "alias of another input": Slip(
         *WRAPPERS,
@@ -86,8 +86,8 @@ HAND_SLIPS = {
     "write-back adds": Slip(
         *CAPTURE,
         "def apply_in_graph_mutations",
-        "inpt_old.copy_(",
-        "inpt_old.add_(",
+        "no_grad():\n            inpt_old.copy_(",
+        "no_grad():\n            inpt_old.add_(",
         "run(torch.no_grad()(lambda x: x.mul_(2)), leaf(4))",
     ),
     "no-op pad": Slip(

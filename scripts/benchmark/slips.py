@@ -107,6 +107,7 @@ def try_slip(options: Namespace, torch: Path, name: str, slip: Slip) -> Figures 
             return None
         result = fuzz_until_red(options, flags, folder)
         if is_by_hand and result["outcome"] != "caught" and not is_shown(slip, flags, folder):
+            print(f"{name}: not counted, since its program does not show it", file=sys.stderr)
             return None
     finally:
         shutil.rmtree(folder / "site")
