@@ -14,8 +14,8 @@ void nudge_list(Random& random, Shape& list) {
                 random.between(-1, 2));
     return;
   }
-  std::int64_t& one = list[random.between(0, std::ssize(list) - 1)];
-  std::int64_t& other = list[random.between(0, std::ssize(list) - 1)];
+  std::int64_t& one = random.element_of(list);
+  std::int64_t& other = random.element_of(list);
   if (&one == &other || random.chance(0.3)) {
     one += random.one_of({-1, 1});
   } else if (one != other && random.chance(0.5)) {
@@ -35,7 +35,7 @@ void nudge(Random& random, Arg& arg) {
   } else if (auto* real = std::get_if<double>(&arg); real != nullptr && random.chance(0.6)) {
     *real = random.one_of({0.0, 1.0, -1.0, 0.5, *real + 1, *real - 1});
   } else if (std::holds_alternative<DType>(arg)) {
-    arg = all_dtypes()[random.between(0, std::ssize(all_dtypes()) - 1)].dtype;
+    arg = random.element_of(all_dtypes()).dtype;
   } else {
     arg = nearby_constant(random, arg);
   }
@@ -116,7 +116,7 @@ Arg nearby_constant(Random& random, const Arg& arg) {
     return random.chance(0.5) ? -*number : *number * 2;
   if (const auto* flag = std::get_if<bool>(&arg)) return !*flag;
   if (const auto* dtype = std::get_if<DType>(&arg)) {
-    const DTypeInfo& other = all_dtypes()[random.between(0, std::ssize(all_dtypes()) - 1)];
+    const DTypeInfo& other = random.element_of(all_dtypes());
     return other.size == size_of(*dtype) && !is_storage_only(other.dtype) ? other.dtype : *dtype;
   }
   return arg;
@@ -127,7 +127,7 @@ void nudge_an_argument(Random& random, Op& op) {
   for (Arg& arg : op.args) {
     if (has_neighbours(arg)) constants.push_back(&arg);
   }
-  if (!constants.empty()) nudge(random, *constants[random.between(0, std::ssize(constants) - 1)]);
+  if (!constants.empty()) nudge(random, *random.element_of(constants));
 }
 
 }  // namespace viewfuzz

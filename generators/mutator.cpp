@@ -109,7 +109,7 @@ void edit_inputs(Random& random, Builder& builder, Rebuilder& rebuilder, const C
   if (draw < 0.25) {
     rebuilder.retype(layout.dtype, builder.dtype(is_any));
   } else if (draw < 0.5 && !layout.shape.empty()) {
-    rebuilder.resize(layout.shape[random.between(0, std::ssize(layout.shape) - 1)],
+    rebuilder.resize(random.element_of(layout.shape),
                      random.one_of({0, 1, 1, 1, 2, 3, 8, 16, 17, 32, 33, 64, 130, 1100}));
   } else if (draw < 0.7) {
     rebuilder.redraw_input(index);

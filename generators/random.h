@@ -28,9 +28,14 @@ class Random {
 
   bool chance(double probability) { return fraction() < probability; }
 
+  // A reference into `items`, which must not be empty.
+  decltype(auto) element_of(auto&& items) {
+    return items.begin()[between(0, std::ssize(items) - 1)];
+  }
+
   template <typename Item>
   Item one_of(std::initializer_list<Item> items) {
-    return items.begin()[between(0, std::ssize(items) - 1)];
+    return element_of(items);
   }
 
   // An index, chosen in proportion to its weight. Returns weights.size() if all are zero.

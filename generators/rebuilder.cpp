@@ -88,9 +88,7 @@ bool Rebuilder::append(std::size_t op, bool rewires) {
       copy.twin.reset();
       if (attempt + 1 < kReplacementAttempts) map_dtypes_and_sizes(copy);
       const std::vector<Ref*> operands = uses(copy);
-      const Ref* rewired = rewires && !operands.empty()
-                               ? operands[random_.between(0, std::ssize(operands) - 1)]
-                               : nullptr;
+      const Ref* rewired = rewires && !operands.empty() ? random_.element_of(operands) : nullptr;
       for (Ref* use : operands) {
         if (use == rewired) {
           *use = replacement(*use, attempt);

@@ -14,8 +14,7 @@ Op propose(Draw& draw, Random& random, const SwarmWeights& swarm, std::size_t fa
   if (family == static_cast<std::size_t>(Family::copy)) {
     if (random.chance(0.4)) return propose_no_op(draw);
     // A repeated op invites common subexpression elimination.
-    if (!earlier.empty() && random.chance(0.35))
-      return earlier[random.between(0, std::ssize(earlier) - 1)];
+    if (!earlier.empty() && random.chance(0.35)) return random.element_of(earlier);
   }
   const std::size_t index = random.weighted(swarm.ops[family]);
   if (index == op_table().size()) throw NoFit{};

@@ -110,7 +110,7 @@ std::optional<Program> with_changed_input_call(Random& random, const Program& pr
 std::optional<Program> with_twin(Random& random, const Program& program) {
   const auto change = [&](Program& changed) {
     for (int attempt = 0; attempt < 4 * kAttempts; ++attempt) {
-      Op& op = changed.ops[random.between(0, std::ssize(changed.ops) - 1)];
+      Op& op = random.element_of(changed.ops);
       const auto position = static_cast<std::size_t>(random.between(0, std::ssize(op.args) - 1));
       const Arg arg = nearby_constant(random, op.args[position]);
       if (arg == op.args[position]) continue;

@@ -7,8 +7,6 @@
 namespace viewfuzz {
 namespace {
 
-constexpr std::size_t kMostLinesToAimAt = 5000;
-
 // A marker that more fresh programs than this pass needs no aim.
 constexpr double kMostShareOfRare = 0.5;
 

@@ -59,6 +59,8 @@ constexpr std::size_t kMostDeservingData = 16;
 // Keeps these streams of random numbers apart from those of generated programs.
 constexpr std::uint64_t kStreamBits = 48;
 
+std::size_t place_in_table(const Op& op) { return &op_info(op) - op_table().data(); }
+
 // Dynamo compiles a function only so often, and each of these calls may need a compile.
 Program with_guarded_calls(Random& random, Program program, int count) {
   const auto kinds_of_call = [&] {
@@ -218,7 +220,7 @@ std::size_t Search::promising_op(Random& random, const Program& program) const {
   std::vector<double> weights;
   weights.reserve(program.ops.size());
   for (const Op& op : program.ops)
-    weights.push_back(op.pass_through ? 0 : ops_.weight_of(&op_info(op) - op_table().data()));
+    weights.push_back(op.pass_through ? 0 : ops_.weight_of(place_in_table(op)));
   return std::min(random.weighted(weights), weights.size() - 1);
 }
 
@@ -310,7 +312,7 @@ std::int64_t Search::learn_aim(const Candidate& candidate, const Verdict& verdic
   if (worth == 0 || !is_judged(verdict) || has_pass_through(program)) return in_features;
   // Any op of the program may be what got it there.
   for (const Op& op : candidate.source == mutation ? std::vector<Op>{} : program.ops)
-    ops_.learn(&op_info(op) - op_table().data(), in_features / std::ssize(program.ops));
+    ops_.learn(place_in_table(op), in_features / std::ssize(program.ops));
   const auto is_new = [&](Feature feature) { return !aimed_features_.contains(feature); };
   if ((is_fit || entries_ == 0) && std::ranges::any_of(features, is_new))
     store_.add_tried_entry(campaign_, Store::aimed_part(campaign_), program, features);

@@ -23,6 +23,9 @@ struct ChangedLine {
   bool reached = false;
 };
 
+// Of a larger change, `nearby` and `words` are not worked out in full.
+constexpr std::size_t kMostLinesToAimAt = 5000;
+
 struct Change {
   std::vector<std::string> files;
   std::vector<ChangedLine> lines;

@@ -60,6 +60,7 @@ Change mark_change(const Baseline& baseline, Environment& tested,
                        {{"question", "mark"},
                         {"sources", baseline.old_sources.string()},
                         {"is_whole", baseline.source.kind == BaselineSource::Kind::python},
+                        {"most_lines_to_aim_at", kMostLinesToAimAt},
                         {"overlay", overlay}},
                        scratch, "the torch under test");
   tested.overlay = overlay;

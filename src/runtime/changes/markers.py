@@ -21,7 +21,6 @@ from .patches import lines_of
 HOOK = "__viewfuzz_reached__"
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 NEARBY_LINES = 4
-MOST_LINES_TO_AIM_AT = 5000  # as in src/campaign/aim.cpp
 MOST_EDITS_OF_FORM = 50
 
 Place = tuple[Any, ...]  # the statements and lambdas around a line, outermost first
@@ -120,6 +119,7 @@ class Inserter(ast.NodeTransformer):
 class Change:
     """As Change in src/ir/change.h has it."""
 
+    most_lines_to_aim_at: int
     lines: list[dict[str, Any]] = field(default_factory=list)
     markers: int = 0
     nearby: list[tuple[int, int]] = field(default_factory=list)  # distance, and line_key()
@@ -152,7 +152,7 @@ class Change:
         return compile(Inserter(markers).visit(tree), path, "exec", dont_inherit=True)
 
     def is_small(self) -> bool:
-        return len(self.lines) <= MOST_LINES_TO_AIM_AT
+        return len(self.lines) <= self.most_lines_to_aim_at
 
     def add_line(
         self, file: str, number: int, text: str, place: Place, markers: dict[ast.AST, int]
@@ -172,7 +172,8 @@ class Change:
                 self.marker_for(markers, node)
             for function in functions:
                 self.marker_for(markers, first_statement(function.body))
-        self.words |= words_in(place, text) if self.is_small() else set()
+        if self.is_small():
+            self.words |= words_in(place, text)
         scopes = [node.name for node in place if isinstance(node, (*FUNCTIONS, ast.ClassDef))]
         self.lines.append(
             {

@@ -52,7 +52,7 @@ def mark(root: Path, request: dict[str, Any]) -> dict[str, Any]:
     changed = [file for file, (old, new) in texts.items() if old != new]
     if len(changed) > MOST_FILES_OF_A_PATCH:
         changed = [file for file in changed if file.startswith(COMPILER)]
-    change = Change()
+    change = Change(request["most_lines_to_aim_at"])
     for file in (file for file in changed if file.endswith(".py") and texts[file][1]):
         old, new = (text.removeprefix("\ufeff") for text in texts[file])
         if code := change.add(file, str(root / file), old, new):
