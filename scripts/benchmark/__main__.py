@@ -27,19 +27,23 @@ def parse_options() -> argparse.Namespace:
     add("--feedback-seconds", type=float, default=600, help="CPU time for each run in feedback")
     add("--no-triage", dest="triage", action="store_false", help="in feedback and shards")
     add("--fixed-seconds", type=float, default=3600, help="CPU time for each fuzzer in fixed")
-    add("--time", default="8m", help="of each run in campaign and shards")
+    add("--time", default="8m", help="of each run in campaign, shards and harmless")
     add("--start-from", metavar="DB", type=Path, help="in shards, a database that all runs inherit")
     add(
-        "--slips", default="", metavar="REGEX", help="only hand-made slips with such a name or area"
+        "--slips",
+        default="",
+        metavar="REGEX",
+        help="only hand-made slips with such a group, name or area",
     )
     add(
         "--mechanical",
         type=int,
         default=30,
         metavar="N",
-        help="mechanical slips, by the first seed",
+        help="at least so many mechanical slips, by the first seed",
     )
     add("--slip-seconds", type=float, default=600, help="CPU time for each slip")
+    add("--patches", default="", metavar="REGEX", help="only harmless patches with such a name")
     options = parser.parse_args()
     if options.start_from and not options.start_from.is_file():
         parser.error(f"--start-from names {options.start_from}, which is no file")

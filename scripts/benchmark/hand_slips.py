@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from .planting import Edit
+
 PREAMBLE = """import torch
 import torch.nn.functional as F
 
@@ -27,12 +29,7 @@ def run(function, *calls, **options):
 
 
 @dataclass(frozen=True)
-class Slip:
-    area: str
-    file: str
-    anchor: str  # the edit is to the first `old` after this text, or on the line with this number
-    old: str
-    new: str
+class Slip(Edit):
     programs: str  # one to a line
 
     @property

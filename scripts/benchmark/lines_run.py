@@ -13,6 +13,7 @@ from typing import Any
 import torch
 
 from .hand_slips import HAND_SLIPS, PREAMBLE
+from .held_out_slips import HELD_OUT_SLIPS
 
 
 def main() -> None:
@@ -39,7 +40,7 @@ def main() -> None:
     monitoring.set_events(monitoring.COVERAGE_ID, monitoring.events.LINE)
     usual = lines_of("run(lambda x: x + 1, floats(32))")
     programs: dict[tuple[str, int], list[str]] = {}
-    for slip in HAND_SLIPS.values():
+    for slip in (HAND_SLIPS | HELD_OUT_SLIPS).values():
         for line in lines_of(slip.programs) - usual:
             programs.setdefault(line, []).append(slip.programs)
     print(json.dumps([[*line, these] for line, these in sorted(programs.items())]))

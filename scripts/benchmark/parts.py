@@ -12,6 +12,7 @@ from functools import partial
 from statistics import mean
 from typing import Any
 
+from .harmless import harmless
 from .reading import browser, history, merging
 from .runs import (
     SEARCH_ONLY,
@@ -228,5 +229,6 @@ PARTS = {
         merging,
         browser,
         slips,
+        harmless,
     )
 }

@@ -2,61 +2,43 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 import re
-import shlex
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from argparse import Namespace
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 
 from .hand_slips import HAND_SLIPS, PREAMBLE, Slip
+from .held_out_slips import HELD_OUT_SLIPS
 from .mechanical_slips import mechanical_slips
+from .planting import Planted, plant, torch_of
 from .processes import process_tree
 from .runs import VIEWFUZZ, Figures, ask
 
 RED = """SELECT count(*), 0 FROM comparisons JOIN findings ON id = finding_id
          WHERE is_regression AND severity != 'low'"""
-LOCATE = "import importlib.util; print(importlib.util.find_spec('torch').origin)"
 
-
-def edited(text: str, slip: Slip) -> str | None:
-    """None if this torch has no such line."""
-    if slip.anchor.isdigit():
-        start = sum(len(line) + 1 for line in text.split("\n")[: int(slip.anchor) - 1])
-    else:
-        start = text.find(slip.anchor)
-    at = text.find(slip.old, start) if start >= 0 else -1
-    return None if at < 0 else text[:at] + slip.new + text[at + len(slip.old) :]
-
-
-def plant(options: Namespace, torch: Path, slip: Slip, folder: Path) -> list[str] | None:
-    """Gives the flags that test a torch with the slip against itself without."""
-    before = (torch / slip.file).read_text() if (torch / slip.file).exists() else ""
-    if slip.device not in ("", options.device) or not (after := edited(before, slip)):
-        return None
-    (folder / "site").mkdir(parents=True)
-    subprocess.run(["cp", "-rs", torch, folder / "site/torch"], check=True)
-    (folder / "site/torch" / slip.file).unlink()
-    (folder / "site/torch" / slip.file).write_text(after)
-    sides = [text.splitlines(keepends=True) for text in (before, after)]
-    names = f"a/torch/{slip.file}", f"b/torch/{slip.file}"
-    (folder / "slip.patch").write_text("".join(difflib.unified_diff(sides[0], sides[1], *names)))
-    python = folder / "python"
-    site, real = shlex.quote(str(folder / "site")), shlex.quote(options.python)
-    python.write_text(
-        f'#!/bin/sh\nPYTHONPATH={site}${{PYTHONPATH:+:$PYTHONPATH}} exec {real} "$@"\n'
-    )
-    python.chmod(0o755)
-    patch = ["--baseline-patch", str(folder / "slip.patch")]
-    return ["--python", str(python), *patch, "--device", options.device, "--jobs", "1", "--json"]
+# Leaves two of the slip's hits waiting, in a database that knows nothing else.
+FORGET_THE_BASELINE = """
+    DELETE FROM hits WHERE id NOT IN (
+      SELECT id FROM hits WHERE baseline = 'passes' AND program_id AND state != 'unconfirmed'
+        AND severity != 'low' ORDER BY id LIMIT 2);
+    UPDATE hits SET state = 'waiting', finding_id = NULL, claimed_by = NULL, claimed_at = NULL,
+      filed_by = NULL, audit = NULL, screened = 0, baseline = '', changed_function = '';
+    DELETE FROM comparisons; DELETE FROM trials; DELETE FROM signatures; DELETE FROM marks;
+    DELETE FROM findings;"""
+FILED = """SELECT count(*), count(*) FILTER (WHERE status = 'known')
+           FROM hits JOIN findings ON findings.id = finding_id WHERE hits.campaign_id = 1"""
 
 
 def is_shown(slip: Slip, flags: list[str], folder: Path) -> bool:
@@ -95,18 +77,38 @@ def fuzz_until_red(options: Namespace, flags: list[str], folder: Path) -> Figure
     }
 
 
+def file_without_baseline(planted: Planted, folder: Path) -> Figures:
+    """Whether a run with no baseline takes the slip's hits for known bugs."""
+    database = folder / "alone.db"
+    with closing(sqlite3.connect(folder / "slip.db")) as connection:
+        connection.execute("VACUUM INTO ?", [str(database)])
+    with closing(sqlite3.connect(database)) as connection:
+        connection.executescript(FORGET_THE_BASELINE)
+    flags = ["--programs", "1", "--no-feedback", "--triage-share", "100", "--jobs", "1"]
+    with open(folder / "alone.log", "w") as log:
+        command = [VIEWFUZZ, "fuzz", *planted.target, *flags, "--db", str(database)]
+        subprocess.run(command, stdout=log, stderr=log, check=False)
+    filed, swallowed = ask(database, FILED)
+    return {"filed_without_baseline": filed, "swallowed_without_baseline": swallowed}
+
+
 def try_slip(options: Namespace, torch: Path, name: str, slip: Slip) -> Figures | None:
     """None for one that does not count: this torch has no place for it, or no program shows it."""
     folder = options.output / "slips" / re.sub(r"\W+", "-", name)
-    if not (flags := plant(options, torch, slip, folder)):
+    if slip.device not in ("", options.device):
         return None
+    if not (planted := plant(options, torch, [slip], folder)):
+        return None
+    flags = [*planted.target, *planted.baseline, "--jobs", "1", "--json"]
     try:
         # Most mechanical ones change nothing, and checking is quicker than fuzzing.
-        is_by_hand = name in HAND_SLIPS
-        if not is_by_hand and not is_shown(slip, flags, folder):
+        is_mechanical = slip.anchor.isdigit()
+        if is_mechanical and not is_shown(slip, flags, folder):
             return None
         result = fuzz_until_red(options, flags, folder)
-        if is_by_hand and result["outcome"] != "caught" and not is_shown(slip, flags, folder):
+        if result["outcome"] == "caught":
+            result |= file_without_baseline(planted, folder)
+        elif not is_mechanical and not is_shown(slip, flags, folder):
             print(f"{name}: not counted, since its program does not show it", file=sys.stderr)
             return None
     finally:
@@ -116,33 +118,47 @@ def try_slip(options: Namespace, torch: Path, name: str, slip: Slip) -> Figures 
 
 
 def summary(results: list[Figures]) -> Figures:
-    times = [result["cpu_seconds"] for result in results if result["outcome"] == "caught"]
+    caught = [result for result in results if result["outcome"] == "caught"]
     return {
         "slips": len(results),
-        "caught": len(times),
-        "median_cpu_seconds": median(times) if times else None,
+        "caught": len(caught),
+        "median_cpu_seconds": median(one["cpu_seconds"] for one in caught) if caught else None,
+        "swallowed": sum(one["swallowed_without_baseline"] > 0 for one in caught),
         "each": results,
     }
 
 
 def slips(options: Namespace) -> Figures:
-    origin = subprocess.run([options.python, "-c", LOCATE], capture_output=True, text=True).stdout
-    if not origin:
-        raise RuntimeError(f"{options.python} has no torch")
-    torch = Path(origin.strip()).parent
-    with ThreadPoolExecutor(options.jobs) as pool:
+    torch = torch_of(options.python)
 
-        def try_all(named: list[tuple[str, Slip]]) -> list[Figures]:
-            return list(filter(None, pool.map(lambda one: try_slip(options, torch, *one), named)))
-
+    def try_chosen(table: dict[str, Slip], group: str) -> Iterator[Figures | None]:
         chosen = [
-            one for one in HAND_SLIPS.items() if re.search(options.slips, f"{one[0]} {one[1].area}")
+            (name, slip)
+            for name, slip in table.items()
+            if re.search(options.slips, f"{group} {name} {slip.area}")
         ]
-        by_hand = try_all(chosen)
-        mechanical: list[Figures] = []
-        candidates = mechanical_slips(options, torch)
-        while (wanted := options.mechanical - len(mechanical)) > 0:
-            if not (batch := list(islice(candidates, max(wanted, options.jobs)))):
-                break
-            mechanical += try_all(batch)
-    return {"by_hand": summary(by_hand), "mechanical": summary(mechanical)}
+        return pool.map(lambda one: try_slip(options, torch, *one), chosen)
+
+    mechanical: list[Figures] = []
+    candidates = mechanical_slips(options, torch)
+    lock = threading.Lock()
+
+    def try_mechanical() -> None:
+        while len(mechanical) < options.mechanical:
+            with lock:
+                candidate = next(candidates, None)
+            if candidate is None:
+                return
+            if result := try_slip(options, torch, *candidate):
+                mechanical.append(result)
+
+    with ThreadPoolExecutor(options.jobs) as pool:
+        tuned, held_out = try_chosen(HAND_SLIPS, "tuned"), try_chosen(HELD_OUT_SLIPS, "held-out")
+        # Those that have begun are all counted, or the slow ones would be left out.
+        for worker in [pool.submit(try_mechanical) for _ in range(options.jobs)]:
+            worker.result()
+    return {
+        "tuned": summary(list(filter(None, tuned))),
+        "held_out": summary(list(filter(None, held_out))),
+        "mechanical": summary(mechanical),
+    }
