@@ -84,7 +84,9 @@ def file_without_baseline(planted: Planted, folder: Path) -> Figures:
         connection.execute("VACUUM INTO ?", [str(database)])
     with closing(sqlite3.connect(database)) as connection:
         connection.executescript(FORGET_THE_BASELINE)
-    flags = ["--programs", "1", "--no-feedback", "--triage-share", "100", "--jobs", "1"]
+    # A campaign has at least one program of its own, and this one hits nothing.
+    flags = ["--programs", "1", "--ops", "add,mul", "--dtypes", "float32", "--profile", "forward"]
+    flags += ["--seed", "1", "--no-feedback", "--triage-share", "100", "--jobs", "1"]
     with open(folder / "alone.log", "w") as log:
         command = [VIEWFUZZ, "fuzz", *planted.target, *flags, "--db", str(database)]
         subprocess.run(command, stdout=log, stderr=log, check=False)
