@@ -81,6 +81,9 @@ Arg draw_argument(Draw& draw, const Parameter& parameter, const Operand& x) {
       return parameter.default_value ? *parameter.default_value != Arg{true} : draw.chance(0.5);
     case ArgType::dtype:
       return draw.dtype(is_any);
+    case ArgType::reduction:
+      return draw.between(0, 2);
+    case ArgType::float_list:
     case ArgType::text:
       break;
   }
@@ -105,6 +108,20 @@ void toggle_an_optional_argument(Draw& draw, Op& op) {
   }
   const Operand x{tensors.front(), draw.layout(tensors.front())};
   set_argument(op, parameter.name, draw_argument(draw, parameter, x));
+}
+
+Op propose_varied(Draw& draw, Random& random, const OpInfo& entry) {
+  Op op{entry.schema, entry.propose(draw)};
+  const std::vector<Ref> tensors = operands(op);
+  if (tensors.empty()) return op;
+  const std::int64_t dims = rank(draw.layout(tensors.front()));
+  for (std::size_t i = 0; i < op.args.size(); ++i) {
+    auto* dim = std::get_if<std::int64_t>(&op.args[i]);
+    if (dim != nullptr && entry.parameters.at(i).type == ArgType::dim && *dim >= 0 && random.chance(0.12)) *dim -= dims;
+  }
+  if (has_optional_argument(op) && random.chance(0.15)) toggle_an_optional_argument(draw, op);
+  if (random.chance(0.05)) nudge_an_argument(random, op);
+  return op;
 }
 
 Arg nearby_constant(Random& random, const Arg& arg) {

@@ -17,9 +17,6 @@ constexpr std::size_t kMostOutputs = 5;
 
 constexpr std::int64_t kMostLargeElements = 60000;
 
-// An op whose result is mostly unchecked hides every bug behind it.
-constexpr double kLeastChecked = 0.85;
-
 // How often an op is kept although its result is unchecked, overflows a signed integer, or is an
 // as_strided that torch does not define. Such programs should be rare but possible.
 constexpr double kKeepUnchecked = 0.01;
@@ -39,9 +36,7 @@ Builder::Builder(Random& random, const GeneratorOptions& generator, Options opti
       generator_(generator),
       options_(std::move(options)),
       program_{.calls = std::vector<Call>(kCalls), .compile = options_.compile} {
-  for (std::size_t c = 0; c < kCalls; ++c)
-    interpreters_.emplace_back(Strictness::strict, options_.compile)
-        .limit_results(kMostLargeElements);
+  for (std::size_t c = 0; c < kCalls; ++c) interpreters_.emplace_back(Strictness::strict, options_.compile);
 }
 
 bool Builder::target_supports(std::string_view capability) const {
@@ -248,6 +243,19 @@ Operand Builder::tensor(DTypeFilter allowed, const OperandFilter& fits) {
   throw NoFit{};
 }
 
+Operand Builder::tensor_or_new(DTypeFilter allowed, const OperandFilter& fits, const Shape& shape) {
+  if (focus_) return tensor(allowed, fits);
+  const auto found = existing([&](const Layout& x) { return allowed(x.dtype) && fits(x); });
+  return found && !wants_new_input(0.25) ? *found : add_random_input(dtype(allowed), shape);
+}
+
+Operand Builder::filled(DType dtype, const Shape& shape, const std::function<Real(std::int64_t)>& fill) {
+  if (own_inputs() >= kMostInputs) throw NoFit{};
+  return add_dense_input(dtype, shape, [&](const Shape& own) {
+    return filled_buffer(random_, dtype, numel(own), [&](Random& /*from*/, std::int64_t index) { return fill(index); });
+  });
+}
+
 Operand Builder::broadcastable(const Operand& like, DTypeFilter allowed) {
   const auto found = choose([&](const Value& v) {
     if (!allowed(v.operand.dtype) || !broadcasts_to(v.operand.shape, like.shape)) return 0.0;
@@ -276,10 +284,11 @@ Operand Builder::destination(DTypeFilter allowed) {
   return found ? *found : tensor(allowed);
 }
 
-double Builder::checked_fraction(Ref ref) {
+// An op whose result would not hides every bug behind it.
+bool Builder::would_show_a_fault(Ref ref) {
   Coverage coverage;
   for (Interpreter& interpreter : interpreters_) coverage.add(interpreter.expected(ref));
-  return coverage.fraction();
+  return coverage.shows_faults();
 }
 
 // Whether the filters allow the op's dtypes. float8 and uint16 to uint64 are only moved and cast,
@@ -302,18 +311,20 @@ bool Builder::run_in_every_call(Op& op, bool may_be_unchecked) {
   const Ref result = op_ref(program_.ops.size());
   const bool keep_overflow = chance(kKeepOverflow);
   const bool keep_best_effort = chance(kKeepBestEffort);
+  const bool may_be_large = options_.large || options_.may_be_large;
   Step step;
   for (Interpreter& interpreter : interpreters_) {
+    interpreter.limit_results(may_be_large || !is_for_models(op_info(op).family) ? kMostLargeElements : kMostUsualElements);
     step = interpreter.run(op);
     if (step.drifted || (step.overflowed && !keep_overflow) ||
         (step.best_effort && !keep_best_effort))
       return false;
     if (numel(interpreter.describe(result).layout.shape) >
-        (options_.large || options_.may_be_large ? kMostLargeElements : kMostUsualElements))
+        (may_be_large ? kMostLargeElements : kMostUsualElements))
       return false;
   }
   if (!has_allowed_dtypes(op, result)) return false;
-  if (!may_be_unchecked && checked_fraction(result) < kLeastChecked && !chance(kKeepUnchecked))
+  if (!may_be_unchecked && !would_show_a_fault(result) && !chance(kKeepUnchecked))
     return false;
 
   for (const Ref ref : operands(op)) {
@@ -332,6 +343,7 @@ bool Builder::try_append(const std::function<Op(Draw&)>& propose, bool may_be_un
       [&](Draw& draw) {
         Op op = propose(draw);
         if (!generator_.allows(op_info(op))) throw NoFit{};
+        check_arguments(op);
         op.pick =
             between(0, std::max<std::int64_t>(interpreters_.front().count_results(op), 1) - 1);
         return op;
@@ -349,6 +361,7 @@ bool Builder::attempt(const std::function<Op(Draw&)>& propose, bool may_be_unche
   for (Interpreter& interpreter : interpreters_) interpreter.checkpoint();
   try {
     Op op = propose(*this);
+    check_arguments(op);
     focus_.reset();
     if (generator_.allows(op_info(op)) && run_in_every_call(op, may_be_unchecked)) return true;
   } catch (const NoFit&) {
@@ -366,16 +379,22 @@ bool Builder::attempt(const std::function<Op(Draw&)>& propose, bool may_be_unche
   return false;
 }
 
+void Builder::must_return(const std::vector<Ref>& refs) {
+  for (Value& value : values_) value.is_returned = value.is_returned || std::ranges::count(refs, Ref{value.operand}) > 0;
+}
+
 // Unused values are returned so that their ops count. Others are returned now and then, since a
 // value that is both consumed and returned is where compilers confuse buffers.
 Program Builder::finish() {
   std::vector<Ref>& outputs = program_.outputs;
+  // A graph pass leaves a pattern alone if a value inside it is returned.
+  const bool returns_less = chance(options_.keeps_patterns_whole ? 0.8 : 0);
   for (auto value = values_.rbegin(); value != values_.rend(); ++value) {
     if (is_input(value->operand) && !value->used) continue;
     const bool wanted =
-        !value->used || outputs.empty() || chance(is_input(value->operand) ? 0.05 : 0.2);
+        !value->used || value->is_returned || outputs.empty() || (!returns_less && chance(is_input(value->operand) ? 0.05 : 0.2));
     if (wanted && outputs.size() < kMostOutputs &&
-        (checked_fraction(value->operand) >= kLeastChecked || !value->used)) {
+        (would_show_a_fault(value->operand) || !value->used)) {
       outputs.insert(outputs.begin(), value->operand);
     }
   }

@@ -19,12 +19,13 @@ class Builder final : public Draw {
     bool large = false;
     bool plain_inputs = false;  // none overlaps another, or has a conj or neg bit
     bool may_be_large = false;  // results may be as large as with large inputs
+    bool keeps_patterns_whole = false;  // values that ops use are seldom returned
   };
 
   Builder(Random& random, const GeneratorOptions& generator, Options options);
 
-  // Appends the proposed op if it is valid, has defined behaviour, and most of its result has a
-  // narrow enough envelope to be checked. Otherwise nothing changes, and any inputs that the
+  // Appends the proposed op if it is valid, has defined behaviour, and a fault in its result
+  // would be seen. Otherwise nothing changes, and any inputs that the
   // proposal added are removed.
   bool try_append(const std::function<Op(Draw&)>& propose, bool may_be_unchecked = false);
 
@@ -53,6 +54,9 @@ class Builder final : public Draw {
 
   const std::vector<Op>& ops() const { return program_.ops; }
 
+  // Makes these values outputs, although ops use them.
+  void must_return(const std::vector<Ref>& refs);
+
   // Chooses the outputs.
   Program finish();
 
@@ -64,6 +68,8 @@ class Builder final : public Draw {
   DType dtype(DTypeFilter allowed) override;
   Arg scalar(DType dtype) override;
   Operand tensor(DTypeFilter allowed, const OperandFilter& fits) override;
+  Operand tensor_or_new(DTypeFilter allowed, const OperandFilter& fits, const Shape& shape) override;
+  Operand filled(DType dtype, const Shape& shape, const std::function<Real(std::int64_t)>& fill) override;
   Operand broadcastable(const Operand& like, DTypeFilter allowed) override;
   Operand destination(DTypeFilter allowed) override;
   Operand tensor_of(DType dtype, const Shape& shape) override;
@@ -78,6 +84,7 @@ class Builder final : public Draw {
     Operand operand;
     bool is_view = false;
     bool used = false;
+    bool is_returned = false;
   };
 
   using ValueWeight = std::function<double(const Value&)>;
@@ -94,7 +101,7 @@ class Builder final : public Draw {
   Operand finish_input();
   bool has_allowed_dtypes(const Op& op, Ref result) const;
   bool run_in_every_call(Op& op, bool may_be_unchecked);
-  double checked_fraction(Ref ref);
+  bool would_show_a_fault(Ref ref);
 
   Random& random_;
   const GeneratorOptions& generator_;

@@ -80,6 +80,11 @@ Placement random_placement(Random& random, DType dtype, const Shape& shape) {
     const std::int64_t first = random.between(0, last - 1);
     std::swap(innermost_first[first], innermost_first[random.between(first + 1, last)]);
   }
+  // channels_last
+  if (shape.size() >= 4 && random.chance(0.4)) {
+    std::erase(innermost_first, 1);
+    innermost_first.insert(innermost_first.begin(), 1);
+  }
   std::int64_t stride = 1;
   for (const std::size_t dim : innermost_first) {
     if (random.chance(0.15)) stride *= 2;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "generators/arguments.h"
 #include "generators/no_ops.h"
 #include "ir/switches.h"
 
@@ -39,6 +40,13 @@ std::span<const Motif> motifs() {
       {"graph-pass patterns", 2, false, graph_pass_patterns},
       {"round trip", 0.5, true, round_trip, kRoundCasts},
       {"statistics", 0.8, true, row_and_column_statistics, "mixed-reductions"},
+      {"model corners", 2, false, model_corners, "", true},
+      {"attention by hand", 3, true, attention_by_hand, "", true},
+      {"grouped attention", 0.7, false, grouped_attention, "", true},
+      {"transformer block", 0.7, true, transformer_block, "", true},
+      {"convolution block", 1.2, true, convolution_block, "", true},
+      {"expert routing", 0.7, true, expert_routing, "", true},
+      {"optimizer step", 0.7, false, optimizer_step, "", true},
   });
   return all;
 }
@@ -61,7 +69,7 @@ Operand MotifWriter::perturbed(const Operand& x) {
 }
 
 Operand MotifWriter::op(const std::string& schema, Args args) {
-  const std::optional<Operand> result = append({schema, std::move(args)});
+  const std::optional<Operand> result = append({schema, std::move(args)}, keeps_wide_results);
   if (!result) throw NoFit{};
   if (!append_random_op_) return *result;
   if (random.chance(kPerturbationChance)) append_random_op_();
@@ -69,6 +77,11 @@ Operand MotifWriter::op(const std::string& schema, Args args) {
   // The random op may have changed the shape in place, and the motif's later steps rely on it.
   if (now.shape != result->shape) throw NoFit{};
   return random.chance(kPerturbationChance) ? perturbed(now) : now;
+}
+
+Operand MotifWriter::picked(const std::string& schema, Args args, std::int64_t pick) {
+  if (!draw.try_repeat([&](Draw& /*draw*/) { return Op{schema, args, pick}; })) throw NoFit{};
+  return last_result(draw);
 }
 
 Operand MotifWriter::op_on(const Operand& x, const std::function<Op(Draw&)>& propose,
@@ -89,20 +102,18 @@ Operand MotifWriter::any_op(Family family, const Operand& x) {
     weights.push_back(entry.family == family ? entry.weight : 0);
   const auto propose = [&](Draw& from) {
     if (family == Family::copy && random.chance(0.5)) return propose_no_op(from);
-    const OpInfo& entry = op_table().at(random.weighted(weights));
-    return Op{entry.schema, entry.propose(from)};
+    return propose_varied(from, random, op_table().at(random.weighted(weights)));
   };
   return op_on(x, propose, false);
 }
 
-Operand MotifWriter::uniformly_chosen_op(const Operand& x) {
+Operand MotifWriter::uniformly_chosen_op(const Operand& x, bool of_models) {
   std::vector<double> weights;
   // Ops with a prelude, such as custom ops and Triton kernels, are slow to compile.
   for (const OpInfo& entry : op_table())
-    weights.push_back(entry.weight > 0 && entry.prelude.empty() ? 1 : 0);
+    weights.push_back(entry.weight > 0 && entry.prelude.empty() && is_for_models(entry.family) == of_models ? 1 : 0);
   const auto propose = [&](Draw& from) {
-    const OpInfo& entry = op_table().at(random.weighted(weights));
-    return Op{entry.schema, entry.propose(from)};
+    return propose_varied(from, random, op_table().at(random.weighted(weights)));
   };
   // Wide bounds still catch a result that is far off.
   return op_on(x, propose, random.chance(0.1));

@@ -19,11 +19,14 @@ class MotifWriter {
   // op that keeps its shape, such as clone or flip.
   Operand op(const std::string& schema, Args args);
 
+  // Appends an op with several results, for one of them.
+  Operand picked(const std::string& schema, Args args, std::int64_t pick);
+
   // Appends any op of a family that takes `x` as its first tensor. Of the copies, half are no-ops.
   Operand any_op(Family family, const Operand& x);
 
-  // The same for all families, with each op as likely as any other.
-  Operand uniformly_chosen_op(const Operand& x);
+  // The same for the families of models or all others, with each op as likely as any other.
+  Operand uniformly_chosen_op(const Operand& x, bool of_models);
 
   // torch.empty_strided, with contiguous strides if none are given.
   Operand empty(DType dtype, const Shape& shape, const Shape& strides = {});
@@ -50,6 +53,9 @@ class MotifWriter {
   Builder& draw;
   Random& random;
 
+  // Envelopes widen with each layer of a model, and still show a result that is far off.
+  bool keeps_wide_results = false;
+
  private:
   std::optional<Operand> append(const Op& op, bool may_be_unchecked = false);
   Operand perturbed(const Operand& x);
@@ -64,6 +70,7 @@ struct Motif {
   bool differentiable;
   void (*write)(MotifWriter&);
   std::string_view preferred_switch;  // usually turned on, to reach the code under test
+  bool is_for_models = false;  // it is drawn for programs with models' ops, and the others are not
 };
 
 std::span<const Motif> motifs();
@@ -83,6 +90,13 @@ void sibling_views(MotifWriter& m);
 void loss(MotifWriter& m);
 void corners(MotifWriter& m);
 void graph_pass_patterns(MotifWriter& m);
+void model_corners(MotifWriter& m);
+void attention_by_hand(MotifWriter& m);
+void grouped_attention(MotifWriter& m);
+void transformer_block(MotifWriter& m);
+void convolution_block(MotifWriter& m);
+void expert_routing(MotifWriter& m);
+void optimizer_step(MotifWriter& m);
 void round_trip(MotifWriter& m);
 void row_and_column_statistics(MotifWriter& m);
 

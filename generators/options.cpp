@@ -25,7 +25,7 @@ std::string GeneratorOptions::name() const {
 Environment GeneratorOptions::assumed_target(const std::string& device) {
   Environment target{.device = device};
   target.lacks = is_cuda(target) ? std::set<std::string>{"integer_matmul", "byte_unpack"}
-                                 : std::set<std::string>{"triton"};
+                                 : std::set<std::string>{"triton", "flex_attention"};
   return target;
 }
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "generators/arguments.h"
 #include "generators/no_ops.h"
 
 namespace viewfuzz {
@@ -18,13 +19,13 @@ Op propose(Draw& draw, Random& random, const SwarmWeights& swarm, std::size_t fa
   }
   const std::size_t index = random.weighted(swarm.ops[family]);
   if (index == op_table().size()) throw NoFit{};
-  return {op_table()[index].schema, op_table()[index].propose(draw)};
+  return propose_varied(draw, random, op_table()[index]);
 }
 
 }  // namespace
 
 SwarmWeights random_swarm_weights(Random& random, const GeneratorOptions& generator,
-                                  bool backward) {
+                                  bool backward, bool with_models) {
   SwarmWeights swarm;
   const bool with_complex = random.chance(generator.profile.shares.complex);
   const bool with_storage_only = random.chance(generator.profile.shares.storage_only);
@@ -32,14 +33,17 @@ SwarmWeights random_swarm_weights(Random& random, const GeneratorOptions& genera
     double weight = random.chance(0.35) ? 1 : 0.03;
     if (is_bool(entry.dtype)) weight /= 2;
     if (entry.dtype == DType::float32) weight += with_complex ? 1 : 0.3;
+    // In 16 bits, the gradients of most models' ops have wide envelopes.
+    if (backward && with_models && is_half(entry.dtype)) weight /= 4;
     if (is_complex(entry.dtype)) weight = with_complex ? weight + 0.7 : 0;
     if (is_storage_only(entry.dtype) && !with_storage_only) weight = 0;
-    if (backward && is_integral(entry.dtype)) weight /= 10;
+    if ((backward || with_models) && is_integral(entry.dtype)) weight /= 10;
     swarm.dtypes.push_back(generator.allows(entry.dtype) ? weight : 0);
   }
   for (std::size_t family = 0; family < kFamilies; ++family) {
     swarm.families[family] =
         generator.profile.families[family] * random.one_of({0.2, 1.0, 1.0, 2.0});
+    if (is_for_models(static_cast<Family>(family)) && !with_models) swarm.families[family] = 0;
     swarm.ops[family].resize(op_table().size());
   }
   if (!with_complex) swarm.families[static_cast<std::size_t>(Family::complex)] = 0;

@@ -11,7 +11,6 @@ namespace viewfuzz {
 namespace {
 
 constexpr int kAttempts = 4;
-constexpr double kLeastCheckedShare = 0.8;
 
 // A gradient that is all zeros would hide most bugs.
 bool has_nonzero_checked_gradient(const Expectation& expectation) {
@@ -23,7 +22,14 @@ bool has_nonzero_checked_gradient(const Expectation& expectation) {
               std::any_of(gradient.bounds.begin(), gradient.bounds.end(),
                           [](const Bound& bound) { return !interval::touches_zero(bound.range); });
   }
-  return nonzero && coverage.fraction() >= kLeastCheckedShare;
+  return nonzero && coverage.shows_faults();
+}
+
+// A model's weights get sums of many terms as their gradients, which seldom are all narrow.
+bool has_one_checked_gradient(const Expectation& expectation) {
+  return std::ranges::any_of(expectation.front().gradients, [](const ExpectedTensor& gradient) {
+    return has_nonzero_checked_gradient({{.gradients = {gradient}}});
+  });
 }
 
 std::optional<Program> first_accepted_change(const Program& program,
@@ -70,10 +76,48 @@ void overlap_inputs(Random& random, Call& call, std::size_t moved, std::size_t h
   buffer = repeated(buffer, std::max(numel(buffer), extent(input.layout)));
 }
 
+// Gives the input a dense buffer of its own. Its numbers are repeated, so that indices stay valid.
+void remake_input(Call& call, Input& input, DType dtype, const Shape& shape) {
+  const DType from = part_of(input.layout.dtype);
+  const std::vector<std::int64_t> places = positions(input.layout);
+  Buffer buffer{dtype, {}};
+  for (std::size_t i = 0; i < numel(shape) * parts_in(dtype); ++i) {
+    const Real value = places.empty() ? 1 : decode(bits_at(call.buffers[input.buffer].data.data(), places[i % places.size()] * parts_in(input.layout.dtype), from), from);
+    append_bits(buffer.data, encode(value, part_of(dtype)), dtype);
+  }
+  input.buffer = call.buffers.size();
+  input.layout = contiguous_layout(dtype, shape);
+  call.buffers.push_back(std::move(buffer));
+}
+
+// Equal sizes stay equal, so that the inputs still fit each other.
+void resize_inputs(Random& random, Call& call, Shape like) {
+  if (like.empty()) return;
+  const std::int64_t from = random.chance(0.5) ? like.front() : random.element_of(like);
+  const std::int64_t to = random.one_of<std::int64_t>({from + 1, from + 2, 2 * from, std::max<std::int64_t>(from - 1, 1)});
+  for (Input& input : call.inputs) {
+    Shape shape = input.layout.shape;
+    std::ranges::replace(shape, from, to);
+    if (shape != input.layout.shape && numel(shape) <= kMostUsualElements) remake_input(call, input, input.layout.dtype, shape);
+  }
+}
+
+void retype_inputs(Random& random, Call& call, DType from) {
+  const DType to = is_float(from) ? random.one_of({DType::float32, DType::float64}) : DType::int64;
+  for (Input& input : call.inputs) {
+    if (input.layout.dtype == from && from != to && is_real_number(from) && !is_storage_only(from))
+      remake_input(call, input, to, input.layout.shape);
+  }
+}
+
 }  // namespace
 
+bool has_model_op(const Program& program) {
+  return std::ranges::any_of(program.ops, [](const Op& op) { return is_for_models(op_info(op).family); });
+}
+
 bool is_mostly_checked(const Expectation& expectation) {
-  return output_coverage(expectation).fraction() >= kLeastCheckedShare;
+  return output_coverage(expectation).shows_faults();
 }
 
 std::optional<Program> with_backward(Random& random, const Program& program) {
@@ -84,7 +128,7 @@ std::optional<Program> with_backward(Random& random, const Program& program) {
       for (Call& call : changed.calls) call.inputs[i].requires_grad = true;
     }
   };
-  return first_accepted_change(program, change, has_nonzero_checked_gradient);
+  return first_accepted_change(program, change, has_model_op(program) ? has_one_checked_gradient : has_nonzero_checked_gradient);
 }
 
 std::optional<Program> with_changed_input_call(Random& random, const Program& program) {
@@ -96,6 +140,10 @@ std::optional<Program> with_changed_input_call(Random& random, const Program& pr
     const auto other = static_cast<std::size_t>(random.between(0, last));
     if (any_input(changed, &Input::requires_grad) && random.chance(0.6)) {
       call.inputs[index].requires_grad = !call.inputs[index].requires_grad;
+    } else if (random.chance(0.2)) {
+      resize_inputs(random, call, call.inputs[index].layout.shape);
+    } else if (random.chance(0.1)) {
+      retype_inputs(random, call, call.inputs[index].layout.dtype);
     } else if (call.inputs[index].buffer != call.inputs[other].buffer && random.chance(0.75)) {
       overlap_inputs(random, call, index, other);
     } else {

@@ -9,6 +9,8 @@
 
 namespace viewfuzz {
 
+bool has_model_op(const Program& program);
+
 bool is_mostly_checked(const Expectation& expectation);
 
 // Some inputs require grad.

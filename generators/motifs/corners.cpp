@@ -32,8 +32,8 @@ Fill extreme_numbers(Random& random, DType dtype) {
 }
 
 // Two inputs of one shape, so that a binary op on the one that is returned mostly takes the other.
-Operand corner_inputs(MotifWriter& m) {
-  const DType dtype = m.draw.dtype(is_any);
+Operand corner_inputs(MotifWriter& m, DTypeFilter allowed) {
+  const DType dtype = m.draw.dtype(allowed);
   const DType other = m.random.chance(0.6) ? dtype : m.draw.dtype(is_any);
   const double draw = m.random.fraction();
   if (draw < 0.35) return m.draw.add_random_input(dtype, degenerate_shape(m.random));
@@ -51,17 +51,20 @@ Operand corner_inputs(MotifWriter& m) {
   return m.input(dtype, shape, extreme_numbers(m.random, dtype));
 }
 
-}  // namespace
-
-void corners(MotifWriter& m) {
-  const Operand x = corner_inputs(m);
+void write_corners(MotifWriter& m, bool of_models) {
+  const Operand x = corner_inputs(m, of_models ? is_arithmetic_float : is_any);
   for (int count = 0; count < kOpsAtACorner; ++count) {
     // A compiler treats an input, a temporary and a no-op's result differently.
     const Operand source =
         m.random.chance(0.3) ? m.any_op(m.random.one_of({Family::copy, Family::arithmetic}), x) : x;
-    const Operand result = m.uniformly_chosen_op(source);
+    const Operand result = m.uniformly_chosen_op(source, of_models);
     if (m.random.chance(0.15)) m.any_op(Family::arithmetic, result);
   }
 }
+
+}  // namespace
+
+void corners(MotifWriter& m) { write_corners(m, false); }
+void model_corners(MotifWriter& m) { write_corners(m, true); }
 
 }  // namespace viewfuzz

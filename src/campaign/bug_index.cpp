@@ -82,9 +82,9 @@ const BugIndex::Entry* BugIndex::screen(Judge& judge, const Program& program,
     const std::optional<Witness>& witness = live(*entry);
     if (!witness || witness->fingerprint.symptom != symptom) continue;
     const Fingerprint& bug = witness->fingerprint;
-    // The same error, from the same function of the compiler, on a program with the same ops.
-    if (bug.message_tells && entry->known == nullptr) return entry;
-    if (bug.message_tells || is_explained_by(bug, judge, program)) {
+    // The same error, from the same function of the compiler, and because of the same ops.
+    if (bug.message_tells ? !fails_without_its_ops(bug, judge, program) : is_explained_by(bug, judge, program)) {
+      if (bug.message_tells && entry->known == nullptr) return entry;
       find_step(*entry);
       if (!bug.step || is_cured_without(judge, program, symptom, bug.stage, *bug.step))
         return entry;

@@ -59,6 +59,7 @@ inline bool is_number(DType dtype) { return !is_bool(dtype); }
 inline bool is_real_number(DType dtype) { return is_real(dtype) && is_number(dtype); }
 inline bool is_any(DType /*dtype*/) { return true; }
 inline bool is_float8(DType dtype) { return is_float(dtype) && size_of(dtype) == 1; }
+inline bool is_arithmetic_float(DType dtype) { return is_float(dtype) && !is_float8(dtype); }
 inline bool is_half(DType dtype) { return is_float(dtype) && size_of(dtype) == 2; }
 
 // float8 and the wide unsigned types, which torch views, casts and copies but does not compute in.

@@ -14,15 +14,23 @@ bool before(Real a, Real b) { return a < b || (a == b && std::signbit(a) && !std
 Real first(Real a, Real b) { return before(b, a) ? b : a; }
 Real last(Real a, Real b) { return before(a, b) ? b : a; }
 
-// A computed result, stretched by one step towards the true one if the computation lost `error`.
+// Arithmetic on an infinite long double is a hundred times slower than on any other.
+bool is_infinite(Real x) { return x == kInfinity || x == -kInfinity; }
+
+// A computed result, stretched a little towards the true one if the computation lost `error`.
 Interval enclose(Real result, Real error) {
   if (std::isnan(result)) return anything();
   if (std::isinf(result) || error == 0) return point(result);
-  return hull(point(result), point(std::nextafter(result, error * kInfinity)));
+  // This is one step or two, and far quicker than nextafter().
+  const Real step = std::abs(result) * std::numeric_limits<Real>::epsilon();
+  return error > 0 ? Interval{result, result + step, false} : Interval{result - step, result, false};
 }
 
 // Knuth's two-sum gives the rounding error exactly.
 Interval exact_sum(Real a, Real b) {
+  if (is_infinite(a) || is_infinite(b)) {
+    return is_infinite(a) && is_infinite(b) && a != b ? anything() : point(is_infinite(a) ? a : b);
+  }
   const Real sum = a + b;
   const Real from_b = sum - a;
   return enclose(sum, (a - (sum - from_b)) + (b - from_b));
@@ -37,6 +45,8 @@ std::pair<Real, Real> split_in_halves(Real x) {
 
 // Dekker's product gives the rounding error exactly, and is far quicker than fmal.
 Interval exact_product(Real a, Real b) {
+  if (is_infinite(a) || is_infinite(b))
+    return a == 0 || b == 0 ? anything() : point((a < 0) == (b < 0) ? kInfinity : -kInfinity);
   const Real product = a * b;
   const auto [a_high, a_low] = split_in_halves(a);
   const auto [b_high, b_low] = split_in_halves(b);
@@ -48,9 +58,9 @@ template <typename Function>
 Interval over_corners(const Interval& a, const Interval& b, Function function) {
   if (!has_numbers(a) || !has_numbers(b)) return only_nan();
   Interval out = function(a.lo, b.lo);
-  if (!is_point(a) || !is_point(b)) {
-    out = hull(hull(out, function(a.lo, b.hi)), hull(function(a.hi, b.lo), function(a.hi, b.hi)));
-  }
+  if (!is_point(a)) out = hull(out, function(a.hi, b.lo));
+  if (!is_point(b)) out = hull(out, function(a.lo, b.hi));
+  if (!is_point(a) && !is_point(b)) out = hull(out, function(a.hi, b.hi));
   out.nan = out.nan || a.nan || b.nan;
   return out;
 }
@@ -69,10 +79,6 @@ Interval point(Real value) {
 Interval truth(bool may_be_false, bool may_be_true) {
   return {may_be_false ? Real{0} : Real{1}, may_be_true ? Real{1} : Real{0}, false};
 }
-
-bool is_point(const Interval& x) { return !x.nan && x.lo == x.hi && !before(x.lo, x.hi); }
-
-bool is_finite(const Interval& x) { return !x.nan && std::isfinite(x.lo) && std::isfinite(x.hi); }
 
 bool contains(const Interval& x, Real value) {
   return std::isnan(value) ? x.nan : !before(value, x.lo) && !before(x.hi, value);
@@ -126,11 +132,19 @@ Interval abs(const Interval& x) {
   return {touches_zero(x) ? 0 : std::min(std::abs(x.lo), std::abs(x.hi)), magnitude(x), x.nan};
 }
 
-Interval add(const Interval& a, const Interval& b) { return over_corners(a, b, exact_sum); }
+Interval add(const Interval& a, const Interval& b) {
+  if (!is_finite(a) || !is_finite(b) || (is_point(a) && is_point(b))) return over_corners(a, b, exact_sum);
+  return {exact_sum(a.lo, b.lo).lo, exact_sum(a.hi, b.hi).hi, false};
+}
 
 Interval sub(const Interval& a, const Interval& b) { return add(a, neg(b)); }
 
 Interval mul(const Interval& a, const Interval& b) {
+  // Where neither holds a zero, the signs tell which two corners matter.
+  if (is_finite(a) && is_finite(b) && a.lo < a.hi && b.lo < b.hi && !touches_zero(a) && !touches_zero(b)) {
+    const Interval size{exact_product(abs(a).lo, abs(b).lo).lo, exact_product(magnitude(a), magnitude(b)).hi, false};
+    return (a.lo < 0) == (b.lo < 0) ? size : neg(size);
+  }
   Interval out = over_corners(a, b, exact_product);
   out.nan = out.nan || (touches_zero(a) && !is_finite(b)) || (touches_zero(b) && !is_finite(a));
   return out;
@@ -154,6 +168,7 @@ Interval sum(std::span<const Interval> terms, DType precision) {
   for (const Interval& term : terms) {
     if (!has_numbers(term)) return only_nan();
     total = add(total, term);
+    if (!is_finite(total)) continue;
     mass += magnitude(term);
     count += magnitude(term) > 0 ? 1 : 0;
   }

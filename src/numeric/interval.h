@@ -4,6 +4,7 @@
 // are signed, with -0 just below +0.
 #pragma once
 
+#include <cmath>
 #include <span>
 
 #include "numeric/number.h"
@@ -30,8 +31,10 @@ Interval point(Real value);
 Interval truth(bool may_be_false, bool may_be_true);
 
 inline bool has_numbers(const Interval& x) { return x.lo <= x.hi; }
-bool is_point(const Interval& x);
-bool is_finite(const Interval& x);
+inline bool is_point(const Interval& x) {
+  return !x.nan && x.lo == x.hi && (x.lo != 0 || std::signbit(x.lo) == std::signbit(x.hi));
+}
+inline bool is_finite(const Interval& x) { return !x.nan && std::isfinite(x.lo) && std::isfinite(x.hi); }
 bool contains(const Interval& x, Real value);
 inline bool touches_zero(const Interval& x) { return x.lo <= 0 && x.hi >= 0; }
 Real magnitude(const Interval& x);

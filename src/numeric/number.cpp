@@ -27,6 +27,12 @@ std::uint64_t overflow_bits(DType dtype) {
 // The exponent of the leading bit, or that of the smallest normal number for denormals.
 int exponent_of(Real value, DType dtype) {
   const int least = 1 - max_exponent(dtype);
+  // A double's exponent is quicker to read, and is the same unless the value rounds up to a power of 2.
+  const auto near = static_cast<double>(value);
+  if (std::isnormal(near)) {
+    const auto bits = std::bit_cast<std::uint64_t>(near);
+    if (near == value || bits << 12U != 0) return std::max(static_cast<int>(bits << 1U >> 53U) - 1023, least);
+  }
   return value == 0 ? least : std::max(std::ilogb(value), least);
 }
 
@@ -82,7 +88,11 @@ std::uint64_t encode(Real value, DType dtype) {
   return static_cast<std::uint64_t>(static_cast<std::int64_t>(value)) & full_mask(dtype);
 }
 
-Real round_to(Real value, DType dtype) { return decode_float(encode_float(value, dtype), dtype); }
+Real round_to(Real value, DType dtype) {
+  if (dtype == DType::float32) return static_cast<float>(value);
+  if (dtype == DType::float64) return static_cast<double>(value);
+  return decode_float(encode_float(value, dtype), dtype);
+}
 
 Real lowest(DType dtype) {
   if (is_float(dtype)) return -highest(dtype);
@@ -100,7 +110,9 @@ Real smallest_normal(DType dtype) {
 }
 
 Real ulp(Real value, DType dtype) {
-  return std::ldexp(Real{1}, exponent_of(value, dtype) - fraction_bits(dtype));
+  const std::int64_t exponent = exponent_of(value, dtype) - fraction_bits(dtype);
+  if (std::abs(exponent) > 1022) return std::ldexp(Real{1}, static_cast<int>(exponent));
+  return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52U);
 }
 
 Real last_set_bit(Real value) {

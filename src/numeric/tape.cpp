@@ -9,6 +9,7 @@ namespace iv = interval;
 
 // Kernels differ on whether an unused element with an infinite derivative gets 0 or NaN.
 Interval as_gradient(const Interval& x, DType part) {
+  if (!iv::is_finite(x)) return iv::anything();
   const Interval out = iv::maybe_flushed(iv::maybe_rounded(x, part), compute_dtype(part));
   return iv::is_finite(out) ? iv::either_zero(out) : iv::anything();
 }

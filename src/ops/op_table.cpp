@@ -61,7 +61,7 @@ const std::vector<OpInfo>& op_table() {
     for (const auto part :
          {view_ops, reinterpreting_ops, movement_ops, pointwise_ops, library_function_ops,
           reduction_ops, strided_ops, constant_ops, division_ops, indexing_ops, subscript_ops,
-          assignment_ops, product_ops, quantized_ops, extension_ops}) {
+          assignment_ops, product_ops, quantized_ops, extension_ops, function_ops, activation_ops, softmax_ops, norm_ops, attention_ops, convolution_ops, window_ops, loss_ops, embedding_ops, order_ops}) {
       for (OpInfo& entry : part()) all.push_back(with_expanded_template(std::move(entry)));
     }
     return all;
@@ -123,6 +123,14 @@ const Shape& list_argument(const Arg& arg) {
 
 bool has_several_results(const Op& op) {
   return op.pass_through ? op.pass_through->several : op_info(op).python.ends_with("[{pick}]");
+}
+
+std::vector<Ref> updated_operands(const Op& op) {
+  std::vector<Ref> refs;
+  for (const std::size_t position : op_info(op).updates) {
+    if (const auto* ref = std::get_if<Ref>(&op.args.at(position))) refs.push_back(*ref);
+  }
+  return refs;
 }
 
 bool has_prelude(const Program& program) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <functional>
 #include <span>
 #include <string>
@@ -14,6 +15,7 @@
 #include "numeric/interval.h"
 #include "ops/definition.h"
 #include "ops/draw.h"
+#include "ops/numerics.h"
 #include "ops/parameters.h"
 
 namespace viewfuzz {
@@ -27,18 +29,31 @@ enum class Family : std::uint8_t {
   arithmetic,
   copy,
   index,
-  product
+  product,
+  // What models are made of; see models/.
+  activation,
+  softmax,
+  norm,
+  attention,
+  convolution,
+  loss,
+  order
 };
-inline constexpr std::size_t kFamilies = 8;
+inline constexpr std::size_t kFamilies = 15;
+
+inline bool is_for_models(Family family) { return family >= Family::activation; }
 
 // One element of each tensor and scalar argument, converted to the op's common dtype.
 template <typename Element>
 struct Operands {
-  std::array<Element, 3> elements;
+  std::array<Element, 4> elements;
   DType precision = DType::float32;  // the dtype that the arithmetic is done in
   DType dtype = DType::float32;      // the common one
+  DType narrowest = DType::float32;  // of that one and the float tensors', which backward may use
   std::string_view mode;             // the op's text argument
+  std::bitset<4> given;              // which elements are not None
 
+  bool has(std::size_t i) const { return given[i]; }
   const Element& operator[](std::size_t i) const { return elements[i]; }
 };
 
@@ -47,12 +62,12 @@ using ComplexOperands = Operands<ComplexInterval>;
 
 // A pointwise op over intervals: the unrounded result, with the error of any approximation. The
 // reference adds rounding and the flushing of denormals.
-using Formula = Interval (*)(const RealOperands&);
+using Formula = std::function<Interval(const RealOperands&)>;
 using ComplexFormula = ComplexInterval (*)(const ComplexOperands&);
 
 // The partial derivative of a pointwise op with respect to operand `k`. It is real for real
 // operands.
-using Slope = ComplexInterval (*)(std::size_t k, const ComplexOperands&);
+using Slope = std::function<ComplexInterval(std::size_t k, const ComplexOperands&)>;
 
 // A reduction over intervals. It bounds the result for any order of the terms, accumulated in
 // `precision`.
@@ -116,6 +131,13 @@ struct OpInfo {
   // op's result.
   Operand (*define)(Definition&, const Args&) = nullptr;
 
+  // In place of a rule: the result's envelope and derivatives, worked out from other ops and single
+  // numbers. LibTorch has run the op by then, so its arguments are valid.
+  std::function<Operand(Numerics&, const Op&)> envelope;
+
+  // The positions of arguments that `envelope` writes to, such as running statistics.
+  std::vector<std::size_t> updates;
+
   // Throws InvalidProgram for arguments with undefined behaviour, before LibTorch sees them.
   void (*require)(Definition&, const Args&) = nullptr;
 
@@ -124,6 +146,7 @@ struct OpInfo {
 };
 
 const std::vector<OpInfo>& op_table();
+
 
 // Throws InvalidProgram for a schema that is not in the table. Pass-through ops share an entry
 // without parameters.
@@ -144,6 +167,9 @@ std::string_view role_of(const Op& op);
 
 bool has_several_results(const Op& op);
 
+// The tensors at its `updates`.
+std::vector<Ref> updated_operands(const Op& op);
+
 // Whether some op needs Python before the program, such as a custom op's definition.
 bool has_prelude(const Program& program);
 
@@ -163,6 +189,16 @@ std::vector<OpInfo> assignment_ops();
 std::vector<OpInfo> product_ops();
 std::vector<OpInfo> quantized_ops();
 std::vector<OpInfo> extension_ops();
+std::vector<OpInfo> function_ops();
+std::vector<OpInfo> activation_ops();
+std::vector<OpInfo> softmax_ops();
+std::vector<OpInfo> norm_ops();
+std::vector<OpInfo> attention_ops();
+std::vector<OpInfo> convolution_ops();
+std::vector<OpInfo> window_ops();
+std::vector<OpInfo> loss_ops();
+std::vector<OpInfo> embedding_ops();
+std::vector<OpInfo> order_ops();
 
 // Proposals that several parts share: (tensor, dim, start, end, step), and (tensor, dim, dim).
 Args propose_slice(Draw& draw, const Operand& x);
@@ -176,6 +212,10 @@ Operand index_argument(Definition& d, const Arg& arg);
 // Throws UndefinedBehaviour if a source overlaps the destination. A decomposed write has to check
 // this itself, since its steps read a source before they write.
 void require_no_overlap(Definition& d, const Operand& destination, std::span<const Arg> sources);
+
+// The product of a tensor and an op's `alpha`. Throws InvalidProgram if that changes the dtype, since
+// torch refuses such an alpha.
+Operand times_alpha(Definition& d, const Arg& x, const Arg& alpha);
 
 // torch leaves a shift undefined if its count is negative, or the promoted dtype's width or more.
 void require_defined_shift(Definition& d, const Args& args);

@@ -19,6 +19,11 @@ bool holds_scalar_or(const Arg& arg) {
   return holds_one_of<bool, std::int64_t, double, std::complex<double>, Size, Others...>(arg);
 }
 
+bool names_a_reduction(const Arg& arg) {
+  const auto* number = std::get_if<std::int64_t>(&arg);
+  return number != nullptr && *number >= 0 && *number < std::ssize(kReductionNames);
+}
+
 struct TypeInfo {
   ArgType type;
   std::string_view declared_as;
@@ -26,7 +31,7 @@ struct TypeInfo {
   bool (*holds)(const Arg&);
 };
 
-constexpr std::array<TypeInfo, 13> kTypes{{
+constexpr std::array<TypeInfo, 15> kTypes{{
     {ArgType::tensor, "Tensor", "a tensor", holds_one_of<Ref>},
     {ArgType::tensor_list, "Tensor[]", "a list of tensors", holds_one_of<std::vector<Ref>>},
     {ArgType::tensor_or_scalar, "Tensor|Scalar", "a tensor or a number", holds_scalar_or<Ref>},
@@ -38,6 +43,8 @@ constexpr std::array<TypeInfo, 13> kTypes{{
     {ArgType::dim, "Dim", "a constant integer", holds_one_of<std::int64_t>},
     {ArgType::dim_list, "Dim[]", "a list of constant integers", holds_one_of<Shape>},
     {ArgType::floating, "float", "a float", holds_one_of<double>},
+    {ArgType::float_list, "float[]", "a list of floats", holds_one_of<std::vector<double>>},
+    {ArgType::reduction, "Reduction", "0, 1 or 2", names_a_reduction},
     {ArgType::boolean, "bool", "a bool", holds_one_of<bool>},
     {ArgType::text, "str", "a string", holds_one_of<std::string>},
     {ArgType::dtype, "ScalarType", "a dtype", holds_one_of<DType>},

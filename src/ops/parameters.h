@@ -6,6 +6,7 @@
 // after `*` by keyword. Validation, printing, mutation and reduction all read this declaration.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,10 +29,14 @@ enum class ArgType : std::uint8_t {
   dim,                 // Dim: an int that names a dim, which the reducer renumbers
   dim_list,            // Dim[]
   floating,            // float
+  float_list,          // float[]
+  reduction,           // Reduction: 0, 1 or 2, for a loss's "none", "mean" and "sum"
   boolean,             // bool
   text,                // str
   dtype,               // ScalarType
 };
+
+inline constexpr std::array<std::string_view, 3> kReductionNames{"none", "mean", "sum"};
 
 struct Parameter {
   std::string name;

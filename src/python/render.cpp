@@ -100,6 +100,10 @@ std::string spell_piece(const Op& op, const TemplatePiece& piece, const ArgSpell
     case TemplatePiece::Kind::optional: {
       const Parameter& parameter = op_info(op).parameters[piece.position];
       if (argument_of(op, parameter.name) == parameter.default_value) return "";
+      if (parameter.type == ArgType::reduction) {
+        const auto number = std::get<std::int64_t>(op.args[piece.position]);
+        return cat(comma, parameter.name, '=', python_string(kReductionNames.at(number)));
+      }
       return cat(comma, parameter.name, '=',
                  parameter.accepts_bare_item ? arg(piece.position) : listed(piece.position, '('));
     }

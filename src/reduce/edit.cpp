@@ -58,6 +58,13 @@ bool brings_in_an_op(const Program& candidate, const Program& program) {
   });
 }
 
+Op plain_op_like(const Op& op, Ref x) {
+  const Family family = op_info(op).family;
+  if (writes(op)) return {"aten::add_.Tensor", {x, 1}};
+  if (family == Family::view || role_of(op) == "bitcast") return {"aten::slice.Tensor", {x, 0, None{}, None{}, 1}};
+  return {"aten::add.Tensor", {x, 1}};
+}
+
 Program without_write(Program program, std::size_t index) {
   const Ref target = operands(program.ops[index]).front();
   // pruned() removes this op, since it neither writes nor is used.
@@ -84,15 +91,21 @@ Program slice_for(Program program, const std::vector<Ref>& outputs,
     read_later.insert(interpreter.describe(ref).storage);
   };
   std::for_each(outputs.begin(), outputs.end(), need);
+  program.outputs = outputs;
   std::vector<bool> dropped(program.ops.size());
   for (std::size_t i = program.ops.size(); i-- > 0;) {
     const bool matters =
         writes(program.ops[i]) && read_later.contains(interpreter.describe(op_ref(i)).storage);
+    // Such an op stays in a program only as long as its result is used.
+    for (const Ref updated : updated_operands(program.ops[i])) {
+      if (needed.contains(op_ref(i)) || !read_later.contains(interpreter.describe(updated).storage)) continue;
+      need(op_ref(i));
+      program.outputs.push_back(op_ref(i));
+    }
     dropped[i] = !matters && !needed.contains(op_ref(i));
     if (dropped[i]) continue;
     for (const Ref ref : operands(program.ops[i])) need(ref);
   }
-  program.outputs = outputs;
   return pruned(without_ops(std::move(program), dropped));
 }
 

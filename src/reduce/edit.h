@@ -19,6 +19,9 @@ Parameter parameter_at(const Op& op, std::size_t position);
 // Whether the candidate has an op, by schema, that the program has not.
 bool brings_in_an_op(const Program& candidate, const Program& program);
 
+// The plainest write, view or computation on `x`, whichever of those the op is.
+Op plain_op_like(const Op& op, Ref x);
+
 Program without_write(Program program, std::size_t index);
 
 // Every use of `from` becomes a use of `to`, and what is then unused goes.

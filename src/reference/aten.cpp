@@ -1,5 +1,6 @@
 #include "reference/aten.h"
 
+#include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/ScalarOps.h>
 #include <ATen/core/Tensor.h>
@@ -71,7 +72,7 @@ class CappedAllocator final : public c10::Allocator {
       throw std::bad_alloc();
     }
   }
-  // oneDNN allocates through raw pointers.
+  // Some kernels allocate through raw pointers.
   c10::DeleterFnPtr raw_deleter() const override { return release; }
   void copy_data(void* to, const void* from, std::size_t bytes) const override {
     default_copy_data(to, from, bytes);
@@ -112,6 +113,8 @@ void set_up_libtorch() {
   std::call_once(once, [] {
     // This process forks, which LibTorch's thread pool would not survive.
     at::set_num_threads(1);
+    // oneDNN's kernels vary with the processor, and some crash on valid convolutions.
+    at::globalContext().setUserEnabledMkldnn(false);
     static CappedAllocator allocator;
     c10::SetCPUAllocator(&allocator, /*priority=*/1);
   });
@@ -214,7 +217,9 @@ auto translating_errors(std::string_view what, Action action) {
     throw InvalidProgram(cat(what, ": ", one_line(error.what_without_backtrace())));
   } catch (const InvalidProgram&) {
     throw;
-  } catch (const std::runtime_error& error) {
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
     throw InvalidProgram(cat(what, ": ", one_line(error.what())));
   }
 }
@@ -346,7 +351,7 @@ DType promoted_dtype(const Op& op, const Lookup& lookup) {
   return translating_errors(op.schema, [&] {
     at::native::ResultTypeState state;
     for (std::size_t i = 0; i < op.args.size(); ++i) {
-      if (!takes_value_at(op, i)) continue;
+      if (!takes_value_at(op, i) || op.args[i] == Arg{}) continue;
       const c10::IValue value = as_tensor(std::visit(Boxer{lookup}, op.args[i]));
       state = at::native::update_result_type_state(value.toTensor(), state);
     }

@@ -1,12 +1,25 @@
-// How the interpreter runs ops that are defined by other ops, or that have preconditions.
+// How the interpreter runs ops that are defined by other ops or by single numbers, or that have
+// preconditions.
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.h"
 #include "reference/interpreter.h"
 
 namespace viewfuzz {
 
-class Interpreter::DefinitionRunner final : public Definition {
+namespace {
+
+// What LibTorch is given for a number that it did not compute.
+Real some_value_in(const Interval& range, DType dtype) {
+  if (!is_float(dtype)) return interval::is_point(range) ? range.lo : 0;
+  if (!interval::has_numbers(range)) return std::numeric_limits<Real>::quiet_NaN();
+  return std::isfinite(range.lo) ? range.lo : range.hi;
+}
+
+}  // namespace
+
+class Interpreter::DefinitionRunner final : public Numerics {
  public:
   DefinitionRunner(Interpreter& interpreter, Step& step) : self_(interpreter), step_(step) {}
 
@@ -58,6 +71,56 @@ class Interpreter::DefinitionRunner final : public Definition {
     return self_.value(a).storage == self_.value(b).storage && share_bytes(a, 0, b, 0);
   }
 
+  Layout result() const override { return result_; }
+
+  Numbers numbers(const Operand& x) override {
+    if (is_complex(x.dtype)) throw NotCovered{};
+    const Value& value = self_.value(x);
+    source_ = std::max(source_, self_.storages_[value.storage].source);
+    const Elements all = self_.elements(value);
+    Numbers found(all.size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const Interval range = all.load(i).re;
+      found[i] = {is_float(x.dtype) ? as_operand(range, x.dtype) : range,
+                  node(compute_dtype(x.dtype), {all.edge(i, 0, interval::point(1))})};
+    }
+    return found;
+  }
+
+  Tape::Node node(DType dtype, std::vector<Tape::Edge> edges) override {
+    const auto is_constant = [](const Tape::Edge& edge) { return edge.from == Tape::kConstant; };
+    return std::ranges::all_of(edges, is_constant) ? Tape::kConstant : self_.tape_.add(dtype, std::move(edges));
+  }
+
+  Operand tensor_of(DType dtype, const Shape& shape, const Numbers& numbers) override {
+    Bytes data;
+    for (const Number& number : numbers) append_bits(data, encode(some_value_in(number.value, dtype), dtype), dtype);
+    const bool is_tracked = is_float(dtype) && std::ranges::any_of(numbers, [](const Number& number) { return number.node != Tape::kConstant; });
+    const aten::Tensor flat = aten::from_bytes(dtype, {std::ssize(numbers)}, data);
+    Operand made = local(self_.allocate(aten::input_of(flat, {.layout = contiguous_layout(dtype, shape), .requires_grad = is_tracked})));
+    Elements all = self_.elements(self_.value(made));
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      all.store(i, {is_float(dtype) ? as_result(numbers[i].value, dtype) : numbers[i].value});
+      if (is_tracked) all.record(self_.tape_, i, 0, {{numbers[i].node, interval::point(1)}});
+    }
+    return made;
+  }
+
+  std::vector<Real> probe(const Op& op, const Layout& dense, const std::vector<Real>& data) override {
+    Bytes bytes;
+    for (const Real number : data) append_bits(bytes, encode(number, dense.dtype), dense.dtype);
+    const aten::Tensor first = aten::from_bytes(dense.dtype, dense.shape, bytes);
+    return numbers_of(aten::call(op, [&](Ref /*ref*/) -> auto& { return first; }).at(op.pick));
+  }
+
+  Real product_error(const Operand& x) override {
+    const Accumulation& product = self_.storages_[self_.value(x).storage].accumulation;
+    return product.terms == 0 ? 0 : (product.terms / 2 + 4) * ulp(product.mass, compute_dtype(x.dtype));
+  }
+
+  void set_result(const Layout& layout) { result_ = layout; }
+  EnvelopeSource source() const { return source_; }
+
   // The storages that values() has looked into.
   const std::vector<std::size_t>& read() const { return read_; }
 
@@ -70,7 +133,56 @@ class Interpreter::DefinitionRunner final : public Definition {
   Interpreter& self_;
   Step& step_;
   std::vector<std::size_t> read_;
+  Layout result_;
+  EnvelopeSource source_ = EnvelopeSource::rules;  // the loosest of all that numbers() has read
 };
+
+// LibTorch's result gives the layout and the autograd graph, and the entry's own the envelopes.
+Interpreter::Value Interpreter::call_with_envelope(const Op& op, Step& step) {
+  const OpInfo& entry = op_info(op);
+  DefinitionRunner runner(*this, step);
+  Op on_copies = op;
+  for (const std::size_t position : entry.updates) {
+    if (op.args[position] != Arg{}) on_copies.args[position] = runner.op("aten::clone", {op.args[position]});
+  }
+  const aten::Tensor tensor = picked_result(on_copies);
+  for (const Ref ref : operands(op)) {
+    if (value(ref).tensor.storage_id == tensor.storage_id) throw InvalidProgram(cat(op.schema, " returns a view of an argument"));
+  }
+  runner.set_result(tensor.layout);
+  Value result = allocate(tensor);
+  Value defined;
+  try {
+    defined = value(entry.envelope(runner, op));
+  } catch (const NotCovered&) {
+    Memory untouched;
+    follow_rule(op, {.kind = Rule::Kind::probed}, result, untouched, probe(op), step);
+    return result;
+  }
+  if (defined.tensor.layout.dtype != tensor.layout.dtype || defined.tensor.layout.shape != tensor.layout.shape)
+    throw InvalidProgram(cat(op.schema, " gives another dtype or shape than its definition"));
+
+  const Elements from = elements(defined);
+  Elements to = elements(result);
+  for (std::size_t i = 0; i < to.size(); ++i) {
+    to.assign(i, from, i);
+    if (aten::requires_grad(tensor)) to.record(tape_, i, 0, {from.edge(i, 0, interval::point(1))});
+    if (to.contains_eager_value(i)) continue;
+    step.drifted = true;
+    to.store(i, {});
+  }
+  Storage& storage = storages_[result.storage];
+  storage.from_float_arithmetic = is_float(tensor.layout.dtype);
+  storage.source = std::max(runner.source(), storages_[defined.storage].source);
+  storage.accumulation.holds_probabilities = entry.family == Family::softmax;
+  return result;
+}
+
+void Interpreter::check_requirements(const Op& op) {
+  Step step;
+  DefinitionRunner runner(*this, step);
+  if (const auto require = op_info(op).require) require(runner, op.args);
+}
 
 Interpreter::Value Interpreter::evaluate(const Op& op, Step& step) {
   const OpInfo& entry = op_info(op);
@@ -80,6 +192,7 @@ Interpreter::Value Interpreter::evaluate(const Op& op, Step& step) {
     if (aten::requires_grad(value(ref).tensor))
       throw InvalidProgram(cat(op.schema, " has no gradient, and takes no tensor that needs one"));
   }
+  if (entry.envelope) return call_with_envelope(op, step);
   if (entry.define != nullptr) {
     Value result = value(entry.define(runner, op.args));
     if (!aten::requires_grad(result.tensor)) return result;

@@ -5,6 +5,16 @@ namespace {
 
 constexpr Real kCheckedUlps = 8;
 
+constexpr Real kSlightError = 1e-3;
+constexpr Real kSlightErrorIn16Bits = 0.03;
+
+constexpr double kLeastBounded = 0.85;
+constexpr double kLeastSensitive = 0.5;
+
+bool is_narrow(const Bound& bound, DType part) {
+  return is_exact(bound, part) || (is_float(part) && (interval::is_finite(bound.range) || !interval::has_numbers(bound.range)));
+}
+
 Coverage coverage_of(const Expectation& expectation, bool (*counts)(const ExpectedTensor&)) {
   Coverage coverage;
   for (const ExpectedCall& call : expectation) {
@@ -30,6 +40,18 @@ bool is_checked(const Bound& bound, DType part) {
          steps_between(bound.range.lo, bound.range.hi, part) <= kCheckedUlps;
 }
 
+bool is_sensitive(const Bound& bound, DType part) {
+  if (is_checked(bound, part)) return true;
+  const Interval& range = bound.range;
+  return is_float(part) && interval::is_finite(range) &&
+         (range.hi - range.lo) / 2 < (size_of(part) > 2 ? kSlightError : kSlightErrorIn16Bits) * interval::abs(range).lo;
+}
+
+bool Coverage::shows_faults() const {
+  const auto all = static_cast<double>(total);
+  return static_cast<double>(narrow) >= kLeastBounded * all && static_cast<double>(sensitive) >= kLeastSensitive * all;
+}
+
 void Coverage::add(const ExpectedTensor& tensor) {
   const DType part = part_of(tensor.dtype);
   const std::size_t parts = parts_in(tensor.dtype);
@@ -39,6 +61,9 @@ void Coverage::add(const ExpectedTensor& tensor) {
     if (first.mask != 0 || first.range.lo > -kInfinity || first.range.hi < kInfinity) ++bounded;
     if (is_checked(tensor.bounds[i], part) && is_checked(tensor.bounds[i + parts - 1], part))
       ++checked;
+    const Bound& last = tensor.bounds[i + parts - 1];
+    if (is_sensitive(first, part) && is_sensitive(last, part)) ++sensitive;
+    if (is_narrow(first, part) && is_narrow(last, part)) ++narrow;
   }
 }
 

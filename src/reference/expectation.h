@@ -22,6 +22,9 @@ bool allows(const Bound& bound, std::uint64_t bits, DType part);
 // Exact, or no wider than 8 units in the last place.
 bool is_checked(const Bound& bound, DType part);
 
+// Checked, or so narrow that a result would leave it if it were off by 0.1%, or by 3% in 16 bits.
+bool is_sensitive(const Bound& bound, DType part);
+
 // How an envelope was made, from the tightest way to the loosest. A tensor takes the loosest way
 // that any op behind it needed.
 enum class EnvelopeSource : std::uint8_t {
@@ -55,8 +58,15 @@ struct Coverage {
   std::int64_t checked = 0;
   std::int64_t total = 0;
   std::int64_t bounded = 0;  // the envelope rules out at least one value
+  std::int64_t narrow = 0;  // it is exact, finite, or only NaN
+  std::int64_t sensitive = 0;
 
   void add(const ExpectedTensor& tensor);
+
+  // Whether a plausible fault would be seen: a gross one in nearly any element, and a slight one that
+  // touches many.
+  bool shows_faults() const;
+
   double fraction() const {
     return total == 0 ? 1 : static_cast<double>(checked) / static_cast<double>(total);
   }

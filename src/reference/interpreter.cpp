@@ -108,8 +108,9 @@ void Interpreter::check_write(const Op& op) const {
   }
 }
 
-std::int64_t Interpreter::count_results(const Op& op) const {
+std::int64_t Interpreter::count_results(const Op& op) {
   if (!has_several_results(op)) return 1;
+  if (op_info(op).envelope) check_requirements(resolved(op));
   return std::ssize(aten::call(
       resolved(op), [this](Ref ref) -> auto& { return value(ref).tensor; }));
 }
@@ -142,6 +143,17 @@ Probes Interpreter::probe(const Op& op) {
       op, [this](Ref ref) -> auto& { return value(ref).tensor; }, sources);
 }
 
+aten::Tensor Interpreter::picked_result(const Op& op) const {
+  const std::vector<aten::Tensor> tensors = aten::call(op, [this](Ref ref) -> auto& { return value(ref).tensor; });
+  if (op.pick < 0 || op.pick >= std::ssize(tensors)) {
+    throw InvalidProgram(cat(op.schema, " has ", count_of(std::ssize(tensors), "result"),
+                             ", so it cannot pick ", op.pick));
+  }
+  if (numel(tensors[op.pick].layout.shape) > most_elements_)
+    throw InvalidProgram(cat(op.schema, " gives more than ", most_elements_, " elements"));
+  return tensors[op.pick];
+}
+
 Interpreter::Value Interpreter::call(const Op& op, Step& step) {
   const std::vector<Ref> refs = operands(op);
   const Value* first = refs.empty() ? nullptr : &value(refs.front());
@@ -156,16 +168,8 @@ Interpreter::Value Interpreter::call(const Op& op, Step& step) {
   }
   if (first != nullptr && reshapes && checkpoint_) checkpoint_->reshaped.push_back(first->tensor);
 
-  const aten::Lookup lookup = [this](Ref ref) -> auto& { return value(ref).tensor; };
   const Probes probes = op.pass_through ? probe(op) : Probes{};
-  const std::vector<aten::Tensor> tensors = aten::call(op, lookup);
-  if (op.pick < 0 || op.pick >= std::ssize(tensors)) {
-    throw InvalidProgram(cat(op.schema, " has ", count_of(std::ssize(tensors), "result"),
-                             ", so it cannot pick ", op.pick));
-  }
-  const aten::Tensor& tensor = tensors[op.pick];
-  if (numel(tensor.layout.shape) > most_elements_)
-    throw InvalidProgram(cat(op.schema, " gives more than ", most_elements_, " elements"));
+  const aten::Tensor tensor = picked_result(op);
   if (reshapes) refresh_layouts();
 
   const bool is_view = first != nullptr && tensor.storage_id == first->tensor.storage_id;
@@ -186,12 +190,12 @@ Interpreter::Value Interpreter::call(const Op& op, Step& step) {
         (name == "as_strided" && (first->root_has_offset ||
                                   !is_promised(first->root, first->tensor.layout, tensor.layout)));
   }
-  if (stores || !is_view) follow_rule(op, result, before_write, probes, step);
+  if (stores || !is_view) follow_rule(op, op_info(op).rule, result, before_write, probes, step);
   if (stores) copy_whole_storage(result);
   return result;
 }
 
-void Interpreter::follow_rule(const Op& op, const Value& result, Memory& before_write,
+void Interpreter::follow_rule(const Op& op, const Rule& rule, const Value& result, Memory& before_write,
                               const Probes& probes, Step& step) {
   Storage& storage = storages_[result.storage];
   std::map<Ref, Elements> sources;
@@ -208,18 +212,19 @@ void Interpreter::follow_rule(const Op& op, const Value& result, Memory& before_
     from_floats = is_float(source.tensor.layout.dtype);
     accumulation = {accumulation.terms + from.accumulation.terms,
                     accumulation.mass + from.accumulation.mass,
-                    std::min(accumulation.grid, from.accumulation.grid)};
+                    std::min(accumulation.grid, from.accumulation.grid),
+ accumulation.holds_probabilities || from.accumulation.holds_probabilities};
   }
 
   Elements produced = elements(result);
   const aten::Lookup lookup = [this](Ref ref) -> auto& { return value(ref).tensor; };
   const RuleOutcome outcome =
-      apply_rule({op, op_info(op).rule, lookup, sources, produced, strictness_,
+      apply_rule({op, rule, lookup, sources, produced, strictness_,
                   aten::requires_grad(result.tensor) ? &tape_ : nullptr, accumulation, probes});
   step.overflowed = step.overflowed || outcome.overflowed;
   if (outcome.float_arithmetic) storage.from_float_arithmetic = true;
   storage.source = std::max(storage.source, outcome.source);
-  if (outcome.accumulation.terms > 0) storage.accumulation = outcome.accumulation;
+  if (outcome.accumulation.terms > 0 || outcome.accumulation.holds_probabilities) storage.accumulation = outcome.accumulation;
 
   // Only a cast that the program spells out is promised to round.
   const bool rounds = casts_round_ && locals_.empty() && role_of(op) == "cast" && from_floats &&

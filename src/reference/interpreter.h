@@ -43,7 +43,7 @@ class Interpreter {
   Step run(const Op& op);
 
   // How many results the op has to pick from. It changes nothing.
-  std::int64_t count_results(const Op& op) const;
+  std::int64_t count_results(const Op& op);
 
   // rewind() takes back everything since the last checkpoint(), unless an input requires grad.
   void checkpoint();
@@ -108,8 +108,11 @@ class Interpreter {
   const Value& value(Ref ref) const;
   Value evaluate(const Op& op, Step& step);
   Value call(const Op& op, Step& step);
+  Value call_with_envelope(const Op& op, Step& step);
+  void check_requirements(const Op& op);
+  aten::Tensor picked_result(const Op& op) const;
   Value allocate(const aten::Tensor& tensor);
-  void follow_rule(const Op& op, const Value& result, Memory& before_write, const Probes& probes,
+  void follow_rule(const Op& op, const Rule& rule, const Value& result, Memory& before_write, const Probes& probes,
                    Step& step);
   Probes probe(const Op& op);
   void refresh_layouts();

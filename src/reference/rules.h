@@ -15,6 +15,7 @@ struct Accumulation {
   Real terms = 0;         // in one sum
   Real mass = 0;          // the greatest sum of the terms' magnitudes
   Real grid = kInfinity;  // all are multiples of this; 0 if some are inexact
+  bool holds_probabilities = false;  // from a softmax, so that a product of it may become attention
 };
 
 // A probe is a run of an op that has no rule, on operands that are perturbed within their
@@ -26,6 +27,9 @@ struct Probes {
   Real terms = 0;  // an estimate of the operand elements per result element; 0 if pointwise
   Real scale = 0;  // the root mean square of the first operand
 };
+
+// Row-major, with two numbers for a complex element.
+std::vector<Real> numbers_of(const aten::Tensor& tensor);
 
 // Runs before the op itself, on copies. Throws InvalidProgram for an op that is unsafe to run.
 Probes run_probes(const Op& op, const aten::Lookup& tensors,

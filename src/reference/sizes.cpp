@@ -78,8 +78,8 @@ class MemoryEstimator final : public Definition {
   }
 
   Operand evaluate(const Op& op) {
-    // An op from outside the table might read a meta tensor's data.
-    if (op.pass_through) throw unknown();
+    // An op without a rule might read a meta tensor's data.
+    if (op.pass_through || op_info(op).envelope) throw unknown();
     if (const auto define = op_info(op).define) return tensor(define(*this, op.args));
     const std::vector<aten::Tensor> results = aten::call(op, lookup());
     if (op.pick < 0 || op.pick >= std::ssize(results)) throw unknown();

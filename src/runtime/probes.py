@@ -64,6 +64,13 @@ def missing_abilities(device: torch.device, settings: list[str], quantize: Any) 
         "quantized_decomposed": lambda: importlib.import_module(
             "torch.ao.quantization.fx._decomposed"
         ),
+        "safe_softmax": lambda: torch.ops.aten._safe_softmax,
+        "rms_norm": lambda: torch.nn.functional.rms_norm,
+        "grouped_attention": lambda: torch.nn.functional.scaled_dot_product_attention(
+            *[ones(torch.float32)[None]] * 3, enable_gqa=True
+        ),
+        "flex_attention": lambda: cuda
+        and importlib.import_module("torch.nn.attention.flex_attention"),
         "custom_op": lambda: torch.library.custom_op,
         "triton": lambda: cuda and importlib.import_module("triton"),
         "matmul_templates": lambda: has_matmul_templates(device),

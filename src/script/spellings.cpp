@@ -29,7 +29,7 @@ std::optional<Op> same_op_in_table(const TracedOp& traced, std::string_view name
   const std::string for_tensors = overload == ".Scalar"        ? ".Tensor"
                                   : overload == ".Scalar_mode" ? ".Tensor_mode"
                                                                : overload;
-  for (const std::string& schema : {stem + overload, stem + for_tensors}) {
+  for (const std::string& schema : {stem + for_tensors, stem + overload}) {
     for (std::size_t count = traced.needed; count <= traced.args.size(); ++count) {
       Op op{schema, {traced.args.begin(), traced.args.begin() + count}};
       try {
@@ -37,10 +37,9 @@ std::optional<Op> same_op_in_table(const TracedOp& traced, std::string_view name
       } catch (const InvalidProgram&) {
         continue;
       }
-      // A formula has no place for an operand that is left out, as in div(rounding_mode=None).
-      const bool has_gap = op_info(op).rule.kind == Rule::Kind::pointwise &&
-                           std::count(op.args.begin(), op.args.end(), Arg{}) > 0;
-      if (!has_gap) return op;
+      if (schema == "aten::div.Tensor_mode" && op.args.back() == Arg{})
+        return Op{"aten::div.Tensor", {op.args[0], op.args[1]}};
+      return op;
     }
   }
   return std::nullopt;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/op_table.h"
+#include "oracles/symptom.h"
 #include "reduce/edit.h"
 #include "reduce/excerpt.h"
 #include "triage/blame.h"
@@ -88,6 +89,18 @@ bool could_be(const std::string& bug_symptom, const Traits& bug_traits, const st
               const Traits& features) {
   return (bug_symptom.empty() || gist_of(symptom) == gist_of(bug_symptom)) &&
          std::ranges::includes(features, bug_traits);
+}
+
+bool fails_without_its_ops(const Fingerprint& bug, Judge& judge, const Program& program) {
+  Program plain = program;
+  for (Op& op : plain.ops) {
+    if (!is_named(op, bug) || is_plain(op) || operands(op).empty()) continue;
+    const Op replacement = plain_op_like(op, operands(op).front());
+    op = {replacement.schema, replacement.args, 0, op.graph_break};
+  }
+  if (plain == program || any_input(program, &Input::quantized)) return false;
+  const std::optional<Failure> failure = judge.shows(pruned(std::move(plain)), backend_of(bug.stage, judge.target().environment()), bug.symptom);
+  return failure && symptom_of(*failure) == bug.symptom;
 }
 
 bool is_explained_by(const Fingerprint& bug, Judge& judge, const Program& program) {

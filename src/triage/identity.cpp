@@ -78,7 +78,11 @@ bool is_same_bug(Judge& judge, const Witness& hit, const Witness& bug) {
   const bool has_its_message = ours.message_tells && ours.symptom == theirs.symptom;
   if (!is_low && !has_its_message && !is_covered(ours, theirs)) return false;
   // Where both need the same odd inputs or options, the plain ops around those say little.
-  const bool shares_needs = !theirs.needs.empty() && ours.needs == theirs.needs;
+  const auto is_plain_or_shared = [&](const Op& op) {
+    return is_plain(op) || theirs.ops.contains(trait_of(op)) || role_of(op) == "copy_";
+  };
+  const bool shares_needs = !theirs.needs.empty() && ours.needs == theirs.needs &&
+                            std::ranges::all_of(hit.program.ops, is_plain_or_shared);
   const Steps steps = compare_steps(judge, hit, bug);
   if (steps == Steps::different) return false;
   // Turning fusion off cures all sorts of bugs, and leaving out one pass or lowering only a few.
@@ -90,11 +94,9 @@ bool is_same_bug(Judge& judge, const Witness& hit, const Witness& bug) {
   if (is_low)
     return shares_a_step || ours.ops == theirs.ops ||
            (steps == Steps::none && ours.ops.contains("write") && theirs.ops.contains("write"));
-  const auto is_plain_or_shared = [&](const Op& op) {
-    return is_plain(op) || theirs.ops.contains(trait_of(op)) || role_of(op) == "copy_";
-  };
-  return ours.ops == theirs.ops ||
-         (shares_needs && std::ranges::all_of(hit.program.ops, is_plain_or_shared));
+  // A lowering sees one op, so the others only feed it.
+  const bool shares_a_lowering = shares_a_step && ours.step && ours.step->kind == CompilerStep::Kind::lowering;
+  return ours.ops == theirs.ops || shares_needs || shares_a_lowering;
 }
 
 bool resembles(const Fingerprint& hit, const Fingerprint& bug) {

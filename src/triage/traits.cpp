@@ -9,7 +9,7 @@ namespace viewfuzz {
 namespace {
 
 // A guard that misses one of these is another bug than a guard that misses the next.
-Traits changes_between(const Call& first, const Call& later) {
+Traits changes_between(const Call& first, const Call& later, Shapes shapes) {
   Traits changes;
   for (std::size_t i = 0; i < first.inputs.size(); ++i) {
     const Input& a = first.inputs[i];
@@ -17,6 +17,8 @@ Traits changes_between(const Call& first, const Call& later) {
     if (a.layout.offset != b.layout.offset) changes.insert("another offset");
     if (a.layout.shape == b.layout.shape && a.layout.strides != b.layout.strides)
       changes.insert("other strides");
+    if (a.layout.shape != b.layout.shape && shapes == Shapes::fixed) return {"other sizes"};
+    if (a.layout.dtype != b.layout.dtype) return {"another dtype"};
     if (a.requires_grad != b.requires_grad) changes.insert("another requires_grad");
     for (std::size_t j = 0; j < i; ++j) {
       if ((a.buffer == first.inputs[j].buffer) != (b.buffer == later.inputs[j].buffer))
@@ -30,7 +32,7 @@ Traits input_traits(const Program& program) {
   Traits traits;
   for (const Call& call : program.calls) {
     if (call.buffers.size() < call.inputs.size()) traits.insert("shared inputs");
-    traits.merge(changes_between(program.calls.front(), call));
+    traits.merge(changes_between(program.calls.front(), call, program.compile.shapes));
   }
   return traits;
 }

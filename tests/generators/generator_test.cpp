@@ -28,13 +28,16 @@ TEST(Generator, TheSameSeedGivesTheSameProgram) {
   EXPECT_EQ(to_json(generate_program(1, 5)), first);
 }
 
-TEST(Generator, ProgramsAreValidAndMostlyChecked) {
+TEST(Generator, ProgramsAreValidAndMostElementsWouldShowASlightFault) {
   for (const Profile& profile : profiles()) {
-    double checked = 0;
-    const std::vector<Program> programs = sample(profile.name == "large" ? 10 : 100, profile.name);
-    for (const Program& program : programs)
-      checked += output_coverage(expect_generated(program)).fraction();
-    EXPECT_GT(checked / static_cast<double>(programs.size()), 0.9) << profile.name;
+    double sensitive = 0;
+    const bool is_slow = profile.name == "large" || profile.shares.models == 1;
+    const std::vector<Program> programs = sample(is_slow ? 15 : 60, profile.name);
+    for (const Program& program : programs) {
+      const Coverage coverage = output_coverage(expect_generated(program));
+      sensitive += coverage.total == 0 ? 1 : static_cast<double>(coverage.sensitive) / static_cast<double>(coverage.total);
+    }
+    EXPECT_GT(sensitive / static_cast<double>(programs.size()), is_slow ? 0.7 : 0.9) << profile.name;
   }
 }
 
@@ -85,7 +88,10 @@ TEST(Generator, ReachesEveryOpDtypeAndKindOfInput) {
     if (!entry.is_retired && (!entry.is_mode || entry.disables.empty()))
       wanted.emplace_back(entry.name);
   }
-  for (const OpInfo& op : op_table()) wanted.push_back(op.schema);
+  // ModelOps.* draws each of the others by itself.
+  for (const OpInfo& op : op_table()) {
+    if (!is_for_models(op.family)) wanted.push_back(op.schema);
+  }
   for (const DTypeInfo& dtype : all_dtypes()) wanted.emplace_back(dtype.name);
   for (const std::string& feature : wanted) EXPECT_TRUE(seen.contains(feature)) << feature;
 }

@@ -44,8 +44,8 @@ TEST(Motifs, CornersReachNearlyEveryOpWithEmptyAndWithFullTensors) {
   std::array<std::set<std::string>, 2> reached;
   GeneratorOptions generator;
   generator.profile.shares = {.motif = 1, .backward = 0};
-  generator.profile.motifs = {"corners"};
-  for (int index = 0; index < 500; ++index) {
+  generator.profile.motifs = {"corners", "model corners"};
+  for (int index = 0; index < 700; ++index) {
     const Program program = generate_program(1, index, generator);
     const std::vector<Input>& inputs = program.calls.front().inputs;
     const bool is_empty = !inputs.empty() && numel(inputs.front().layout.shape) == 0;

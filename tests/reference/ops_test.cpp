@@ -45,7 +45,6 @@ TEST(Product, IsExactOnSmallNumbersAndFollowsBroadcastBatches) {
   EXPECT_TRUE(Result(program, 3).must_be(4030));
 }
 
-// On some processors this goes through oneDNN, which allocates in a way of its own.
 TEST(Product, RunsOnLargeSixteenBitMatrices) {
   const Data ones{DType::bfloat16, std::vector<Real>(4096, 1), Shape{64, 64}};
   EXPECT_TRUE(Result(program_of({ones}, {{"mm", {x0, x0}}})).must_be(64));

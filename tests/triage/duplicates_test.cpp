@@ -67,6 +67,20 @@ TEST(Duplicates, NorIsOneThatTheBugsCureDoesNotCureOrInADTypeThatItSpares) {
   EXPECT_FALSE(is_explained_by(bug, judge, kFlipAndRoll));
 }
 
+TEST(Duplicates, AnErrorThatStaysWithoutTheBugsOpsHasAnotherCause) {
+  const auto has_another_cause = [](std::string_view cause) {
+    FakeTarget target([=](const Program& program, const Backend& backend, SideResult& compiled) {
+      if (backend == Backend::inductor && uses_op(program, cause)) raise_in(compiled, "KeyError", "oops");
+    });
+    Judge judge(target);
+    Fingerprint bug = kFlipBug;
+    bug.symptom = symptom_of(judge.verdict(kFlipAndRoll, Backend::inductor).failures.at(0));
+    return fails_without_its_ops(bug, judge, kFlipAndRoll);
+  };
+  EXPECT_FALSE(has_another_cause("flip"));
+  EXPECT_TRUE(has_another_cause("roll"));
+}
+
 TEST(Duplicates, OnlyHitsWithTheBugsSymptomAndTraitsAreTried) {
   EXPECT_TRUE(could_be("result high", {"flip"}, "result high", features_of(kFlipAndRoll)));
   EXPECT_FALSE(could_be("result high", {"flip"}, "alias high", features_of(kFlipAndRoll)));

@@ -130,6 +130,18 @@ TEST(Identity, OneErrorIsOneBugWhateverTheOpsOnlyIfOneStepLeadsToIt) {
   EXPECT_FALSE(is_one("none of them"));
 }
 
+TEST(Identity, OneErrorUnderOneOptionIsNotOneBugWhateverTheOps) {
+  FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
+    if (backend == Backend::inductor && program.compile.shapes != Shapes::fixed && (flips(program) || uses_op(program, "abs")))
+      raise_in(compiled, "KeyError", "oops");
+  });
+  Program bug = reversal_of(DType::float32, {1, 2});
+  Program hit = program_of({{DType::float32, {1, 2}}}, {{"abs", {x0}}});
+  bug.compile.shapes = hit.compile.shapes = Shapes::dynamic;
+  EXPECT_TRUE(is_filed_under(target, bug, target, bug));
+  EXPECT_FALSE(is_filed_under(target, bug, target, hit));
+}
+
 TEST(Identity, AValueThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
   FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
     if (backend != Backend::inductor || !flips(program)) return;
@@ -156,6 +168,9 @@ TEST(Identity, GuardsThatMissDifferentChangesHaveDifferentNeeds) {
   moved.calls[1].inputs[0].layout.offset = 1;
   stepped.calls.push_back(stepped.calls[0]);
   stepped.calls[1].inputs[0].layout.strides = {2};
+  Program resized = stepped;
+  resized.calls[1].inputs[0].layout = contiguous_layout(DType::float32, {3});
+  EXPECT_EQ(needs_of(resized, Stage::dynamo), (Traits{"changing inputs", "other sizes"}));
   EXPECT_EQ(needs_of(moved, Stage::dynamo), (Traits{"another offset", "changing inputs"}));
   EXPECT_EQ(needs_of(stepped, Stage::dynamo), (Traits{"changing inputs", "other strides"}));
 }

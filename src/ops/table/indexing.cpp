@@ -80,10 +80,16 @@ Args propose_select_scatter(Draw& draw) {
 
 Args propose_diagonal_scatter(Draw& draw) {
   const Operand x = draw.tensor(is_any, 2);
-  const std::int64_t offset = draw.one_of({0, 0, 1});
-  Shape shape(x.shape.begin() + 2, x.shape.end());
-  shape.push_back(std::max<std::int64_t>(std::min(x.shape[0], x.shape[1] - offset), 0));
-  return {x, source_for(draw, x, shape), offset};
+  const std::int64_t offset = draw.one_of({0, 0, 1, -1, 2});
+  const Shape dims = draw.chance(0.6) ? Shape{0, 1} : draw.permutation(rank(x));
+  Shape shape;
+  for (std::int64_t dim = 0; dim < rank(x); ++dim) {
+    if (dim != dims[0] && dim != dims[1]) shape.push_back(x.shape[dim]);
+  }
+  const std::int64_t rows = x.shape[dims[0]] + std::min<std::int64_t>(offset, 0);
+  const std::int64_t columns = x.shape[dims[1]] - std::max<std::int64_t>(offset, 0);
+  shape.push_back(std::max<std::int64_t>(std::min(rows, columns), 0));
+  return {x, source_for(draw, x, shape), offset, dims[0], dims[1]};
 }
 
 Args propose_selection(Draw& draw) {
@@ -143,7 +149,7 @@ std::vector<OpInfo> indexing_ops() {
        .role = "slice_scatter",
        .propose = propose_select_scatter},
       {.schema = "aten::diagonal_scatter",
-       .parameters = "Tensor self, Tensor src, int offset",
+       .parameters = "Tensor self, Tensor src, int offset, Dim dim1=0, Dim dim2=1",
        .propose = propose_diagonal_scatter},
   };
   const std::vector<Scatter> scatters{
@@ -154,6 +160,19 @@ std::vector<OpInfo> indexing_ops() {
       {"scatter", ".value", "Scalar value", "aten::gather"},
       {"scatter_add", "", "Tensor src", "aten::gather", /*accumulates=*/true}};
   for (const Scatter& op : scatters) add_entries(table, op);
+  table.push_back({.schema = "python::index_add_scaled",
+                   .parameters = "Tensor self, Dim dim, Tensor index, Tensor source, *, Scalar alpha",
+                   .python = "{0}.index_add(...)",
+                   .role = "scatter_add",
+                   .weight = 0.3,
+                   .define = [](Definition& d, const Args& args) {
+                     return d.op("aten::index_add", {args[0], args[1], args[2], times_alpha(d, args[3], args[4])});
+                   },
+                   .propose = [](Draw& draw) {
+                     Args args = op_info({"aten::index_add"}).propose(draw);
+                     args.push_back(draw.scalar(draw.layout(std::get<Ref>(args[0])).dtype));
+                     return args;
+                   }});
   for (OpInfo& op : table) op.family = Family::index;
   return table;
 }

@@ -2,12 +2,13 @@
 // largest that libm, Sleef, CUDA's libdevice or Inductor's own formula may have.
 #include <cmath>
 
-#include "ops/op_table.h"
+#include "ops/models/functions.h"
 
 namespace viewfuzz {
 namespace {
 
 namespace iv = interval;
+namespace ap = approximate;
 
 // The GPU takes 2 to the power of x * log2(e), so the product's rounding error grows with x.
 Interval exponential(const Interval& x, DType precision) {
@@ -37,11 +38,11 @@ Interval hyperbolic_tangent(const RealOperands& x) {
   return iv::with_absolute_error(iv::increasing(tanhl, x[0]), 2 * ulp(1, x.precision));
 }
 
-OpInfo function(std::string_view name, Formula formula) {
+OpInfo function(std::string_view name, const Formula& formula, Derivative derivative) {
   return {.schema = cat("aten::", name),
           .parameters = "Tensor self",
           .weight = 0.3,
-          .rule = {.kind = Rule::Kind::pointwise, .formula = formula},
+          .rule = {.kind = Rule::Kind::pointwise, .formula = formula, .slope = slope_of(formula, derivative)},
           .propose = [](Draw& draw) { return Args{draw.tensor(is_real)}; }};
 }
 
@@ -50,24 +51,24 @@ OpInfo function(std::string_view name, Formula formula) {
 std::vector<OpInfo> library_function_ops() {
   return {
       function("reciprocal",
-               [](const RealOperands& x) { return iv::div(iv::point(1), x[0], x.precision); }),
-      function("sqrt", square_root),
-      function("exp", [](const RealOperands& x) { return exponential(x[0], x.precision); }),
+               [](const RealOperands& x) { return iv::div(iv::point(1), x[0], x.precision); }, [](const At& x) { return -ap::square(x.y); }),
+      function("sqrt", square_root, [](const At& x) { return 1 / (2 * x.y); }),
+      function("exp", [](const RealOperands& x) { return exponential(x[0], x.precision); }, [](const At& x) { return x.y; }),
       function("log",
                [](const RealOperands& x) {
                  return iv::with_error(iv::increasing(logl, x[0], 0), 2.5, x.precision);
-               }),
+               }, [](const At& x) { return 1 / x[0]; }),
       function("sin",
                [](const RealOperands& x) {
                  return iv::with_error(iv::wave(sinl, x[0]), 3.5, x.precision);
-               }),
+               }, [](const At& x) { return ap::cos(x[0]); }),
       function("cos",
                [](const RealOperands& x) {
                  return iv::with_error(iv::wave(cosl, x[0]), 3.5, x.precision);
-               }),
-      function("tan", tangent),
-      function("tanh", hyperbolic_tangent),
-      function("sigmoid", sigmoid),
+               }, [](const At& x) { return -ap::sin(x[0]); }),
+      function("tan", tangent, [](const At& x) { return 1 + ap::square(x.y); }),
+      function("tanh", hyperbolic_tangent, [](const At& x) { return 1 - ap::square(x.y); }),
+      function("sigmoid", sigmoid, [](const At& x) { return (1 - x.y) * x.y; }),
   };
 }
 

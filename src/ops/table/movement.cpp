@@ -1,4 +1,5 @@
 // Ops that copy, cast, rearrange or fill elements without computing on them.
+#include <algorithm>
 #include <utility>
 
 #include "ops/op_table.h"
@@ -13,9 +14,41 @@ Args propose_any(Draw& draw) { return {draw.tensor()}; }
 
 Args propose_pad(Draw& draw) {
   const Operand x = draw.tensor(is_real_number, 1);
-  Shape widths(rank(x) > 1 && draw.chance(0.3) ? 4 : 2);
+  Shape widths(2 * (draw.chance(0.6) ? 1 : draw.between(1, rank(x))));
   for (std::int64_t& width : widths) width = draw.one_of({0, 0, 1, 1, 2, -1});
-  return {x, widths, draw.between(0, 3)};
+  return {x, widths, draw.chance(0.4) ? Arg{0} : draw.scalar(x.dtype)};
+}
+
+Shape some_dims(Draw& draw, const Operand& x) {
+  Shape dims = draw.permutation(std::max<std::int64_t>(rank(x), 1));
+  dims.resize(draw.chance(0.7) ? 1 : draw.between(1, std::ssize(dims)));
+  return dims;
+}
+
+// Without dims, the tensor is rolled as if it were flat.
+Args propose_roll(Draw& draw) {
+  const Operand x = draw.tensor(is_any, 1);
+  const Shape dims = draw.chance(0.15) ? Shape{} : some_dims(draw, x);
+  Shape shifts(std::max<std::size_t>(dims.size(), 1));
+  for (std::int64_t& shift : shifts) shift = draw.chance(0.8) ? draw.between(-2, 3) : draw.between(-9, 9);
+  return {x, shifts, dims};
+}
+
+// The modes of F.pad that repeat the tensor's own elements.
+OpInfo padding(std::string_view name, std::string_view mode, std::int64_t dims) {
+  return {.schema = cat("aten::", name, dims, 'd'),
+          .parameters = "Tensor self, int[] padding",
+          .python = cat("torch.nn.functional.pad(..., mode=\"", mode, "\")"),
+          .role = dims == 1 && mode == "reflect" ? "" : "padding",
+          .weight = 0.2 / static_cast<double>(dims),
+          .propose = [=](Draw& draw) {
+            Shape shape(dims + draw.between(1, 2));
+            for (std::int64_t& size : shape) size = draw.between(2, 4);
+            const auto fits = [&](const Layout& x) { return x.shape.size() == shape.size(); };
+            Shape widths(2 * dims);
+            for (std::int64_t& width : widths) width = draw.one_of({0, 1, 1, 2, -1});
+            return Args{draw.tensor_or_new(is_number, fits, shape), widths};
+          }};
 }
 
 Args propose_join(Draw& draw, bool stack) {
@@ -104,16 +137,12 @@ std::vector<OpInfo> movement_ops() {
        .propose =
            [](Draw& draw) {
              const Operand x = draw.tensor();
-             return Args{x, Shape{draw.dim(x)}};
+             return Args{x, some_dims(draw, x)};
            }},
       {.schema = "aten::roll",
        .parameters = "Tensor self, int[1] shifts, Dim[1] dims",
        .weight = 0.6,
-       .propose =
-           [](Draw& draw) {
-             const Operand x = draw.tensor(is_any, 1);
-             return Args{x, Shape{draw.between(-2, 3)}, Shape{draw.dim(x)}};
-           }},
+       .propose = propose_roll},
       {.schema = "aten::repeat",
        .parameters = "Tensor self, int[] repeats",
        .weight = 0.6,
@@ -136,24 +165,25 @@ std::vector<OpInfo> movement_ops() {
        .propose =
            [](Draw& draw) {
              const Operand x = draw.tensor(is_any, 1);
-             return Args{x, draw.between(1, 3), draw.dim(x)};
+             return Args{x, draw.between(1, 3), draw.chance(0.2) ? Arg{} : Arg{draw.dim(x)}};
            }},
-      {.schema = "aten::reflection_pad1d",
-       .parameters = "Tensor self, int[] padding",
-       .python = R"(torch.nn.functional.pad(..., mode="reflect"))",
-       .weight = 0.2,
-       .propose =
-           [](Draw& draw) {
-             const Operand x = draw.tensor(is_number, 2);
-             return Args{x, Shape{draw.between(0, 2), draw.between(0, 2)}};
-           }},
+      padding("reflection_pad", "reflect", 1),
+      padding("reflection_pad", "reflect", 2),
+      padding("reflection_pad", "reflect", 3),
+      padding("replication_pad", "replicate", 1),
+      padding("replication_pad", "replicate", 2),
+      padding("replication_pad", "replicate", 3),
+      {.schema = "aten::triu",
+       .parameters = "Tensor self, int diagonal",
+       .weight = 0.15,
+       .propose = [](Draw& draw) { return Args{draw.tensor(is_any, 2), draw.between(-3, 3)}; }},
       {.schema = "aten::tril",
        .parameters = "Tensor self, int diagonal",
        .role = "triu",
        .weight = 0.25,
        .propose =
            [](Draw& draw) {
-             return Args{draw.tensor(is_any, 2), draw.between(-1, 1)};
+             return Args{draw.tensor(is_any, 2), draw.between(-3, 3)};
            }},
       {.schema = "aten::triu_",
        .parameters = "Tensor self, int diagonal",
@@ -161,7 +191,7 @@ std::vector<OpInfo> movement_ops() {
        .weight = 0.25,
        .propose =
            [](Draw& draw) {
-             return Args{draw.destination(is_any), draw.between(-1, 1)};
+             return Args{draw.destination(is_any), draw.between(-3, 3)};
            }},
       {.schema = "python::channels_last",
        .parameters = "Tensor self",

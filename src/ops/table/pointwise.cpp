@@ -151,6 +151,25 @@ Operand define_power(Definition& d, const Args& args) {
   return *exponent == 2 ? square : d.op("aten::mul.Tensor", {square, x});
 }
 
+// Eager computes this in one dtype. The decomposition matches that only if both tensors have it.
+template <bool Adds>
+Operand define_with_alpha(Definition& d, const Args& args) {
+  if (d.tensor(args[0]).dtype != d.tensor(args[1]).dtype) throw InvalidProgram("operands must have one dtype");
+  return d.op(Adds ? "aten::add.Tensor" : "aten::sub.Tensor", {args[0], times_alpha(d, args[1], args[2])});
+}
+
+OpInfo with_alpha(std::string_view name, decltype(OpInfo::define) define) {
+  return {.schema = cat("python::", name, "_scaled"),
+          .parameters = "Tensor self, Tensor other, *, Scalar alpha",
+          .python = cat("torch.", name, "(...)"),
+          .weight = 0.5,
+          .define = define,
+          .propose = [](Draw& draw) {
+            const Operand x = draw.tensor(is_number);
+            return Args{x, draw.broadcastable(x, is_number), draw.scalar(x.dtype)};
+          }};
+}
+
 std::vector<Pointwise> arithmetic() {
   return {
       {.name = "add",
@@ -180,6 +199,26 @@ std::vector<Pointwise> arithmetic() {
        .python = "{0} * {1}",
        .weight = 6,
        .in_place = 3,
+       .can_overflow = true,
+       .formula = [](const RealOperands& x) { return iv::mul(x[0], x[1]); },
+       .complex = complex_product,
+       .slope = [](std::size_t k, const ComplexOperands& z) { return z[1 - k]; }},
+      {.name = "rsub",
+       .overload = ".Scalar",
+       .parameters = "Tensor self, Scalar other",
+       .python = "torch.rsub(...)",
+       .takes = is_real_number,
+       .weight = 0.6,
+       .can_overflow = true,
+       .formula = [](const RealOperands& x) { return iv::sub(x[1], x[0]); },
+       .slope = constant_slope<-1>,
+       .other_args = [](Draw& draw, const Operand& x) { return Args{draw.scalar(x.dtype)}; }},
+      // What the decomposition of attention calls.
+      {.name = "mul",
+       .overload = ".Scalar",
+       .parameters = "Tensor self, Scalar other",
+       .python = "torch.ops.aten.mul.Scalar(...)",
+       .weight = 0,
        .can_overflow = true,
        .formula = [](const RealOperands& x) { return iv::mul(x[0], x[1]); },
        .complex = complex_product,
@@ -493,6 +532,13 @@ std::vector<Pointwise> bit_operations() {
 
 }  // namespace
 
+Operand times_alpha(Definition& d, const Arg& x, const Arg& alpha) {
+  Operand product = d.op("aten::mul.Tensor", {x, alpha});
+  if (product.dtype != d.tensor(x).dtype || is_bool(product.dtype) || std::holds_alternative<bool>(alpha))
+    throw InvalidProgram("alpha must be a number of the tensor's kind");
+  return product;
+}
+
 void require_defined_shift(Definition& d, const Args& args) {
   if (args.size() < 2) throw InvalidProgram("a shift takes two arguments");
   const bool swaps = !std::holds_alternative<Ref>(args[0]);
@@ -513,6 +559,8 @@ std::vector<OpInfo> pointwise_ops() {
   for (const auto group : {arithmetic, selections, comparisons, bit_operations}) {
     for (const Pointwise& op : group()) add_entries(table, op);
   }
+  table.push_back(with_alpha("add", define_with_alpha<true>));
+  table.push_back(with_alpha("sub", define_with_alpha<false>));
   table.push_back({.schema = "python::pow",
                    .parameters = "Tensor self, int exponent",
                    .weight = 0.4,

@@ -85,6 +85,12 @@ Args propose_real_dim(Draw& draw) {
   return {x, draw.dim(x)};
 }
 
+Args propose_dim_or_none(Draw& draw) {
+  Args args = propose_real_dim(draw);
+  if (draw.chance(0.2)) args.back() = None{};
+  return args;
+}
+
 Args propose_scan(Draw& draw) {
   Args args = propose_real_dim(draw);
   if (draw.chance(0.25)) args.emplace_back(draw.dtype(is_real_number));
@@ -122,16 +128,16 @@ std::vector<OpInfo> reduction_ops() {
        .rule = summing_rule(Rule::Kind::reduce),
        .propose = propose_total},
       {.schema = "aten::argmax",
-       .parameters = "Tensor self, Dim? dim",
+       .parameters = "Tensor self, Dim? dim, bool keepdim=False",
        .weight = 0.5,
        .rule = reduction_by(nullptr, nullptr, index_of_extreme<true>),
-       .propose = propose_real_dim},
+       .propose = propose_dim_or_none},
       {.schema = "aten::argmin",
-       .parameters = "Tensor self, Dim? dim",
+       .parameters = "Tensor self, Dim? dim, bool keepdim=False",
        .role = "argmax",
        .weight = 0.2,
        .rule = reduction_by(nullptr, nullptr, index_of_extreme<false>),
-       .propose = propose_real_dim},
+       .propose = propose_dim_or_none},
       {.schema = "aten::max.dim",
        .parameters = "Tensor self, Dim dim, bool keepdim=False",
        .python = "{0}.max(...)[{pick}]",
@@ -140,8 +146,15 @@ std::vector<OpInfo> reduction_ops() {
        .rule = reduction_by(extreme<iv::maximum>, extreme_derivative<iv::maximum>,
                             index_of_extreme<true>),
        .propose = propose_real_dim},
+      {.schema = "aten::min.dim",
+       .parameters = "Tensor self, Dim dim, bool keepdim=False",
+       .python = "{0}.min(...)[{pick}]",
+       .role = "argmax",
+       .weight = 0.25,
+       .rule = reduction_by(extreme<iv::minimum>, extreme_derivative<iv::minimum>, index_of_extreme<false>),
+       .propose = propose_real_dim},
       {.schema = "aten::mean.dim",
-       .parameters = "Tensor self, Dim[1]? dim, bool keepdim=False",
+       .parameters = "Tensor self, Dim[1]? dim, bool keepdim=False, *, ScalarType? dtype=None",
        .weight = 0.6,
        .rule = reduction_by(mean, mean_derivative),
        .propose = [](Draw& draw) { return propose_dims(draw, draw.tensor(is_float)); }},
@@ -155,12 +168,12 @@ std::vector<OpInfo> reduction_ops() {
        .rule = reduction_by(extreme<iv::minimum>, extreme_derivative<iv::minimum>),
        .propose = propose_real_dims},
       {.schema = "aten::any.dim",
-       .parameters = "Tensor self, Dim dim",
+       .parameters = "Tensor self, Dim dim, bool keepdim=False",
        .weight = 0.4,
        .rule = reduction_by(),
        .propose = propose_real_dim},
       {.schema = "aten::all.dim",
-       .parameters = "Tensor self, Dim dim",
+       .parameters = "Tensor self, Dim dim, bool keepdim=False",
        .weight = 0.3,
        .rule = reduction_by(),
        .propose = propose_real_dim},

@@ -187,7 +187,7 @@ std::vector<OpInfo> view_ops() {
        .weight = 2,
        .propose = propose_reshape},
       {.schema = "aten::flatten.using_ints",
-       .parameters = "Tensor self",
+       .parameters = "Tensor self, Dim start_dim=0, Dim end_dim=-1",
        .role = "view",
        .weight = 0.5,
        .propose = [](Draw& draw) { return Args{draw.tensor()}; }},

@@ -16,10 +16,14 @@ class PointwiseOperand {
     if (const auto* ref = std::get_if<Ref>(&arg)) {
       elements_ = &app.operands.at(*ref);
       indices_ = broadcast_indices(elements_->shape(), app.result.shape());
+    } else if (arg == Arg{}) {
+      is_given_ = false;
     } else {
       scalar_ = scalar_operand(arg, common);
     }
   }
+
+  bool is_given() const { return is_given_; }
 
   ComplexInterval at(std::size_t index) const {
     if (elements_ == nullptr) return scalar_;
@@ -46,7 +50,8 @@ class PointwiseOperand {
   DType common_;
   const Elements* elements_ = nullptr;
   std::vector<std::int64_t> indices_;
-  ComplexInterval scalar_;
+  ComplexInterval scalar_{iv::point(0), iv::point(0)};
+  bool is_given_ = true;
 };
 
 ComplexInterval evaluate_complex(const Rule& rule, const std::vector<PointwiseOperand>& operands,
@@ -77,8 +82,9 @@ Interval with_product_error(const Interval& sum, const Accumulation& product, DT
 
 // Adds the result to the tape. A real derivative is a complex one with no imaginary part.
 void record(const Application& app, const std::vector<PointwiseOperand>& operands,
-            std::size_t index, DType common) {
-  ComplexOperands z{.precision = compute_dtype(common), .dtype = common};
+            std::size_t index, const RealOperands& x) {
+  const DType common = x.dtype;
+  ComplexOperands z{.precision = x.precision, .dtype = common, .narrowest = x.narrowest, .mode = x.mode, .given = x.given};
   bool known = app.rule.slope != nullptr;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     const auto [re, im] = operands[k].at(index);
@@ -105,24 +111,29 @@ RuleOutcome apply_pointwise(const Application& app) {
   if (info(produced).category > info(common).category) common = produced;
 
   std::vector<PointwiseOperand> operands;
-  std::string_view mode;
-  for (const Arg& arg : app.op.args) {
-    if (const auto* text = std::get_if<std::string>(&arg)) {
-      mode = *text;
-    } else {
-      operands.emplace_back(app, arg, common);
+  RealOperands x{.precision = compute_dtype(common), .dtype = common};
+  x.narrowest = part_of(common);
+  for (const auto& [ref, elements] : app.operands) {
+    if (is_arithmetic_float(elements.dtype()) && info(elements.dtype()).precision < info(x.narrowest).precision) x.narrowest = elements.dtype();
+  }
+  for (const Parameter& parameter : op_info(app.op).parameters) {
+    const Arg& arg = argument_of(app.op, parameter.name);
+    if (parameter.type != ArgType::text) {
+      const PointwiseOperand& operand = operands.emplace_back(app, arg, common);
+      x.given[operands.size() - 1] = operand.is_given();
+    } else if (const auto* text = std::get_if<std::string>(&arg)) {
+      x.mode = *text;
     }
   }
   const bool adds = role_of(app.op) == "add" || role_of(app.op) == "sub";
   // A no-op may be dropped, and leave the product next to a later addition.
   RuleOutcome outcome{.float_arithmetic = is_inexact(common), .accumulation = app.accumulation};
   for (std::size_t i = 0; i < app.result.size(); ++i) {
-    if (app.tape != nullptr) record(app, operands, i, common);
+    if (app.tape != nullptr) record(app, operands, i, x);
     if (is_complex(common)) {
       app.result.store(i, convert(evaluate_complex(rule, operands, i, common), common, produced));
       continue;
     }
-    RealOperands x{.precision = compute_dtype(common), .dtype = common, .mode = mode};
     bool exact = true;
     for (std::size_t k = 0; k < operands.size(); ++k) {
       const Interval operand = operands[k].at(i).re;

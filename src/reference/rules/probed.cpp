@@ -27,23 +27,6 @@ bool name_contains(const Op& op, std::initializer_list<std::string_view> parts) 
 
 bool is_zero(const Interval& x) { return !x.nan && x.lo == 0 && x.hi == 0; }
 
-std::vector<Real> numbers_of(const aten::Tensor& tensor) {
-  const aten::Tensor dense =
-      aten::call(
-          {"aten::clone", {input_ref(0)}}, [&](Ref /*ref*/) -> auto& { return tensor; })
-          .front();
-  const DType dtype = dense.layout.dtype;
-  std::vector<Real> numbers;
-  for (const std::int64_t position : positions(dense.layout)) {
-    for (std::size_t part = 0; part < parts_in(dtype); ++part) {
-      numbers.push_back(
-          decode(bits_at(dense.storage.data(), position * parts_in(dtype) + part, part_of(dtype)),
-                 part_of(dtype)));
-    }
-  }
-  return numbers;
-}
-
 // The same on every run, and without a pattern that an op's symmetry could cancel.
 bool is_pushed_up(std::uint64_t index, int pair) {
   std::uint64_t mixed = (index * kProbePairs + pair + 1) * 0x9e3779b97f4a7c15;
@@ -130,6 +113,23 @@ void record_unknown_derivatives(const Application& app) {
 }
 
 }  // namespace
+
+std::vector<Real> numbers_of(const aten::Tensor& tensor) {
+  const aten::Tensor dense =
+      aten::call(
+          {"aten::clone", {input_ref(0)}}, [&](Ref /*ref*/) -> auto& { return tensor; })
+          .front();
+  const DType dtype = dense.layout.dtype;
+  std::vector<Real> numbers;
+  for (const std::int64_t position : positions(dense.layout)) {
+    for (std::size_t part = 0; part < parts_in(dtype); ++part) {
+      numbers.push_back(
+          decode(bits_at(dense.storage.data(), position * parts_in(dtype) + part, part_of(dtype)),
+                 part_of(dtype)));
+    }
+  }
+  return numbers;
+}
 
 Probes run_probes(const Op& op, const aten::Lookup& tensors,
                   const std::map<Ref, Elements>& operands) {

@@ -55,6 +55,9 @@ RuleOutcome apply_product(const Application& app) {
   const std::vector<Interval> left = loaded(a, dtype);
   const std::vector<Interval> right = loaded(b, dtype);
 
+  // Fused attention takes a part of the backward pass's sum from its rounded output.
+  const Real attention_error = app.accumulation.holds_probabilities && is_float(dtype) ? 2 * roundoff(dtype) + 8 * epsilon(dtype) : 0;
+
   RuleOutcome outcome;
   std::vector<Interval> terms(depth);
   for (std::size_t i = 0; i < app.result.size(); ++i) {
@@ -67,7 +70,7 @@ RuleOutcome apply_product(const Application& app) {
       const Interval& y = right[column + k * columns];
       terms[k] = is_float(dtype) ? as_result(iv::mul(x, y), dtype) : iv::mul(x, y);
       if (app.tape == nullptr) continue;
-      edges.push_back(a.edge(row + k, 0, y));
+      edges.push_back(a.edge(row + k, 0, with_relative_error(y, attention_error)));
       edges.push_back(b.edge(column + k * columns, 0, x));
     }
     store_sum(app, i, terms, outcome);

@@ -87,6 +87,11 @@ def first_statement(block: list[ast.stmt]) -> ast.stmt | None:
     return next((node for node in block if not must_come_first(node)), None)
 
 
+def is_kernel(node: ast.AST) -> bool:
+    decorators = node.decorator_list if isinstance(node, FUNCTIONS) else []
+    return any(isinstance(d, ast.Attribute) and ast.unparse(d) == "triton.jit" for d in decorators)
+
+
 def words_in(place: Place, line: str) -> set[str]:
     """Those that may name an op or a config key: in the line, and in the heads of its blocks."""
     texts = [line]
@@ -126,6 +131,7 @@ class Change:
     words: set[str] = field(default_factory=set)
     # Triton compiles these functions from their text, so Python never runs their lines.
     kernels: dict[str, int] = field(default_factory=dict)
+    calls: dict[str, set[str]] = field(default_factory=dict)  # of such functions, by their names
 
     def add(self, file: str, path: str, old_text: str, new_text: str) -> types.CodeType | None:
         """Gives the new file's code with markers, unless none of its code has changed."""
@@ -149,7 +155,22 @@ class Change:
                     self.nearby.append((max(gone.start - index, index + 1 - gone.stop, 0), key))
         for number in sorted(numbers & places.keys()):
             self.add_line(file, number, new[number - 1], places[number], markers)
+        for node in filter(is_kernel, ast.walk(tree)):
+            names = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
+            self.calls[getattr(node, "name", "")] = names
         return compile(Inserter(markers).visit(tree), path, "exec", dont_inherit=True)
+
+    def markers_by_kernel(self) -> dict[str, list[int]]:
+        """Those that each Triton function passes, in itself or in the ones that it calls."""
+        found = {}
+        for name in self.calls:
+            reached, last = {name}, set[str]()
+            while reached != last:
+                last = reached
+                reached = last.union(*(self.calls.get(one, ()) for one in last))
+            if markers := [self.kernels[one] for one in sorted(reached & self.kernels.keys())]:
+                found[name] = markers
+        return found
 
     def is_small(self) -> bool:
         return len(self.lines) <= self.most_lines_to_aim_at
@@ -163,8 +184,7 @@ class Change:
         if must_come_first(place[-1]):
             return
         functions = [node for node in place[:-1] if isinstance(node, FUNCTIONS)]
-        decorators = [d for node in functions for d in node.decorator_list]
-        if any(isinstance(d, ast.Attribute) and ast.unparse(d) == "triton.jit" for d in decorators):
+        if any(map(is_kernel, functions)):
             marker = self.marker_for(self.kernels, functions[0].name)
         else:
             marker = self.marker_for(markers, place[-1])

@@ -10,7 +10,7 @@ import re
 from .markers import HOOK
 
 passed: set[int] = set()
-kernels: dict[str, int] = {}
+kernels: dict[str, list[int]] = {}
 
 
 def reach(marker: int) -> None:
@@ -26,9 +26,11 @@ def listen(overlay: str) -> None:
             kernels.update(json.load(file))
 
 
-def read_generated_code(code: str) -> None:
-    if kernels:
-        passed.update(kernels[name] for name in kernels.keys() & re.findall(r"(\w+)\(", code))
+def read_generated_code(code: str) -> list[str]:
+    """Gives the changed Triton functions that it calls."""
+    called = sorted(kernels.keys() & re.findall(r"(\w+)\(", code)) if kernels else []
+    passed.update(marker for name in called for marker in kernels[name])
+    return called
 
 
 def take() -> list[int]:

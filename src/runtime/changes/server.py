@@ -57,7 +57,7 @@ def mark(root: Path, request: dict[str, Any]) -> dict[str, Any]:
         old, new = (text.removeprefix("\ufeff") for text in texts[file])
         if code := change.add(file, str(root / file), old, new):
             save(folder / "code" / file, marshal.dumps(code))
-    save(folder / "kernels.json", json.dumps(change.kernels).encode())
+    save(folder / "kernels.json", json.dumps(change.markers_by_kernel()).encode())
     nearby = dict.fromkeys(key for _, key in sorted(change.nearby, key=lambda entry: entry[0]))
     return {
         "files": changed,

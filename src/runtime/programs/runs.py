@@ -112,9 +112,10 @@ class Runner:
             totals["cache_hits"] += counters["inductor"]["fxgraph_cache_hit"]
             totals["cache_hits"] += counters["aot_autograd"]["autograd_cache_hit"]
             totals["features"] += self.feedback.take(codes[seen_codes:]) if self.feedback else []
-            reached.read_generated_code("".join(codes))
+            changed_helpers = reached.read_generated_code("".join(codes))
             totals["markers"] += reached.take()
-            totals["code_digest"] = digest_of(codes)
+            # The same text is other code than the baseline's if it calls one of those.
+            totals["code_digest"] = digest_of(codes + changed_helpers)
             if may_wait and self.builds.ran_dry:
                 if not request["is_dry"]:
                     return False

@@ -1,0 +1,138 @@
+// The envelopes of models' ops hold LibTorch's results, and are narrow enough to show a slight fault.
+#include <gtest/gtest.h>
+
+#include "generators/arguments.h"
+#include "generators/builder.h"
+#include "ir/json.h"
+#include "python/render.h"
+#include "tests/support/result.h"
+
+namespace viewfuzz {
+namespace {
+
+// The op alone, as the generator would draw it, or nothing if this draw is not valid.
+std::optional<Program> drawn_alone(const OpInfo& entry, std::uint64_t seed, std::optional<DType> dtype) {
+  Random random(seed, stable_hash(entry.schema));
+  const GeneratorOptions generator{.target = GeneratorOptions::assumed_target("cuda")};
+  std::vector<double> weights;
+  for (const DTypeInfo& one : all_dtypes()) weights.push_back(!dtype || one.dtype == dtype ? 1 : 0);
+  Builder builder(random, generator, {weights});
+  if (!builder.try_append([&](Draw& draw) { return propose_varied(draw, random, entry); }, true)) return std::nullopt;
+  return builder.finish();
+}
+
+bool is_approximate(const OpInfo& entry) {
+  return is_for_models(entry.family) || (entry.rule.slope != nullptr && entry.parameters.size() == 1);
+}
+
+// What LibTorch contradicts, if anything.
+std::string drift_in(const Program& program) {
+  std::string drift;
+  error_of([&] {
+    Interpreter interpreter;
+    interpreter.load(program.calls.front());
+    if (interpreter.run(program.ops.front()).drifted) drift = "a value";
+    Step backward;
+    interpreter.gradients(program.outputs, backward);
+    if (backward.drifted && drift.empty()) drift = "a gradient";
+  });
+  return drift;
+}
+
+// The generator drops an op whose envelope LibTorch leaves, so this gives it other data.
+TEST(ModelOps, LibTorchAndAutogradStayInsideTheirEnvelopes) {
+  for (const OpInfo& entry : op_table()) {
+    for (int seed = 0; is_approximate(entry) && seed < 20; ++seed) {
+      std::optional<Program> program = drawn_alone(entry, seed, std::nullopt);
+      if (!program) continue;
+      program->calls.resize(1);
+      Random random(seed, 1);
+      for (Buffer& buffer : program->calls.front().buffers) {
+        if (is_float(buffer.dtype) && random.chance(0.7)) buffer = random_buffer(random, buffer.dtype, numel(buffer));
+      }
+      for (Input& input : program->calls.front().inputs)
+        input.requires_grad = is_arithmetic_float(input.layout.dtype) && !writes(program->ops.front()) && random.chance(0.7);
+      if (const std::string drift = drift_in(*program); !drift.empty()) {
+        ADD_FAILURE() << drift << " of " << entry.schema << " in\n" << render_function(*program) << to_json(*program);
+        break;
+      }
+    }
+  }
+}
+
+bool shows_error(const Program& program, Real error) {
+  Interpreter interpreter;
+  interpreter.load(program.calls.front());
+  interpreter.run(program.ops.front());
+  const Layout layout = interpreter.describe(t(0)).layout;
+  const Bytes storage = interpreter.concrete_storage(t(0));
+  const std::vector<Bound> bounds = interpreter.expected(t(0)).bounds;
+  const std::vector<std::int64_t> places = positions(layout);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const Real right = decode(bits_at(storage.data(), places[i], layout.dtype), layout.dtype);
+    const Real wrong = is_float(layout.dtype) ? right * (1 + error) : right + 1;
+    if (!allows(bounds[i], encode(wrong, layout.dtype), layout.dtype)) return true;
+  }
+  return false;
+}
+
+TEST(ModelOps, ASlightErrorLeavesTheEnvelopeOfEach) {
+  constexpr int draws = 60;
+  for (const OpInfo& entry : op_table()) {
+    for (const auto& [dtype, error] : {std::pair{f32, 1e-3L}, {DType::bfloat16, 0.03L}}) {
+      int valid = 0;
+      bool is_seen = !is_for_models(entry.family);
+      for (int seed = 0; seed < draws && !is_seen; ++seed) {
+        const std::optional<Program> program = drawn_alone(entry, seed, dtype);
+        valid += program ? 1 : 0;
+        is_seen = program && shows_error(*program, error);
+      }
+      // LibTorch lacks a few kernels for 16 bits.
+      EXPECT_TRUE(is_seen || (valid == 0 && dtype != f32)) << entry.schema << " in " << name_of(dtype);
+    }
+  }
+}
+
+constexpr Real kNaN = std::numeric_limits<Real>::quiet_NaN();
+
+TEST(ModelOps, AMaskedScoreGetsNothingAndAMaskedRowIsNaNUnlessTheSoftmaxIsSafe) {
+  const Data scores{f32, {1, -kInfinity, -kInfinity, -kInfinity}, Shape{2, 2}};
+  const Program plain = program_of({scores}, {{"softmax.int", {x0, 1}}});
+  EXPECT_TRUE(Result(plain, 1).may_be(0) && !Result(plain, 1).may_be(1e-30));
+  EXPECT_TRUE(Result(plain, 2).may_be(kNaN) && !Result(plain, 2).may_be(0));
+  const Result safe(program_of({scores}, {{"_safe_softmax", {x0, 1}}}), 2);
+  EXPECT_TRUE(safe.may_be(0) && !safe.may_be(kNaN));
+}
+
+TEST(ModelOps, OnlyAStableSortPromisesTheOrderOfATie) {
+  const auto first_index = [](bool is_stable) {
+    return Result(program_of({{f32, {5, 2, 2, kNaN}}}, {{"sort.stable", {x0, is_stable}, 1}}));
+  };
+  EXPECT_TRUE(first_index(true).must_be(1));
+  EXPECT_TRUE(first_index(false).may_be(1) && first_index(false).may_be(2));
+}
+
+TEST(ModelOps, BatchNormUpdatesItsRunningStatisticsOnlyInTraining) {
+  const auto running_variance = [](bool is_training) {
+    return Result(program_of({{f32, {1, 5}, Shape{2, 1}}, {f32, {0}}, {f32, {2}}},
+                             {{"batch_norm", {x0, None{}, None{}, x1, x2, is_training, 0.5, 1e-5, false}}}, {{x2}}));
+  };
+  EXPECT_TRUE(running_variance(false).must_be(2));
+  EXPECT_TRUE(running_variance(true).may_be(5));
+  EXPECT_FALSE(running_variance(true).may_be(3));  // with the biased variance
+}
+
+TEST(ModelOps, WhatAnEnvelopeDoesNotCoverIsMeasured) {
+  const Program program = program_of({{DType::complex64, {1, 0, 3, 0}}}, {{"var.correction", {x0}}});
+  EXPECT_EQ(expect(program).front().outputs.front().source, EnvelopeSource::probed_ops);
+  EXPECT_TRUE(Result(program).may_be(2) && !Result(program).may_be(2.002));
+}
+
+TEST(ModelOps, WhatWouldCrashAKernelIsRefused) {
+  const Data table{f32, {1, 2}, Shape{2, 1}};
+  EXPECT_HAS(why_invalid(program_of({table, {DType::int64, {0, 1}}, {DType::int64, {0, 7}}}, {{"embedding_bag", {x0, x1, x2}}})), "offsets that rise");
+  EXPECT_HAS(why_invalid(program_of({{f32, {3, 1, 2}}}, {{"bucketize.Tensor", {x0, x0}}})), "may not be sorted");
+}
+
+}  // namespace
+}  // namespace viewfuzz
