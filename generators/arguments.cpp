@@ -84,6 +84,7 @@ Arg draw_argument(Draw& draw, const Parameter& parameter, const Operand& x) {
     case ArgType::reduction:
       return draw.between(0, 2);
     case ArgType::float_list:
+      return std::vector<double>(std::max<std::int64_t>(rank(x) - 2, 1), 2.0);
     case ArgType::text:
       break;
   }
@@ -117,7 +118,9 @@ Op propose_varied(Draw& draw, Random& random, const OpInfo& entry) {
   const std::int64_t dims = rank(draw.layout(tensors.front()));
   for (std::size_t i = 0; i < op.args.size(); ++i) {
     auto* dim = std::get_if<std::int64_t>(&op.args[i]);
-    if (dim != nullptr && entry.parameters.at(i).type == ArgType::dim && *dim >= 0 && random.chance(0.12)) *dim -= dims;
+    if (dim != nullptr && entry.parameters.at(i).type == ArgType::dim && *dim >= 0 &&
+        random.chance(0.12))
+      *dim -= dims;
   }
   if (has_optional_argument(op) && random.chance(0.15)) toggle_an_optional_argument(draw, op);
   if (random.chance(0.05)) nudge_an_argument(random, op);

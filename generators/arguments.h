@@ -16,8 +16,8 @@ bool has_optional_argument(const Op& op);
 // default. Throws NoFit if the op has none, or has no tensor.
 void toggle_an_optional_argument(Draw& draw, Op& op);
 
-// Draws an op's arguments as its entry does, and now and then goes beyond that: a dim is counted from
-// the end, an optional argument is set, or a constant is nudged.
+// Draws an op's arguments as its entry does, and now and then goes beyond that: a dim is counted
+// from the end, an optional argument is set, or a constant is nudged.
 Op propose_varied(Draw& draw, Random& random, const OpInfo& entry);
 
 // A number, flag or dtype that is like this one. Any other argument comes back as it is.

@@ -36,7 +36,8 @@ Builder::Builder(Random& random, const GeneratorOptions& generator, Options opti
       generator_(generator),
       options_(std::move(options)),
       program_{.calls = std::vector<Call>(kCalls), .compile = options_.compile} {
-  for (std::size_t c = 0; c < kCalls; ++c) interpreters_.emplace_back(Strictness::strict, options_.compile);
+  for (std::size_t c = 0; c < kCalls; ++c)
+    interpreters_.emplace_back(Strictness::strict, options_.compile);
 }
 
 bool Builder::target_supports(std::string_view capability) const {
@@ -249,10 +250,12 @@ Operand Builder::tensor_or_new(DTypeFilter allowed, const OperandFilter& fits, c
   return found && !wants_new_input(0.25) ? *found : add_random_input(dtype(allowed), shape);
 }
 
-Operand Builder::filled(DType dtype, const Shape& shape, const std::function<Real(std::int64_t)>& fill) {
+Operand Builder::filled(DType dtype, const Shape& shape,
+                        const std::function<Real(std::int64_t)>& fill) {
   if (own_inputs() >= kMostInputs) throw NoFit{};
   return add_dense_input(dtype, shape, [&](const Shape& own) {
-    return filled_buffer(random_, dtype, numel(own), [&](Random& /*from*/, std::int64_t index) { return fill(index); });
+    return filled_buffer(random_, dtype, numel(own),
+                         [&](Random& /*from*/, std::int64_t index) { return fill(index); });
   });
 }
 
@@ -314,7 +317,9 @@ bool Builder::run_in_every_call(Op& op, bool may_be_unchecked) {
   const bool may_be_large = options_.large || options_.may_be_large;
   Step step;
   for (Interpreter& interpreter : interpreters_) {
-    interpreter.limit_results(may_be_large || !is_for_models(op_info(op).family) ? kMostLargeElements : kMostUsualElements);
+    interpreter.limit_results(may_be_large || !is_for_models(op_info(op).family)
+                                  ? kMostLargeElements
+                                  : kMostUsualElements);
     step = interpreter.run(op);
     if (step.drifted || (step.overflowed && !keep_overflow) ||
         (step.best_effort && !keep_best_effort))
@@ -324,8 +329,7 @@ bool Builder::run_in_every_call(Op& op, bool may_be_unchecked) {
       return false;
   }
   if (!has_allowed_dtypes(op, result)) return false;
-  if (!may_be_unchecked && !would_show_a_fault(result) && !chance(kKeepUnchecked))
-    return false;
+  if (!may_be_unchecked && !would_show_a_fault(result) && !chance(kKeepUnchecked)) return false;
 
   for (const Ref ref : operands(op)) {
     for (Value& value : values_) value.used = value.used || Ref{value.operand} == ref;
@@ -380,7 +384,8 @@ bool Builder::attempt(const std::function<Op(Draw&)>& propose, bool may_be_unche
 }
 
 void Builder::must_return(const std::vector<Ref>& refs) {
-  for (Value& value : values_) value.is_returned = value.is_returned || std::ranges::count(refs, Ref{value.operand}) > 0;
+  for (Value& value : values_)
+    value.is_returned = value.is_returned || std::ranges::count(refs, Ref{value.operand}) > 0;
 }
 
 // Unused values are returned so that their ops count. Others are returned now and then, since a
@@ -391,8 +396,8 @@ Program Builder::finish() {
   const bool returns_less = chance(options_.keeps_patterns_whole ? 0.8 : 0);
   for (auto value = values_.rbegin(); value != values_.rend(); ++value) {
     if (is_input(value->operand) && !value->used) continue;
-    const bool wanted =
-        !value->used || value->is_returned || outputs.empty() || (!returns_less && chance(is_input(value->operand) ? 0.05 : 0.2));
+    const bool wanted = !value->used || value->is_returned || outputs.empty() ||
+                        (!returns_less && chance(is_input(value->operand) ? 0.05 : 0.2));
     if (wanted && outputs.size() < kMostOutputs &&
         (would_show_a_fault(value->operand) || !value->used)) {
       outputs.insert(outputs.begin(), value->operand);

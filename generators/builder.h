@@ -17,8 +17,8 @@ class Builder final : public Draw {
     std::vector<double> dtype_weights;  // in the order of DType
     Compile compile;  // unless its shapes are fixed, the second call has other sizes
     bool large = false;
-    bool plain_inputs = false;  // none overlaps another, or has a conj or neg bit
-    bool may_be_large = false;  // results may be as large as with large inputs
+    bool plain_inputs = false;          // none overlaps another, or has a conj or neg bit
+    bool may_be_large = false;          // results may be as large as with large inputs
     bool keeps_patterns_whole = false;  // values that ops use are seldom returned
   };
 
@@ -68,8 +68,10 @@ class Builder final : public Draw {
   DType dtype(DTypeFilter allowed) override;
   Arg scalar(DType dtype) override;
   Operand tensor(DTypeFilter allowed, const OperandFilter& fits) override;
-  Operand tensor_or_new(DTypeFilter allowed, const OperandFilter& fits, const Shape& shape) override;
-  Operand filled(DType dtype, const Shape& shape, const std::function<Real(std::int64_t)>& fill) override;
+  Operand tensor_or_new(DTypeFilter allowed, const OperandFilter& fits,
+                        const Shape& shape) override;
+  Operand filled(DType dtype, const Shape& shape,
+                 const std::function<Real(std::int64_t)>& fill) override;
   Operand broadcastable(const Operand& like, DTypeFilter allowed) override;
   Operand destination(DTypeFilter allowed) override;
   Operand tensor_of(DType dtype, const Shape& shape) override;

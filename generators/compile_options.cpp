@@ -38,7 +38,7 @@ void add_compile_options(Random& random, const GeneratorOptions& generator, Prog
   if (generator.target.backend == Backend::aoti) return;
 
   if (random.chance(shares.changing_inputs))
-    program = with_changed_input_call(random, program).value_or(program);
+    program = with_changed_input_call(random, generator, program).value_or(program);
   if (program.compile.disk_cache) program = with_twin(random, program).value_or(program);
   if (random.chance(shares.graph_break) && program.ops.size() > 1)
     program.ops[random.between(1, std::ssize(program.ops) - 1)].graph_break = true;

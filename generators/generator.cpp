@@ -30,7 +30,8 @@ struct ProgramSpec {
 const Motif* random_motif(Random& random, const Profile& profile, bool for_models) {
   std::vector<double> weights;
   for (const Motif& motif : motifs()) {
-    const bool listed = profile.motifs.empty() ? motif.is_for_models == for_models : std::ranges::count(profile.motifs, motif.name) > 0;
+    const bool listed = profile.motifs.empty() ? motif.is_for_models == for_models
+                                               : std::ranges::count(profile.motifs, motif.name) > 0;
     weights.push_back(listed && (motif.differentiable || profile.shares.backward < 1) ? motif.weight
                                                                                       : 0);
   }
@@ -41,7 +42,9 @@ const Motif* random_motif(Random& random, const Profile& profile, bool for_model
 bool uses_model_ops(Random& random, const GeneratorOptions& generator) {
   if (generator.featured_op != nullptr) return is_for_models(generator.featured_op->family);
   const auto& weights = generator.profile.families;
-  return weights.end() != std::find_if(weights.begin() + static_cast<std::size_t>(Family::activation), weights.end(), [](double weight) { return weight > 0; }) &&
+  return weights.end() !=
+             std::find_if(weights.begin() + static_cast<std::size_t>(Family::activation),
+                          weights.end(), [](double weight) { return weight > 0; }) &&
          random.chance(generator.profile.shares.models);
 }
 
@@ -50,7 +53,8 @@ ProgramSpec random_spec(Random& random, const GeneratorOptions& generator) {
   const bool exported = generator.target.backend == Backend::aoti;
   ProgramSpec spec;
   spec.models = uses_model_ops(random, generator);
-  if (random.chance(shares.motif)) spec.motif = random_motif(random, generator.profile, spec.models);
+  if (random.chance(shares.motif))
+    spec.motif = random_motif(random, generator.profile, spec.models);
   // A differentiable motif gets a backward pass five times as often, and any other motif never.
   const double trained = spec.motif == nullptr ? 1 : spec.motif->differentiable ? 5 : 0;
   spec.backward = random.chance(shares.backward * trained) && !exported;
@@ -73,10 +77,13 @@ Program build(Random& random, const GeneratorOptions& generator, const ProgramSp
   const SwarmWeights swarm = random_swarm_weights(random, generator, spec.backward, spec.models);
   Builder builder(
       random, generator,
-      {swarm.dtypes, spec.compile, spec.large, generator.target.backend == Backend::aoti, false, spec.models && spec.motif != nullptr});
+      {swarm.dtypes, spec.compile, spec.large, generator.target.backend == Backend::aoti, false,
+       spec.models && spec.motif != nullptr});
   const auto append = [&](std::int64_t count) { append_random_ops(builder, random, swarm, count); };
   if (spec.motif == nullptr) {
-    append(spec.large ? random.between(2, 5) : spec.models ? random.between(3, spec.backward ? 6 : 9) : random.between(4, spec.backward ? 10 : 14));
+    append(spec.large    ? random.between(2, 5)
+           : spec.models ? random.between(3, spec.backward ? 6 : 9)
+                         : random.between(4, spec.backward ? 10 : 14));
     return builder.finish();
   }
   append(random.one_of({0, 0, 1, 2}));

@@ -111,7 +111,9 @@ Operand MotifWriter::uniformly_chosen_op(const Operand& x, bool of_models) {
   std::vector<double> weights;
   // Ops with a prelude, such as custom ops and Triton kernels, are slow to compile.
   for (const OpInfo& entry : op_table())
-    weights.push_back(entry.weight > 0 && entry.prelude.empty() && is_for_models(entry.family) == of_models ? 1 : 0);
+    weights.push_back(
+        entry.weight > 0 && entry.prelude.empty() && is_for_models(entry.family) == of_models ? 1
+                                                                                              : 0);
   const auto propose = [&](Draw& from) {
     return propose_varied(from, random, op_table().at(random.weighted(weights)));
   };

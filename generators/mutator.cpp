@@ -78,7 +78,8 @@ std::optional<Program> child_of(Random& random, const GeneratorOptions& generato
   const InheritedOptions inherited(random, generator, parents);
   const Program& parent = **parents.begin();
   for (int attempt = 0; attempt < kAttemptsPerChild; ++attempt) {
-    const SwarmWeights swarm = random_swarm_weights(random, generator, inherited.backward, has_model_op(parent));
+    const SwarmWeights swarm =
+        random_swarm_weights(random, generator, inherited.backward, has_model_op(parent));
     Builder builder(random, generator,
                     {swarm.dtypes, inherited.compile, false,
                      generator.target.backend == Backend::aoti, has_large_input(parent)});

@@ -13,6 +13,7 @@ struct Filter {
   std::set<std::string> only;
   std::set<std::string> without;
 
+  bool allows_all() const { return only.empty() && without.empty(); }
   bool allows(std::string_view name) const {
     return (only.empty() || only.contains(std::string(name))) &&
            !without.contains(std::string(name));

@@ -7,19 +7,38 @@ namespace {
 
 // The weights: bitcast, complex, view, write, arithmetic, copy, index, product; and for a program
 // with models' ops: activation, softmax, norm, attention, convolution, loss, order.
-constexpr std::array<double, kFamilies> kDefaultWeights{1.3, 2.0, 2.6, 2.0, 3.6, 0.8, 0.7, 0.25, 3.0, 1.2, 2.0, 0.5, 2.0, 1.2, 1.2};
+constexpr std::array<double, kFamilies> kDefaultWeights{1.3, 2.0, 2.6, 2.0, 3.6, 0.8, 0.7, 0.25,
+                                                        3.0, 1.2, 2.0, 0.5, 2.0, 1.2, 1.2};
 
 // One family of models' ops, among views, writes and arithmetic.
 Profile focused_on(std::string_view name, Family family, std::vector<std::string_view> motifs) {
-  Profile profile{name, {0.3, 0, 1.5, 1.0, 1.5, 0.3, 0.2, 0.1},
-                  {.complex = 0, .storage_only = 0, .models = 1, .motif = motifs.empty() ? 0 : 0.3, .backward = 0.35}, std::move(motifs)};
+  Profile profile{name,
+                  {0.3, 0, 1.5, 1.0, 1.5, 0.3, 0.2, 0.1},
+                  {.complex = 0,
+                   .storage_only = 0,
+                   .models = 1,
+                   .motif = motifs.empty() ? 0 : 0.3,
+                   .backward = 0.35},
+                  std::move(motifs)};
   profile.families.at(static_cast<std::size_t>(family)) = 5;
   return profile;
 }
 
 // Static shapes, the default mode and no backward pass.
 Shares forward_only(Shares shares) {
-  return {shares.complex, shares.storage_only, shares.models, shares.motif, shares.large, 0, 0, 0, 0, 0, 0, 0, 0};
+  return {shares.complex,
+          shares.storage_only,
+          shares.models,
+          shares.motif,
+          shares.large,
+          0,
+          0,
+          0,
+          0,
+          0,
+          0,
+          0,
+          0};
 }
 
 }  // namespace
@@ -56,11 +75,15 @@ std::span<const Profile> profiles() {
       {"cache",
        kDefaultWeights,
        {.backward = 0, .changing_inputs = 0.6, .cuda_graphs = 0, .disk_cache = 1}},
-      {"models", kDefaultWeights, {.complex = 0.05, .storage_only = 0.02, .models = 1, .backward = 0.25}},
+      {"models",
+       kDefaultWeights,
+       {.complex = 0.05, .storage_only = 0.02, .models = 1, .backward = 0.25}},
       focused_on("activations", Family::activation, {}),
       focused_on("softmax", Family::softmax, {"expert routing"}),
       focused_on("norms", Family::norm, {"transformer block", "convolution block"}),
-      {"attention", focused_on("", Family::attention, {}).families, {.complex = 0, .storage_only = 0, .models = 1, .motif = 0.6, .backward = 0.1},
+      {"attention",
+       focused_on("", Family::attention, {}).families,
+       {.complex = 0, .storage_only = 0, .models = 1, .motif = 0.6, .backward = 0.1},
        {"attention by hand", "grouped attention", "transformer block"}},
       focused_on("convolution", Family::convolution, {"convolution block"}),
       focused_on("losses", Family::loss, {}),

@@ -13,7 +13,7 @@ namespace viewfuzz {
 struct Shares {
   double complex = 0.25;      // complex dtypes
   double storage_only = 0.1;  // float8 and the wide unsigned dtypes
-  double models = 0.25;  // the families and motifs of models
+  double models = 0.25;       // the families and motifs of models
   double motif = 0.38;
   double large = 0.012;  // tensors that split a reduction or span many GPU blocks
   double backward = 0.13;

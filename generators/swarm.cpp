@@ -24,8 +24,8 @@ Op propose(Draw& draw, Random& random, const SwarmWeights& swarm, std::size_t fa
 
 }  // namespace
 
-SwarmWeights random_swarm_weights(Random& random, const GeneratorOptions& generator,
-                                  bool backward, bool with_models) {
+SwarmWeights random_swarm_weights(Random& random, const GeneratorOptions& generator, bool backward,
+                                  bool with_models) {
   SwarmWeights swarm;
   const bool with_complex = random.chance(generator.profile.shares.complex);
   const bool with_storage_only = random.chance(generator.profile.shares.storage_only);

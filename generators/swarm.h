@@ -12,7 +12,8 @@ struct SwarmWeights {
   std::array<std::vector<double>, kFamilies> ops;  // weights over the whole table, by family
 };
 
-SwarmWeights random_swarm_weights(Random& random, const GeneratorOptions& generator, bool backward, bool with_models);
+SwarmWeights random_swarm_weights(Random& random, const GeneratorOptions& generator, bool backward,
+                                  bool with_models);
 
 // Appends up to `count` ops, drawn by these weights.
 void append_random_ops(Builder& builder, Random& random, const SwarmWeights& swarm,

@@ -82,7 +82,12 @@ void remake_input(Call& call, Input& input, DType dtype, const Shape& shape) {
   const std::vector<std::int64_t> places = positions(input.layout);
   Buffer buffer{dtype, {}};
   for (std::size_t i = 0; i < numel(shape) * parts_in(dtype); ++i) {
-    const Real value = places.empty() ? 1 : decode(bits_at(call.buffers[input.buffer].data.data(), places[i % places.size()] * parts_in(input.layout.dtype), from), from);
+    const Real value =
+        places.empty()
+            ? 1
+            : decode(bits_at(call.buffers[input.buffer].data.data(),
+                             places[i % places.size()] * parts_in(input.layout.dtype), from),
+                     from);
     append_bits(buffer.data, encode(value, part_of(dtype)), dtype);
   }
   input.buffer = call.buffers.size();
@@ -94,11 +99,13 @@ void remake_input(Call& call, Input& input, DType dtype, const Shape& shape) {
 void resize_inputs(Random& random, Call& call, Shape like) {
   if (like.empty()) return;
   const std::int64_t from = random.chance(0.5) ? like.front() : random.element_of(like);
-  const std::int64_t to = random.one_of<std::int64_t>({from + 1, from + 2, 2 * from, std::max<std::int64_t>(from - 1, 1)});
+  const std::int64_t to = random.one_of<std::int64_t>(
+      {from + 1, from + 2, 2 * from, std::max<std::int64_t>(from - 1, 1)});
   for (Input& input : call.inputs) {
     Shape shape = input.layout.shape;
     std::ranges::replace(shape, from, to);
-    if (shape != input.layout.shape && numel(shape) <= kMostUsualElements) remake_input(call, input, input.layout.dtype, shape);
+    if (shape != input.layout.shape && numel(shape) <= kMostUsualElements)
+      remake_input(call, input, input.layout.dtype, shape);
   }
 }
 
@@ -113,7 +120,8 @@ void retype_inputs(Random& random, Call& call, DType from) {
 }  // namespace
 
 bool has_model_op(const Program& program) {
-  return std::ranges::any_of(program.ops, [](const Op& op) { return is_for_models(op_info(op).family); });
+  return std::ranges::any_of(program.ops,
+                             [](const Op& op) { return is_for_models(op_info(op).family); });
 }
 
 bool is_mostly_checked(const Expectation& expectation) {
@@ -128,10 +136,13 @@ std::optional<Program> with_backward(Random& random, const Program& program) {
       for (Call& call : changed.calls) call.inputs[i].requires_grad = true;
     }
   };
-  return first_accepted_change(program, change, has_model_op(program) ? has_one_checked_gradient : has_nonzero_checked_gradient);
+  return first_accepted_change(
+      program, change,
+      has_model_op(program) ? has_one_checked_gradient : has_nonzero_checked_gradient);
 }
 
-std::optional<Program> with_changed_input_call(Random& random, const Program& program) {
+std::optional<Program> with_changed_input_call(Random& random, const GeneratorOptions& generator,
+                                               const Program& program) {
   const std::int64_t last = std::ssize(program.calls.front().inputs) - 1;
   if (last < 0) return std::nullopt;
   const auto change = [&](Program& changed) {
@@ -142,7 +153,7 @@ std::optional<Program> with_changed_input_call(Random& random, const Program& pr
       call.inputs[index].requires_grad = !call.inputs[index].requires_grad;
     } else if (random.chance(0.2)) {
       resize_inputs(random, call, call.inputs[index].layout.shape);
-    } else if (random.chance(0.1)) {
+    } else if (random.chance(0.1) && generator.dtypes.allows_all()) {
       retype_inputs(random, call, call.inputs[index].layout.dtype);
     } else if (call.inputs[index].buffer != call.inputs[other].buffer && random.chance(0.75)) {
       overlap_inputs(random, call, index, other);

@@ -43,13 +43,17 @@ Operand scan_of_constant(MotifWriter& m, const Operand& x) {
   return m.op("aten::cumsum", args);
 }
 
-// Constant folding drops such an op for some operand orders and values, and must keep it for others.
+// Constant folding drops such an op for some operand orders and values, and must keep it for
+// others.
 Operand with_uniform_operand(MotifWriter& m, const Operand& x) {
   const auto value = m.random.one_of<std::int64_t>({0, 0, 1, 1, info(x.dtype).is_signed ? -1 : 2});
   const DType dtype = m.random.chance(0.8) ? x.dtype : m.draw.dtype(is_computable);
-  Args args{x, m.random.chance(0.5) ? m.op("aten::full_like", {x, value}) : m.op("aten::full", {x.shape, value, dtype})};
+  Args args{x, m.random.chance(0.5) ? m.op("aten::full_like", {x, value})
+                                    : m.op("aten::full", {x.shape, value, dtype})};
   if (m.random.chance(0.5)) std::swap(args[0], args[1]);
-  return m.op(m.random.one_of({"aten::add.Tensor", "aten::sub.Tensor", "aten::mul.Tensor", "aten::div.Tensor", "aten::maximum"}), args);
+  return m.op(m.random.one_of({"aten::add.Tensor", "aten::sub.Tensor", "aten::mul.Tensor",
+                               "aten::div.Tensor", "aten::maximum"}),
+              args);
 }
 
 Operand two_casts(MotifWriter& m, const Operand& x) {
@@ -75,8 +79,9 @@ void graph_pass_patterns(MotifWriter& m) {
   const Operand input = m.draw.add_random_input(m.draw.dtype(is_computable),
                                                 {m.random.between(1, 4), m.random.between(1, 6)});
   const Operand x = m.random.chance(0.3) ? m.op("aten::add.Tensor", {input, input}) : input;
-  const auto pattern = m.random.one_of(
-      {split_of_cat, cat_of_sliced_cat, one_hot, scan_of_constant, two_casts, sum_with_product, with_uniform_operand, with_uniform_operand});
+  const auto pattern =
+      m.random.one_of({split_of_cat, cat_of_sliced_cat, one_hot, scan_of_constant, two_casts,
+                       sum_with_product, with_uniform_operand, with_uniform_operand});
   const Operand result = pattern(m, x);
   if (m.random.chance(0.5)) m.any_op(Family::write, m.random.chance(0.5) ? result : x);
 }

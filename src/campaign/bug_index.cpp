@@ -83,7 +83,8 @@ const BugIndex::Entry* BugIndex::screen(Judge& judge, const Program& program,
     if (!witness || witness->fingerprint.symptom != symptom) continue;
     const Fingerprint& bug = witness->fingerprint;
     // The same error, from the same function of the compiler, and because of the same ops.
-    if (bug.message_tells ? !fails_without_its_ops(bug, judge, program) : is_explained_by(bug, judge, program)) {
+    if (bug.message_tells ? !fails_without_its_ops(bug, judge, program)
+                          : is_explained_by(bug, judge, program)) {
       if (bug.message_tells && entry->known == nullptr) return entry;
       find_step(*entry);
       if (!bug.step || is_cured_without(judge, program, symptom, bug.stage, *bug.step))

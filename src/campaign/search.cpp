@@ -62,7 +62,8 @@ constexpr std::uint64_t kStreamBits = 48;
 std::size_t place_in_table(const Op& op) { return &op_info(op) - op_table().data(); }
 
 // Dynamo compiles a function only so often, and each of these calls may need a compile.
-Program with_guarded_calls(Random& random, Program program, int count) {
+Program with_guarded_calls(Random& random, const GeneratorOptions& generator, Program program,
+                           int count) {
   const auto kinds_of_call = [&] {
     std::int64_t kinds = 0;
     for (auto call = program.calls.begin(); call != program.calls.end(); ++call)
@@ -73,7 +74,7 @@ Program with_guarded_calls(Random& random, Program program, int count) {
     return kinds;
   };
   for (; count > 0 && kinds_of_call() < kMostKindsOfCall; --count)
-    program = with_changed_input_call(random, program).value_or(program);
+    program = with_changed_input_call(random, generator, program).value_or(program);
   return program;
 }
 
@@ -200,7 +201,7 @@ std::optional<Candidate> Search::prepared(Random& random, std::int64_t index) {
   Program program = std::move(deserving_data_.back());
   deserving_data_.pop_back();
   if (!aim_->is_after_tracing())
-    program = with_guarded_calls(random, std::move(program), kMoreGuardedCalls);
+    program = with_guarded_calls(random, generator_, std::move(program), kMoreGuardedCalls);
   // With the disk cache, every call compiles.
   const int data_sets = program.compile.disk_cache ? 1 : kMoreDataSets;
   program = with_more_data(random, std::move(program), data_sets);
@@ -278,7 +279,7 @@ Candidate Search::next(std::int64_t index, bool own_backend) {
     Candidate candidate = draw(random, index, 0);
     if (aim_->is_about_guards() && generator_.target.backend != Backend::aoti)
       candidate.program =
-          with_more_data(random, with_guarded_calls(random, candidate.program, 2), 4);
+          with_more_data(random, with_guarded_calls(random, generator_, candidate.program, 2), 4);
     return candidate;
   }
   for (int attempt = 0;; ++attempt) {

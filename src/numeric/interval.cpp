@@ -23,7 +23,8 @@ Interval enclose(Real result, Real error) {
   if (std::isinf(result) || error == 0) return point(result);
   // This is one step or two, and far quicker than nextafter().
   const Real step = std::abs(result) * std::numeric_limits<Real>::epsilon();
-  return error > 0 ? Interval{result, result + step, false} : Interval{result - step, result, false};
+  return error > 0 ? Interval{result, result + step, false}
+                   : Interval{result - step, result, false};
 }
 
 // Knuth's two-sum gives the rounding error exactly.
@@ -133,7 +134,8 @@ Interval abs(const Interval& x) {
 }
 
 Interval add(const Interval& a, const Interval& b) {
-  if (!is_finite(a) || !is_finite(b) || (is_point(a) && is_point(b))) return over_corners(a, b, exact_sum);
+  if (!is_finite(a) || !is_finite(b) || (is_point(a) && is_point(b)))
+    return over_corners(a, b, exact_sum);
   return {exact_sum(a.lo, b.lo).lo, exact_sum(a.hi, b.hi).hi, false};
 }
 
@@ -141,8 +143,10 @@ Interval sub(const Interval& a, const Interval& b) { return add(a, neg(b)); }
 
 Interval mul(const Interval& a, const Interval& b) {
   // Where neither holds a zero, the signs tell which two corners matter.
-  if (is_finite(a) && is_finite(b) && a.lo < a.hi && b.lo < b.hi && !touches_zero(a) && !touches_zero(b)) {
-    const Interval size{exact_product(abs(a).lo, abs(b).lo).lo, exact_product(magnitude(a), magnitude(b)).hi, false};
+  if (is_finite(a) && is_finite(b) && a.lo < a.hi && b.lo < b.hi && !touches_zero(a) &&
+      !touches_zero(b)) {
+    const Interval size{exact_product(abs(a).lo, abs(b).lo).lo,
+                        exact_product(magnitude(a), magnitude(b)).hi, false};
     return (a.lo < 0) == (b.lo < 0) ? size : neg(size);
   }
   Interval out = over_corners(a, b, exact_product);

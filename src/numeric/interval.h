@@ -34,7 +34,9 @@ inline bool has_numbers(const Interval& x) { return x.lo <= x.hi; }
 inline bool is_point(const Interval& x) {
   return !x.nan && x.lo == x.hi && (x.lo != 0 || std::signbit(x.lo) == std::signbit(x.hi));
 }
-inline bool is_finite(const Interval& x) { return !x.nan && std::isfinite(x.lo) && std::isfinite(x.hi); }
+inline bool is_finite(const Interval& x) {
+  return !x.nan && std::isfinite(x.lo) && std::isfinite(x.hi);
+}
 bool contains(const Interval& x, Real value);
 inline bool touches_zero(const Interval& x) { return x.lo <= 0 && x.hi >= 0; }
 Real magnitude(const Interval& x);

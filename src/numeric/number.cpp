@@ -27,11 +27,13 @@ std::uint64_t overflow_bits(DType dtype) {
 // The exponent of the leading bit, or that of the smallest normal number for denormals.
 int exponent_of(Real value, DType dtype) {
   const int least = 1 - max_exponent(dtype);
-  // A double's exponent is quicker to read, and is the same unless the value rounds up to a power of 2.
+  // A double's exponent is quicker to read, and is the same unless the value rounds up to a power
+  // of 2.
   const auto near = static_cast<double>(value);
   if (std::isnormal(near)) {
     const auto bits = std::bit_cast<std::uint64_t>(near);
-    if (near == value || bits << 12U != 0) return std::max(static_cast<int>(bits << 1U >> 53U) - 1023, least);
+    if (near == value || bits << 12U != 0)
+      return std::max(static_cast<int>(bits << 1U >> 53U) - 1023, least);
   }
   return value == 0 ? least : std::max(std::ilogb(value), least);
 }

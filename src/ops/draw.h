@@ -46,10 +46,12 @@ class Draw {
   virtual Operand tensor(DTypeFilter allowed, const OperandFilter& fits) = 0;
 
   // An existing value, or a new input of this shape.
-  virtual Operand tensor_or_new(DTypeFilter allowed, const OperandFilter& fits, const Shape& shape) = 0;
+  virtual Operand tensor_or_new(DTypeFilter allowed, const OperandFilter& fits,
+                                const Shape& shape) = 0;
 
   // A new contiguous input. `fill` is asked for each element in turn, and again for each call.
-  virtual Operand filled(DType dtype, const Shape& shape, const std::function<Real(std::int64_t index)>& fill) = 0;
+  virtual Operand filled(DType dtype, const Shape& shape,
+                         const std::function<Real(std::int64_t index)>& fill) = 0;
 
   // A value that broadcasts to the shape of `like`, usually of its dtype.
   virtual Operand broadcastable(const Operand& like, DTypeFilter allowed) = 0;

@@ -1,5 +1,6 @@
 // What a table entry's `envelope` can do: all that a definition can, and work on single numbers,
-// each with its envelope and its place on the gradient tape. The reference interpreter implements it.
+// each with its envelope and its place on the gradient tape. The reference interpreter implements
+// it.
 #pragma once
 
 #include "numeric/approximate.h"
@@ -14,8 +15,8 @@ struct Number {
 };
 using Numbers = std::vector<Number>;
 
-// Thrown by an `envelope` that does not cover these dtypes, arguments or sizes. The op's envelope is
-// then measured, like that of an op from outside the table.
+// Thrown by an `envelope` that does not cover these dtypes, arguments or sizes. The op's envelope
+// is then measured, like that of an op from outside the table.
 struct NotCovered {};
 
 class Numerics : public Definition {
@@ -36,7 +37,8 @@ class Numerics : public Definition {
   virtual std::vector<Real> probe(const Op& op, const Layout& dense,
                                   const std::vector<Real>& data) = 0;
 
-  // How far off the matrix products behind `x` may be, if a fused kernel scales their factors first.
+  // How far off the matrix products behind `x` may be, if a fused kernel scales their factors
+  // first.
   virtual Real product_error(const Operand& x) = 0;
 };
 

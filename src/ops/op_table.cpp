@@ -59,9 +59,11 @@ const std::vector<OpInfo>& op_table() {
   static const std::vector<OpInfo> table = [] {
     std::vector<OpInfo> all;
     for (const auto part :
-         {view_ops, reinterpreting_ops, movement_ops, pointwise_ops, library_function_ops,
-          reduction_ops, strided_ops, constant_ops, division_ops, indexing_ops, subscript_ops,
-          assignment_ops, product_ops, quantized_ops, extension_ops, function_ops, activation_ops, softmax_ops, norm_ops, attention_ops, convolution_ops, window_ops, loss_ops, embedding_ops, order_ops}) {
+         {view_ops,        reinterpreting_ops, movement_ops, pointwise_ops, library_function_ops,
+          reduction_ops,   strided_ops,        constant_ops, division_ops,  indexing_ops,
+          subscript_ops,   assignment_ops,     product_ops,  quantized_ops, extension_ops,
+          function_ops,    activation_ops,     softmax_ops,  norm_ops,      attention_ops,
+          convolution_ops, window_ops,         loss_ops,     embedding_ops, order_ops}) {
       for (OpInfo& entry : part()) all.push_back(with_expanded_template(std::move(entry)));
     }
     return all;

@@ -147,7 +147,6 @@ struct OpInfo {
 
 const std::vector<OpInfo>& op_table();
 
-
 // Throws InvalidProgram for a schema that is not in the table. Pass-through ops share an entry
 // without parameters.
 const OpInfo& op_info(const Op& op);
@@ -213,8 +212,8 @@ Operand index_argument(Definition& d, const Arg& arg);
 // this itself, since its steps read a source before they write.
 void require_no_overlap(Definition& d, const Operand& destination, std::span<const Arg> sources);
 
-// The product of a tensor and an op's `alpha`. Throws InvalidProgram if that changes the dtype, since
-// torch refuses such an alpha.
+// The product of a tensor and an op's `alpha`. Throws InvalidProgram if that changes the dtype,
+// since torch refuses such an alpha.
 Operand times_alpha(Definition& d, const Arg& x, const Arg& alpha);
 
 // torch leaves a shift undefined if its count is negative, or the promoted dtype's width or more.

@@ -61,7 +61,8 @@ bool brings_in_an_op(const Program& candidate, const Program& program) {
 Op plain_op_like(const Op& op, Ref x) {
   const Family family = op_info(op).family;
   if (writes(op)) return {"aten::add_.Tensor", {x, 1}};
-  if (family == Family::view || role_of(op) == "bitcast") return {"aten::slice.Tensor", {x, 0, None{}, None{}, 1}};
+  if (family == Family::view || role_of(op) == "bitcast")
+    return {"aten::slice.Tensor", {x, 0, None{}, None{}, 1}};
   return {"aten::add.Tensor", {x, 1}};
 }
 
@@ -98,7 +99,8 @@ Program slice_for(Program program, const std::vector<Ref>& outputs,
         writes(program.ops[i]) && read_later.contains(interpreter.describe(op_ref(i)).storage);
     // Such an op stays in a program only as long as its result is used.
     for (const Ref updated : updated_operands(program.ops[i])) {
-      if (needed.contains(op_ref(i)) || !read_later.contains(interpreter.describe(updated).storage)) continue;
+      if (needed.contains(op_ref(i)) || !read_later.contains(interpreter.describe(updated).storage))
+        continue;
       need(op_ref(i));
       program.outputs.push_back(op_ref(i));
     }

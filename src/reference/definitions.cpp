@@ -89,15 +89,21 @@ class Interpreter::DefinitionRunner final : public Numerics {
 
   Tape::Node node(DType dtype, std::vector<Tape::Edge> edges) override {
     const auto is_constant = [](const Tape::Edge& edge) { return edge.from == Tape::kConstant; };
-    return std::ranges::all_of(edges, is_constant) ? Tape::kConstant : self_.tape_.add(dtype, std::move(edges));
+    return std::ranges::all_of(edges, is_constant) ? Tape::kConstant
+                                                   : self_.tape_.add(dtype, std::move(edges));
   }
 
   Operand tensor_of(DType dtype, const Shape& shape, const Numbers& numbers) override {
     Bytes data;
-    for (const Number& number : numbers) append_bits(data, encode(some_value_in(number.value, dtype), dtype), dtype);
-    const bool is_tracked = is_float(dtype) && std::ranges::any_of(numbers, [](const Number& number) { return number.node != Tape::kConstant; });
+    for (const Number& number : numbers)
+      append_bits(data, encode(some_value_in(number.value, dtype), dtype), dtype);
+    const bool is_tracked =
+        is_float(dtype) && std::ranges::any_of(numbers, [](const Number& number) {
+          return number.node != Tape::kConstant;
+        });
     const aten::Tensor flat = aten::from_bytes(dtype, {std::ssize(numbers)}, data);
-    Operand made = local(self_.allocate(aten::input_of(flat, {.layout = contiguous_layout(dtype, shape), .requires_grad = is_tracked})));
+    Operand made = local(self_.allocate(aten::input_of(
+        flat, {.layout = contiguous_layout(dtype, shape), .requires_grad = is_tracked})));
     Elements all = self_.elements(self_.value(made));
     for (std::size_t i = 0; i < all.size(); ++i) {
       all.store(i, {is_float(dtype) ? as_result(numbers[i].value, dtype) : numbers[i].value});
@@ -106,16 +112,20 @@ class Interpreter::DefinitionRunner final : public Numerics {
     return made;
   }
 
-  std::vector<Real> probe(const Op& op, const Layout& dense, const std::vector<Real>& data) override {
+  std::vector<Real> probe(const Op& op, const Layout& dense,
+                          const std::vector<Real>& data) override {
     Bytes bytes;
     for (const Real number : data) append_bits(bytes, encode(number, dense.dtype), dense.dtype);
     const aten::Tensor first = aten::from_bytes(dense.dtype, dense.shape, bytes);
-    return numbers_of(aten::call(op, [&](Ref /*ref*/) -> auto& { return first; }).at(op.pick));
+    return numbers_of(aten::call(
+                          op, [&](Ref /*ref*/) -> auto& { return first; })
+                          .at(op.pick));
   }
 
   Real product_error(const Operand& x) override {
     const Accumulation& product = self_.storages_[self_.value(x).storage].accumulation;
-    return product.terms == 0 ? 0 : (product.terms / 2 + 4) * ulp(product.mass, compute_dtype(x.dtype));
+    return product.terms == 0 ? 0
+                              : (product.terms / 2 + 4) * ulp(product.mass, compute_dtype(x.dtype));
   }
 
   void set_result(const Layout& layout) { result_ = layout; }
@@ -143,11 +153,13 @@ Interpreter::Value Interpreter::call_with_envelope(const Op& op, Step& step) {
   DefinitionRunner runner(*this, step);
   Op on_copies = op;
   for (const std::size_t position : entry.updates) {
-    if (op.args[position] != Arg{}) on_copies.args[position] = runner.op("aten::clone", {op.args[position]});
+    if (op.args[position] != Arg{})
+      on_copies.args[position] = runner.op("aten::clone", {op.args[position]});
   }
   const aten::Tensor tensor = picked_result(on_copies);
   for (const Ref ref : operands(op)) {
-    if (value(ref).tensor.storage_id == tensor.storage_id) throw InvalidProgram(cat(op.schema, " returns a view of an argument"));
+    if (value(ref).tensor.storage_id == tensor.storage_id)
+      throw InvalidProgram(cat(op.schema, " returns a view of an argument"));
   }
   runner.set_result(tensor.layout);
   Value result = allocate(tensor);
@@ -159,7 +171,8 @@ Interpreter::Value Interpreter::call_with_envelope(const Op& op, Step& step) {
     follow_rule(op, {.kind = Rule::Kind::probed}, result, untouched, probe(op), step);
     return result;
   }
-  if (defined.tensor.layout.dtype != tensor.layout.dtype || defined.tensor.layout.shape != tensor.layout.shape)
+  if (defined.tensor.layout.dtype != tensor.layout.dtype ||
+      defined.tensor.layout.shape != tensor.layout.shape)
     throw InvalidProgram(cat(op.schema, " gives another dtype or shape than its definition"));
 
   const Elements from = elements(defined);

@@ -12,7 +12,8 @@ constexpr double kLeastBounded = 0.85;
 constexpr double kLeastSensitive = 0.5;
 
 bool is_narrow(const Bound& bound, DType part) {
-  return is_exact(bound, part) || (is_float(part) && (interval::is_finite(bound.range) || !interval::has_numbers(bound.range)));
+  return is_exact(bound, part) || (is_float(part) && (interval::is_finite(bound.range) ||
+                                                      !interval::has_numbers(bound.range)));
 }
 
 Coverage coverage_of(const Expectation& expectation, bool (*counts)(const ExpectedTensor&)) {
@@ -44,12 +45,14 @@ bool is_sensitive(const Bound& bound, DType part) {
   if (is_checked(bound, part)) return true;
   const Interval& range = bound.range;
   return is_float(part) && interval::is_finite(range) &&
-         (range.hi - range.lo) / 2 < (size_of(part) > 2 ? kSlightError : kSlightErrorIn16Bits) * interval::abs(range).lo;
+         (range.hi - range.lo) / 2 <
+             (size_of(part) > 2 ? kSlightError : kSlightErrorIn16Bits) * interval::abs(range).lo;
 }
 
 bool Coverage::shows_faults() const {
   const auto all = static_cast<double>(total);
-  return static_cast<double>(narrow) >= kLeastBounded * all && static_cast<double>(sensitive) >= kLeastSensitive * all;
+  return static_cast<double>(narrow) >= kLeastBounded * all &&
+         static_cast<double>(sensitive) >= kLeastSensitive * all;
 }
 
 void Coverage::add(const ExpectedTensor& tensor) {

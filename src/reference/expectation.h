@@ -58,13 +58,13 @@ struct Coverage {
   std::int64_t checked = 0;
   std::int64_t total = 0;
   std::int64_t bounded = 0;  // the envelope rules out at least one value
-  std::int64_t narrow = 0;  // it is exact, finite, or only NaN
+  std::int64_t narrow = 0;   // it is exact, finite, or only NaN
   std::int64_t sensitive = 0;
 
   void add(const ExpectedTensor& tensor);
 
-  // Whether a plausible fault would be seen: a gross one in nearly any element, and a slight one that
-  // touches many.
+  // Whether a plausible fault would be seen: a gross one in nearly any element, and a slight one
+  // that touches many.
   bool shows_faults() const;
 
   double fraction() const {

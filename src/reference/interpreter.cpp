@@ -144,7 +144,8 @@ Probes Interpreter::probe(const Op& op) {
 }
 
 aten::Tensor Interpreter::picked_result(const Op& op) const {
-  const std::vector<aten::Tensor> tensors = aten::call(op, [this](Ref ref) -> auto& { return value(ref).tensor; });
+  const std::vector<aten::Tensor> tensors = aten::call(
+      op, [this](Ref ref) -> auto& { return value(ref).tensor; });
   if (op.pick < 0 || op.pick >= std::ssize(tensors)) {
     throw InvalidProgram(cat(op.schema, " has ", count_of(std::ssize(tensors), "result"),
                              ", so it cannot pick ", op.pick));
@@ -195,8 +196,8 @@ Interpreter::Value Interpreter::call(const Op& op, Step& step) {
   return result;
 }
 
-void Interpreter::follow_rule(const Op& op, const Rule& rule, const Value& result, Memory& before_write,
-                              const Probes& probes, Step& step) {
+void Interpreter::follow_rule(const Op& op, const Rule& rule, const Value& result,
+                              Memory& before_write, const Probes& probes, Step& step) {
   Storage& storage = storages_[result.storage];
   std::map<Ref, Elements> sources;
   Accumulation accumulation;
@@ -213,7 +214,7 @@ void Interpreter::follow_rule(const Op& op, const Rule& rule, const Value& resul
     accumulation = {accumulation.terms + from.accumulation.terms,
                     accumulation.mass + from.accumulation.mass,
                     std::min(accumulation.grid, from.accumulation.grid),
- accumulation.holds_probabilities || from.accumulation.holds_probabilities};
+                    accumulation.holds_probabilities || from.accumulation.holds_probabilities};
   }
 
   Elements produced = elements(result);
@@ -224,7 +225,8 @@ void Interpreter::follow_rule(const Op& op, const Rule& rule, const Value& resul
   step.overflowed = step.overflowed || outcome.overflowed;
   if (outcome.float_arithmetic) storage.from_float_arithmetic = true;
   storage.source = std::max(storage.source, outcome.source);
-  if (outcome.accumulation.terms > 0 || outcome.accumulation.holds_probabilities) storage.accumulation = outcome.accumulation;
+  if (outcome.accumulation.terms > 0 || outcome.accumulation.holds_probabilities)
+    storage.accumulation = outcome.accumulation;
 
   // Only a cast that the program spells out is promised to round.
   const bool rounds = casts_round_ && locals_.empty() && role_of(op) == "cast" && from_floats &&

@@ -112,8 +112,8 @@ class Interpreter {
   void check_requirements(const Op& op);
   aten::Tensor picked_result(const Op& op) const;
   Value allocate(const aten::Tensor& tensor);
-  void follow_rule(const Op& op, const Rule& rule, const Value& result, Memory& before_write, const Probes& probes,
-                   Step& step);
+  void follow_rule(const Op& op, const Rule& rule, const Value& result, Memory& before_write,
+                   const Probes& probes, Step& step);
   Probes probe(const Op& op);
   void refresh_layouts();
   void add_leaf(const Value& leaf);

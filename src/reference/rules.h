@@ -12,9 +12,9 @@ namespace viewfuzz {
 // What is known of the terms behind a matrix product. A compiler may fold a later addition into the
 // product, so that the addend is summed along with them.
 struct Accumulation {
-  Real terms = 0;         // in one sum
-  Real mass = 0;          // the greatest sum of the terms' magnitudes
-  Real grid = kInfinity;  // all are multiples of this; 0 if some are inexact
+  Real terms = 0;                    // in one sum
+  Real mass = 0;                     // the greatest sum of the terms' magnitudes
+  Real grid = kInfinity;             // all are multiples of this; 0 if some are inexact
   bool holds_probabilities = false;  // from a softmax, so that a product of it may become attention
 };
 

@@ -99,7 +99,8 @@ bool fails_without_its_ops(const Fingerprint& bug, Judge& judge, const Program& 
     op = {replacement.schema, replacement.args, 0, op.graph_break};
   }
   if (plain == program || any_input(program, &Input::quantized)) return false;
-  const std::optional<Failure> failure = judge.shows(pruned(std::move(plain)), backend_of(bug.stage, judge.target().environment()), bug.symptom);
+  const std::optional<Failure> failure = judge.shows(
+      pruned(std::move(plain)), backend_of(bug.stage, judge.target().environment()), bug.symptom);
   return failure && symptom_of(*failure) == bug.symptom;
 }
 

@@ -95,7 +95,8 @@ bool is_same_bug(Judge& judge, const Witness& hit, const Witness& bug) {
     return shares_a_step || ours.ops == theirs.ops ||
            (steps == Steps::none && ours.ops.contains("write") && theirs.ops.contains("write"));
   // A lowering sees one op, so the others only feed it.
-  const bool shares_a_lowering = shares_a_step && ours.step && ours.step->kind == CompilerStep::Kind::lowering;
+  const bool shares_a_lowering =
+      shares_a_step && ours.step && ours.step->kind == CompilerStep::Kind::lowering;
   return ours.ops == theirs.ops || shares_needs || shares_a_lowering;
 }
 

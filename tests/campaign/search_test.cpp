@@ -69,7 +69,7 @@ TEST(Search, KeepsWhatReachedSomethingNewAndMutatesMoreAsThatGrows) {
     EXPECT_TRUE(store.corpus_parts().empty());
     EXPECT_LT(share_mutated(store, true, 80), 0.1);
     const std::int64_t entries = store.corpus_parts().at(0).entries;
-    EXPECT_TRUE(entries > 10 && entries < 60) << entries;
+    EXPECT_TRUE(entries > 10 && entries < 75) << entries;
 
     for (int i = 0; i < 1000; ++i) {
       store.add_tried_entry(

@@ -14,10 +14,19 @@
 namespace viewfuzz {
 namespace {
 
+// Models' ops are ten times as slow to generate, and have tests of their own.
+GeneratorOptions with_few_models(std::string_view profile, const std::string& device = "cpu") {
+  GeneratorOptions generator{.profile = profile_named(profile),
+                             .target = GeneratorOptions::assumed_target(device)};
+  if (generator.profile.shares.models < 1) generator.profile.shares.models = 0.03;
+  return generator;
+}
+
 std::vector<Program> sample(int count, std::string_view profile = "default") {
+  const GeneratorOptions generator = with_few_models(profile);
   std::vector<Program> programs(count);
   for (int index = 0; index < count; ++index)
-    programs[index] = generate_program(7, index, {profile_named(profile)});
+    programs[index] = generate_program(7, index, generator);
   return programs;
 }
 
@@ -32,12 +41,15 @@ TEST(Generator, ProgramsAreValidAndMostElementsWouldShowASlightFault) {
   for (const Profile& profile : profiles()) {
     double sensitive = 0;
     const bool is_slow = profile.name == "large" || profile.shares.models == 1;
-    const std::vector<Program> programs = sample(is_slow ? 15 : 60, profile.name);
+    const std::vector<Program> programs = sample(is_slow ? 10 : 50, profile.name);
     for (const Program& program : programs) {
       const Coverage coverage = output_coverage(expect_generated(program));
-      sensitive += coverage.total == 0 ? 1 : static_cast<double>(coverage.sensitive) / static_cast<double>(coverage.total);
+      sensitive += coverage.total == 0 ? 1
+                                       : static_cast<double>(coverage.sensitive) /
+                                             static_cast<double>(coverage.total);
     }
-    EXPECT_GT(sensitive / static_cast<double>(programs.size()), is_slow ? 0.7 : 0.9) << profile.name;
+    EXPECT_GT(sensitive / static_cast<double>(programs.size()), is_slow ? 0.7 : 0.9)
+        << profile.name;
   }
 }
 
@@ -54,7 +66,7 @@ TEST(Generator, CallsTwiceWithTheSameLayoutsAndOtherData) {
 TEST(Generator, ReachesEveryOpDtypeAndKindOfInput) {
   std::set<std::string> seen;
   std::vector<Program> programs = sample(3000);
-  GeneratorOptions on_gpu{.target = GeneratorOptions::assumed_target("cuda")};
+  GeneratorOptions on_gpu = with_few_models("default", "cuda");
   for (int index = 0; index < 1000; ++index) programs.push_back(generate_program(7, index, on_gpu));
   on_gpu.target.subclass = "torchao-int8";
   for (int index = 0; index < 30; ++index) programs.push_back(generate_program(7, index, on_gpu));
@@ -88,9 +100,9 @@ TEST(Generator, ReachesEveryOpDtypeAndKindOfInput) {
     if (!entry.is_retired && (!entry.is_mode || entry.disables.empty()))
       wanted.emplace_back(entry.name);
   }
-  // ModelOps.* draws each of the others by itself.
+  // ModelOps.* draws each of the others by itself, and only attention has a use for mul.Scalar.
   for (const OpInfo& op : op_table()) {
-    if (!is_for_models(op.family)) wanted.push_back(op.schema);
+    if (!is_for_models(op.family) && op.schema != "aten::mul.Scalar") wanted.push_back(op.schema);
   }
   for (const DTypeInfo& dtype : all_dtypes()) wanted.emplace_back(dtype.name);
   for (const std::string& feature : wanted) EXPECT_TRUE(seen.contains(feature)) << feature;

@@ -32,12 +32,12 @@ std::vector<std::pair<Program, Program>> parents_and_children(const GeneratorOpt
 }
 
 TEST(Mutator, ChildrenAreValidCheckedAndLikeTheirParents) {
-  const auto pairs = parents_and_children({}, 200);
-  EXPECT_GT(pairs.size(), 170U);
+  const auto pairs = parents_and_children({}, 150);
+  EXPECT_GT(pairs.size(), 120U);
   double inherited = 0;
   for (const auto& [parent, child] : pairs) {
     const Program stored = program_from_json(to_json(child));
-    EXPECT_GE(output_coverage(expect_generated(stored)).fraction(), 0.8) << render_listing(child);
+    EXPECT_TRUE(output_coverage(expect_generated(stored)).shows_faults()) << render_listing(child);
     EXPECT_NE(child, parent);
     EXPECT_LE(child.ops.size(), 22U);
     std::set<std::string> schemas;

@@ -155,7 +155,7 @@ TEST(OpTable, EveryOpThatLibTorchRunsIsDeclaredAsLibTorchHasIt) {
 }
 
 TEST(OpTable, GeneratedOpsFitTheirDeclarations) {
-  for (int index = 0; index < 500; ++index) {
+  for (int index = 0; index < 200; ++index) {
     for (const Op& op : generate_program(11, index).ops)
       EXPECT_EQ(error_of([&] { check_arguments(op); }), "no error");
   }

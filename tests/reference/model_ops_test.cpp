@@ -1,4 +1,5 @@
-// The envelopes of models' ops hold LibTorch's results, and are narrow enough to show a slight fault.
+// The envelopes of models' ops hold LibTorch's results, and are narrow enough to show a slight
+// fault.
 #include <gtest/gtest.h>
 
 #include "generators/arguments.h"
@@ -11,18 +12,21 @@ namespace viewfuzz {
 namespace {
 
 // The op alone, as the generator would draw it, or nothing if this draw is not valid.
-std::optional<Program> drawn_alone(const OpInfo& entry, std::uint64_t seed, std::optional<DType> dtype) {
+std::optional<Program> drawn_alone(const OpInfo& entry, std::uint64_t seed,
+                                   std::optional<DType> dtype) {
   Random random(seed, stable_hash(entry.schema));
   const GeneratorOptions generator{.target = GeneratorOptions::assumed_target("cuda")};
   std::vector<double> weights;
   for (const DTypeInfo& one : all_dtypes()) weights.push_back(!dtype || one.dtype == dtype ? 1 : 0);
   Builder builder(random, generator, {weights});
-  if (!builder.try_append([&](Draw& draw) { return propose_varied(draw, random, entry); }, true)) return std::nullopt;
+  if (!builder.try_append([&](Draw& draw) { return propose_varied(draw, random, entry); }, true))
+    return std::nullopt;
   return builder.finish();
 }
 
 bool is_approximate(const OpInfo& entry) {
-  return is_for_models(entry.family) || (entry.rule.slope != nullptr && entry.parameters.size() == 1);
+  return is_for_models(entry.family) ||
+         (entry.rule.slope != nullptr && entry.parameters.size() == 1);
 }
 
 // What LibTorch contradicts, if anything.
@@ -48,12 +52,15 @@ TEST(ModelOps, LibTorchAndAutogradStayInsideTheirEnvelopes) {
       program->calls.resize(1);
       Random random(seed, 1);
       for (Buffer& buffer : program->calls.front().buffers) {
-        if (is_float(buffer.dtype) && random.chance(0.7)) buffer = random_buffer(random, buffer.dtype, numel(buffer));
+        if (is_float(buffer.dtype) && random.chance(0.7))
+          buffer = random_buffer(random, buffer.dtype, numel(buffer));
       }
       for (Input& input : program->calls.front().inputs)
-        input.requires_grad = is_arithmetic_float(input.layout.dtype) && !writes(program->ops.front()) && random.chance(0.7);
+        input.requires_grad = is_arithmetic_float(input.layout.dtype) &&
+                              !writes(program->ops.front()) && random.chance(0.7);
       if (const std::string drift = drift_in(*program); !drift.empty()) {
-        ADD_FAILURE() << drift << " of " << entry.schema << " in\n" << render_function(*program) << to_json(*program);
+        ADD_FAILURE() << drift << " of " << entry.schema << " in\n"
+                      << render_function(*program) << to_json(*program);
         break;
       }
     }
@@ -88,7 +95,8 @@ TEST(ModelOps, ASlightErrorLeavesTheEnvelopeOfEach) {
         is_seen = program && shows_error(*program, error);
       }
       // LibTorch lacks a few kernels for 16 bits.
-      EXPECT_TRUE(is_seen || (valid == 0 && dtype != f32)) << entry.schema << " in " << name_of(dtype);
+      EXPECT_TRUE(is_seen || (valid == 0 && dtype != f32))
+          << entry.schema << " in " << name_of(dtype);
     }
   }
 }
@@ -114,8 +122,9 @@ TEST(ModelOps, OnlyAStableSortPromisesTheOrderOfATie) {
 
 TEST(ModelOps, BatchNormUpdatesItsRunningStatisticsOnlyInTraining) {
   const auto running_variance = [](bool is_training) {
-    return Result(program_of({{f32, {1, 5}, Shape{2, 1}}, {f32, {0}}, {f32, {2}}},
-                             {{"batch_norm", {x0, None{}, None{}, x1, x2, is_training, 0.5, 1e-5, false}}}, {{x2}}));
+    return Result(program_of(
+        {{f32, {1, 5}, Shape{2, 1}}, {f32, {0}}, {f32, {2}}},
+        {{"batch_norm", {x0, None{}, None{}, x1, x2, is_training, 0.5, 1e-5, false}}}, {{x2}}));
   };
   EXPECT_TRUE(running_variance(false).must_be(2));
   EXPECT_TRUE(running_variance(true).may_be(5));
@@ -123,15 +132,19 @@ TEST(ModelOps, BatchNormUpdatesItsRunningStatisticsOnlyInTraining) {
 }
 
 TEST(ModelOps, WhatAnEnvelopeDoesNotCoverIsMeasured) {
-  const Program program = program_of({{DType::complex64, {1, 0, 3, 0}}}, {{"var.correction", {x0}}});
+  const Program program =
+      program_of({{DType::complex64, {1, 0, 3, 0}}}, {{"var.correction", {x0}}});
   EXPECT_EQ(expect(program).front().outputs.front().source, EnvelopeSource::probed_ops);
   EXPECT_TRUE(Result(program).may_be(2) && !Result(program).may_be(2.002));
 }
 
 TEST(ModelOps, WhatWouldCrashAKernelIsRefused) {
   const Data table{f32, {1, 2}, Shape{2, 1}};
-  EXPECT_HAS(why_invalid(program_of({table, {DType::int64, {0, 1}}, {DType::int64, {0, 7}}}, {{"embedding_bag", {x0, x1, x2}}})), "offsets that rise");
-  EXPECT_HAS(why_invalid(program_of({{f32, {3, 1, 2}}}, {{"bucketize.Tensor", {x0, x0}}})), "may not be sorted");
+  EXPECT_HAS(why_invalid(program_of({table, {DType::int64, {0, 1}}, {DType::int64, {0, 7}}},
+                                    {{"embedding_bag", {x0, x1, x2}}})),
+             "offsets that rise");
+  EXPECT_HAS(why_invalid(program_of({{f32, {3, 1, 2}}}, {{"bucketize.Tensor", {x0, x0}}})),
+             "may not be sorted");
 }
 
 }  // namespace

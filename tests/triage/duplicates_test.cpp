@@ -70,7 +70,8 @@ TEST(Duplicates, NorIsOneThatTheBugsCureDoesNotCureOrInADTypeThatItSpares) {
 TEST(Duplicates, AnErrorThatStaysWithoutTheBugsOpsHasAnotherCause) {
   const auto has_another_cause = [](std::string_view cause) {
     FakeTarget target([=](const Program& program, const Backend& backend, SideResult& compiled) {
-      if (backend == Backend::inductor && uses_op(program, cause)) raise_in(compiled, "KeyError", "oops");
+      if (backend == Backend::inductor && uses_op(program, cause))
+        raise_in(compiled, "KeyError", "oops");
     });
     Judge judge(target);
     Fingerprint bug = kFlipBug;

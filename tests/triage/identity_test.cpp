@@ -132,7 +132,8 @@ TEST(Identity, OneErrorIsOneBugWhateverTheOpsOnlyIfOneStepLeadsToIt) {
 
 TEST(Identity, OneErrorUnderOneOptionIsNotOneBugWhateverTheOps) {
   FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
-    if (backend == Backend::inductor && program.compile.shapes != Shapes::fixed && (flips(program) || uses_op(program, "abs")))
+    if (backend == Backend::inductor && program.compile.shapes != Shapes::fixed &&
+        (flips(program) || uses_op(program, "abs")))
       raise_in(compiled, "KeyError", "oops");
   });
   Program bug = reversal_of(DType::float32, {1, 2});

@@ -91,9 +91,10 @@ std::vector<Function> smooth_activations() {
                   .weight = 2,
                   .value = [](const At& x) { return x[0] * gelu_gate(x); },
                   .derivative = gelu_slope,
-                  .other_args = [](Draw& draw, const Operand& /*x*/) {
-                    return Args{std::string(draw.chance(0.5) ? "tanh" : "none")};
-                  }}),
+                  .other_args =
+                      [](Draw& draw, const Operand& /*x*/) {
+                        return Args{std::string(draw.chance(0.5) ? "tanh" : "none")};
+                      }}),
       activation({.schema = "silu",
                   .weight = 1.5,
                   .value = [](const At& x) { return x[0] * ap::sigmoid(x[0]); },
@@ -116,24 +117,36 @@ std::vector<Function> smooth_activations() {
       activation({.schema = "celu",
                   .parameters = "Tensor self, Scalar alpha=1.0",
                   .value = [](const At& x) { return elu_of(x[0], x[1], 1 / x[1]); },
-                  .derivative = [](const At& x) {
-                    // The backward formula takes alpha as a float32.
-                    const Approximate rate{with_relative_error((1 / x[1]).range, epsilon(DType::float32)), x.dtype};
-                    return elu_slope(x, x[1], rate, 1); },
+                  .derivative =
+                      [](const At& x) {
+                        // The backward formula takes alpha as a float32.
+                        const Approximate rate{
+                            with_relative_error((1 / x[1]).range, epsilon(DType::float32)),
+                            x.dtype};
+                        return elu_slope(x, x[1], rate, 1);
+                      },
                   .other_args = a_positive_number},
                  true),
-      activation({.schema = "selu",
-                  .value = [](const At& x) { return kSeluScale * elu_of(x[0], kSeluAlpha, 1); },
-                  .derivative = [](const At& x) { return elu_slope(x, kSeluAlpha, 1, kSeluScale); }},
-                 true),
-      activation({.schema = "softplus",
-                  .parameters = "Tensor self, Scalar beta=1, Scalar threshold=20",
-                  .weight = 0.6,
-                  .value = [](const At& x) { return ap::where(x[2] < x[0] * x[1], x[0], soft_plus(x[0] * x[1]) / x[1]); },
-                  .derivative = [](const At& x) { return ap::kink(x[0] * x[1], x[2], 1, ap::sigmoid(x[0] * x[1])); },
-                  .other_args = [](Draw& draw, const Operand& /*x*/) {
-                    return Args{draw.one_of<Arg>({1, 1, 2, 0.5, -1}), draw.one_of<Arg>({20, 20, 1.1, 5.3})};
-                  }}),
+      activation(
+          {.schema = "selu",
+           .value = [](const At& x) { return kSeluScale * elu_of(x[0], kSeluAlpha, 1); },
+           .derivative = [](const At& x) { return elu_slope(x, kSeluAlpha, 1, kSeluScale); }},
+          true),
+      activation(
+          {.schema = "softplus",
+           .parameters = "Tensor self, Scalar beta=1, Scalar threshold=20",
+           .weight = 0.6,
+           .value =
+               [](const At& x) {
+                 return ap::where(x[2] < x[0] * x[1], x[0], soft_plus(x[0] * x[1]) / x[1]);
+               },
+           .derivative =
+               [](const At& x) { return ap::kink(x[0] * x[1], x[2], 1, ap::sigmoid(x[0] * x[1])); },
+           .other_args =
+               [](Draw& draw, const Operand& /*x*/) {
+                 return Args{draw.one_of<Arg>({1, 1, 2, 0.5, -1}),
+                             draw.one_of<Arg>({20, 20, 1.1, 5.3})};
+               }}),
       activation({.schema = "log_sigmoid",
                   .python = functional("logsigmoid"),
                   .value = [](const At& x) { return ap::min(x[0], 0) - soft_plus(-ap::abs(x[0])); },
@@ -153,49 +166,66 @@ std::vector<Function> piecewise_activations() {
                   .weight = 0.8,
                   .value = [](const At& x) { return ap::where(0 < x[0], x[0], x[0] * x[1]); },
                   .derivative = [](const At& x) { return ap::kink(x[0], 0, 1, x[1]); },
-                  .other_args = [](Draw& draw, const Operand& /*x*/) { return Args{draw.one_of({0.01, 0.2, 0.5, 2.0, -0.5})}; }},
+                  .other_args =
+                      [](Draw& draw, const Operand& /*x*/) {
+                        return Args{draw.one_of({0.01, 0.2, 0.5, 2.0, -0.5})};
+                      }},
                  true),
-      activation({.schema = "hardtanh",
-                  .parameters = "Tensor self, Scalar min_val=-1, Scalar max_val=1",
-                  .value = [](const At& x) { return ap::min(ap::max(x[0], x[1]), x[2]); },
-                  .derivative = [](const At& x) { return ap::kink(x[0], x[1], ap::kink(x[0], x[2], 0, 1), 0); },
-                  .other_args = [](Draw& draw, const Operand& /*x*/) {
-                    return Args{draw.one_of<Arg>({-1, 0, -2.5, 0.1}), draw.one_of<Arg>({1, 6, 0.7})};
-                  }},
-                 true),
-      activation({.schema = "relu6",
-                  .value = [](const At& x) { return ap::min(ap::max(x[0], 0), 6); },
-                  .derivative = [](const At& x) { return ap::kink(x[0], 0, ap::kink(x[0], 6, 0, 1), 0); }},
-                 true),
+      activation(
+          {.schema = "hardtanh",
+           .parameters = "Tensor self, Scalar min_val=-1, Scalar max_val=1",
+           .value = [](const At& x) { return ap::min(ap::max(x[0], x[1]), x[2]); },
+           .derivative =
+               [](const At& x) { return ap::kink(x[0], x[1], ap::kink(x[0], x[2], 0, 1), 0); },
+           .other_args =
+               [](Draw& draw, const Operand& /*x*/) {
+                 return Args{draw.one_of<Arg>({-1, 0, -2.5, 0.1}), draw.one_of<Arg>({1, 6, 0.7})};
+               }},
+          true),
+      activation(
+          {.schema = "relu6",
+           .value = [](const At& x) { return ap::min(ap::max(x[0], 0), 6); },
+           .derivative = [](const At& x) { return ap::kink(x[0], 0, ap::kink(x[0], 6, 0, 1), 0); }},
+          true),
       activation({.schema = "hardsigmoid",
                   .value = [](const At& x) { return hard_gate(x[0]); },
                   .derivative =
                       [](const At& x) {
                         // Kernels have this constant as a float32, also for float64 tensors.
-                        const Approximate sixth{with_relative_error(iv::point(1.0L / 6), epsilon(DType::float32)), x.dtype};
+                        const Approximate sixth{
+                            with_relative_error(iv::point(1.0L / 6), epsilon(DType::float32)),
+                            x.dtype};
                         return ap::kink(ap::abs(x[0]), 3, 0, sixth);
                       }},
                  true),
       activation({.schema = "hardswish",
                   .weight = 0.6,
                   .value = [](const At& x) { return x[0] * hard_gate(x[0]); },
-                  .derivative = [](const At& x) { return ap::kink(x[0], -3, ap::kink(x[0], 3, 1, x[0] / 3 + 0.5), 0); }},
+                  .derivative =
+                      [](const At& x) {
+                        return ap::kink(x[0], -3, ap::kink(x[0], 3, 1, x[0] / 3 + 0.5), 0);
+                      }},
                  true),
       activation({.schema = "threshold",
                   .parameters = "Tensor self, Scalar threshold, Scalar value",
                   .value = [](const At& x) { return ap::where(x[0] <= x[1], x[2], x[0]); },
                   .derivative = [](const At& x) { return ap::kink(x[0], x[1], 1, 0); },
-                  .other_args = [](Draw& draw, const Operand& x) { return Args{draw.scalar(x.dtype), draw.scalar(x.dtype)}; }}),
+                  .other_args =
+                      [](Draw& draw, const Operand& x) {
+                        return Args{draw.scalar(x.dtype), draw.scalar(x.dtype)};
+                      }}),
       activation({.schema = "hardshrink",
                   .parameters = "Tensor self, Scalar lambd=0.5",
                   .value = [](const At& x) { return shrunk(x, x[0]); },
                   .derivative = shrink_slope,
                   .other_args = a_positive_number}),
-      activation({.schema = "softshrink",
-                  .parameters = "Tensor self, Scalar lambd=0.5",
-                  .value = [](const At& x) { return shrunk(x, ap::where(0 < x[0], x[0] - x[1], x[0] + x[1])); },
-                  .derivative = shrink_slope,
-                  .other_args = a_positive_number}),
+      activation(
+          {.schema = "softshrink",
+           .parameters = "Tensor self, Scalar lambd=0.5",
+           .value =
+               [](const At& x) { return shrunk(x, ap::where(0 < x[0], x[0] - x[1], x[0] + x[1])); },
+           .derivative = shrink_slope,
+           .other_args = a_positive_number}),
   };
 }
 

@@ -55,7 +55,8 @@ Operand dot_product_attention(Numerics& d, const Op& op) {
   const Operand query = args.floats("query");
   std::vector<Operand> operands{query, args.floats("key"), args.floats("value")};
   const DType dtype = query.dtype;
-  const Real scale = args.has("scale") ? args.real("scale") : 1 / std::sqrt(static_cast<Real>(query.shape.back()));
+  const Real scale =
+      args.has("scale") ? args.real("scale") : 1 / std::sqrt(static_cast<Real>(query.shape.back()));
   if (args.real("dropout_p") != 0) throw InvalidProgram("attention with dropout is random");
   if (scale <= 0) throw InvalidProgram("the scale of attention must be positive");
   if (args.has("attn_mask") && args.flag("is_causal"))
@@ -70,13 +71,17 @@ Operand dot_product_attention(Numerics& d, const Op& op) {
 
   // The backward pass takes a part of its sum from the rounded output.
   const auto widened = [&](Operand x, Real error) {
-    if (args.flag("enable_gqa") && rank(x) >= 3 && rank(query) >= 3) x = with_heads(d, x, query.shape.end()[-3]);
-    return loosened(d, cast_to(d, x, compute_dtype(dtype)), error + 4 * epsilon(dtype), 2 * roundoff(dtype));
+    if (args.flag("enable_gqa") && rank(x) >= 3 && rank(query) >= 3)
+      x = with_heads(d, x, query.shape.end()[-3]);
+    return loosened(d, cast_to(d, x, compute_dtype(dtype)), error + 4 * epsilon(dtype),
+                    2 * roundoff(dtype));
   };
   const Operand keys = d.op("aten::transpose.int", {widened(operands[1], 0), -2, -1});
   const Operand products = d.op("aten::matmul", {widened(query, 0), keys});
-  const Operand scores = with_mask(d, args, d.op("aten::mul.Tensor", {products, static_cast<double>(scale)}));
-  const Operand weights = softmax_of(d, scores, {rank(scores) - 1}, {.dtype = dtype, .is_safe = true});
+  const Operand scores =
+      with_mask(d, args, d.op("aten::mul.Tensor", {products, static_cast<double>(scale)}));
+  const Operand weights =
+      softmax_of(d, scores, {rank(scores) - 1}, {.dtype = dtype, .is_safe = true});
   const Operand out = d.op("aten::matmul", {weights, widened(operands[2], roundoff(dtype))});
   return cast_to(d, with_slack(d, out), dtype);
 }
@@ -102,7 +107,9 @@ Arg draw_attention_mask(Draw& draw, const Attention& in) {
   Shape shape{in.query.shape[0], in.query.shape[1], in.query.shape[2], in.key.shape[2]};
   for (std::int64_t& size : std::span(shape).first(3)) size = draw.chance(0.4) ? 1 : size;
   if (draw.chance(0.3)) shape.erase(shape.begin(), shape.begin() + 2);
-  if (draw.chance(0.5)) return draw.filled(DType::boolean, shape, [&](std::int64_t /*index*/) { return draw.chance(0.7) ? 1.0L : 0.0L; });
+  if (draw.chance(0.5))
+    return draw.filled(DType::boolean, shape,
+                       [&](std::int64_t /*index*/) { return draw.chance(0.7) ? 1.0L : 0.0L; });
   const double masked = draw.one_of({0.0, 0.3});
   return draw.filled(in.query.dtype, shape, [&](std::int64_t /*index*/) {
     return draw.chance(masked) ? -kInfinity : static_cast<Real>(draw.between(-4, 4)) / 2;
@@ -117,7 +124,13 @@ Args propose_attention(Draw& draw) {
   const Attention in = draw_attention(draw, 1);
   const bool is_causal = draw.chance(0.3);
   const Arg mask = !is_causal && draw.chance(0.5) ? draw_attention_mask(draw, in) : Arg{};
-  return {in.query, in.key, in.value, mask, 0.0, is_causal, as_argument(in.scale),
+  return {in.query,
+          in.key,
+          in.value,
+          mask,
+          0.0,
+          is_causal,
+          as_argument(in.scale),
           in.is_grouped && draw.target_supports("grouped_attention")};
 }
 
@@ -137,11 +150,14 @@ Operand define_flex(Definition& d, const Args& args) {
   const Operand query = d.tensor(args[0]);
   const auto suits_kernel = [&](const Arg& arg) {
     const Operand x = d.tensor(arg);
-    return rank(x) == 4 && x.dtype == query.dtype && x.shape[0] == query.shape[0] && numel(x.shape) > 0 &&
-           x.shape[3] >= 16 && x.shape[3] <= 128 && x.strides[3] == 1 && !overlaps_itself(x);
+    return rank(x) == 4 && x.dtype == query.dtype && x.shape[0] == query.shape[0] &&
+           numel(x.shape) > 0 && x.shape[3] >= 16 && x.shape[3] <= 128 && x.strides[3] == 1 &&
+           !overlaps_itself(x);
   };
-  if (!std::all_of(args.begin(), args.begin() + 3, suits_kernel) || compute_dtype(query.dtype) != DType::float32 ||
-      d.tensor(args[1]).shape[1] != d.tensor(args[2]).shape[1] || d.values(args[4]).front().lo < 0) {
+  if (!std::all_of(args.begin(), args.begin() + 3, suits_kernel) ||
+      compute_dtype(query.dtype) != DType::float32 ||
+      d.tensor(args[1]).shape[1] != d.tensor(args[2]).shape[1] ||
+      d.values(args[4]).front().lo < 0) {
     throw InvalidProgram(
         "flex attention takes 4-D tensors with dense heads of 16 to 128 elements, in float32 or 16 "
         "bits, and a window of 0 or more");
@@ -149,7 +165,8 @@ Operand define_flex(Definition& d, const Args& args) {
   const Operand offsets = key_offsets(d, query.shape[2], d.tensor(args[1]).shape[2]);
   const Operand bias = d.op("aten::mul.Tensor", {cast_to(d, offsets, query.dtype), args[3]});
   const Operand mask = masked_out(d, bias, d.op("aten::le.Tensor", {offsets, args[4]}));
-  return d.op("aten::scaled_dot_product_attention", {args[0], args[1], args[2], mask, 0.0, false, args[5], true});
+  return d.op("aten::scaled_dot_product_attention",
+              {args[0], args[1], args[2], mask, 0.0, false, args[5], true});
 }
 
 }  // namespace
@@ -158,14 +175,16 @@ std::vector<OpInfo> attention_ops() {
   return in_family(
       Family::attention,
       {{.schema = "aten::scaled_dot_product_attention",
-        .parameters = "Tensor query, Tensor key, Tensor value, Tensor? attn_mask=None, float dropout_p=0.0, "
-                      "bool is_causal=False, *, float? scale=None, bool enable_gqa=False",
+        .parameters =
+            "Tensor query, Tensor key, Tensor value, Tensor? attn_mask=None, float dropout_p=0.0, "
+            "bool is_causal=False, *, float? scale=None, bool enable_gqa=False",
         .python = "torch.nn.functional.scaled_dot_product_attention(...)",
         .envelope = dot_product_attention,
         .propose = propose_attention},
        // Its kernel takes as long to compile as a dozen other programs.
        {.schema = "python::flex_attention",
-        .parameters = "Tensor query, Tensor key, Tensor value, float slope, int window, float? scale",
+        .parameters =
+            "Tensor query, Tensor key, Tensor value, float slope, int window, float? scale",
         .python = "flex(...)",
         .weight = 0.06,
         .needs = "flex_attention",
@@ -173,8 +192,12 @@ std::vector<OpInfo> attention_ops() {
         .define = define_flex,
         .propose = [](Draw& draw) {
           const Attention in = draw_attention(draw, 16);
-          return Args{in.query, in.key, in.value, draw.one_of({0.0, 0.25, -0.5}),
-                      draw.one_of<std::int64_t>({0, 2, 100}), as_argument(in.scale)};
+          return Args{in.query,
+                      in.key,
+                      in.value,
+                      draw.one_of({0.0, 0.25, -0.5}),
+                      draw.one_of<std::int64_t>({0, 2, 100}),
+                      as_argument(in.scale)};
         }}});
 }
 

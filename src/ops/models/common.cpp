@@ -122,7 +122,8 @@ Tape::Node hub_of(Numerics& d, const Numbers& numbers, const Interval& slope) {
 
 Operand unknown_result(Numerics& d, const std::vector<Operand>& operands) {
   Numbers all;
-  for (const Operand& operand : operands) std::ranges::copy(d.numbers(operand), std::back_inserter(all));
+  for (const Operand& operand : operands)
+    std::ranges::copy(d.numbers(operand), std::back_inserter(all));
   const Layout result = d.result();
   const Number unknown{iv::anything(), hub_of(d, all, iv::anything())};
   return d.tensor_of(result.dtype, result.shape, Numbers(numel(result.shape), unknown));

@@ -22,7 +22,9 @@ class Arguments {
   Operand tensor(std::string_view name) const { return d_.tensor(argument_of(op_, name)); }
   Real real(std::string_view name) const;
   std::int64_t integer(std::string_view name) const;
-  bool flag(std::string_view name) const { return has(name) && argument_of(op_, name) == Arg{true}; }
+  bool flag(std::string_view name) const {
+    return has(name) && argument_of(op_, name) == Arg{true};
+  }
 
   // One number for each of `count` dims. A single one stands for all.
   Shape list(std::string_view name, std::size_t count) const;
@@ -41,8 +43,9 @@ class Arguments {
   const Op& op_;
 };
 
-// Applies `function` to the elements along `dims`, once for each position in the other dims. It gives
-// as many numbers as it takes, which stay in their places, or else one number or any for a single dim.
+// Applies `function` to the elements along `dims`, once for each position in the other dims. It
+// gives as many numbers as it takes, which stay in their places, or else one number or any for a
+// single dim.
 using RowFunction = std::function<Numbers(const Numbers&)>;
 Operand over_rows(Numerics& d, const Operand& x, const Shape& dims, DType dtype,
                   const RowFunction& function);

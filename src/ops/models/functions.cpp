@@ -68,7 +68,8 @@ Approximate angle(const At& x) {
 Approximate power_slope(const At& x) {
   if (x.k == 1) return x.y * ap::log(x[0]);
   // A whole exponent less one must stay whole.
-  return x[1] * ap::pow(x[0], {iv::maybe_rounded(iv::sub(x[1].range, iv::point(1)), x[1].dtype), x[1].dtype});
+  return x[1] * ap::pow(x[0], {iv::maybe_rounded(iv::sub(x[1].range, iv::point(1)), x[1].dtype),
+                               x[1].dtype});
 }
 
 Approximate power(const At& x) { return ap::pow(x[0], x[1]); }
@@ -129,10 +130,12 @@ std::vector<Function> of_one_number() {
       {.schema = "rsqrt",
        .in_place = "",
        .weight = 0.8,
-       .value = [](const At& x) { 
+       .value =
+           [](const At& x) {
              // On the CPU, eager rounds the root to 16 bits before it divides.
              const Approximate y = ap::rsqrt(x[0]);
-             return Approximate{with_relative_error(y.range, roundoff(x.dtype)), y.dtype}; },
+             return Approximate{with_relative_error(y.range, roundoff(x.dtype)), y.dtype};
+           },
        .derivative = [](const At& x) { return -0.5 * x.y * x.y * x.y; }},
       {.schema = "exp2",
        .value = [](const At& x) { return ap::exp(x[0] * kLn2); },
@@ -185,7 +188,10 @@ std::vector<Function> of_one_number() {
        .derivative = [](const At& x) { return 1 / (1 - ap::square(x[0])); }},
       {.schema = "frac",
        .in_place = "",
-       .value = [](const At& x) { return x[0] - Approximate{iv::increasing(truncl, x[0].range), x[0].dtype}; },
+       .value =
+           [](const At& x) {
+             return x[0] - Approximate{iv::increasing(truncl, x[0].range), x[0].dtype};
+           },
        .derivative = [](const At& /*x*/) { return Approximate{1}; }},
       {.schema = "deg2rad",
        .weight = 0.1,
@@ -199,7 +205,10 @@ std::vector<Function> of_one_number() {
        .parameters = "Tensor self, float? eps=None",
        .value = log_odds,
        .derivative = log_odds_slope,
-       .other_args = [](Draw& draw, const Operand& /*x*/) { return Args{draw.one_of<Arg>({None{}, 0.125, 0.01})}; },
+       .other_args =
+           [](Draw& draw, const Operand& /*x*/) {
+             return Args{draw.one_of<Arg>({None{}, 0.125, 0.01})};
+           },
        .rounds_each_step = true},
       {.schema = "nan_to_num",
        .parameters = "Tensor self, float? nan=None, float? posinf=None, float? neginf=None",
@@ -222,23 +231,31 @@ std::vector<Function> of_several_numbers() {
        .weight = 1,
        .value = power,
        .derivative = power_slope,
-       .other_args = [](Draw& draw, const Operand& /*x*/) {
-         return Args{draw.one_of<Arg>({2, 2.0, 3, 4, 5, 7, -1, -2, 0.5, -0.5, 1.5, 0.25})};
-       }},
+       .other_args =
+           [](Draw& draw, const Operand& /*x*/) {
+             return Args{draw.one_of<Arg>({2, 2.0, 3, 4, 5, 7, -1, -2, 0.5, -0.5, 1.5, 0.25})};
+           }},
       {.schema = "pow.Tensor_Tensor",
        .parameters = "Tensor self, Tensor exponent",
        .python = "{0} ** {1}",
        .value = power,
        .derivative = power_slope,
-       .other_args = [](Draw& draw, const Operand& x) { return Args{draw.tensor_of(x.dtype, x.shape)}; }},
+       .other_args = [](Draw& draw,
+                        const Operand& x) { return Args{draw.tensor_of(x.dtype, x.shape)}; }},
       {.schema = "atan2",
        .parameters = kPair,
        .value = angle,
-       .derivative = [](const At& x) { return (x.k == 0 ? x[1] : -x[0]) * (1 / (ap::square(x[0]) + ap::square(x[1]))); },
+       .derivative =
+           [](const At& x) {
+             return (x.k == 0 ? x[1] : -x[0]) * (1 / (ap::square(x[0]) + ap::square(x[1])));
+           },
        .other_args = other_float},
       {.schema = "hypot",
        .parameters = kPair,
-       .value = [](const At& x) { return unless_finite(x, ap::sqrt(ap::square(x[0]) + ap::square(x[1]))); },
+       .value =
+           [](const At& x) {
+             return unless_finite(x, ap::sqrt(ap::square(x[0]) + ap::square(x[1])));
+           },
        .derivative = [](const At& x) { return x[x.k] / x.y; },
        .other_args = other_float},
       {.schema = "logaddexp",
@@ -261,7 +278,10 @@ std::vector<Function> of_several_numbers() {
        .in_place = "",
        .value = interpolated,
        .derivative = interpolation_slope,
-       .other_args = [](Draw& draw, const Operand& x) { return Args{like(draw, x), draw.one_of({0.1, 0.5, 0.9, 1.0, 2.0, -0.5})}; }},
+       .other_args =
+           [](Draw& draw, const Operand& x) {
+             return Args{like(draw, x), draw.one_of({0.1, 0.5, 0.9, 1.0, 2.0, -0.5})};
+           }},
       {.schema = "lerp.Tensor",
        .parameters = "Tensor self, Tensor end, Tensor weight",
        .value = interpolated,
@@ -278,7 +298,9 @@ std::vector<Function> of_several_numbers() {
        .in_place = "",
        .value = [](const At& x) { return x[0] + x[3] * x[1] / x[2]; },
        .derivative =
-           [](const At& x) { return x.k == 0 ? 1 : x.k == 1 ? x[3] / x[2] : -x[3] * x[1] / (x[2] * x[2]); },
+           [](const At& x) {
+             return x.k == 0 ? 1 : x.k == 1 ? x[3] / x[2] : -x[3] * x[1] / (x[2] * x[2]);
+           },
        .other_args = two_and_a_factor,
        .rounds_each_step = true},
       {.schema = "fmax",
@@ -329,7 +351,9 @@ Slope slope_of(Formula value, Derivative derivative) {
     x.y = ap::step(value(real), z.dtype, 0);
     x.k = k;
     // A formula may multiply by the incoming gradient first, and overflow.
-    const auto is_huge = [&](const Approximate& one) { return iv::magnitude(one.range) > highest(z.narrowest) / 256; };
+    const auto is_huge = [&](const Approximate& one) {
+      return iv::magnitude(one.range) > highest(z.narrowest) / 256;
+    };
     if (std::ranges::any_of(x.elements, is_huge)) return ComplexInterval{};
     const Real reordering = 3 * roundoff(z.narrowest) + 4 * epsilon(z.dtype);
     return ComplexInterval{with_relative_error(derivative(x).range, reordering), iv::point(0)};
@@ -339,7 +363,8 @@ Slope slope_of(Formula value, Derivative derivative) {
 std::vector<OpInfo> entries_of(const std::vector<Function>& functions) {
   std::vector<OpInfo> table;
   for (const Function& function : functions) {
-    const Formula formula = [value = function.value, rounds = function.rounds_each_step](const RealOperands& x) {
+    const Formula formula = [value = function.value,
+                             rounds = function.rounds_each_step](const RealOperands& x) {
       return iv::either_zero(value(at(x, rounds ? x.dtype : x.precision)).range);
     };
     const auto with_other_args = [others = function.other_args](Draw& draw, const Operand& x) {

@@ -1,5 +1,5 @@
-// Sorting, order statistics, running extremes and search. Which of two equal elements comes first is
-// promised only by a stable sort.
+// Sorting, order statistics, running extremes and search. Which of two equal elements comes first
+// is promised only by a stable sort.
 #include <algorithm>
 #include <numeric>
 
@@ -61,8 +61,10 @@ class Ranking {
   // Infinities get finite keys, so that NaN's can lie beyond them.
   Interval key_of(Interval x, bool descends) const {
     constexpr Real far = std::numeric_limits<Real>::max() / 4;
-    if (is_float(dtype_)) x = iv::maybe_flushed(iv::maybe_rounded(x, dtype_), compute_dtype(dtype_));
-    const Interval key{iv::has_numbers(x) ? std::clamp(x.lo, -far, far) : 2 * far, x.nan ? 2 * far : std::clamp(x.hi, -far, far), false};
+    if (is_float(dtype_))
+      x = iv::maybe_flushed(iv::maybe_rounded(x, dtype_), compute_dtype(dtype_));
+    const Interval key{iv::has_numbers(x) ? std::clamp(x.lo, -far, far) : 2 * far,
+                       x.nan ? 2 * far : std::clamp(x.hi, -far, far), false};
     return descends ? iv::neg(key) : key;
   }
 
@@ -73,22 +75,29 @@ class Ranking {
 };
 
 // For ops that give their values and then their indices, or only indices.
-Operand ordered(Numerics& d, const Op& op, const std::function<Numbers(const Numbers&, DType, bool gives_index)>& function) {
+Operand ordered(Numerics& d, const Op& op,
+                const std::function<Numbers(const Numbers&, DType, bool gives_index)>& function) {
   const Arguments args(d, op);
   const Operand x = args.tensor("self");
   const Layout result = d.result();
   if (is_storage_only(x.dtype) || numel(result.shape) == 0) throw NotCovered{};
   const bool gives_index = op.pick == 1 || base_name(op.schema) == "argsort";
-  return reshaped(d, over_rows(d, x, args.dims("dim", x), result.dtype, [&](const Numbers& row) { return function(row, x.dtype, gives_index); }), result.shape);
+  return reshaped(
+      d,
+      over_rows(d, x, args.dims("dim", x), result.dtype,
+                [&](const Numbers& row) { return function(row, x.dtype, gives_index); }),
+      result.shape);
 }
 
 Operand sorted(Numerics& d, const Op& op) {
   const Arguments args(d, op);
-  if (args.has("sorted") && !args.flag("sorted")) throw UndefinedBehaviour("topk gives its elements in any order unless `sorted` is set");
+  if (args.has("sorted") && !args.flag("sorted"))
+    throw UndefinedBehaviour("topk gives its elements in any order unless `sorted` is set");
   return ordered(d, op, [&](const Numbers& row, DType dtype, bool gives_index) {
     const Ranking ranking(row, dtype, args.flag("descending") || args.flag("largest"));
     Numbers out(args.has("k") ? args.integer("k") : row.size());
-    for (std::size_t i = 0; i < out.size(); ++i) out[i] = ranking.at(d, i, gives_index, args.flag("stable"));
+    for (std::size_t i = 0; i < out.size(); ++i)
+      out[i] = ranking.at(d, i, gives_index, args.flag("stable"));
     return out;
   });
 }
@@ -119,10 +128,13 @@ Operand running_extreme(Numerics& d, const Op& op) {
     for (const Number& x : row) {
       best = is_greatest ? iv::maximum(best, x.value) : iv::minimum(best, x.value);
       rivals.push_back(out.size());
-      std::erase_if(rivals, [&](std::size_t i) { return !best.nan && key(row[i].value).hi < key(best).lo; });
+      std::erase_if(
+          rivals, [&](std::size_t i) { return !best.nan && key(row[i].value).hi < key(best).lo; });
       std::vector<Tape::Edge> edges;
-      for (const std::size_t i : rivals) edges.push_back({row[i].node, iv::truth(rivals.size() > 1, true)});
-      const Interval index = rivals.size() == 1 ? iv::point(static_cast<Real>(rivals.front())) : iv::anything();
+      for (const std::size_t i : rivals)
+        edges.push_back({row[i].node, iv::truth(rivals.size() > 1, true)});
+      const Interval index =
+          rivals.size() == 1 ? iv::point(static_cast<Real>(rivals.front())) : iv::anything();
       out.push_back(gives_index ? Number{index} : Number{best, d.node(dtype, std::move(edges))});
     }
     return out;
@@ -144,8 +156,10 @@ class RunningProduct {
   }
 
   Interval value(Real more_roundings = 0) const {
-    if (!is_known_ || largest_ > highest(dtype_) / 4 || smallest_ < 4 * smallest_normal(dtype_)) return iv::anything();
-    return iv::either_zero(with_relative_error(exact_, std::expm1((count_ + more_roundings) * roundoff(dtype_))));
+    if (!is_known_ || largest_ > highest(dtype_) / 4 || smallest_ < 4 * smallest_normal(dtype_))
+      return iv::anything();
+    return iv::either_zero(
+        with_relative_error(exact_, std::expm1((count_ + more_roundings) * roundoff(dtype_))));
   }
 
  private:
@@ -158,14 +172,18 @@ class RunningProduct {
 };
 
 // The backward pass divides the result by each factor, or scans from both ends if one is zero.
-Number product_number(Numerics& d, std::span<const Number> factors, const RunningProduct& product, DType dtype) {
+Number product_number(Numerics& d, std::span<const Number> factors, const RunningProduct& product,
+                      DType dtype) {
   std::vector<Tape::Edge> edges;
   for (std::size_t k = 0; k < factors.size(); ++k) {
     if (factors[k].node == Tape::kConstant) continue;
     RunningProduct others(dtype);
-    for (std::size_t i = 0; i < factors.size(); ++i) others.multiply(i == k ? iv::point(1) : iv::maybe_rounded(factors[i].value, dtype));
-    const bool is_known = iv::is_finite(product.value()) && (iv::is_point(factors[k].value) || !iv::touches_zero(factors[k].value));
-    edges.push_back({factors[k].node, is_known ? others.value(static_cast<Real>(factors.size()) + 8) : iv::anything()});
+    for (std::size_t i = 0; i < factors.size(); ++i)
+      others.multiply(i == k ? iv::point(1) : iv::maybe_rounded(factors[i].value, dtype));
+    const bool is_known = iv::is_finite(product.value()) &&
+                          (iv::is_point(factors[k].value) || !iv::touches_zero(factors[k].value));
+    edges.push_back({factors[k].node, is_known ? others.value(static_cast<Real>(factors.size()) + 8)
+                                               : iv::anything()});
   }
   return {product.value(), d.node(dtype, std::move(edges))};
 }
@@ -177,12 +195,14 @@ Operand multiplied(Numerics& d, const Op& op) {
   if (!is_arithmetic_float(result.dtype)) throw NotCovered{};
   const Operand x = cast_to(d, args.floats("self"), result.dtype);
   const Operand out = over_rows(d, x, args.dims("dim", x), x.dtype, [&](const Numbers& row) {
-    if (row.size() > longest_with_gradient && row.front().node != Tape::kConstant) throw NotCovered{};
+    if (row.size() > longest_with_gradient && row.front().node != Tape::kConstant)
+      throw NotCovered{};
     RunningProduct product(x.dtype);
     Numbers products;
     for (std::size_t count = 1; count <= row.size(); ++count) {
       product.multiply(row[count - 1].value);
-      if (op.schema == "aten::cumprod" || count == row.size()) products.push_back(product_number(d, std::span(row).first(count), product, x.dtype));
+      if (op.schema == "aten::cumprod" || count == row.size())
+        products.push_back(product_number(d, std::span(row).first(count), product, x.dtype));
     }
     return products;
   });
@@ -193,9 +213,13 @@ Operand searched(Numerics& d, const Op& op) {
   const Arguments args(d, op);
   const Operand sequence = args.tensor(args.has("boundaries") ? "boundaries" : "sorted_sequence");
   const Operand x = args.tensor("self");
-  if (sequence.dtype != x.dtype || numel(sequence.shape) == 0 || numel(x.shape) * sequence.shape.back() > kMostEnvelopeTerms) throw NotCovered{};
-  const bool is_right = args.flag("right") || (args.has("side") && argument_of(op, "side") == Arg{std::string("right")});
-  const Operand in_order = args.has("sorter") ? d.op("aten::gather", {sequence, -1, args.tensor("sorter")}) : sequence;
+  if (sequence.dtype != x.dtype || numel(sequence.shape) == 0 ||
+      numel(x.shape) * sequence.shape.back() > kMostEnvelopeTerms)
+    throw NotCovered{};
+  const bool is_right = args.flag("right") ||
+                        (args.has("side") && argument_of(op, "side") == Arg{std::string("right")});
+  const Operand in_order =
+      args.has("sorter") ? d.op("aten::gather", {sequence, -1, args.tensor("sorter")}) : sequence;
   const std::vector<Interval> borders = d.values(in_order);
   const std::size_t length = sequence.shape.back();
   for (std::size_t i = 0; i < borders.size(); ++i) {
@@ -218,10 +242,13 @@ bool can_be_ordered(DType dtype) { return is_real_number(dtype) && !is_storage_o
 // Inductor sorts rows of up to 512 elements in Triton. Some have no two equal elements.
 Axis draw_order_axis(Draw& draw) {
   if (draw.chance(0.6)) return draw.axis(draw.tensor(can_be_ordered, 1), 1);
-  const Shape shape{draw.between(1, 3), draw.one_of<std::int64_t>({2, 5, 16, 33, 100, 255, 512, 513})};
+  const Shape shape{draw.between(1, 3),
+                    draw.one_of<std::int64_t>({2, 5, 16, 33, 100, 255, 512, 513})};
   const Shape order = draw.permutation(shape[1]);
   const DType dtype = draw.dtype([](DType one) { return can_be_ordered(one) && size_of(one) > 1; });
-  const auto fill = [&](std::int64_t index) { return static_cast<Real>(order[(index + index / shape[1]) % shape[1]] - shape[1] / 2); };
+  const auto fill = [&](std::int64_t index) {
+    return static_cast<Real>(order[(index + index / shape[1]) % shape[1]] - shape[1] / 2);
+  };
   return {draw.filled(dtype, shape, fill), draw.chance(0.5) ? 1 : -1, shape[1]};
 }
 
@@ -236,8 +263,10 @@ Args propose_sort(Draw& draw) {
 }
 
 Args propose_product(Draw& draw, bool keeps_dims) {
-  const Operand x = draw.chance(0.5) ? draw.tensor(is_arithmetic_float)
-                                     : draw_between(draw, draw.dtype(is_arithmetic_float), {draw.between(1, 4), draw.between(2, 33)}, 0.75, 1.25);
+  const Operand x = draw.chance(0.5)
+                        ? draw.tensor(is_arithmetic_float)
+                        : draw_between(draw, draw.dtype(is_arithmetic_float),
+                                       {draw.between(1, 4), draw.between(2, 33)}, 0.75, 1.25);
   Args args{x, draw_row_dim(draw, x)};
   if (keeps_dims) args.emplace_back(draw.chance(0.3));
   if (draw.chance(0.2)) args.emplace_back(draw.dtype(is_arithmetic_float));
@@ -250,7 +279,10 @@ Operand draw_borders(Draw& draw, DType dtype, Shape shape, bool is_reversed = fa
   std::int64_t border = 0;
   return draw.filled(dtype, shape, [&](std::int64_t index) {
     const std::int64_t step = is_reversed ? -draw.between(0, 2) : draw.between(0, 2);
-    border = index % shape.back() > 0 ? border + step : is_reversed ? 40 : info(dtype).is_signed ? -5 : 0;
+    border = index % shape.back() > 0 ? border + step
+             : is_reversed            ? 40
+             : info(dtype).is_signed  ? -5
+                                      : 0;
     return static_cast<Real>(border);
   });
 }
@@ -262,9 +294,16 @@ Args propose_search(Draw& draw) {
   const Operand sequence = draw_borders(draw, x.dtype, rows, has_sorter);
   const std::int64_t length = sequence.shape.back();
   const bool names_side = draw.chance(0.3);
-  return {sequence, x, draw.chance(0.3), !names_side && draw.chance(0.5),
+  return {sequence,
+          x,
+          draw.chance(0.3),
+          !names_side && draw.chance(0.5),
           names_side ? Arg{std::string(draw.chance(0.5) ? "left" : "right")} : Arg{},
-          has_sorter ? Arg{draw.filled(DType::int64, sequence.shape, [&](std::int64_t index) { return static_cast<Real>(length - 1 - index % length); })} : Arg{}};
+          has_sorter ? Arg{draw.filled(DType::int64, sequence.shape,
+                                       [&](std::int64_t index) {
+                                         return static_cast<Real>(length - 1 - index % length);
+                                       })}
+                     : Arg{}};
 }
 
 }  // namespace
@@ -292,7 +331,10 @@ std::vector<OpInfo> order_ops() {
        .propose =
            [](Draw& draw) {
              const Axis axis = draw_order_axis(draw);
-             return Args{axis.tensor, draw.between(1, draw.chance(0.5) ? axis.size : std::min<std::int64_t>(axis.size, 3)), axis.dim, draw.chance(0.7)};
+             return Args{axis.tensor,
+                         draw.between(1, draw.chance(0.5) ? axis.size
+                                                          : std::min<std::int64_t>(axis.size, 3)),
+                         axis.dim, draw.chance(0.7)};
            }},
       {.schema = "aten::kthvalue",
        .parameters = "Tensor self, int k, Dim dim=-1, bool keepdim=False",
@@ -310,8 +352,19 @@ std::vector<OpInfo> order_ops() {
        .weight = 0.4,
        .envelope = order_statistic,
        .propose = propose_order_dim},
-      {.schema = "aten::cummax", .parameters = "Tensor self, Dim dim", .python = "{0}.cummax(...)[{pick}]", .weight = 0.6, .envelope = running_extreme, .propose = propose_order_dim},
-      {.schema = "aten::cummin", .parameters = "Tensor self, Dim dim", .python = "{0}.cummin(...)[{pick}]", .role = "cummax", .weight = 0.4, .envelope = running_extreme, .propose = propose_order_dim},
+      {.schema = "aten::cummax",
+       .parameters = "Tensor self, Dim dim",
+       .python = "{0}.cummax(...)[{pick}]",
+       .weight = 0.6,
+       .envelope = running_extreme,
+       .propose = propose_order_dim},
+      {.schema = "aten::cummin",
+       .parameters = "Tensor self, Dim dim",
+       .python = "{0}.cummin(...)[{pick}]",
+       .role = "cummax",
+       .weight = 0.4,
+       .envelope = running_extreme,
+       .propose = propose_order_dim},
       {.schema = "aten::cumprod",
        .parameters = "Tensor self, Dim dim, *, ScalarType? dtype=None",
        .weight = 0.7,
@@ -323,7 +376,8 @@ std::vector<OpInfo> order_ops() {
        .envelope = multiplied,
        .propose = [](Draw& draw) { return propose_product(draw, true); }},
       {.schema = "aten::searchsorted.Tensor",
-       .parameters = "Tensor sorted_sequence, Tensor self, *, bool out_int32=False, bool right=False, str? side=None, Tensor? sorter=None",
+       .parameters = "Tensor sorted_sequence, Tensor self, *, bool out_int32=False, bool "
+                     "right=False, str? side=None, Tensor? sorter=None",
        .python = "torch.searchsorted(...)",
        .envelope = searched,
        .propose = propose_search},

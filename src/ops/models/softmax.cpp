@@ -1,4 +1,5 @@
-// Softmax and its kin. The bounds hold for the two-pass form, the online form and flash attention's.
+// Softmax and its kin. The bounds hold for the two-pass form, the online form and flash
+// attention's.
 #include "ops/models/softmax.h"
 
 #include <algorithm>
@@ -78,13 +79,14 @@ Interval probability(const Interval& logarithm, DType dtype) {
   Interval p = iv::increasing(expl, {logarithm.lo, std::min<Real>(logarithm.hi, 1), logarithm.nan});
   p = with_relative_error(p, roundoff(dtype) + kSoftmaxEpsilons * epsilon(dtype));
   const Real tiny = std::max(ulp(0, dtype), 4 * smallest_normal(compute_dtype(dtype)));
-  return iv::has_numbers(p) ? iv::either_zero({std::max<Real>(p.lo - tiny, 0), p.hi + tiny, p.nan}) : p;
+  return iv::has_numbers(p) ? iv::either_zero({std::max<Real>(p.lo - tiny, 0), p.hi + tiny, p.nan})
+                            : p;
 }
 
 // The gradients are y * (g - sum(g * y)), and for the logarithm g - exp(y) * sum(g).
-Numbers softmax_row(Numerics& d, const Numbers& row, const SoftmaxOptions& options, Real error) {
+Numbers softmax_row(Numerics& d, const Numbers& row, const SoftmaxOptions& options) {
   const DType dtype = options.dtype;
-  const LogSum sum = log_sum_of(row, dtype, error);
+  const LogSum sum = log_sum_of(row, dtype, options.score_error);
   const bool is_zero = sum.is_masked() && options.is_safe;
   const Interval total = sum.is_masked()           ? iv::only_nan()
                          : options.takes_logarithm ? sum.total_in_steps()
@@ -93,14 +95,17 @@ Numbers softmax_row(Numerics& d, const Numbers& row, const SoftmaxOptions& optio
   Numbers out(row.size());
   std::vector<Tape::Edge> shares;
   for (std::size_t i = 0; i < row.size(); ++i) {
-    const Interval logarithm = is_zero ? iv::point(-kInfinity) : iv::sub(sum.exponent(row[i].value), total);
-    const Interval saved = options.takes_logarithm ? iv::maybe_rounded(logarithm, dtype) : logarithm;
+    const Interval logarithm =
+        is_zero ? iv::point(-kInfinity) : iv::sub(sum.exponent(row[i].value), total);
+    const Interval saved =
+        options.takes_logarithm ? iv::maybe_rounded(logarithm, dtype) : logarithm;
     out[i].value = options.takes_logarithm ? logarithm : probability(logarithm, dtype);
     shares.push_back({row[i].node, with_relative_error(probability(saved, dtype), slack)});
   }
   const Tape::Node hub = d.node(compute_dtype(dtype), shares);
   for (std::size_t i = 0; i < row.size(); ++i) {
-    const Interval own = options.takes_logarithm ? with_relative_error(iv::point(1), slack) : shares[i].slope;
+    const Interval own =
+        options.takes_logarithm ? with_relative_error(iv::point(1), slack) : shares[i].slope;
     out[i].node = d.node(compute_dtype(dtype), {{row[i].node, own}, {hub, iv::neg(own)}});
   }
   return out;
@@ -112,7 +117,9 @@ Operand softmax_op(Numerics& d, const Op& op) {
   if (!is_arithmetic_float(dtype)) throw NotCovered{};
   const Operand x = cast_to(d, args.floats("self"), dtype);
   const std::string_view name = base_name(op.schema);
-  return softmax_of(d, x, args.dims("dim", x), {dtype, name.ends_with("log_softmax"), name == "_safe_softmax"});
+  return softmax_of(
+      d, x, args.dims("dim", x),
+      {dtype, name.ends_with("log_softmax"), name == "_safe_softmax", d.product_error(x)});
 }
 
 Interval share_of(const Interval& x, const Interval& total, DType dtype) {
@@ -126,7 +133,8 @@ Operand log_sum_exp(Numerics& d, const Op& op) {
   const Operand totals = over_rows(d, x, args.dims("dim", x), x.dtype, [&](const Numbers& row) {
     const Interval total = log_sum_of(row, x.dtype).total_in_steps();
     std::vector<Tape::Edge> edges;
-    for (const Number& term : row) edges.push_back({term.node, share_of(term.value, total, x.dtype)});
+    for (const Number& term : row)
+      edges.push_back({term.node, share_of(term.value, total, x.dtype)});
     return Numbers{{total, d.node(compute_dtype(x.dtype), std::move(edges))}};
   });
   return reshaped(d, totals, d.result().shape);
@@ -142,8 +150,10 @@ Operand log_cumulative_sum_exp(Numerics& d, const Op& op) {
     LogSum sum(x.dtype, 0);
     Numbers out;
     Real drift = 0;
-    const Real size = are_finite(row) ? largest_magnitude(row) + std::log(row.size() + 1) : kInfinity;
-    const Real backward_error = 2 * static_cast<Real>(row.size() + 2) * ulp(std::min(size + 8, highest(x.dtype)), x.dtype);
+    const Real size =
+        are_finite(row) ? largest_magnitude(row) + std::log(row.size() + 1) : kInfinity;
+    const Real backward_error =
+        2 * static_cast<Real>(row.size() + 2) * ulp(std::min(size + 8, highest(x.dtype)), x.dtype);
     for (const Number& term : row) {
       sum.add(term.value);
       if (iv::is_finite(sum.total())) drift += ulp(iv::magnitude(sum.total()) + 1, x.dtype);
@@ -175,46 +185,54 @@ Operand draw_scores(Draw& draw) {
 
 Args propose_softmax(Draw& draw) {
   const Operand x = draw_scores(draw);
-  return {x, draw_row_dim(draw, x), draw.chance(0.2) ? Arg{draw.dtype(is_arithmetic_float)} : Arg{}};
+  return {x, draw_row_dim(draw, x),
+          draw.chance(0.2) ? Arg{draw.dtype(is_arithmetic_float)} : Arg{}};
 }
 
 }  // namespace
 
-Operand softmax_of(Numerics& d, const Operand& x, const Shape& dims, const SoftmaxOptions& options) {
-  const Real error = d.product_error(x);
-  return over_rows(d, x, dims, x.dtype, [&](const Numbers& row) { return softmax_row(d, row, options, error); });
+Operand softmax_of(Numerics& d, const Operand& x, const Shape& dims,
+                   const SoftmaxOptions& options) {
+  return over_rows(d, x, dims, x.dtype,
+                   [&](const Numbers& row) { return softmax_row(d, row, options); });
 }
 
 std::vector<OpInfo> softmax_ops() {
   constexpr const char* parameters = "Tensor self, Dim dim, ScalarType? dtype=None";
-  return in_family(
-      Family::softmax,
-      {{.schema = "aten::softmax.int", .parameters = parameters, .weight = 3, .envelope = softmax_op, .propose = propose_softmax},
-       {.schema = "aten::log_softmax.int", .parameters = parameters, .weight = 2, .envelope = softmax_op, .propose = propose_softmax},
-       {.schema = "aten::_safe_softmax",
-        .parameters = parameters,
-        .python = "torch.ops.aten._safe_softmax(...)",
-        .role = "softmax",
-        .weight = 0.4,
-        .needs = "safe_softmax",
-        .envelope = softmax_op,
-        .propose = propose_softmax},
-       {.schema = "aten::logsumexp",
-        .parameters = "Tensor self, Dim[1] dim, bool keepdim=False",
-        .envelope = log_sum_exp,
-        .propose =
-            [](Draw& draw) {
-              const Operand x = draw_scores(draw);
-              return Args{x, draw_dims(draw, x), draw.chance(0.3)};
-            }},
-       {.schema = "aten::logcumsumexp",
-        .parameters = "Tensor self, Dim dim",
-        .weight = 0.6,
-        .envelope = log_cumulative_sum_exp,
-        .propose = [](Draw& draw) {
-          const Operand x = draw.tensor(is_arithmetic_float);
-          return Args{x, draw_row_dim(draw, x)};
-        }}});
+  return in_family(Family::softmax, {{.schema = "aten::softmax.int",
+                                      .parameters = parameters,
+                                      .weight = 3,
+                                      .envelope = softmax_op,
+                                      .propose = propose_softmax},
+                                     {.schema = "aten::log_softmax.int",
+                                      .parameters = parameters,
+                                      .weight = 2,
+                                      .envelope = softmax_op,
+                                      .propose = propose_softmax},
+                                     {.schema = "aten::_safe_softmax",
+                                      .parameters = parameters,
+                                      .python = "torch.ops.aten._safe_softmax(...)",
+                                      .role = "softmax",
+                                      .weight = 0.4,
+                                      .needs = "safe_softmax",
+                                      .envelope = softmax_op,
+                                      .propose = propose_softmax},
+                                     {.schema = "aten::logsumexp",
+                                      .parameters = "Tensor self, Dim[1] dim, bool keepdim=False",
+                                      .envelope = log_sum_exp,
+                                      .propose =
+                                          [](Draw& draw) {
+                                            const Operand x = draw_scores(draw);
+                                            return Args{x, draw_dims(draw, x), draw.chance(0.3)};
+                                          }},
+                                     {.schema = "aten::logcumsumexp",
+                                      .parameters = "Tensor self, Dim dim",
+                                      .weight = 0.6,
+                                      .envelope = log_cumulative_sum_exp,
+                                      .propose = [](Draw& draw) {
+                                        const Operand x = draw.tensor(is_arithmetic_float);
+                                        return Args{x, draw_row_dim(draw, x)};
+                                      }}});
 }
 
 }  // namespace viewfuzz

@@ -222,7 +222,9 @@ std::vector<OpInfo> assignment_ops() {
        .propose =
            [](Draw& draw) {
              Args args = propose_pair(draw);
-             args.push_back(draw.chance(0.5) ? Arg{draw.between(0, 3)} : draw.scalar(draw.layout(std::get<Ref>(args[0])).dtype));
+             args.push_back(draw.chance(0.5)
+                                ? Arg{draw.between(0, 3)}
+                                : draw.scalar(draw.layout(std::get<Ref>(args[0])).dtype));
              return args;
            }},
       {.schema = "python::fill_diagonal_",

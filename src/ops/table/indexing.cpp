@@ -160,19 +160,23 @@ std::vector<OpInfo> indexing_ops() {
       {"scatter", ".value", "Scalar value", "aten::gather"},
       {"scatter_add", "", "Tensor src", "aten::gather", /*accumulates=*/true}};
   for (const Scatter& op : scatters) add_entries(table, op);
-  table.push_back({.schema = "python::index_add_scaled",
-                   .parameters = "Tensor self, Dim dim, Tensor index, Tensor source, *, Scalar alpha",
-                   .python = "{0}.index_add(...)",
-                   .role = "scatter_add",
-                   .weight = 0.3,
-                   .define = [](Definition& d, const Args& args) {
-                     return d.op("aten::index_add", {args[0], args[1], args[2], times_alpha(d, args[3], args[4])});
-                   },
-                   .propose = [](Draw& draw) {
-                     Args args = op_info({"aten::index_add"}).propose(draw);
-                     args.push_back(draw.scalar(draw.layout(std::get<Ref>(args[0])).dtype));
-                     return args;
-                   }});
+  table.push_back(
+      {.schema = "python::index_add_scaled",
+       .parameters = "Tensor self, Dim dim, Tensor index, Tensor source, *, Scalar alpha",
+       .python = "{0}.index_add(...)",
+       .role = "scatter_add",
+       .weight = 0.3,
+       .define =
+           [](Definition& d, const Args& args) {
+             return d.op("aten::index_add",
+                         {args[0], args[1], args[2], times_alpha(d, args[3], args[4])});
+           },
+       .propose =
+           [](Draw& draw) {
+             Args args = op_info({"aten::index_add"}).propose(draw);
+             args.push_back(draw.scalar(draw.layout(std::get<Ref>(args[0])).dtype));
+             return args;
+           }});
   for (OpInfo& op : table) op.family = Family::index;
   return table;
 }

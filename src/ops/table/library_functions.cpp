@@ -42,7 +42,9 @@ OpInfo function(std::string_view name, const Formula& formula, Derivative deriva
   return {.schema = cat("aten::", name),
           .parameters = "Tensor self",
           .weight = 0.3,
-          .rule = {.kind = Rule::Kind::pointwise, .formula = formula, .slope = slope_of(formula, derivative)},
+          .rule = {.kind = Rule::Kind::pointwise,
+                   .formula = formula,
+                   .slope = slope_of(formula, derivative)},
           .propose = [](Draw& draw) { return Args{draw.tensor(is_real)}; }};
 }
 
@@ -50,22 +52,32 @@ OpInfo function(std::string_view name, const Formula& formula, Derivative deriva
 
 std::vector<OpInfo> library_function_ops() {
   return {
-      function("reciprocal",
-               [](const RealOperands& x) { return iv::div(iv::point(1), x[0], x.precision); }, [](const At& x) { return -ap::square(x.y); }),
+      function(
+          "reciprocal",
+          [](const RealOperands& x) { return iv::div(iv::point(1), x[0], x.precision); },
+          [](const At& x) { return -ap::square(x.y); }),
       function("sqrt", square_root, [](const At& x) { return 1 / (2 * x.y); }),
-      function("exp", [](const RealOperands& x) { return exponential(x[0], x.precision); }, [](const At& x) { return x.y; }),
-      function("log",
-               [](const RealOperands& x) {
-                 return iv::with_error(iv::increasing(logl, x[0], 0), 2.5, x.precision);
-               }, [](const At& x) { return 1 / x[0]; }),
-      function("sin",
-               [](const RealOperands& x) {
-                 return iv::with_error(iv::wave(sinl, x[0]), 3.5, x.precision);
-               }, [](const At& x) { return ap::cos(x[0]); }),
-      function("cos",
-               [](const RealOperands& x) {
-                 return iv::with_error(iv::wave(cosl, x[0]), 3.5, x.precision);
-               }, [](const At& x) { return -ap::sin(x[0]); }),
+      function(
+          "exp", [](const RealOperands& x) { return exponential(x[0], x.precision); },
+          [](const At& x) { return x.y; }),
+      function(
+          "log",
+          [](const RealOperands& x) {
+            return iv::with_error(iv::increasing(logl, x[0], 0), 2.5, x.precision);
+          },
+          [](const At& x) { return 1 / x[0]; }),
+      function(
+          "sin",
+          [](const RealOperands& x) {
+            return iv::with_error(iv::wave(sinl, x[0]), 3.5, x.precision);
+          },
+          [](const At& x) { return ap::cos(x[0]); }),
+      function(
+          "cos",
+          [](const RealOperands& x) {
+            return iv::with_error(iv::wave(cosl, x[0]), 3.5, x.precision);
+          },
+          [](const At& x) { return -ap::sin(x[0]); }),
       function("tan", tangent, [](const At& x) { return 1 + ap::square(x.y); }),
       function("tanh", hyperbolic_tangent, [](const At& x) { return 1 - ap::square(x.y); }),
       function("sigmoid", sigmoid, [](const At& x) { return (1 - x.y) * x.y; }),

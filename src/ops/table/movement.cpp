@@ -30,7 +30,8 @@ Args propose_roll(Draw& draw) {
   const Operand x = draw.tensor(is_any, 1);
   const Shape dims = draw.chance(0.15) ? Shape{} : some_dims(draw, x);
   Shape shifts(std::max<std::size_t>(dims.size(), 1));
-  for (std::int64_t& shift : shifts) shift = draw.chance(0.8) ? draw.between(-2, 3) : draw.between(-9, 9);
+  for (std::int64_t& shift : shifts)
+    shift = draw.chance(0.8) ? draw.between(-2, 3) : draw.between(-9, 9);
   return {x, shifts, dims};
 }
 
@@ -176,7 +177,10 @@ std::vector<OpInfo> movement_ops() {
       {.schema = "aten::triu",
        .parameters = "Tensor self, int diagonal",
        .weight = 0.15,
-       .propose = [](Draw& draw) { return Args{draw.tensor(is_any, 2), draw.between(-3, 3)}; }},
+       .propose =
+           [](Draw& draw) {
+             return Args{draw.tensor(is_any, 2), draw.between(-3, 3)};
+           }},
       {.schema = "aten::tril",
        .parameters = "Tensor self, int diagonal",
        .role = "triu",

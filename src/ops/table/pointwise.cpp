@@ -154,8 +154,10 @@ Operand define_power(Definition& d, const Args& args) {
 // Eager computes this in one dtype. The decomposition matches that only if both tensors have it.
 template <bool Adds>
 Operand define_with_alpha(Definition& d, const Args& args) {
-  if (d.tensor(args[0]).dtype != d.tensor(args[1]).dtype) throw InvalidProgram("operands must have one dtype");
-  return d.op(Adds ? "aten::add.Tensor" : "aten::sub.Tensor", {args[0], times_alpha(d, args[1], args[2])});
+  if (d.tensor(args[0]).dtype != d.tensor(args[1]).dtype)
+    throw InvalidProgram("operands must have one dtype");
+  return d.op(Adds ? "aten::add.Tensor" : "aten::sub.Tensor",
+              {args[0], times_alpha(d, args[1], args[2])});
 }
 
 OpInfo with_alpha(std::string_view name, decltype(OpInfo::define) define) {
@@ -534,7 +536,8 @@ std::vector<Pointwise> bit_operations() {
 
 Operand times_alpha(Definition& d, const Arg& x, const Arg& alpha) {
   Operand product = d.op("aten::mul.Tensor", {x, alpha});
-  if (product.dtype != d.tensor(x).dtype || is_bool(product.dtype) || std::holds_alternative<bool>(alpha))
+  if (product.dtype != d.tensor(x).dtype || is_bool(product.dtype) ||
+      std::holds_alternative<bool>(alpha))
     throw InvalidProgram("alpha must be a number of the tensor's kind");
   return product;
 }

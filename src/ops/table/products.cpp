@@ -46,29 +46,35 @@ Operand define_linear(Definition& d, const Args& args) {
   return args.size() > 2 && args[2] != Arg{} ? with_bias(d, product, args[2]) : product;
 }
 
-// A kernel may apply `alpha` to a factor or to the sum, which only a power of two makes no difference
-// to. With a `beta` of 0 the addend is ignored, even if it is NaN.
+// A kernel may apply `alpha` to a factor or to the sum, which only a power of two makes no
+// difference to. With a `beta` of 0 the addend is ignored, even if it is NaN.
 template <bool IsBatched>
 Operand define_scaled_sum(Definition& d, const Args& args) {
   const Real beta = d.values(args[3]).front().lo;
   const Real alpha = std::abs(d.values(args[4]).front().lo);
-  if (alpha > 1 || last_set_bit(alpha) != alpha || (beta != 0 && last_set_bit(beta) != std::abs(beta)))
+  if (alpha > 1 || last_set_bit(alpha) != alpha ||
+      (beta != 0 && last_set_bit(beta) != std::abs(beta)))
     throw InvalidProgram("alpha and beta must be powers of two, and alpha no larger than 1");
-  const Operand product = times_alpha(d, d.op(IsBatched ? "aten::bmm" : "aten::mm", {args[1], args[2]}), args[4]);
-  return with_bias(d, product, beta == 0 ? d.op("aten::zeros_like", {args[0]}) : times_alpha(d, args[0], args[3]));
+  const Operand product =
+      times_alpha(d, d.op(IsBatched ? "aten::bmm" : "aten::mm", {args[1], args[2]}), args[4]);
+  return with_bias(
+      d, product,
+      beta == 0 ? d.op("aten::zeros_like", {args[0]}) : times_alpha(d, args[0], args[3]));
 }
 
 template <bool IsBatched>
 OpInfo scaled_sum(std::string_view name) {
   const auto propose = [](Draw& draw) {
-    const Operand a = draw.tensor(is_float, [](const Layout& x) { return rank(x) == (IsBatched ? 3 : 2); });
+    const Operand a =
+        draw.tensor(is_float, [](const Layout& x) { return rank(x) == (IsBatched ? 3 : 2); });
     Shape right = a.shape;
     right.end()[-2] = a.shape.back();
     right.back() = width(draw);
     Shape bias = a.shape;
     bias.back() = right.back();
     bias.erase(bias.begin(), bias.begin() + draw.between(0, rank(a)));
-    return Args{draw.tensor_of(a.dtype, bias), a, draw.tensor_of(a.dtype, right), draw.one_of<Arg>({0, 1, -1, 2, 0.5}), draw.one_of<Arg>({1, -1, 0.5})};
+    return Args{draw.tensor_of(a.dtype, bias), a, draw.tensor_of(a.dtype, right),
+                draw.one_of<Arg>({0, 1, -1, 2, 0.5}), draw.one_of<Arg>({1, -1, 0.5})};
   };
   return {.schema = cat("python::", name, "_scaled"),
           .parameters = "Tensor self, Tensor left, Tensor right, *, Scalar beta, Scalar alpha",

@@ -14,7 +14,8 @@ std::vector<Op> replacements(const Op& op, Ref x) {
   if (op_info(op).family == Family::view) {
     return {{"aten::slice.Tensor", {x, 0, 1, None{}, 1}}, {"aten::transpose.int", {x, 0, 1}}};
   }
-  std::vector<Op> plain{{"aten::add.Tensor", {x, 1}}, {"aten::clone", {x}}, {"aten::mul.Tensor", {x, 1}}};
+  std::vector<Op> plain{
+      {"aten::add.Tensor", {x, 1}}, {"aten::clone", {x}}, {"aten::mul.Tensor", {x, 1}}};
   if (role_of(op) == "bitcast") plain.push_back(plain_op_like(op, x));
   return plain;
 }

@@ -84,7 +84,11 @@ Interval with_product_error(const Interval& sum, const Accumulation& product, DT
 void record(const Application& app, const std::vector<PointwiseOperand>& operands,
             std::size_t index, const RealOperands& x) {
   const DType common = x.dtype;
-  ComplexOperands z{.precision = x.precision, .dtype = common, .narrowest = x.narrowest, .mode = x.mode, .given = x.given};
+  ComplexOperands z{.precision = x.precision,
+                    .dtype = common,
+                    .narrowest = x.narrowest,
+                    .mode = x.mode,
+                    .given = x.given};
   bool known = app.rule.slope != nullptr;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     const auto [re, im] = operands[k].at(index);
@@ -114,7 +118,9 @@ RuleOutcome apply_pointwise(const Application& app) {
   RealOperands x{.precision = compute_dtype(common), .dtype = common};
   x.narrowest = part_of(common);
   for (const auto& [ref, elements] : app.operands) {
-    if (is_arithmetic_float(elements.dtype()) && info(elements.dtype()).precision < info(x.narrowest).precision) x.narrowest = elements.dtype();
+    if (is_arithmetic_float(elements.dtype()) &&
+        info(elements.dtype()).precision < info(x.narrowest).precision)
+      x.narrowest = elements.dtype();
   }
   for (const Parameter& parameter : op_info(app.op).parameters) {
     const Arg& arg = argument_of(app.op, parameter.name);

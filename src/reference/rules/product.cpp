@@ -56,7 +56,9 @@ RuleOutcome apply_product(const Application& app) {
   const std::vector<Interval> right = loaded(b, dtype);
 
   // Fused attention takes a part of the backward pass's sum from its rounded output.
-  const Real attention_error = app.accumulation.holds_probabilities && is_float(dtype) ? 2 * roundoff(dtype) + 8 * epsilon(dtype) : 0;
+  const Real attention_error = app.accumulation.holds_probabilities && is_float(dtype)
+                                   ? 2 * roundoff(dtype) + 8 * epsilon(dtype)
+                                   : 0;
 
   RuleOutcome outcome;
   std::vector<Interval> terms(depth);
