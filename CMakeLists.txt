@@ -72,6 +72,7 @@ embed_parts(viewfuzz_repro src/runtime repro/checks.py repro/script_checks.py co
             scripts/hook.py subclasses.py support.py)
 embed_files(viewfuzz_reports page_sources reports/page *)
 embed_files(viewfuzz_triage bug_files corpus/bugs *.json)
+embed_files(viewfuzz_generators sample_files corpus samples.jsonl)
 embed_files(viewfuzz_campaign index_files corpus index.jsonl)
 embed_files(viewfuzz_campaign seed_files corpus/seeds *.json)
 target_compile_definitions(viewfuzz_cli PUBLIC VIEWFUZZ_VERSION="${PROJECT_VERSION}")

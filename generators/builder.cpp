@@ -117,12 +117,16 @@ Operand Builder::add_dense_input(DType dtype, const Shape& shape, const MakeBuff
 }
 
 Operand Builder::add_small_input(DType dtype, const Shape& shape) {
-  return add_input(
-      dtype, shape, [](const Layout& /*x*/) { return true; }, small_numbers(dtype));
+  return add_input(dtype, shape, small_numbers(dtype));
 }
 
 Operand Builder::add_random_input(DType dtype, const Shape& shape) {
-  return add_input(dtype, shape, [](const Layout& /*x*/) { return true; });
+  return add_input(dtype, shape, {});
+}
+
+Operand Builder::add_input(DType dtype, const Shape& shape, const Fill& fill) {
+  return add_fitting_input(
+      dtype, shape, [](const Layout& /*x*/) { return true; }, fill);
 }
 
 std::vector<Operand> Builder::adopt_inputs(const Call& first, const Call& second) {
@@ -162,8 +166,8 @@ std::optional<Operand> Builder::repeat_input(DType dtype, const Shape& shape) {
   return std::nullopt;
 }
 
-Operand Builder::add_input(DType dtype, const Shape& shape, const OperandFilter& fits,
-                           const Fill& fill) {
+Operand Builder::add_fitting_input(DType dtype, const Shape& shape, const OperandFilter& fits,
+                                   const Fill& fill) {
   const std::int64_t buffers = std::ssize(program_.calls.front().buffers);
   if (!generator_.allows(dtype) || own_inputs() >= kMostInputs) throw NoFit{};
   const bool may_be_unusual = !options_.plain_inputs;
@@ -239,7 +243,7 @@ Operand Builder::tensor(DTypeFilter allowed, const OperandFilter& fits) {
     const Shape shape = like_another ? values_[between(0, std::ssize(values_) - 1)].operand.shape
                         : options_.large ? random_large_shape(random_)
                                          : random_shape(random_);
-    if (fits(contiguous_layout(chosen, shape))) return add_input(chosen, shape, fits);
+    if (fits(contiguous_layout(chosen, shape))) return add_fitting_input(chosen, shape, fits);
   }
   throw NoFit{};
 }
@@ -310,6 +314,15 @@ bool Builder::has_allowed_dtypes(const Op& op, Ref result) const {
   });
 }
 
+// LibTorch may crash on a pass-through op's arguments, so a child process runs it first.
+void Builder::require_harmless(const Op& op) const {
+  if (!op.pass_through) return;
+  Program program = program_;
+  program.ops.push_back(op);
+  program.outputs = {op_ref(program_.ops.size())};
+  expect(pruned(std::move(program)));
+}
+
 bool Builder::run_in_every_call(Op& op, bool may_be_unchecked) {
   const Ref result = op_ref(program_.ops.size());
   const bool keep_overflow = chance(kKeepOverflow);
@@ -346,8 +359,9 @@ bool Builder::try_append(const std::function<Op(Draw&)>& propose, bool may_be_un
   return attempt(
       [&](Draw& draw) {
         Op op = propose(draw);
-        if (!generator_.allows(op_info(op))) throw NoFit{};
+        if (!generator_.allows(op)) throw NoFit{};
         check_arguments(op);
+        require_harmless(op);
         op.pick =
             between(0, std::max<std::int64_t>(interpreters_.front().count_results(op), 1) - 1);
         return op;
@@ -367,7 +381,7 @@ bool Builder::attempt(const std::function<Op(Draw&)>& propose, bool may_be_unche
     Op op = propose(*this);
     check_arguments(op);
     focus_.reset();
-    if (generator_.allows(op_info(op)) && run_in_every_call(op, may_be_unchecked)) return true;
+    if (generator_.allows(op) && run_in_every_call(op, may_be_unchecked)) return true;
   } catch (const NoFit&) {
     // Rejected below, like any other unsuitable op.
   } catch (const InvalidProgram&) {

@@ -38,6 +38,9 @@ class Builder final : public Draw {
   // A new input with random strides, offset and data.
   Operand add_random_input(DType dtype, const Shape& shape);
 
+  // The same with this data, if there is any, unless it overlaps another input.
+  Operand add_input(DType dtype, const Shape& shape, const Fill& fill);
+
   // Makes the next request for a tensor return `x`, or throw NoFit if `x` does not satisfy it.
   void focus_on(const Operand& x) { focus_ = x; }
 
@@ -52,6 +55,7 @@ class Builder final : public Draw {
   // A new input of small integers, with random strides and offset.
   Operand add_small_input(DType dtype, const Shape& shape);
 
+  const GeneratorOptions& generator() const { return generator_; }
   const std::vector<Op>& ops() const { return program_.ops; }
 
   // Makes these values outputs, although ops use them.
@@ -95,13 +99,14 @@ class Builder final : public Draw {
   std::size_t own_inputs() const { return program_.calls.front().inputs.size() - adopted_; }
   std::optional<Operand> choose(const ValueWeight& weight_of);
   bool wants_new_input(double probability);
-  Operand add_input(DType dtype, const Shape& shape, const OperandFilter& fits,
-                    const Fill& fill = {});
+  Operand add_fitting_input(DType dtype, const Shape& shape, const OperandFilter& fits,
+                            const Fill& fill = {});
   std::optional<Operand> repeat_input(DType dtype, const Shape& shape);
   Shape shape_in_call(std::size_t call, Shape shape);
   Operand add_value(Ref ref, bool is_view);
   Operand finish_input();
   bool has_allowed_dtypes(const Op& op, Ref result) const;
+  void require_harmless(const Op& op) const;
   bool run_in_every_call(Op& op, bool may_be_unchecked);
   bool would_show_a_fault(Ref ref);
 

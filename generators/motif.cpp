@@ -47,6 +47,7 @@ std::span<const Motif> motifs() {
       {"convolution block", 1.2, true, convolution_block, "", true},
       {"expert routing", 0.7, true, expert_routing, "", true},
       {"optimizer step", 0.7, false, optimizer_step, "", true},
+      {"sampled ops", 4, false, sampled_ops, "", true},
   });
   return all;
 }
@@ -68,8 +69,8 @@ Operand MotifWriter::perturbed(const Operand& x) {
   return append(perturbation).value_or(x);
 }
 
-Operand MotifWriter::op(const std::string& schema, Args args) {
-  const std::optional<Operand> result = append({schema, std::move(args)}, keeps_wide_results);
+Operand MotifWriter::op(const Op& step) {
+  const std::optional<Operand> result = append(step, keeps_wide_results);
   if (!result) throw NoFit{};
   if (!append_random_op_) return *result;
   if (random.chance(kPerturbationChance)) append_random_op_();

@@ -17,7 +17,8 @@ class MotifWriter {
 
   // Appends an op. Now and then it is perturbed: a random op follows, or the result goes through an
   // op that keeps its shape, such as clone or flip.
-  Operand op(const std::string& schema, Args args);
+  Operand op(const std::string& schema, Args args) { return op({schema, std::move(args)}); }
+  Operand op(const Op& step);
 
   // Appends an op with several results, for one of them.
   Operand picked(const std::string& schema, Args args, std::int64_t pick);
@@ -97,6 +98,7 @@ void transformer_block(MotifWriter& m);
 void convolution_block(MotifWriter& m);
 void expert_routing(MotifWriter& m);
 void optimizer_step(MotifWriter& m);
+void sampled_ops(MotifWriter& m);
 void round_trip(MotifWriter& m);
 void row_and_column_statistics(MotifWriter& m);
 

@@ -8,6 +8,10 @@ bool GeneratorOptions::allows(const OpInfo& op) const {
   return ops.allows(op_name(op)) && can_do(target, op.needs);
 }
 
+bool GeneratorOptions::allows(const Op& op) const {
+  return op.pass_through ? ops.allows(base_name(op.schema)) : allows(op_info(op));
+}
+
 bool GeneratorOptions::allows(DType dtype) const {
   return dtypes.allows(name_of(dtype)) && can_use(target, dtype);
 }

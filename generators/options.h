@@ -26,11 +26,14 @@ struct GeneratorOptions {
   Filter dtypes;
   Environment target = assumed_target("cpu");
 
-  // An op and a switch that the search wants in the next program. name() leaves both out.
+  // An op, one from samples() and a switch that the search wants in the next program. name() leaves
+  // them out.
   const OpInfo* featured_op = nullptr;
+  std::string_view featured_sample;
   std::string_view featured_switch;
 
   bool allows(const OpInfo& op) const;
+  bool allows(const Op& op) const;
   bool allows(DType dtype) const;
 
   // The profile and filters, as in "default" or "bitcast ops=view,add_". Campaigns with equal names

@@ -88,6 +88,7 @@ std::span<const Profile> profiles() {
       focused_on("convolution", Family::convolution, {"convolution block"}),
       focused_on("losses", Family::loss, {}),
       focused_on("sorting", Family::order, {"expert routing"}),
+      {"opinfo", kDefaultWeights, {.models = 0, .motif = 1, .backward = 0}, {"sampled ops"}},
   };
   return all;
 }

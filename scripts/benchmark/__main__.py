@@ -27,7 +27,8 @@ def parse_options() -> argparse.Namespace:
     add("--feedback-seconds", type=float, default=600, help="CPU time for each run in feedback")
     add("--no-triage", dest="triage", action="store_false", help="in feedback and shards")
     add("--fixed-seconds", type=float, default=3600, help="CPU time for each fuzzer in fixed")
-    add("--time", default="8m", help="of each run in campaign, shards and harmless")
+    add("--time", default="8m", help="of each run in campaign, reach, shards and harmless")
+    add("--count", metavar="DB", nargs="+", type=Path, help="in reach, campaigns that have run")
     add("--start-from", metavar="DB", type=Path, help="in shards, a database that all runs inherit")
     add(
         "--slips",
@@ -45,8 +46,9 @@ def parse_options() -> argparse.Namespace:
     add("--slip-seconds", type=float, default=600, help="CPU time for each slip")
     add("--patches", default="", metavar="REGEX", help="only harmless patches with such a name")
     options = parser.parse_args()
-    if options.start_from and not options.start_from.is_file():
-        parser.error(f"--start-from names {options.start_from}, which is no file")
+    for database in filter(None, [options.start_from, *(options.count or [])]):
+        if not database.is_file():
+            parser.error(f"the database {database} is no file")
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}. Choose from: {', '.join(PARTS)}")
     if options.output.exists():

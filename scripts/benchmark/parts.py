@@ -13,6 +13,7 @@ from statistics import mean
 from typing import Any
 
 from .harmless import harmless
+from .reach import reach
 from .reading import browser, history, merging
 from .runs import (
     SEARCH_ONLY,
@@ -222,6 +223,7 @@ PARTS = {
         scaling,
         shards,
         feedback,
+        reach,
         campaign,
         fixed,
         nnsmith_fixed,

@@ -7,6 +7,7 @@
 #include "generators/data_sets.h"
 #include "generators/generator.h"
 #include "generators/mutator.h"
+#include "generators/samples.h"
 #include "generators/variations.h"
 #include "ops/target_support.h"
 #include "ops/validate.h"
@@ -50,6 +51,7 @@ constexpr double kMostMutatedShare = 0.6;
 constexpr double kAimedProfileShare = 0.5;
 constexpr double kForgettingOfWorth = 0.05;
 constexpr double kSweptShare = 0.5;
+constexpr double kNamedSampleShare = 0.15;
 constexpr double kMoreDataShare = 0.3;
 constexpr int kMoreDataSets = 24;
 constexpr int kMoreGuardedCalls = 3;
@@ -143,6 +145,11 @@ bool Search::can_run(const Program& program) const {
 
 void Search::take_aim(const CampaignSettings& settings, const Environment& target) {
   aim_.emplace(settings.change, target.markers_at_start);
+  for (const auto& [name, some] : samples()) {
+    if (aim_->mentions(name) && generator_.name() == GeneratorOptions{}.name() &&
+        std::ranges::count(op_table(), name, op_name) == 0)
+      named_samples_.emplace_back(name);
+  }
   for (std::size_t i = 0; i < op_table().size(); ++i) {
     if (aim_->mentions(op_name(op_table()[i]))) ops_.favour(i);
   }
@@ -255,8 +262,12 @@ Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
     generator.profile.shares.max_autotune =
         std::min(generator.profile.shares.max_autotune, kMostAutotuned);
   }
-  if (const std::optional<std::size_t> op = bet(ops_, kOpShare))
+  if (!named_samples_.empty() && random.chance(kNamedSampleShare)) {
+    generator.profile = profile_named("opinfo");
+    generator.featured_sample = random.element_of(named_samples_);
+  } else if (const std::optional<std::size_t> op = bet(ops_, kOpShare)) {
     generator.featured_op = &op_table()[*op];
+  }
   if (const std::optional<std::size_t> entry = bet(switches_, kSwitchShare))
     generator.featured_switch = switches()[*entry].name;
   const std::uint64_t stream =
@@ -348,7 +359,8 @@ void Search::learn(const Candidate& candidate, const Verdict& verdict, std::opti
     if (verdict.is_transient) return;
     store_.save_features(campaign_, candidate.entry, is_fit ? verdict.features : Features{});
   } else if (is_novel && is_fit && own_backend && candidate.witness_of == nullptr &&
-             candidate.source != Candidate::Source::more_data) {
+             candidate.source != Candidate::Source::more_data &&
+             !has_pass_through(candidate.program)) {
     store_.add_tried_entry(campaign_, generator_.name(), candidate.program, verdict.features);
   }
 }

@@ -71,7 +71,8 @@ class Search {
 
   std::vector<Candidate> witnesses_;
   std::optional<Aim> aim_;
-  std::vector<Program> indexed_;  // that have reached the baseline's lines there
+  std::vector<Program> indexed_;                 // that have reached the baseline's lines there
+  std::vector<std::string_view> named_samples_;  // whose ops the change names
   std::deque<Program> deserving_data_;
   std::unordered_set<Feature> aimed_features_;
   double mutants_worth_ = 1;  // lately, on average

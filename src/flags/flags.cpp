@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "generators/generator.h"
+#include "generators/samples.h"
 
 namespace viewfuzz {
 namespace {
@@ -67,6 +68,7 @@ GeneratorOptions generator_options_of(const Arguments& arguments) {
   std::set<std::string> ops;
   std::set<std::string> dtypes;
   for (const OpInfo& op : op_table()) ops.emplace(op_name(op));
+  for (const auto& [name, some] : samples()) ops.insert(name);
   for (const DTypeInfo& dtype : all_dtypes()) dtypes.emplace(dtype.name);
   GeneratorOptions generator{
       profile_named(arguments.text("profile", "default")),

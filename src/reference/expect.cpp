@@ -103,6 +103,7 @@ void check_runs(const Program& program) {
 }
 
 Expectation expect_generated(const Program& program) {
+  if (has_pass_through(program)) return expect(program);
   check_structure(program);
   return expect_here(program, Strictness::strict);
 }

@@ -19,7 +19,8 @@ Expectation expect(const MeasuredCall& call, Strictness strictness = Strictness:
 // Throws if expect(program) would. It is quick to refuse a program whose tensors are too large.
 void check_runs(const Program& program);
 
-// expect(program) without the child process. Only for programs that the generator has made.
+// expect(program) without the child process, unless it has a pass-through op. Only for programs
+// that the generator has made.
 Expectation expect_generated(const Program& program);
 
 }  // namespace viewfuzz

@@ -165,6 +165,31 @@ TEST_F(Baselines, MarkersTellComingNearFromReachingAndChangeNoResult) {
             "3 [0]\n0 [2]\n3 [1, 2]\n");
 }
 
+TEST_F(Baselines, ATritonHelperIsReachedByCodeThatCallsItOrOneOfItsCallers) {
+  write_file(module, R"(import types
+triton = types.SimpleNamespace(jit=lambda function: function)
+
+@triton.jit
+def inner(x):
+    return 2 * x
+
+@triton.jit
+def outer(x):
+    return reduce(x, inner)
+
+@triton.jit
+def other(x):
+    return x
+)");
+  git({"-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-qam", "kernels"});
+  edit("2 * x", "3 * x");
+  ASSERT_EQ(changed_lines(), "6");
+  EXPECT_EQ(printed(overlay,
+                    "[print(reached.read_generated_code(f'helpers.{name}(x)'), reached.take()) "
+                    "for name in ('other', 'outer')]"),
+            "[] []\n['outer'] [0]\n");
+}
+
 TEST(BaselineCheck, TheVerySameTorchIsSaidAndAnotherDeviceRefused) {
   const Environment tested{.device = "cuda", .torch = "2.11", .sources = "ab"};
   Baseline baseline{{BaselineSource::Kind::python, "old"}, tested};

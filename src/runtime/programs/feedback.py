@@ -27,6 +27,13 @@ HASH_BITS = 32
 # A branch that has gone one way this often is no longer watched, since each look costs time.
 MOST_LOOKS = 200
 
+# The functions that are handed each op as it is functionalized, traced and lowered, and its name there.
+OP_HANDLERS = {
+    "FunctionalTensorMode.__torch_dispatch__": "func",
+    "proxy_call": "func",
+    "GraphLowering.call_function": "target",
+}
+
 CODE_MARKS = re.compile(
     r"# reuse|reinterpret_tensor|aten\.view\.dtype|\.copy_\(|as_strided|alloc_from_pool|"
     r"VectorizedN|Vectorized<\w+|transpose_mxn|VecMask|atomic_add|bit_?cast|"
@@ -125,10 +132,14 @@ class Feedback:
         reached = self.reached
         looks: dict[tuple[int, int], list[int]] = {}
 
-        def on_start(code: types.CodeType, offset: int) -> Any:
+        def on_start(code: Any, offset: int) -> Any:
+            if name := OP_HANDLERS.get(code.co_qualname):
+                op = sys._getframe(1).f_locals.get(name)
+                if isinstance(op, torch._ops.OpOverload):
+                    self.decisions.add(f"meets {op._schema.name}")
             if code.co_filename.startswith(watched):
                 monitoring.set_local_events(tool, code, events.LINE | events.BRANCH)
-            return done
+            return None if name else done
 
         def on_line(code: types.CodeType, line: int) -> Any:
             reached.append((code, line, -1))

@@ -1,0 +1,35 @@
+"""How much of the compiler a campaign reaches: its ops, its lowerings and its attention patterns."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import subprocess
+from argparse import Namespace
+from contextlib import closing
+from pathlib import Path
+
+from .runs import ROOT, SEARCH_ONLY, Figures, run_campaign, target_flags
+
+
+def features_in(database: Path) -> set[int]:
+    with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        return {feature for (feature,) in connection.execute("SELECT feature FROM coverage")}
+
+
+def reach(options: Namespace) -> Figures:
+    command = [options.python, "-m", "scripts.benchmark.compiler_parts"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise RuntimeError(done.stderr.strip()[-2000:])
+    databases = options.count or [options.output / "reach.db"]
+    if not options.count:
+        flags = ["--seed", str(options.seeds[0]), "--jobs", str(options.jobs), *SEARCH_ONLY]
+        flags += [*target_flags(options), "--time", options.time]
+        run_campaign(databases[0], flags, float("inf"))
+    seen = set[int]().union(*map(features_in, databases))
+    figures = {}
+    for kind, parts in json.loads(done.stdout).items():
+        missed = [name for name, features in parts.items() if seen.isdisjoint(features)]
+        figures[kind] = {"reached": len(parts) - len(missed), "of": len(parts), "missed": missed}
+    return figures
