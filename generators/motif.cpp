@@ -41,7 +41,9 @@ std::span<const Motif> motifs() {
       {"round trip", 0.5, true, round_trip, kRoundCasts},
       {"statistics", 0.8, true, row_and_column_statistics, "mixed-reductions"},
       {"model corners", 2, false, model_corners, "", true},
-      {"attention by hand", 3, true, attention_by_hand, "", true},
+      // Inductor rewrites more spellings in inference than in training.
+      {"attention by hand", 2.4, false, attention_by_hand, "", true},
+      {"attention in training", 0.6, true, attention_by_hand, "", true},
       {"grouped attention", 0.7, false, grouped_attention, "", true},
       {"transformer block", 0.7, true, transformer_block, "", true},
       {"convolution block", 1.2, true, convolution_block, "", true},

@@ -57,6 +57,9 @@ class MotifWriter {
   // Envelopes widen with each layer of a model, and still show a result that is far off.
   bool keeps_wide_results = false;
 
+  // For a graph pass that takes nothing but its exact pattern.
+  void stop_perturbing() { append_random_op_ = nullptr; }
+
  private:
   std::optional<Operand> append(const Op& op, bool may_be_unchecked = false);
   Operand perturbed(const Operand& x);

@@ -84,7 +84,7 @@ std::span<const Profile> profiles() {
       {"attention",
        focused_on("", Family::attention, {}).families,
        {.complex = 0, .storage_only = 0, .models = 1, .motif = 0.6, .backward = 0.1},
-       {"attention by hand", "grouped attention", "transformer block"}},
+       {"attention by hand", "attention in training", "grouped attention", "transformer block"}},
       focused_on("convolution", Family::convolution, {"convolution block"}),
       focused_on("losses", Family::loss, {}),
       focused_on("sorting", Family::order, {"expert routing"}),

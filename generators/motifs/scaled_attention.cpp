@@ -120,8 +120,12 @@ Operand scores_of(MotifWriter& m, Operand query, const Operand& key, const Spell
 void attention_by_hand(MotifWriter& m) {
   m.keeps_wide_results = true;
   const Spelling spelling = draw_spelling(m.random);
-  const DType dtype = spelling.widening == Widening::to_half ? DType::float16 : m.float_dtype();
-  const std::int64_t batch = m.random.between(1, 2);
+  if (m.random.chance(0.75)) m.stop_perturbing();
+  DType dtype = spelling.widening == Widening::to_half ? DType::float16 : m.float_dtype();
+  // On a GPU, float32 is rewritten only under TF32, which is off.
+  if (dtype == DType::float32 && is_cuda(m.draw.generator().target) && m.random.chance(0.8))
+    dtype = m.random.one_of({DType::float16, DType::bfloat16});
+  const std::int64_t batch = m.random.one_of({1, 2, 2, 2});
   const std::int64_t heads = m.random.between(2, 3);
   const std::int64_t width = m.random.one_of({4, 8, 8, 16});
   const std::int64_t queries = m.random.between(2, 5);
@@ -148,7 +152,7 @@ void attention_by_hand(MotifWriter& m) {
   Operand weights =
       m.cast(m.op(is_safe ? "aten::_safe_softmax" : "aten::softmax.int", {scores, -1}), dtype);
   // A dropout that is switched off leaves a clone in the graph.
-  if (m.random.chance(0.4)) weights = m.op("aten::clone", {weights});
+  if (m.random.chance(0.15)) weights = m.op("aten::clone", {weights});
   const Operand out = m.op(spelling.is_batched ? "aten::bmm" : "aten::matmul", {weights, value});
   if (unfolds_heads) m.op("aten::view", {out, Shape{-1, heads, queries, width}});
   if (spelling.returns_cache) m.draw.must_return({key, value});

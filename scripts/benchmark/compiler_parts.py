@@ -15,14 +15,18 @@ from src.runtime.changes.markers import line_key
 from src.runtime.programs.feedback import DECISION, HASH_BITS, PARTS, feature
 
 
-def ops() -> dict[str, list[int]]:
+def ops(in_aten: bool) -> dict[str, list[int]]:
     """Those that Inductor lowers or decomposes, with all overloads of each as one."""
     lowered = importlib.import_module("torch._inductor.lowering").lowerings
     decomposed = importlib.import_module("torch._inductor.decomposition").select_decomp_table()
     names = {
         op._schema.name for op in [*lowered, *decomposed] if isinstance(op, torch._ops.OpOverload)
     }
-    return {name: [feature(DECISION, f"meets {name}")] for name in sorted(names)}
+    return {
+        name: [feature(DECISION, f"meets {name}")]
+        for name in sorted(names)
+        if name.startswith("aten::") == in_aten
+    }
 
 
 def functions(file: str, pattern: str) -> dict[str, list[int]]:
@@ -42,7 +46,8 @@ def functions(file: str, pattern: str) -> dict[str, list[int]]:
 if not hasattr(sys, "monitoring"):
     sys.exit("reach needs Python 3.12 or later in the environment under test")
 parts = {
-    "ops": ops(),
+    "ATen ops": ops(in_aten=True),
+    "other ops": ops(in_aten=False),
     "lowerings": functions("_inductor/lowering.py", ".*"),
     # A pattern's replacement runs only once the pattern has matched.
     "attention patterns": functions(

@@ -12,9 +12,13 @@ from pathlib import Path
 from .runs import ROOT, SEARCH_ONLY, Figures, run_campaign, target_flags
 
 
-def features_in(database: Path) -> set[int]:
+# An op that torch takes apart at once, such as conv2d, shows only in what programs call.
+SEEN = "SELECT feature FROM coverage UNION SELECT 'aten::' || op FROM tested"
+
+
+def seen_in(database: Path) -> set[int | str]:
     with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as connection:
-        return {feature for (feature,) in connection.execute("SELECT feature FROM coverage")}
+        return {one for (one,) in connection.execute(SEEN)}
 
 
 def reach(options: Namespace) -> Figures:
@@ -27,9 +31,9 @@ def reach(options: Namespace) -> Figures:
         flags = ["--seed", str(options.seeds[0]), "--jobs", str(options.jobs), *SEARCH_ONLY]
         flags += [*target_flags(options), "--time", options.time]
         run_campaign(databases[0], flags, float("inf"))
-    seen = set[int]().union(*map(features_in, databases))
+    seen = {one for database in databases for one in seen_in(database)}
     figures = {}
     for kind, parts in json.loads(done.stdout).items():
-        missed = [name for name, features in parts.items() if seen.isdisjoint(features)]
+        missed = [name for name, features in parts.items() if seen.isdisjoint([name, *features])]
         figures[kind] = {"reached": len(parts) - len(missed), "of": len(parts), "missed": missed}
     return figures

@@ -11,6 +11,9 @@ constexpr double kLeastShareForFamiliar = 0.25;
 constexpr double kSharePerYield = 1.6;
 constexpr double kUsualSeconds = 20;  // to reduce one hit
 
+// A low regression turns nothing red, so the search for one that does keeps most of the time.
+constexpr double kShareForLowSuspects = 0.05;
+
 // How many hits the findings that this one resembles already have.
 std::int64_t familiarity(const Hit& hit, const std::vector<Finding>& findings) {
   std::int64_t hits = 0;
@@ -79,7 +82,13 @@ std::optional<std::size_t> choose_suspect(const std::vector<Hit>& waiting,
   };
   const std::optional<std::size_t> first =
       choose_among(could_turn_red, waiting, regressions, urgent, is_screenable);
-  return first ? first : choose_among(is_suspect, waiting, regressions, time, is_screenable);
+  if (first) return first;
+  const bool has_time_for_low =
+      time.draining || time.triaging + kUsualSeconds <= kShareForLowSuspects * time.elapsed;
+  const auto is_wanted = [&](const Hit& hit) {
+    return is_suspect(hit) && (hit.severity != Severity::low || has_time_for_low);
+  };
+  return choose_among(is_wanted, waiting, regressions, time, is_screenable);
 }
 
 std::optional<std::size_t> choose_from_backlog(const std::vector<Hit>& waiting,

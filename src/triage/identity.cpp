@@ -83,6 +83,7 @@ bool is_same_bug(Judge& judge, const Witness& hit, const Witness& bug) {
   };
   const bool shares_needs = !theirs.needs.empty() && ours.needs == theirs.needs &&
                             std::ranges::all_of(hit.program.ops, is_plain_or_shared);
+  if (ours.ops == theirs.ops && ours.ops.contains(kViewsOfATemporary)) return true;
   const Steps steps = compare_steps(judge, hit, bug);
   if (steps == Steps::different) return false;
   // Turning fusion off cures all sorts of bugs, and leaving out one pass or lowering only a few.

@@ -37,6 +37,18 @@ Traits input_traits(const Program& program) {
   return traits;
 }
 
+bool returns_views_of_a_temporary(const Program& program) {
+  const auto is_view = [](const Op& op) { return role_of(op) == "view"; };
+  const auto is_later = [](Ref ref) { return !is_input(ref) && ref.index > 0; };
+  const auto views_a_result = [&](const Op& op) {
+    return is_view(op) && !is_input(operands(op).at(0));
+  };
+  return !program.ops.empty() && is_plain(program.ops[0]) && !is_view(program.ops[0]) &&
+         !writes(program.ops[0]) &&
+         std::all_of(program.ops.begin() + 1, program.ops.end(), views_a_result) &&
+         std::ranges::all_of(program.outputs, is_later);
+}
+
 }  // namespace
 
 bool is_wrong_data(const Failure& failure) {
@@ -112,14 +124,19 @@ std::string effect_of(const Failure& failure) {
 }
 
 Fingerprint unmeasured_fingerprint(const Program& program, const Failure& failure, Stage stage) {
-  return {.symptom = symptom_of(failure),
-          .effect = effect_of(failure),
-          .severity = failure.severity,
-          .message_tells = message_identifies_bug(failure),
-          .stage = stage,
-          .ops = ops_of(program, stage),
-          .needs = needs_of(program, stage),
-          .dtype = main_category(program)};
+  const bool is_about_memory = failure.kind == Kind::layout ||
+                               (failure.kind == Kind::alias && failure.severity != Severity::high);
+  return {
+      .symptom = symptom_of(failure),
+      .effect = effect_of(failure),
+      .severity = failure.severity,
+      .message_tells = message_identifies_bug(failure),
+      .stage = stage,
+      .ops = is_about_memory && stage == Stage::inductor && returns_views_of_a_temporary(program)
+                 ? Traits{kViewsOfATemporary}
+                 : ops_of(program, stage),
+      .needs = needs_of(program, stage),
+      .dtype = main_category(program)};
 }
 
 }  // namespace viewfuzz

@@ -37,6 +37,11 @@ Category main_category(const Program& program);
 // What goes wrong: more exact than a symptom for a result, and less so for an error.
 std::string effect_of(const Failure& failure);
 
+// The ops of a program that returns nothing but views of a pointwise result, if their strides are
+// wrong or their aliasing is lost. Leaving out any such view's lowering has that result stored, and
+// so cures it whatever the cause.
+inline constexpr const char* kViewsOfATemporary = "views of a temporary";
+
 // Without the parts that take experiments.
 Fingerprint unmeasured_fingerprint(const Program& program, const Failure& failure, Stage stage);
 

@@ -206,6 +206,17 @@ TEST(Schedule, LeavesMostOfAShortRunToWhatMatters) {
   EXPECT_EQ(choose_from_backlog(high, {}, {.elapsed = 100, .triaging = 90, .closing = true}), 0U);
 }
 
+TEST(Schedule, ALowRegressionLeavesTheTimeToTheSearch) {
+  std::vector<Hit> waiting{{1, Severity::low, "layout low"}};
+  waiting[0].baseline = TrialOutcome::passes;
+  const auto chosen = [&](LaneTime time) {
+    return choose_suspect(waiting, {}, time, [](const Hit& /*hit*/) { return false; });
+  };
+  EXPECT_EQ(chosen({.elapsed = 100}), std::nullopt);
+  EXPECT_EQ(chosen({.elapsed = 1000}), 0U);
+  EXPECT_EQ(chosen({.elapsed = 100, .draining = true}), 0U);
+}
+
 TEST(Schedule, WhatCouldTurnTheRunRedWaitsForNothing) {
   std::vector<Hit> waiting{{1, Severity::high, "result high"}, {2, Severity::high, "result high"}};
   waiting[0].baseline = TrialOutcome::fails;

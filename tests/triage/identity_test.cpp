@@ -161,6 +161,28 @@ TEST(Identity, AValueThatAWriteSpoilsThroughAWrongAliasIsThatAliasBug) {
   EXPECT_TRUE(is_filed_under(target, reversal_of(DType::int32, {1, 2}), target, written));
 }
 
+TEST(Identity, ReturnedViewsOfATemporaryAreOneBugWhicheverLoweringIsBlamed) {
+  const auto witness = [](const char* view, Kind kind, Severity severity, bool returns_base) {
+    const Program program =
+        program_of({{f32, {1, 2}}}, {{"add.Tensor", {x0, 1}}, {view, {t(0), 0, 0}}},
+                   std::vector{t(1), t(returns_base ? 0 : 1)});
+    Witness made{program, unmeasured_fingerprint(program, {.kind = kind, .severity = severity},
+                                                 Stage::inductor)};
+    made.fingerprint.step = {CompilerStep::Kind::lowering, view};
+    return made;
+  };
+  FakeTarget target = torch_wrong_when(flips);
+  Judge judge(target);
+  const auto are_one = [&](Kind kind, Severity severity, bool returns_base) {
+    return is_same_bug(judge, witness("select.int", kind, severity, returns_base),
+                       witness("transpose.int", kind, severity, false));
+  };
+  EXPECT_TRUE(are_one(Kind::alias, Severity::medium, false));
+  EXPECT_FALSE(are_one(Kind::alias, Severity::medium, true));
+  EXPECT_FALSE(are_one(Kind::alias, Severity::high, false));
+  EXPECT_FALSE(are_one(Kind::value, Severity::high, false));
+}
+
 TEST(Identity, GuardsThatMissDifferentChangesHaveDifferentNeeds) {
   Program moved = reversal_of(DType::float32, {1, 2, 3, 4});
   moved.calls[0].inputs[0].layout.shape = {2};

@@ -87,6 +87,11 @@ def first_statement(block: list[ast.stmt]) -> ast.stmt | None:
     return next((node for node in block if not must_come_first(node)), None)
 
 
+def helper_key(name: str) -> int:
+    """Stands for the lines of a Triton function, which are reached by code that calls it."""
+    return line_key("", name, "@triton.jit")
+
+
 def is_kernel(node: ast.AST) -> bool:
     decorators = node.decorator_list if isinstance(node, FUNCTIONS) else []
     return any(isinstance(d, ast.Attribute) and ast.unparse(d) == "triton.jit" for d in decorators)

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..channel import Channel
 from . import overlay
-from .markers import Change
+from .markers import Change, helper_key
 from .old_sources import at_revision, read, without_patch
 from .patches import ChangeError
 from .sources import source_files
@@ -57,7 +57,9 @@ def mark(root: Path, request: dict[str, Any]) -> dict[str, Any]:
         old, new = (text.removeprefix("\ufeff") for text in texts[file])
         if code := change.add(file, str(root / file), old, new):
             save(folder / "code" / file, marshal.dumps(code))
-    save(folder / "kernels.json", json.dumps(change.markers_by_kernel()).encode())
+    kernels = change.markers_by_kernel()
+    save(folder / "kernels.json", json.dumps(kernels).encode())
+    change.nearby += [(0, helper_key(name)) for name in kernels]
     nearby = dict.fromkeys(key for _, key in sorted(change.nearby, key=lambda entry: entry[0]))
     return {
         "files": changed,

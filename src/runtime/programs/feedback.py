@@ -18,7 +18,7 @@ from typing import Any
 
 import torch
 
-from ..changes.markers import line_key
+from ..changes.markers import helper_key, line_key
 
 PARTS = {"_dynamo": 0, "_functorch": 1, "_decomp": 2, "_refs": 2, "_inductor": 3}
 BRANCH, DECISION = 4, 8
@@ -97,6 +97,8 @@ class Feedback:
         for marks in (sorted(set(CODE_MARKS.findall(code))) for code in codes):
             self.decisions.update(f"{a} with {b}" for a in marks for b in marks if a <= b)
         features = {feature(DECISION, text) for text in self.decisions}
+        for name in re.findall(r"triton_helpers\.(\w+)\(", "".join(codes)):
+            features.add(PARTS["_inductor"] << HASH_BITS | helper_key(name))
         for code, place, target in self.reached:
             path = code.co_filename[len(self.root) :]
             kind = PARTS[path.partition(os.sep)[0]]
