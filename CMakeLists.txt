@@ -68,8 +68,8 @@ foreach(name repro judge finding triage campaign reports flags cli)
 endforeach()
 
 embed_files(viewfuzz_target runtime_sources src/runtime *.py)
-embed_parts(viewfuzz_repro src/runtime repro/checks.py repro/script_checks.py compiling.py memory.py
-            scripts/hook.py subclasses.py support.py)
+embed_parts(viewfuzz_repro src/runtime repro/checks.py repro/script_checks.py audit.py compiling.py
+            memory.py scripts/hook.py subclasses.py support.py)
 embed_files(viewfuzz_reports page_sources reports/page *)
 embed_files(viewfuzz_triage bug_files corpus/bugs *.json)
 embed_files(viewfuzz_generators sample_files corpus samples.jsonl)

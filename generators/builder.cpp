@@ -303,7 +303,7 @@ bool Builder::would_show_a_fault(Ref ref) {
 bool Builder::has_allowed_dtypes(const Op& op, Ref result) const {
   const OpInfo& entry = op_info(op);
   const std::string_view role = role_of(op);
-  const bool only_moves_data = entry.family == Family::view || entry.weight == 0 ||
+  const bool only_moves_data = op.user || entry.family == Family::view || entry.weight == 0 ||
                                role == "bitcast" || role == "cast" || role == "copy" ||
                                role == "copy_" || role == "cat" || role == "constant";
   std::vector<Ref> refs = operands(op);
@@ -347,7 +347,7 @@ bool Builder::run_in_every_call(Op& op, bool may_be_unchecked) {
   for (const Ref ref : operands(op)) {
     for (Value& value : values_) value.used = value.used || Ref{value.operand} == ref;
   }
-  if (!writes(op)) add_value(result, step.is_view);
+  if (!writes(op) && !op_info(op).is_statement) add_value(result, step.is_view);
   if (op_info(op).rule.kind == Rule::Kind::metadata) {
     for (Value& value : values_) value.operand = {value.operand, layout(value.operand)};
   }
@@ -413,7 +413,7 @@ Program Builder::finish() {
     const bool wanted = !value->used || value->is_returned || outputs.empty() ||
                         (!returns_less && chance(is_input(value->operand) ? 0.05 : 0.2));
     if (wanted && outputs.size() < kMostOutputs &&
-        (would_show_a_fault(value->operand) || !value->used)) {
+        (would_show_a_fault(value->operand) || !value->used || value->is_returned)) {
       outputs.insert(outputs.begin(), value->operand);
     }
   }

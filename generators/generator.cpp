@@ -7,6 +7,7 @@
 #include "generators/motif.h"
 #include "generators/shards.h"
 #include "generators/swarm.h"
+#include "generators/user_programs.h"
 #include "generators/variations.h"
 #include "ops/target_support.h"
 
@@ -103,6 +104,7 @@ Program generate_program(std::uint64_t seed, std::uint64_t index,
                          const GeneratorOptions& generator) {
   Random random(seed, index);
   if (!generator.target.subclass.empty()) return generate_shard_program(random, generator);
+  if (generator.target.examples) return generate_user_program(random, generator);
   ProgramSpec spec;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     if (attempt % kAttemptsPerSpec == 0) spec = random_spec(random, generator);

@@ -9,6 +9,7 @@ bool GeneratorOptions::allows(const OpInfo& op) const {
 }
 
 bool GeneratorOptions::allows(const Op& op) const {
+  if (op.user) return true;
   return op.pass_through ? ops.allows(base_name(op.schema)) : allows(op_info(op));
 }
 

@@ -12,6 +12,8 @@
 namespace viewfuzz {
 namespace {
 
+constexpr std::size_t kLongestOpFault = 400;
+
 // The words with which torch declines a program on purpose.
 constexpr std::array<std::string_view, 9> kRefusals{
     "aot_autograd() does not yet handle",
@@ -141,6 +143,12 @@ std::string headline(const Raised& error) {
   return one_line(error.type == "CompilationError" ? lines.back() : lines.front());
 }
 
+bool is_op_fault(const Raised& error) { return error.type == "OpFault"; }
+
+std::string op_fault_of(const Raised& error) {
+  return one_line(error.message.substr(0, error.message.find(". ")));
+}
+
 Failure error_oracle(const SideResult& compiled, const Backend& backend) {
   Failure failure{.kind = Kind::compile_error,
                   .severity = Severity::medium,
@@ -149,7 +157,10 @@ Failure error_oracle(const SideResult& compiled, const Backend& backend) {
   const std::string message = headline(compiled.error);
   const std::string what = compiled.error.type + (message.empty() ? "" : ": " + message);
   failure.detail = contrast(backend, "runs", "raises " + what);
-  if (compiled.status == RunStatus::died) {
+  if (is_op_fault(compiled.error)) {
+    failure.severity = Severity::high;
+    failure.detail = one_line(compiled.error.message, kLongestOpFault);
+  } else if (compiled.status == RunStatus::died) {
     failure.kind = Kind::crash;
     failure.severity = Severity::high;
     failure.detail = contrast(backend, "runs", "dies with " + what);

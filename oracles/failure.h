@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "ir/compiler.h"
 #include "oracles/kind.h"
 #include "reference/expectation.h"
 #include "target/observation.h"
@@ -29,7 +30,8 @@ struct Failure {
   std::string detail;  // one line: "x[4] after the call: eager 5.0, compiled 0.0"
   // Set if as_strided saw what torch does not promise: the severity that this would otherwise have.
   std::optional<Severity> best_effort;
-  bool uncompiled = false;  // a subclass differs from its plain tensor, in eager
+  // Set if no compiler was involved: a subclass or an op of the user's is wrong in eager.
+  std::optional<Backend> uncompiled;
 
   // What a repro needs, by kind.
   TensorRef other;              // alias: the second tensor

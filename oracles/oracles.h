@@ -57,6 +57,12 @@ struct Workload {
 // Whether an exception is torch declining a program on purpose.
 bool is_refusal(const Raised& error, const Compile& compile);
 
+// Whether src/runtime/audit.py has raised it, about one of the user's ops.
+bool is_op_fault(const Raised& error);
+
+// What is wrong with the op, without the advice and the figures.
+std::string op_fault_of(const Raised& error);
+
 // Whether an exception is a tensor subclass saying that it does not support an op.
 bool is_unsupported(const Raised& error, const Backend& backend);
 

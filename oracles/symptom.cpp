@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "base/text.h"
+#include "oracles/oracles.h"
 
 namespace viewfuzz {
 
@@ -60,8 +61,9 @@ std::string symptom_of(const Failure& failure) {
                             failure.kind == Kind::dtype || failure.kind == Kind::shape;
   std::string symptom = cat(wrong_result ? "result" : name_of(failure.kind), ' ',
                             name_of(failure.best_effort.value_or(failure.severity)));
-  if (failure.uncompiled) symptom += " of the subclass";
+  if (failure.uncompiled == Backend::uncompiled) symptom += " of the subclass";
   if (failure.error.type.empty()) return symptom;
+  if (is_op_fault(failure.error)) return cat(symptom, " | ", op_fault_of(failure.error));
   return cat(symptom, " | ", failure.error.type, ": ", scrub(headline(failure.error)), " | ",
              raising_frame(failure.error));
 }

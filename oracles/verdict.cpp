@@ -132,7 +132,7 @@ Verdict make_verdict(const Program& program, const Expectation& strict,
   const bool best_effort = std::any_of(strict.begin(), strict.end(),
                                        [](const ExpectedCall& call) { return call.best_effort; });
   for (Failure& failure : failures) {
-    failure.uncompiled = backend == Backend::uncompiled;
+    if (!compiles(backend)) failure.uncompiled = backend;
     if (best_effort) rank_as_best_effort(failure);
   }
   Failures others = keep_the_worst(failures);

@@ -92,7 +92,8 @@ std::string filing_steps(const Finding& finding, const FindingBody& body,
                          const ShownElements& shown) {
   std::string text = duplicates_step(finding, body.program);
   const auto step = [&](const auto&... words) { text += cat("- [ ] ", words..., '\n'); };
-  if (finding.stage == Stage::backend || finding.stage == Stage::subclass) {
+  if (finding.stage == Stage::backend || finding.stage == Stage::subclass ||
+      finding.stage == Stage::user_op) {
     step("The blame falls on the ", finding.stage,
          " under test, so this may belong in its tracker and not in PyTorch's.");
   }

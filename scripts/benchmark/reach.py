@@ -1,4 +1,4 @@
-"""How much of the compiler a campaign reaches: its ops, its lowerings and its attention patterns."""
+"""How many of the ops, lowerings and attention patterns of Inductor a campaign reaches."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from contextlib import closing
 from pathlib import Path
 
 from .runs import ROOT, SEARCH_ONLY, Figures, run_campaign, target_flags
-
 
 # An op that torch takes apart at once, such as conv2d, shows only in what programs call.
 SEEN = "SELECT feature FROM coverage UNION SELECT 'aten::' || op FROM tested"

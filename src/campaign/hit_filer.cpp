@@ -74,7 +74,15 @@ void HitFiler::refresh() {
   for (const Finding& finding : findings) findings_[finding.id] = finding;
 }
 
-std::optional<std::size_t> HitFiler::choose(const std::vector<Hit>& waiting, LaneTime time) {
+std::optional<std::size_t> HitFiler::choose(std::vector<Hit> waiting, LaneTime time) {
+  // A hit on the user's own ops waits for a campaign that names them.
+  const std::string& with = target_.environment().with;
+  const std::string ours = kNeedsModule + with.substr(0, with.find(':'));
+  for (Hit& hit : waiting) {
+    hit.claimed = hit.claimed || std::ranges::any_of(hit.traits, [&](const std::string& trait) {
+                    return trait.starts_with(kNeedsModule) && trait != ours;
+                  });
+  }
   if (std::ranges::none_of(waiting, is_suspect) && (waiting.empty() || time.share == 0))
     return std::nullopt;
   refresh();

@@ -26,7 +26,7 @@ class HitFiler {
   bool work_once(LaneTime time);
 
  private:
-  std::optional<std::size_t> choose(const std::vector<Hit>& waiting, LaneTime time);
+  std::optional<std::size_t> choose(std::vector<Hit> waiting, LaneTime time);
   void refresh();
   bool is_regression_here(const Finding& finding) const;
   BugIndex::Scope scope_for(const Hit& hit, bool with_fixed) const;

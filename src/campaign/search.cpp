@@ -102,8 +102,8 @@ Search::Search(const CampaignSettings& settings, Id campaign, Store& store,
       seed_(settings.seed),
       shard_(settings.shard),
       generator_(settings.generator),
-      // No edit to a program with quantized weights is safe.
-      is_guided_(settings.feedback && target.subclass.empty()),
+      // No edit to a program with quantized weights or the user's ops is safe.
+      is_guided_(settings.feedback && target.subclass.empty() && target.with.empty()),
       // A profile or a filter that the user chose stays as it is.
       profiles_(bandit_over(profiles(),
                             [&](const Profile& /*profile*/) {

@@ -213,6 +213,7 @@ CampaignEnd run_campaign(CampaignSettings settings, const CampaignEvents& events
   const ScratchFolder scratch;
   std::vector<std::string> warnings;
   if (!try_the_target(settings, scratch.path(), warnings)) return {};
+  std::ranges::copy(settings.environment.warnings, std::back_inserter(warnings));
   std::ranges::for_each(warnings, events.warning);
   events.approve(settings.environment);
   const std::vector<std::string> places = place_lanes(settings, events);

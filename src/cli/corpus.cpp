@@ -14,7 +14,7 @@ namespace {
 Program seed_from(const std::string& path) {
   const InputFile source = load_file(path);
   try {
-    if (source.script || has_pass_through(source.program) ||
+    if (source.script || has_pass_through(source.program) || has_user_op(source.program) ||
         any_input(source.program, &Input::quantized))
       throw InvalidProgram(
           "only a program of ops from the table, with plain inputs, can be mutated");

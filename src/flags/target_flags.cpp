@@ -87,6 +87,8 @@ Flags target_flags() {
        cat("test quantized weights: ", join(built_in_subclasses(), ", "),
            ", or your own as MODULE:FUNCTION"),
        built_in_subclasses()},
+      {"with", "MODULE[:NAME]",
+       "test your own ops: those that MODULE.viewfuzz_examples, or NAME, has example calls of"},
       {"sanitize", "", "also run every program under compute-sanitizer, which is very slow"},
       {"timeout", "TIME", "how long one compile may take (default: 60s)"},
   };
@@ -108,6 +110,15 @@ Environment wanted_environment(const Arguments& arguments, const Environment& fo
   if (!wanted.subclass.empty()) require_one_of(built_in_subclasses(), "subclass", wanted.subclass);
   if (!wanted.subclass.empty() && wanted.backend == Backend::aoti)
     throw UserError("--subclass does not work with --backend aoti.");
+  wanted.with = arguments.text("with", "");
+  static const std::regex library(R"([A-Za-z_]\w*(\.[A-Za-z_]\w*)*(:\w+)?)");
+  if (arguments.has("with") &&
+      (!std::regex_match(one_line(wanted.with), library) || wanted.with.ends_with(".py"))) {
+    throw UserError(cat("--with needs the name of a module, as `import` takes it, not \"",
+                        one_line(wanted.with), "\"."));
+  }
+  if (!wanted.with.empty() && !wanted.subclass.empty())
+    throw UserError("--with and --subclass each have programs of their own. Give only one.");
   return wanted;
 }
 

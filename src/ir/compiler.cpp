@@ -5,8 +5,9 @@
 namespace viewfuzz {
 namespace {
 
-constexpr std::array<std::string_view, 6> kBackendNames{
-    "uncompiled", "eager", "aot_eager", "aot_eager_decomp_partition", "inductor", "aoti"};
+constexpr std::array<std::string_view, 7> kBackendNames{
+    "uncompiled", "audited", "eager", "aot_eager", "aot_eager_decomp_partition",
+    "inductor",   "aoti"};
 
 }  // namespace
 
@@ -25,6 +26,8 @@ Stage stage_of(const Backend& backend) {
   switch (backend.kind()) {
     case Backend::uncompiled:
       return Stage::subclass;
+    case Backend::audited:
+      return Stage::user_op;
     case Backend::eager:
       return Stage::dynamo;
     case Backend::aot_eager:

@@ -15,6 +15,7 @@ class Backend {
  public:
   enum Kind : std::uint8_t {
     uncompiled,  // no torch.compile at all, which tests a tensor subclass by itself
+    audited,     // none either, and the user's own ops are held to their schemas and fake kernels
     eager,
     aot_eager,
     aot_eager_decomp_partition,
@@ -49,6 +50,10 @@ inline bool is_inductor(const Backend& backend) {
   return backend == Backend::inductor || backend == Backend::aoti;
 }
 
+inline bool compiles(const Backend& backend) {
+  return backend != Backend::uncompiled && backend != Backend::audited;
+}
+
 inline bool is_custom(const Backend& backend) { return backend.kind() == Backend::custom; }
 
 // What can be to blame for a failure. Each of torch's backends runs the stages up to its own.
@@ -60,10 +65,12 @@ enum class Stage : std::uint8_t {
   aoti,
   subclass,  // a tensor subclass, which fails without any compiler
   backend,   // a custom one
+  user_op,   // one from --with, which tells the compiler something false
 };
 
-inline constexpr std::array<std::string_view, 7> kStageNames{
-    "dynamo", "aot_autograd", "decomposition", "inductor", "aoti", "subclass", "backend"};
+inline constexpr std::array<std::string_view, 8> kStageNames{
+    "dynamo", "aot_autograd", "decomposition", "inductor",
+    "aoti",   "subclass",     "backend",       "user_op"};
 
 inline std::string_view name_of(Stage stage) {
   return kStageNames.at(static_cast<std::size_t>(stage));

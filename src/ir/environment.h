@@ -3,12 +3,14 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "ir/change.h"
 #include "ir/compiler.h"
+#include "ir/program.h"
 
 namespace viewfuzz {
 
@@ -44,6 +46,10 @@ struct Environment {
   std::string launcher;  // the Python as the user named it, which may be a wrapper around `python`
   std::string overlay;   // a folder of files that the worker lays over torch's own
   bool is_baseline = false;
+
+  std::string with;  // asked for: "MODULE" or "MODULE:NAME", which lists the user's own ops
+  std::shared_ptr<const std::vector<Op>> examples;  // found: their calls, on x0, x1 and so on
+  std::vector<std::string> warnings;                // found: about those
 };
 
 inline bool is_cuda(const Environment& environment) {

@@ -107,6 +107,32 @@ Json write_call(const Call& call) {
   return out;
 }
 
+Json write_recorded(const RecordedTensor& tensor) {
+  Json out{
+      {"shape", tensor.shape}, {"strides", tensor.strides}, {"data", write_buffer(tensor.data)}};
+  if (!tensor.errors.data.empty()) out["errors"] = write_buffer(tensor.errors);
+  return out;
+}
+
+Json write_user_call(const UserCall& call) {
+  Json out{{"module", call.module},
+           {"function", call.function},
+           {"keywords", call.keywords},
+           {"operands", Json::array()}};
+  for (const auto& [before, after, any_strides] : call.operands) {
+    out["operands"].push_back({{"before", write_recorded(before)}, {"any_strides", any_strides}});
+    if (after) out["operands"].back()["after"] = write_recorded(*after);
+  }
+  if (call.result) out["result"] = write_recorded(*call.result);
+  if (call.several) out["several"] = true;
+  return out;
+}
+
+int oldest_format_for(const Program& program) {
+  if (has_user_op(program)) return 3;
+  return has_pass_through(program) || !program.compile.settings.empty() ? 2 : 1;
+}
+
 // Reading.
 
 DType read_dtype(const JsonNode& node) {
@@ -180,25 +206,6 @@ Arg read_arg(const JsonNode& node) {
   return std::complex<double>(parts[0], parts[1]);
 }
 
-Op read_op(const JsonNode& node) {
-  node.allow_keys({"op", "args", "pick", "graph_break", "twin", "pass_through"});
-  Op op{read_string(node["op"]), node["args"].list(read_arg), read_int_or(node, "pick", 0),
-        read_flag(node, "graph_break")};
-  if (node->contains("twin")) {
-    node["twin"].allow_keys({"position", "arg"});
-    op.twin = {static_cast<std::size_t>(read_int(node["twin"]["position"])),
-               read_arg(node["twin"]["arg"])};
-  }
-  if (node->contains("pass_through")) {
-    const JsonNode details = node["pass_through"];
-    details.allow_keys({"keywords", "several"});
-    op.pass_through = {details->contains("keywords") ? details["keywords"].list(read_string)
-                                                     : std::vector<std::string>{},
-                       read_flag(details, "several")};
-  }
-  return op;
-}
-
 Compile read_compile(const JsonNode& node) {
   node.allow_keys({"shapes", "switches", "disk_cache", "settings"});
   Compile compile{.disk_cache = read_flag(node, "disk_cache")};
@@ -255,6 +262,48 @@ Buffer read_buffer(const JsonNode& node, std::int64_t& bytes) {
   return repeated(buffer, elements);
 }
 
+RecordedTensor read_recorded(const JsonNode& node, std::int64_t& bytes) {
+  node.allow_keys({"shape", "strides", "data", "errors"});
+  return {node["shape"].list(read_int), node["strides"].list(read_int),
+          read_buffer(node["data"], bytes),
+          node->contains("errors") ? read_buffer(node["errors"], bytes) : Buffer{}};
+}
+
+UserCall read_user_call(const JsonNode& node, std::int64_t& bytes) {
+  node.allow_keys({"module", "function", "keywords", "operands", "result", "several"});
+  const auto read_if_there = [&](const JsonNode& parent, const char* key) {
+    return parent->contains(key) ? std::optional(read_recorded(parent[key], bytes)) : std::nullopt;
+  };
+  const auto read_operand = [&](const JsonNode& item) {
+    item.allow_keys({"before", "after", "any_strides"});
+    return UserCall::Operand{read_recorded(item["before"], bytes), read_if_there(item, "after"),
+                             read_flag(item, "any_strides")};
+  };
+  return {read_string(node["module"]),        read_string(node["function"]),
+          node["keywords"].list(read_string), node["operands"].list(read_operand),
+          read_if_there(node, "result"),      read_flag(node, "several")};
+}
+
+Op read_op(const JsonNode& node, std::int64_t& bytes) {
+  node.allow_keys({"op", "args", "pick", "graph_break", "twin", "pass_through", "user"});
+  Op op{read_string(node["op"]), node["args"].list(read_arg), read_int_or(node, "pick", 0),
+        read_flag(node, "graph_break")};
+  if (node->contains("twin")) {
+    node["twin"].allow_keys({"position", "arg"});
+    op.twin = {static_cast<std::size_t>(read_int(node["twin"]["position"])),
+               read_arg(node["twin"]["arg"])};
+  }
+  if (node->contains("pass_through")) {
+    const JsonNode details = node["pass_through"];
+    details.allow_keys({"keywords", "several"});
+    op.pass_through = {details->contains("keywords") ? details["keywords"].list(read_string)
+                                                     : std::vector<std::string>{},
+                       read_flag(details, "several")};
+  }
+  if (node->contains("user")) op.user = read_user_call(node["user"], bytes);
+  return op;
+}
+
 Call read_call(const JsonNode& node, std::int64_t& bytes) {
   node.allow_keys({"buffers", "inputs"});
   Call call{node["buffers"].list([&](const JsonNode& item) { return read_buffer(item, bytes); }),
@@ -279,7 +328,7 @@ Call read_call(const JsonNode& node, std::int64_t& bytes) {
 }  // namespace
 
 std::string to_json(const Program& program) {
-  Json out{{"format", has_pass_through(program) || !program.compile.settings.empty() ? 2 : 1},
+  Json out{{"format", oldest_format_for(program)},
            {"ops", Json::array()},
            {"outputs", ArgWriter{}(program.outputs)},
            {"calls", Json::array()}};
@@ -294,6 +343,7 @@ std::string to_json(const Program& program) {
     if (op.pass_through)
       entry["pass_through"] = {{"keywords", op.pass_through->keywords},
                                {"several", op.pass_through->several}};
+    if (op.user) entry["user"] = write_user_call(*op.user);
     out["ops"].push_back(std::move(entry));
   }
   for (const Call& call : program.calls) out["calls"].push_back(write_call(call));
@@ -316,10 +366,17 @@ Program parse_program(std::string_view text) {
   }
   root.allow_keys({"format", "comment", "ops", "outputs", "calls", "compile"});
   std::int64_t bytes = 0;
-  Program program{root["ops"].list(read_op), root["outputs"].list(read_ref),
+  Program program{root["ops"].list([&](const JsonNode& item) { return read_op(item, bytes); }),
+                  root["outputs"].list(read_ref),
                   root["calls"].list([&](const JsonNode& item) { return read_call(item, bytes); })};
   if (root->contains("compile")) program.compile = read_compile(root["compile"]);
   return program;
+}
+
+Op op_from_json(std::string_view text) {
+  const Json json = parse_json(text);
+  std::int64_t bytes = 0;
+  return read_op({json, "the op"}, bytes);
 }
 
 Args args_from_json(std::string_view text) {

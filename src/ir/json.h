@@ -9,7 +9,7 @@
 namespace viewfuzz {
 
 // The newest. A program is written in the oldest format that can hold it.
-inline constexpr int kProgramFormat = 2;
+inline constexpr int kProgramFormat = 3;
 
 // One line of JSON. Equal programs give equal text.
 std::string to_json(const Program& program);
@@ -17,6 +17,9 @@ std::string to_json(const Program& program);
 // Checks only the syntax, and throws InvalidProgram with the place. program_from_json() in
 // ops/validate.h also checks the ops and references.
 Program parse_program(std::string_view text);
+
+// One of a program's ops. Throws InvalidProgram.
+Op op_from_json(std::string_view text);
 
 // A list of arguments in the same form. Throws InvalidProgram.
 Args args_from_json(std::string_view text);

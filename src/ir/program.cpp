@@ -97,7 +97,7 @@ std::vector<Ref*> uses(Program& program) {
 }
 
 std::vector<Ref> operands(const Op& op) {
-  Op copy = op;
+  Op copy{"", op.args};
   std::vector<Ref> found;
   for (const Ref* use : uses(copy)) found.push_back(*use);
   return found;
@@ -118,6 +118,16 @@ bool has_graph_break(const Program& program) {
 bool has_pass_through(const Program& program) {
   return std::any_of(program.ops.begin(), program.ops.end(),
                      [](const Op& op) { return op.pass_through; });
+}
+
+bool has_user_op(const Program& program) {
+  return std::ranges::any_of(program.ops, [](const Op& op) { return op.user.has_value(); });
+}
+
+bool has_user_writes(const Op& op) {
+  return op.user && std::ranges::any_of(op.user->operands, [](const UserCall::Operand& operand) {
+           return operand.after.has_value();
+         });
 }
 
 std::optional<Program> twin_of(const Program& program) {
@@ -148,7 +158,7 @@ Program pruned(Program program) {
   const auto keep = [&](Ref ref) { (is_input(ref) ? unused : dead)[ref.index] = false; };
   std::for_each(program.outputs.begin(), program.outputs.end(), keep);
   for (std::size_t i = program.ops.size(); i-- > 0;) {
-    if (writes(program.ops[i])) dead[i] = false;
+    if (writes(program.ops[i]) || has_user_writes(program.ops[i])) dead[i] = false;
     if (dead[i]) continue;
     for (const Ref ref : operands(program.ops[i])) keep(ref);
   }

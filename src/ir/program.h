@@ -54,6 +54,43 @@ using Arg =
                  Shape, DType, std::string, Size, Sizes, Indices, std::vector<double>>;
 using Args = std::vector<Arg>;
 
+// Memory that the caller owns, with its contents before the call.
+struct Buffer {
+  DType dtype = DType::float32;
+  Bytes data;
+
+  bool operator==(const Buffer&) const = default;
+};
+
+struct RecordedTensor {
+  Shape shape;
+  Shape strides;
+  Buffer data;    // row-major
+  Buffer errors;  // how far a compiler may be from each element, in float64; empty for nothing
+
+  bool operator==(const RecordedTensor&) const = default;
+};
+
+// A call of the user's own function, with what it was seen to do in eager.
+struct UserCall {
+  struct Operand {
+    RecordedTensor before;
+    std::optional<RecordedTensor> after;  // if it is written to
+    bool any_strides = false;             // and not only the recorded ones
+
+    bool operator==(const Operand&) const = default;
+  };
+
+  std::string module;
+  std::string function;               // "mylib.unpack" or "torch.ops.mylib.unpack"
+  std::vector<std::string> keywords;  // the names of the last arguments
+  std::vector<Operand> operands;
+  std::optional<RecordedTensor> result;
+  bool several = false;  // that is the one at `pick`
+
+  bool operator==(const UserCall&) const = default;
+};
+
 // One call to an op, usually one from the op table. It defines one value; for an in-place op that
 // is its first argument again.
 struct Op {
@@ -80,15 +117,9 @@ struct Op {
   };
   std::optional<PassThrough> pass_through;
 
+  std::optional<UserCall> user;  // set for an op from --with, whose schema is "user::NAME"
+
   bool operator==(const Op&) const = default;
-};
-
-// Memory that the caller owns, with its contents before the call.
-struct Buffer {
-  DType dtype = DType::float32;
-  Bytes data;
-
-  bool operator==(const Buffer&) const = default;
 };
 
 // An argument of the program: a view of a buffer, possibly in another dtype. Equal inputs of a call
@@ -153,7 +184,10 @@ std::size_t first_equal_input(const Call& call, std::size_t input);
 std::string_view base_name(std::string_view schema);
 
 // Whether the op changes its first argument in place.
-inline bool writes(const Op& op) { return base_name(op.schema).ends_with('_'); }
+inline bool writes(const Op& op) { return !op.user && base_name(op.schema).ends_with('_'); }
+
+// Whether it is a user's op that changes any of its operands.
+bool has_user_writes(const Op& op);
 
 // The values that an op reads, writes or measures, in the order of its arguments.
 std::vector<Ref> operands(const Op& op);
@@ -167,6 +201,7 @@ bool any_input(const Program& program, bool Input::*flag);
 
 bool has_graph_break(const Program& program);
 bool has_pass_through(const Program& program);
+bool has_user_op(const Program& program);
 
 // The program with every twin argument in place, if it has any.
 std::optional<Program> twin_of(const Program& program);

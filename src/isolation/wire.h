@@ -22,9 +22,24 @@ inline auto members_of(Op::PassThrough& pass_through) {
   return std::tie(keywords, several);
 }
 
+inline auto members_of(RecordedTensor& tensor) {
+  auto& [shape, strides, data, errors] = tensor;
+  return std::tie(shape, strides, data, errors);
+}
+
+inline auto members_of(UserCall::Operand& operand) {
+  auto& [before, after, any_strides] = operand;
+  return std::tie(before, after, any_strides);
+}
+
+inline auto members_of(UserCall& call) {
+  auto& [module, function, keywords, operands, result, several] = call;
+  return std::tie(module, function, keywords, operands, result, several);
+}
+
 inline auto members_of(Op& op) {
-  auto& [schema, args, pick, graph_break, twin, pass_through] = op;
-  return std::tie(schema, args, pick, graph_break, twin, pass_through);
+  auto& [schema, args, pick, graph_break, twin, pass_through, user] = op;
+  return std::tie(schema, args, pick, graph_break, twin, pass_through, user);
 }
 
 inline auto members_of(Buffer& buffer) {

@@ -84,6 +84,13 @@ Verdict judge(Target& target, const Program& program, const RunOptions& run_opti
       Verdict verdict = judge_once(target, program, uncompiled);
       if (verdict.outcome != Outcome::agree || backend == Backend::uncompiled) return verdict;
     }
+    // Nor is what an op of the user's tells it.
+    if (has_user_op(program)) {
+      Verdict verdict = judge_once(target, program, Backend::audited);
+      if (!verdict.failures.empty() && is_op_fault(verdict.failures.front().error)) return verdict;
+      if (backend == Backend::audited)
+        return is_judged(verdict) ? Verdict{Outcome::agree} : verdict;
+    }
     Verdict verdict = judge_once(target, program, run_options);
     const Environment& environment = target.environment();
     if (environment.sanitize && backend == environment.backend && verdict.reason.empty() &&
@@ -105,7 +112,8 @@ Verdict judge_firmly(Target& target, const Program& program, const RunOptions& r
 std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& programs,
                                const RunOptions& run_options) {
   const Environment& environment = target.environment();
-  if (programs.size() > 1 && !environment.sanitize && environment.subclass.empty()) {
+  if (programs.size() > 1 && !environment.sanitize && environment.subclass.empty() &&
+      environment.with.empty()) {
     try {
       return judge_together(target, programs, run_options);
     } catch (const InvalidProgram&) {

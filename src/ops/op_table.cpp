@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "ops/python_template.h"
+#include "ops/user_ops.h"
 
 namespace viewfuzz {
 namespace {
@@ -16,7 +17,7 @@ void check_pass_through(const Op& op) {
   constexpr std::size_t longest = 100;
   static const std::regex schema(
       R"(aten::(?!__|from_file|save|_print|set_|resize_)[A-Za-z_]\w*(\.[A-Za-z_]\w*)?)");
-  static const std::regex keyword(R"([a-z]\w*)");
+  static const std::regex keyword(R"([A-Za-z]\w*)");
   if (op.schema.size() > longest || !std::regex_match(op.schema, schema))
     throw InvalidProgram(
         cat('"', one_line(op.schema), "\" is no ATen op that can be passed through"));
@@ -74,6 +75,9 @@ const std::vector<OpInfo>& op_table() {
 const OpInfo& op_info(const Op& op) {
   static const OpInfo passed_through{.rule = {.kind = Rule::Kind::probed}};
   static const OpInfo passed_shift{.rule = passed_through.rule, .require = require_defined_shift};
+  static const OpInfo user_op{.takes_gradients = false};
+  static const OpInfo user_statement{.is_statement = true, .takes_gradients = false};
+  if (op.user) return op.user->result ? user_op : user_statement;
   if (op.pass_through) {
     const std::string_view name = base_name(op.schema);
     const bool shifts =
@@ -97,6 +101,7 @@ void check_arguments(const Op& op) {
   if (op.pick != 0 && !has_several_results(op)) {
     throw InvalidProgram(cat(op.schema, " has one result, so it takes no \"pick\""));
   }
+  if (op.user) return check_user_call(op);
   if (op.pass_through) return check_pass_through(op);
   check_against(op_info(op).parameters, op);
 }
@@ -124,11 +129,15 @@ const Shape& list_argument(const Arg& arg) {
 }
 
 bool has_several_results(const Op& op) {
+  if (op.user) return op.user->several;
   return op.pass_through ? op.pass_through->several : op_info(op).python.ends_with("[{pick}]");
 }
 
 std::vector<Ref> updated_operands(const Op& op) {
   std::vector<Ref> refs;
+  for (std::size_t i = 0; op.user && i < op.user->operands.size(); ++i) {
+    if (op.user->operands[i].after) refs.push_back(operands(op).at(i));
+  }
   for (const std::size_t position : op_info(op).updates) {
     if (const auto* ref = std::get_if<Ref>(&op.args.at(position))) refs.push_back(*ref);
   }
@@ -141,6 +150,7 @@ bool has_prelude(const Program& program) {
 }
 
 std::string_view role_of(const Op& op) {
+  if (op.user) return op.schema;  // which no op of torch's shares
   const OpInfo& entry = op_info(op);
   if (!entry.role.empty()) return entry.role;
   const std::string_view name = base_name(op.schema);

@@ -166,7 +166,7 @@ std::string_view role_of(const Op& op);
 
 bool has_several_results(const Op& op);
 
-// The tensors at its `updates`.
+// The tensors at its `updates`, or those that a user's op writes to.
 std::vector<Ref> updated_operands(const Op& op);
 
 // Whether some op needs Python before the program, such as a custom op's definition.

@@ -59,6 +59,14 @@ std::optional<std::string> why_cannot_run(const Environment& environment, const 
   const std::string target = cat("torch ", environment.torch, " on ", environment.device);
   for (const Op& op : program.ops) {
     if (!can_do(environment, op_info(op).needs)) return cat(target, " cannot run ", op.schema);
+    // A program may be anybody's, so it calls only what the user has named.
+    const auto is_it = [&](const Op& example) {
+      return example.user->module == op.user->module && example.user->function == op.user->function;
+    };
+    if (op.user && !(environment.examples && std::ranges::any_of(*environment.examples, is_it))) {
+      return cat("the program calls ", op.user->function, ". If you trust that code, pass --with ",
+                 op.user->module, ", with an example of it there");
+    }
   }
   for (const std::string& name : program.compile.switches) {
     if (!has_settings(environment, switch_named(name))) return cat(target, " has no switch ", name);

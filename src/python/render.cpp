@@ -137,7 +137,19 @@ Expression spell_pass_through(const Op& op, const Expressions& values) {
               join(args, ", "), ')', has_several_results(op) ? cat('[', op.pick, ']') : "")};
 }
 
+Expression spell_user_call(const Op& op, const UserCall& call, const Expressions& values) {
+  const std::size_t positional = op.args.size() - call.keywords.size();
+  std::vector<std::string> args;
+  for (std::size_t i = 0; i < op.args.size(); ++i) {
+    args.push_back((i < positional ? "" : call.keywords[i - positional] + '=') +
+                   std::visit(ArgSpeller{values, true, '['}, op.args[i]));
+  }
+  return {
+      cat(call.function, '(', join(args, ", "), ')', call.several ? cat('[', op.pick, ']') : "")};
+}
+
 Expression spell_op(const Op& op, const Expressions& values) {
+  if (op.user) return spell_user_call(op, *op.user, values);
   if (op.pass_through) return spell_pass_through(op, values);
   const std::string& pattern = op_info(op).python;
   const bool is_operator = pattern.starts_with("{0} ") || pattern[0] == '-' || pattern[0] == '~';
@@ -190,6 +202,7 @@ std::string spell_compile_arguments(const Program& program, bool breaks = false)
 
 std::string spell_compiled(const Program& program, const RunOptions& run_options) {
   if (run_options.backend == Backend::uncompiled) return "function";
+  if (run_options.backend == Backend::audited) return "audited(function)";
   if (run_options.backend == Backend::aoti)
     return cat("through_aoti(function, ", render_options(program.compile), ')');
   const std::string arguments = spell_compile_arguments(program, !run_options.eager_ops.empty());
@@ -257,8 +270,8 @@ std::string render_function(const Program& program, std::string_view name,
     const std::vector<Ref> next =
         i + 1 < program.ops.size() ? operands(program.ops[i + 1]) : program.outputs;
     const bool breaks = i + 1 < program.ops.size() && program.ops[i + 1].graph_break;
-    if (use_count[ref] == 1 && !breaks && std::count(next.begin(), next.end(), ref) == 1 &&
-        value.text.size() <= kLongestChain) {
+    if (use_count[ref] == 1 && !breaks && !has_user_writes(program.ops[i]) &&
+        std::count(next.begin(), next.end(), ref) == 1 && value.text.size() <= kLongestChain) {
       values[ref] = value;
     } else if (use_count[ref] == 0) {
       text += cat("    ", value.text, '\n');
@@ -301,7 +314,8 @@ std::string render_options(const Compile& compile) {
 std::string render_module(const Program& program, const RunOptions& run_options) {
   std::string text;
   for (const Op& op : program.ops) {
-    const std::string_view prelude = op_info(op).prelude;
+    const std::string prelude =
+        op.user ? cat("import ", op.user->module, '\n') : std::string(op_info(op).prelude);
     if (text.find(prelude) == std::string::npos) text += cat(prelude, "\n\n");
   }
   text += render_function(program, "program", run_options.eager_ops);

@@ -45,6 +45,7 @@ Interpreter state_after(const Program& program, const Call& call, std::size_t op
 }
 
 Parameter parameter_at(const Op& op, std::size_t position) {
+  if (op.user) return {"", ArgType::text};  // its record holds for no other argument
   if (!op.pass_through) return op_info(op).parameters.at(position);
   const std::string& name = aten::parameter_name(op, position);
   if (aten::takes_value_at(op, position)) return {name, ArgType::tensor_or_scalar};
@@ -95,12 +96,14 @@ Program slice_for(Program program, const std::vector<Ref>& outputs,
   program.outputs = outputs;
   std::vector<bool> dropped(program.ops.size());
   for (std::size_t i = program.ops.size(); i-- > 0;) {
-    const bool matters =
+    bool matters =
         writes(program.ops[i]) && read_later.contains(interpreter.describe(op_ref(i)).storage);
-    // Such an op stays in a program only as long as its result is used.
     for (const Ref updated : updated_operands(program.ops[i])) {
       if (needed.contains(op_ref(i)) || !read_later.contains(interpreter.describe(updated).storage))
         continue;
+      matters = true;
+      if (program.ops[i].user) continue;
+      // Any other such op stays in a program only as long as its result is used.
       need(op_ref(i));
       program.outputs.push_back(op_ref(i));
     }
@@ -113,7 +116,10 @@ Program slice_for(Program program, const std::vector<Ref>& outputs,
 
 Program slice_up_to(Program program, std::size_t last) {
   program.ops.resize(last + 1);
-  const Ref result = writes(program.ops[last]) ? operands(program.ops[last]).front() : op_ref(last);
+  const Op& op = program.ops[last];
+  const Ref result = writes(op)                 ? operands(op).front()
+                     : op_info(op).is_statement ? updated_operands(op).back()
+                                                : op_ref(last);
   return slice_for(std::move(program), {result}, {});
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "ops/user_ops.h"
 #include "reference/interpreter.h"
 
 namespace viewfuzz {
@@ -205,6 +206,7 @@ Interpreter::Value Interpreter::evaluate(const Op& op, Step& step) {
     if (aten::requires_grad(value(ref).tensor))
       throw InvalidProgram(cat(op.schema, " has no gradient, and takes no tensor that needs one"));
   }
+  if (op.user) return value(replay_user_call(runner, op));
   if (entry.envelope) return call_with_envelope(op, step);
   if (entry.define != nullptr) {
     Value result = value(entry.define(runner, op.args));

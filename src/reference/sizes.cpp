@@ -79,7 +79,7 @@ class MemoryEstimator final : public Definition {
 
   Operand evaluate(const Op& op) {
     // An op without a rule might read a meta tensor's data.
-    if (op.pass_through || op_info(op).envelope) throw unknown();
+    if (op.pass_through || op.user || op_info(op).envelope) throw unknown();
     if (const auto define = op_info(op).define) return tensor(define(*this, op.args));
     const std::vector<aten::Tensor> results = aten::call(op, lookup());
     if (op.pick < 0 || op.pick >= std::ssize(results)) throw unknown();

@@ -153,14 +153,16 @@ Snippet spell_import(const std::string& spec) {
                  ')');
 }
 
+Snippet spell_search_path(const Environment& environment) {
+  if (environment.backend_path.empty()) return {};
+  return snippet('\n', standard_module("sys"), ".path.append(",
+                 python_string(environment.backend_path), ")\n");
+}
+
 Snippet spell_settings(const Environment& environment) {
   const std::string backend = environment.backend.name();
   return snippet(
-      "DEVICE = ", python_string(environment.device), '\n',
-      environment.backend_path.empty() ? Snippet{}
-                                       : snippet(standard_module("sys"), ".path.append(",
-                                                 python_string(environment.backend_path), ")\n"),
-      "BACKEND = ",
+      "DEVICE = ", python_string(environment.device), '\n', "BACKEND = ",
       is_custom(environment.backend) ? spell_import(backend) : snippet(python_string(backend)),
       '\n');
 }
@@ -179,7 +181,9 @@ Snippet spell_module(const Program& program, const Backend& backend) {
   Snippet module{render_module(program, backend)};
   if (backend == Backend::aoti) {
     module.parts.insert("through_aoti");
-  } else if (backend != Backend::uncompiled && program.compile.disk_cache) {
+  } else if (backend == Backend::audited) {
+    module.parts.insert("audited");
+  } else if (compiles(backend) && program.compile.disk_cache) {
     module.parts.insert("through_disk_cache");
   }
   for (const auto& [key, value] : program.compile.settings) {
@@ -198,23 +202,23 @@ std::string render_repro(Program program, const Failure& failure, const Environm
   // A compile error keeps all calls, since a dry run does not tell which of them raised.
   if (failure.kind != Kind::compile_error) program.calls.resize(failure.call + 1);
   program = as_compiled(std::move(program), environment, environment.backend);
-  return render_repro({.module = spell_module(
-                           program, failure.uncompiled ? Backend::uncompiled : environment.backend),
-                       .title = title_of(program, failure),
-                       .run = snippet(runtime_part("run"), "(function, make_calls(DEVICE))"),
-                       .run_eager = snippet(runtime_part("run"), "(program, make_calls(DEVICE))"),
-                       .names = tensor_names(program.calls.back(), program.outputs.size()),
-                       .quantized = any_input(program, &Input::quantized),
-                       .setup = snippet(runtime_part("pin_settings"), "()")},
-                      failure, environment, timeout);
+  return render_repro(
+      {.module = spell_module(program, failure.uncompiled.value_or(environment.backend)),
+       .title = title_of(program, failure),
+       .run = snippet(runtime_part("run"), "(function, make_calls(DEVICE))"),
+       .run_eager = snippet(runtime_part("run"), "(program, make_calls(DEVICE))"),
+       .names = tensor_names(program.calls.back(), program.outputs.size()),
+       .quantized = any_input(program, &Input::quantized),
+       .setup = snippet(runtime_part("pin_settings"), "()")},
+      failure, environment, timeout);
 }
 
 std::string render_repro(const ReproSubject& subject, const Failure& failure,
                          const Environment& environment, double timeout) {
   const Snippet body = snippet(
       '\n', standard_module("sys"), ".excepthook = lambda *error: (sys.__excepthook__(*error), ",
-      standard_module("os"), "._exit(2))\n", spell_variables(environment), "\nimport torch\n\n\n",
-      subject.module, "\n\n", spell_settings(environment),
+      standard_module("os"), "._exit(2))\n", spell_variables(environment), "\nimport torch\n",
+      spell_search_path(environment), "\n\n", subject.module, "\n\n", spell_settings(environment),
       subject.quantized ? spell_quantize(environment.subclass) : Snippet{},
       "\n\ndef differences(function):\n", spell_check(subject, failure, timeout));
   const Snippet ending = snippet(
@@ -224,7 +228,9 @@ std::string render_repro(const ReproSubject& subject, const Failure& failure,
   const Dependencies dependencies = dependencies_of(snippet(body, ending));
   // The title stays out of the first two lines, where it could pass for an encoding declaration.
   return publishable(cat(
-      failure.uncompiled ? "# A bug in a subclass" : "# A torch.compile bug",
+      !failure.uncompiled                      ? "# A torch.compile bug"
+      : failure.uncompiled == Backend::audited ? "# A bug in an op"
+                                               : "# A bug in a subclass",
       ", found by viewfuzz. This script exits 1 while the bug is there, 0 once it is\n"
       "# fixed, and 2 for anything else. With --eager it puts eager through the same check.\n#\n# ",
       one_line(subject.title), "\n# ", one_line(failure.detail), "\n# ",

@@ -2,6 +2,7 @@
 
 #include "ir/compile_traits.h"
 #include "ops/op_table.h"
+#include "oracles/oracles.h"
 #include "oracles/symptom.h"
 
 namespace viewfuzz {
@@ -13,7 +14,7 @@ std::string spell_ops(const Program& program) {
   std::vector<std::string> names;
   for (const Op& op : program.ops) {
     std::string_view name = base_name(op.schema);
-    if (op_info(op).is_statement) name.remove_suffix(1);
+    if (op_info(op).is_statement && !op.user) name.remove_suffix(1);
     names.push_back(cat(name, role_of(op) == "bitcast" ? "(dtype)" : "()"));
   }
   if (names.size() > kMostOpsInTitle) {
@@ -55,6 +56,7 @@ std::string spell_effect(const Failure& failure) {
     case Kind::compile_error:
       break;
   }
+  if (is_op_fault(failure.error)) return op_fault_of(failure.error);
   const std::string message = scrub_numbers(headline(failure.error));
   const std::string frame = raising_frame(failure.error);
   if (message.empty()) return failure.error.type + (frame.empty() ? "" : " in " + frame);

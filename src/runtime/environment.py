@@ -18,6 +18,7 @@ import torch
 from . import subclasses
 from .changes.sources import digest
 from .compiling import through_aoti
+from .examples import ExampleError, record_examples
 from .memory import poison_allocations
 from .probes import missing_abilities
 from .support import adapt_to_conda, raw_bytes, set_graph_caches, warm_up
@@ -83,12 +84,10 @@ def try_subclass(spec: str, device: torch.device) -> None:
         ) from error
 
 
-def import_root(spec: str, what: str) -> str:
-    """The folder that a script must have on its path to import MODULE:FUNCTION."""
-    if ":" not in spec:
-        return ""
+def import_root(spec: str, what: str, load: Callable[[str], Any] = load_backend) -> str:
+    """The folder that a script must have on its path to import MODULE or MODULE:FUNCTION."""
     try:
-        load_backend(spec)
+        load(spec)
     except Exception as error:
         raise UnusableError(
             f"cannot load the {what} {spec}: {type(error).__name__}: {error}. "
@@ -226,7 +225,16 @@ def prepare(settings: dict[str, Any]) -> dict[str, Any]:
         raise UnusableError(f"{compiler} fails on `x + 1` on {device}:\n{reason}") from error
 
     subclass = settings["subclass"]
-    facts["backend_path"] = import_root(backend, "backend") or import_root(subclass, "subclass")
+    own = {"backend": backend, "subclass": subclass}
+    roots = [import_root(spec, what) for what, spec in own.items() if ":" in spec]
+    if library := settings["with"]:
+        torch.manual_seed(0)  # so that a seed gives the same programs from random examples
+        roots.append(import_root(library.partition(":")[0], "module", importlib.import_module))
+        try:
+            facts |= record_examples(library, device)
+        except ExampleError as error:
+            raise UnusableError(f"--with: {str(error).rstrip('.')}.") from error
+    facts["backend_path"] = roots[0] if roots else ""
     if subclass:
         try_subclass(subclass, device)
     facts["lacks"] = missing_abilities(device, settings["settings"], load_subclass(subclass))

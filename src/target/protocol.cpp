@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "ir/json.h"
 #include "ir/switches.h"
 #include "ops/op_table.h"
 #include "ops/target_support.h"
@@ -19,7 +20,7 @@ constexpr std::uint64_t kDynamoKeepsOneIn = 5;
 
 bool needs_dynamo(const Program& program) {
   return !suits_export(program) || program.compile != Compile{} || has_prelude(program) ||
-         any_input(program, &Input::quantized);
+         any_input(program, &Input::quantized) || has_user_op(program);
 }
 
 // The C++ compiler buries its errors under hundreds of warnings about torch's headers.
@@ -61,6 +62,20 @@ ObservedCall read_call(const Json& json, bool with_data) {
   return call;
 }
 
+std::shared_ptr<const std::vector<Op>> read_examples(const Json& json) {
+  if (!json.contains("examples")) return nullptr;
+  std::vector<Op> examples;
+  for (const Json& example : json.at("examples")) {
+    try {
+      check_arguments(examples.emplace_back(op_from_json(example.dump())));
+    } catch (const InvalidProgram& error) {
+      throw UserError(cat("--with: ", example.at("user").at("function").get<std::string>(),
+                          " cannot be used: ", error.what()));
+    }
+  }
+  return std::make_shared<const std::vector<Op>>(std::move(examples));
+}
+
 }  // namespace
 
 std::string greeting(const Environment& wanted, const std::filesystem::path& cache) {
@@ -70,6 +85,7 @@ std::string greeting(const Environment& wanted, const std::filesystem::path& cac
   }
   return Json{{"device", wanted.device},
               {"subclass", wanted.subclass},
+              {"with", wanted.with},
               {"settings", settings},
               {"backend", wanted.backend.name()},
               {"backend_path", wanted.backend_path},
@@ -100,7 +116,10 @@ Environment parse_environment(const std::string& line, const Environment& wanted
                        .markers_at_start = json.value("markers", Markers{}),
                        .launcher = launcher_of(wanted),
                        .overlay = wanted.overlay,
-                       .is_baseline = wanted.is_baseline};
+                       .is_baseline = wanted.is_baseline,
+                       .with = wanted.with,
+                       .examples = read_examples(json),
+                       .warnings = json.value("warnings", Json::array())};
   });
 }
 
@@ -132,9 +151,8 @@ std::string run_request(std::span<const Program* const> programs, const RunOptio
 }
 
 bool backend_ran(const Reply& reply, const Program& program, const RunOptions& run_options) {
-  // Neither of these goes through Dynamo, and neither can quietly fall back to eager.
-  if (run_options.backend == Backend::aoti || run_options.backend == Backend::uncompiled)
-    return true;
+  // None of these goes through Dynamo, and none can quietly fall back to eager.
+  if (run_options.backend == Backend::aoti || !compiles(run_options.backend)) return true;
   // There may be nothing left to compile.
   if (!run_options.eager_ops.empty()) return true;
   return reply.graphs > 0 && (reply.cache_hits == 0 || program.compile.disk_cache);

@@ -51,7 +51,7 @@ Backend cheapest_failing(const Backend& failing, const std::function<bool(const 
 
 Stage failing_stage(Judge& judge, const Program& program, const Failure& failure,
                     const Backend& failing) {
-  if (failure.uncompiled) return Stage::subclass;
+  if (failure.uncompiled) return stage_of(*failure.uncompiled);
   return stage_of(cheapest_failing(failing, [&](const Backend& backend) {
     return judge.shows(program, backend, symptom_of(failure)).has_value();
   }));
@@ -73,6 +73,7 @@ Backend backend_of(Stage stage, const Environment& environment) {
   for (const Backend::Kind backend : kLadder) {
     if (stage_of(backend) == stage) return backend;
   }
+  if (stage == Stage::user_op) return Backend::audited;
   return stage == Stage::subclass ? Backend::uncompiled : environment.backend;
 }
 

@@ -162,7 +162,7 @@ FindingDetails collect_details(Judge& judge, const Program& program, const Failu
                                Stage stage, bool with_culprit) {
   Target& target = judge.target();
   const Environment& environment = target.environment();
-  const Backend backend = failure.uncompiled ? Backend::uncompiled : environment.backend;
+  const Backend backend = failure.uncompiled.value_or(environment.backend);
   FindingDetails details;
   // Each further look at these would cost a new worker.
   if (failure.kind == Kind::crash || failure.kind == Kind::timeout) {

@@ -4,6 +4,7 @@
 
 #include "ir/switches.h"
 #include "ops/op_table.h"
+#include "oracles/oracles.h"
 
 namespace viewfuzz {
 namespace {
@@ -72,7 +73,7 @@ std::string trait_of(const Op& op) {
 Traits ops_of(const Program& program, Stage stage) {
   Traits traits;
   for (const Op& op : program.ops) {
-    if (writes(op)) traits.insert("write");
+    if (writes(op) || has_user_writes(op)) traits.insert("write");
     // In a user's backend, no op is above suspicion.
     if ((!is_plain(op) && role_of(op) != "copy_") || stage == Stage::backend)
       traits.insert(trait_of(op));
@@ -101,7 +102,10 @@ Traits traits_of(const Program& program, Stage stage) {
 
 Traits features_of(const Program& program) {
   Traits features = traits_of(program, Stage::backend);
-  for (const Op& op : program.ops) features.emplace(base_name(op.schema));
+  for (const Op& op : program.ops) {
+    features.emplace(base_name(op.schema));
+    if (op.user) features.insert(kNeedsModule + op.user->module);
+  }
   return features;
 }
 
@@ -116,7 +120,8 @@ Category main_category(const Program& program) {
 std::string effect_of(const Failure& failure) {
   std::string effect = symptom_of(failure);
   // One fault makes one function raise all sorts of errors, depending on the shapes at hand.
-  if (failure.kind == Kind::compile_error) effect = "raises in " + raising_frame(failure.error);
+  if (failure.kind == Kind::compile_error && !is_op_fault(failure.error))
+    effect = "raises in " + raising_frame(failure.error);
   if (failure.kind == Kind::dtype || failure.kind == Kind::shape) effect = name_of(failure.kind);
   if (failure.kind == Kind::alias)
     effect += failure.other.role == TensorRef::Role::input ? " with an input" : " of outputs";

@@ -28,7 +28,10 @@ Traits needs_of(const Program& program, Stage stage);
 // Both together.
 Traits traits_of(const Program& program, Stage stage);
 
-// Every trait that reducing the program could leave.
+// Before the name of a module that a program imports.
+inline constexpr const char* kNeedsModule = "with ";
+
+// Every trait that reducing the program could leave, and the modules that it needs.
 Traits features_of(const Program& program);
 
 // That of the first float or complex input, or else of the first. Indices and masks come later.

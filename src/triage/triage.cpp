@@ -153,7 +153,7 @@ class HitTriage {
       return judge_.shows(state_.program, backend, symptom_).has_value();
     };
     Backend cheapest =
-        state_.failure.uncompiled ? Backend::uncompiled : cheapest_failing(failing, shows);
+        state_.failure.uncompiled ? *state_.failure.uncompiled : cheapest_failing(failing, shows);
     state_.stage = stage_of(cheapest);
     return cheapest;
   }
@@ -164,7 +164,7 @@ class HitTriage {
     const bool needs_new_worker =
         state_.failure.kind == Kind::crash || state_.failure.kind == Kind::timeout;
     if (!options_.identifies || needs_new_worker || backend == Backend::aoti ||
-        any_input(program, &Input::quantized) ||
+        any_input(program, &Input::quantized) || state_.failure.uncompiled ||
         !fails_op_by_op(judge_, program, symptom_, backend))
       return;
     std::optional<Origin> origin = origin_of(judge_, program, symptom_, backend);

@@ -139,6 +139,11 @@ def shifts_big_endian(op, args, kwargs):
     return op(x, 24 - count if swapped else count)
 
 
+@faulty("scale_into.default")
+def skips_custom_ops(op, args, kwargs):
+    return None
+
+
 @faulty("flip")
 def forgets_to_flip(op, args, kwargs):
     return args[0].clone()

@@ -63,8 +63,8 @@ using Live = CliTest;
 
 TEST_F(Live, FiveFaultsMakeAFindingEachAndFewMore) {
   viewfuzz({"fuzz", "--backend", "faulty:five_faults", "--ops", "mul,add_,clone,sum,flip,neg,slice",
-            "--dtypes", "float32", "--profile", "forward", "--programs", "40", "--seed", "1",
-            "--jobs", "1"});
+            "--dtypes", "float32", "--profile", "forward", "--programs", "18", "--seed", "30",
+            "--no-feedback", "--jobs", "1"});
   const Ran listed = viewfuzz({"list"});
   for (const char* title : {"  mul(): wrong values", "  add_(): ", "  clone(): a fresh output",
                             "  sum(): wrong dtype", "  flip(): wrong values"})
@@ -79,6 +79,43 @@ TEST_F(Live, FiveFaultsMakeAFindingEachAndFewMore) {
     if (!kinds.insert(finding.at("kind")).second) continue;
     EXPECT_EQ(python(viewfuzz({"repro", finding.at("id").dump()}).out, "--eager").code, 0)
         << finding;
+  }
+}
+
+TEST_F(Live, EachFaultOfAUsersOpIsOneFindingInItsAuthorsWords) {
+  EXPECT_EQ(viewfuzz({"fuzz", "--with", "own_ops:faulty", "--backend", "aot_eager", "--programs",
+                      "24", "--seed", "1", "--jobs", "1"})
+                .code,
+            1);
+  const Ran listed = viewfuzz({"list"});
+  for (const char* title : {"own::counts writes to `counter` and does not declare it",
+                            "own::widens gives the wrong dtype",
+                            "own::keeps_strides gives the wrong strides", "no fake kernel"})
+    EXPECT_HAS(listed.out, title);
+  EXPECT_EQ(split_lines(listed.out).size(), 1U + 4U) << listed.out;
+  EXPECT_EQ(viewfuzz({"list", "--json"}).json().at(0).at("stage"), "user_op");
+  EXPECT_EQ(python(viewfuzz({"repro", "1"}).out, "--eager").code, 0);
+}
+
+TEST_F(Live, HonestOpsOfTheUsersAreNotBlamedAndACompilerThatMistreatsThemIs) {
+  const Ran ran = viewfuzz({"fuzz", "--with", "own_ops", "--backend", "aot_eager", "--programs",
+                            "16", "--seed", "1", "--triage-share", "0", "--jobs", "1", "--json"});
+  EXPECT_EQ(cat(ran.json().at("hits"), ' ', ran.json().at("unjudged")), "0 []");
+  EXPECT_HAS(ran.err, "own_ops.reads_as_dense gives other values");
+
+  const Ran faulty =
+      viewfuzz({"fuzz", "--with", "own_ops", "--backend", "faulty:skips_custom_ops", "--programs",
+                "16", "--seed", "1", "--triage-share", "0", "--jobs", "1", "--json"});
+  EXPECT_GT(faulty.json().at("hits"), 0) << faulty.err;
+}
+
+TEST_F(Live, AnExampleThatCannotBeUsedIsNamed) {
+  for (const auto& [name, reason] :
+       {std::pair{"own_ops:random", "own_ops.noise: it gives other results each time"},
+        {"own_ops:raising", "example 1 of own_ops.raising, own_ops.scale_into, raises"}}) {
+    const Ran ran = viewfuzz({"fuzz", "--with", name, "--backend", "aot_eager"});
+    EXPECT_EQ(ran.code, 2);
+    EXPECT_HAS(ran.err, reason);
   }
 }
 

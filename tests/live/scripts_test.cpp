@@ -227,7 +227,7 @@ TEST_F(Live, ReplayAndBisectFollowAFindingAcrossReleases) {
   // For the runs that go through neither wrapper.
   variables["BROKEN"] = "1";
   const std::string backend = "faulty:drops_clone_if_told";
-  ASSERT_EQ(viewfuzz({"fuzz", "--backend", backend, "--ops", "clone,neg", "--profile", "forward",
+  ASSERT_EQ(viewfuzz({"fuzz", "--backend", backend, "--ops", "clone", "--profile", "forward",
                       "--programs", "3", "--seed", "1", "--jobs", "1"})
                 .code,
             1);

@@ -105,7 +105,7 @@ TEST(ReproNames, NoneIsUndefinedOrUnusedForAnyWayToCompile) {
   for (const char* subclass :
        {"torchao-int4", "torchao-int8", "torchao-float8", "hqq-int4", "my_module:quantize"}) {
     Failure failure = failure_of_kind(Kind::compile_error);
-    failure.uncompiled = repros.size() % 2 == 0;
+    if (repros.size() % 2 == 0) failure.uncompiled = Backend::uncompiled;
     repros[subclass] = repro_text_of(weights, {.subclass = subclass}, failure);
   }
   EXPECT_EQ(name_problems_in(repros), "");

@@ -91,7 +91,10 @@ Attention draw_attention(Draw& draw, std::int64_t least_width) {
   const auto length = [&] { return draw.one_of<std::int64_t>({1, 2, 3, 4, 5, 8, 17}); };
   const std::int64_t width = std::max(least_width, draw.one_of<std::int64_t>({2, 4, 8, 8, 16}));
   const Shape shape{draw.between(1, 2), draw.one_of<std::int64_t>({1, 2, 4}), length(), width};
-  const Operand query = draw_floats(draw, shape);
+  // Large scores have large errors, and the softmax makes those relative ones.
+  const Operand query = draw.chance(0.4)
+                            ? draw_between(draw, draw.dtype(is_arithmetic_float), shape, -1, 1)
+                            : draw_floats(draw, shape);
   Shape others = query.shape;
   if (draw.chance(0.5)) others[2] = length();
   const bool is_grouped = others[1] % 2 == 0 && draw.chance(0.4);

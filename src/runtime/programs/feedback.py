@@ -27,7 +27,7 @@ HASH_BITS = 32
 # A branch that has gone one way this often is no longer watched, since each look costs time.
 MOST_LOOKS = 200
 
-# The functions that are handed each op as it is functionalized, traced and lowered, and its name there.
+# The functions that get each op as it is functionalized, traced and lowered, and its name there.
 OP_HANDLERS = {
     "FunctionalTensorMode.__torch_dispatch__": "func",
     "proxy_call": "func",

@@ -13,6 +13,7 @@ import torch
 from torch._dynamo.utils import counters
 
 from .. import compiling
+from ..audit import audited
 from ..changes import reached
 from ..environment import load_backend, load_subclass
 from ..observe import observe
@@ -33,6 +34,7 @@ def load_module(source: str, index: int) -> Any:
     sys.modules[module.__name__] = module
     vars(module).update(
         torch=torch,
+        audited=audited,
         dequantize=dequantize,
         through_aoti=compiling.through_aoti,
         through_disk_cache=compiling.through_disk_cache,
