@@ -139,7 +139,7 @@ def shifts_big_endian(op, args, kwargs):
     return op(x, 24 - count if swapped else count)
 
 
-@faulty("scale_into.default")
+@faulty("scale_into")
 def skips_custom_ops(op, args, kwargs):
     return None
 

@@ -63,7 +63,7 @@ using Live = CliTest;
 
 TEST_F(Live, FiveFaultsMakeAFindingEachAndFewMore) {
   viewfuzz({"fuzz", "--backend", "faulty:five_faults", "--ops", "mul,add_,clone,sum,flip,neg,slice",
-            "--dtypes", "float32", "--profile", "forward", "--programs", "18", "--seed", "30",
+            "--dtypes", "float32", "--profile", "forward", "--programs", "23", "--seed", "31",
             "--no-feedback", "--jobs", "1"});
   const Ran listed = viewfuzz({"list"});
   for (const char* title : {"  mul(): wrong values", "  add_(): ", "  clone(): a fresh output",
