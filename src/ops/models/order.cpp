@@ -131,6 +131,7 @@ Operand running_extreme(Numerics& d, const Op& op) {
       std::erase_if(
           rivals, [&](std::size_t i) { return !best.nan && key(row[i].value).hi < key(best).lo; });
       std::vector<Tape::Edge> edges;
+      edges.reserve(rivals.size());
       for (const std::size_t i : rivals)
         edges.push_back({row[i].node, iv::truth(rivals.size() > 1, true)});
       const Interval index =
@@ -247,7 +248,8 @@ Axis draw_order_axis(Draw& draw) {
   const Shape order = draw.permutation(shape[1]);
   const DType dtype = draw.dtype([](DType one) { return can_be_ordered(one) && size_of(one) > 1; });
   const auto fill = [&](std::int64_t index) {
-    return static_cast<Real>(order[(index + index / shape[1]) % shape[1]] - shape[1] / 2);
+    const std::int64_t value = order[(index + index / shape[1]) % shape[1]] - shape[1] / 2;
+    return static_cast<Real>(value);
   };
   return {draw.filled(dtype, shape, fill), draw.chance(0.5) ? 1 : -1, shape[1]};
 }

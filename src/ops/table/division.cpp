@@ -85,7 +85,7 @@ OpInfo division(std::string schema, std::string python, double weight, Formula f
           .parameters = "Tensor self, Tensor|Scalar other",
           .python = std::move(python),
           .weight = weight,
-          .rule = {.kind = Rule::Kind::pointwise, .formula = formula},
+          .rule = {.kind = Rule::Kind::pointwise, .formula = std::move(formula)},
           .require = require_safe_divisor,
           .propose = propose_division};
 }
