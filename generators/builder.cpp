@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "ops/op_table.h"
 #include "ops/target_support.h"
+#include "reference/real_size_ops.h"
 
 namespace viewfuzz {
 namespace {
@@ -170,7 +171,7 @@ Operand Builder::add_fitting_input(DType dtype, const Shape& shape, const Operan
                                    const Fill& fill) {
   const std::int64_t buffers = std::ssize(program_.calls.front().buffers);
   if (!generator_.allows(dtype) || own_inputs() >= kMostInputs) throw NoFit{};
-  const bool may_be_unusual = !options_.plain_inputs;
+  const bool may_be_unusual = !options_.plain_inputs && generator_.profile.scale == Scale::small;
   if (const auto again = may_be_unusual ? repeat_input(dtype, shape) : std::nullopt) {
     if (!fits(*again)) throw NoFit{};
     return *again;
@@ -334,6 +335,8 @@ bool Builder::run_in_every_call(Op& op, bool may_be_unchecked) {
                                   ? kMostLargeElements
                                   : kMostUsualElements);
     step = interpreter.run(op);
+    if (generator_.profile.scale != Scale::small)
+      require_suits_real_sizes(program_, result.index, op, interpreter);
     if (step.drifted || (step.overflowed && !keep_overflow) ||
         (step.best_effort && !keep_best_effort))
       return false;

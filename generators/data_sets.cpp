@@ -59,6 +59,7 @@ bool is_sound(Program program, const Call& call) {
 }  // namespace
 
 Program with_more_data(Random& random, Program program, int count) {
+  if (has_real_sizes(program)) return program;
   const std::vector<Call> models = program.calls;
   std::int64_t elements = 0;
   for (int made = 0; made < count && elements < kMostAddedElements; ++made) {

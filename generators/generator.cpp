@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "generators/arguments.h"
 #include "generators/compile_options.h"
 #include "generators/motif.h"
+#include "generators/real_sizes.h"
 #include "generators/shards.h"
 #include "generators/swarm.h"
 #include "generators/user_programs.h"
@@ -17,6 +19,7 @@ namespace {
 constexpr int kAttemptsPerSpec = 25;
 constexpr int kMostAttempts = 1000;
 constexpr double kPreferredSwitchShare = 0.7;
+constexpr double kReducingShare = 0.8;  // of the programs with real sizes
 
 // What the next program must have. It is kept over many attempts, so that a feature whose attempts
 // often fail does not become rare.
@@ -81,6 +84,14 @@ Program build(Random& random, const GeneratorOptions& generator, const ProgramSp
       {swarm.dtypes, spec.compile, spec.large, generator.target.backend == Backend::aoti, false,
        spec.models && spec.motif != nullptr});
   const auto append = [&](std::int64_t count) { append_random_ops(builder, random, swarm, count); };
+  if (spec.motif == nullptr && generator.profile.scale != Scale::small) {
+    append(random.between(0, 2));
+    if (const OpInfo* reduction = random_reduction(random, generator);
+        reduction != nullptr && random.chance(kReducingShare))
+      builder.try_append([&](Draw& draw) { return propose_varied(draw, random, *reduction); });
+    append(random.between(1, 3));
+    return builder.finish();
+  }
   if (spec.motif == nullptr) {
     append(spec.large    ? random.between(2, 5)
            : spec.models ? random.between(3, spec.backward ? 6 : 9)
@@ -105,12 +116,16 @@ Program generate_program(std::uint64_t seed, std::uint64_t index,
   Random random(seed, index);
   if (!generator.target.subclass.empty()) return generate_shard_program(random, generator);
   if (generator.target.examples) return generate_user_program(random, generator);
+  if (generator.profile.scale == Scale::huge && !is_cuda(generator.target))
+    throw UserError("the profile huge needs a GPU. Pass --device cuda, or take real-sizes.");
   ProgramSpec spec;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     if (attempt % kAttemptsPerSpec == 0) spec = random_spec(random, generator);
     std::optional<Program> program = build(random, generator, spec);
     if (program->ops.size() < 2 || program->outputs.empty()) continue;
     if (spec.backward) program = with_backward(random, *program);
+    if (program && generator.profile.scale != Scale::small)
+      program = with_real_sizes(random, generator, *program);
     if (!program) continue;
     add_compile_options(random, generator, *program);
     if (!why_cannot_run(generator.target, generator.target.backend, *program)) return *program;

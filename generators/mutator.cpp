@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "generators/arguments.h"
 #include "generators/compile_options.h"
+#include "generators/real_sizes.h"
 #include "generators/rebuilder.h"
 #include "generators/swarm.h"
 #include "generators/variations.h"
@@ -91,6 +92,9 @@ std::optional<Program> child_of(Random& random, const GeneratorOptions& generato
         continue;
       if (inherited.backward) child = with_backward(random, *child);
       if (!child || !is_mostly_checked(expect_generated(*child))) continue;
+      if (generator.profile.scale != Scale::small)
+        child = with_real_sizes(random, generator, *child);
+      if (!child) continue;
       add_compile_options(random, generator, *child);
       if (!why_cannot_run(generator.target, generator.target.backend, *child)) return child;
     } catch (const InvalidProgram&) {

@@ -24,6 +24,25 @@ Profile focused_on(std::string_view name, Family family, std::vector<std::string
   return profile;
 }
 
+Profile at_scale(std::string_view name, Scale scale) {
+  return {name,
+          {0.4, 0, 2.5, 1.2, 4.0, 0.6, 0.1, 0.2, 0.4, 0.6, 0.8, 0, 0, 0.1, 0.1},
+          {.complex = 0,
+           .storage_only = 0,
+           .models = 1,
+           .motif = scale == Scale::huge ? 0 : 0.3,
+           .large = 0,
+           .backward = scale == Scale::huge ? 0 : 0.15,
+           .dynamic = 0.15,
+           .changing_inputs = 0,
+           .cuda_graphs = 0,
+           .max_autotune = 0,
+           .disk_cache = 0},
+          {"statistics", "loss", "optimizer step", "attention by hand", "transformer block",
+           "late write"},
+          scale};
+}
+
 // Static shapes, the default mode and no backward pass.
 Shares forward_only(Shares shares) {
   return {shares.complex,
@@ -89,6 +108,8 @@ std::span<const Profile> profiles() {
       focused_on("losses", Family::loss, {}),
       focused_on("sorting", Family::order, {"expert routing"}),
       {"opinfo", kDefaultWeights, {.models = 0, .motif = 1, .backward = 0}, {"sampled ops"}},
+      at_scale("real-sizes", Scale::real),
+      at_scale("huge", Scale::huge),
   };
   return all;
 }

@@ -26,11 +26,19 @@ struct Shares {
   double disk_cache = 0.005;
 };
 
+// How large the tensors of a profile's programs are when they run.
+enum class Scale : std::uint8_t {
+  small,
+  real,  // up to 2^24 elements
+  huge,  // over 2^31, on a GPU
+};
+
 struct Profile {
   std::string_view name;
   std::array<double, kFamilies> families;  // in the order of Family
   Shares shares;
   std::vector<std::string_view> motifs;  // empty for all
+  Scale scale = Scale::small;
 };
 
 // The first is the default.

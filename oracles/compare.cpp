@@ -27,6 +27,7 @@ struct DifferenceWriter {
   Backend backend;
   Bytes eager;
   Bytes compiled;
+  std::vector<std::int64_t> places;
 
   std::string operator()(std::size_t index) const {
     const DType part = part_of(dtype);
@@ -38,7 +39,9 @@ struct DifferenceWriter {
       right_text += cat(" (0x", std::hex, right, ')');
       wrong_text += cat(" (0x", std::hex, wrong, ')');
     }
-    const std::string where = subscript(shape, static_cast<std::int64_t>(index / parts_in(dtype)));
+    const std::size_t element = index / parts_in(dtype);
+    const std::string where =
+        subscript(shape, places.empty() ? static_cast<std::int64_t>(element) : places.at(element));
     return cat(name, name.find_first_of(" [") != std::string::npos && !where.empty() ? " at " : "",
                where,
                is_real(dtype)   ? ""
@@ -135,7 +138,8 @@ std::optional<Failure> compare_elements(const CallResults& results, TensorRef su
                           is_buffer(subject),
                           results.backend,
                           data_of(results.eager, subject),
-                          data};
+                          data,
+                          strict.places};
   return Failure{.kind = is_buffer(subject)     ? Kind::mutation
                          : is_gradient(subject) ? Kind::grad
                                                 : Kind::value,

@@ -44,7 +44,6 @@ struct Failure {
   // With `allowed`, for a comparison with a baseline.
   std::vector<std::size_t> wrong;                     // every index into its bounds that is broken
   std::function<std::string(std::size_t)> detail_at;  // the detail, were that index the first
-  std::vector<std::int64_t> places;  // the elements that its bounds are for; empty for all
 };
 
 inline void rank_as_best_effort(Failure& failure) {

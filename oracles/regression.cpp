@@ -28,18 +28,13 @@ bool leaves_unjudged(const Failure& there, const Failure& here) {
           there.subject.role == TensorRef::Role::none || here.kind == Kind::grad);
 }
 
-// Which of its tensor's real numbers a bound is for.
-std::int64_t number_at(const Failure& failure, std::size_t index) {
-  const std::size_t parts = parts_in(failure.allowed.dtype);
-  return static_cast<std::int64_t>(
-      failure.places.empty() ? index : failure.places.at(index / parts) * parts + index % parts);
-}
-
 // Returns whether any wrong element is left.
 bool drop_elements_of(const Failure& there, Failure& here) {
   std::set<std::int64_t> old;
-  for (const std::size_t index : there.wrong) old.insert(number_at(there, index));
-  const auto is_old = [&](std::size_t index) { return old.contains(number_at(here, index)); };
+  for (const std::size_t index : there.wrong) old.insert(number_at(there.allowed, index));
+  const auto is_old = [&](std::size_t index) {
+    return old.contains(number_at(here.allowed, index));
+  };
   std::erase_if(here.wrong, is_old);
   if (here.wrong.empty()) return false;
   for (std::size_t index = 0; index < here.allowed.bounds.size(); ++index) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "ir/environment.h"
+#include "oracles/real_sizes.h"
 #include "reference/expect.h"
 
 namespace viewfuzz {
@@ -105,6 +106,7 @@ Failures keep_the_worst(Failures& failures) {
 
 Verdict make_verdict(const Program& program, const Expectation& strict,
                      const Observation& observation, const Backend& backend) {
+  if (has_real_sizes(program)) return make_real_size_verdict(program, strict, observation, backend);
   std::int64_t tensor_bytes = 0;
   for (const ExpectedCall& call : strict) tensor_bytes = std::max(tensor_bytes, call.tensor_bytes);
   if (std::optional<Verdict> verdict =

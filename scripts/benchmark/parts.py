@@ -13,6 +13,7 @@ from statistics import mean
 from typing import Any
 
 from .harmless import harmless
+from .power import power
 from .reach import reach
 from .reading import browser, history, merging
 from .runs import (
@@ -224,6 +225,7 @@ PARTS = {
         shards,
         feedback,
         reach,
+        power,
         campaign,
         fixed,
         nnsmith_fixed,

@@ -106,8 +106,9 @@ Search::Search(const CampaignSettings& settings, Id campaign, Store& store,
       is_guided_(settings.feedback && target.subclass.empty() && target.with.empty()),
       // A profile or a filter that the user chose stays as it is.
       profiles_(bandit_over(profiles(),
-                            [&](const Profile& /*profile*/) {
-                              return generator_.name() == GeneratorOptions{}.name() &&
+                            [&](const Profile& profile) {
+                              return profile.scale != Scale::huge &&
+                                     generator_.name() == GeneratorOptions{}.name() &&
                                      target.backend != Backend::aoti;
                             })),
       ops_(bandit_over(op_table(),

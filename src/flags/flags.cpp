@@ -84,6 +84,8 @@ GeneratorOptions generator_options_of(const Arguments& arguments) {
     // forked.
     GeneratorOptions forward = generator;
     forward.profile.shares.backward = 0;
+    if (forward.profile.scale == Scale::huge)
+      forward.target = GeneratorOptions::assumed_target("cuda");
     generate_program(0, 0, forward);
   }
   return generator;

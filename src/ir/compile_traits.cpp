@@ -9,6 +9,7 @@ Traits compile_traits_of(const Program& program) {
   for (const auto& setting : program.compile.settings) traits.insert(setting.first);
   if (program.compile.shapes != Shapes::fixed) traits.insert("dynamic");
   if (program.compile.disk_cache) traits.insert("disk cache");
+  if (has_real_sizes(program)) traits.insert("real sizes");
   if (has_graph_break(program)) traits.insert("graph break");
   if (any_input(program, &Input::requires_grad)) traits.insert("backward");
   if (any_input(program, &Input::conj) || any_input(program, &Input::neg))
@@ -27,6 +28,7 @@ Program with_only_traits(Program program, const Traits& kept) {
   std::erase_if(compile.settings, [&](const auto& setting) { return lacks(setting.first); });
   if (lacks("dynamic")) compile.shapes = Shapes::fixed;
   if (lacks("disk cache")) compile.disk_cache = false;
+  if (lacks("real sizes")) compile.real_sizes.clear();
   for (Op& op : program.ops) {
     if (lacks("disk cache")) op.twin.reset();
     if (lacks("graph break")) op.graph_break = false;

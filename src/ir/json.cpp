@@ -129,7 +129,7 @@ Json write_user_call(const UserCall& call) {
 }
 
 int oldest_format_for(const Program& program) {
-  if (has_user_op(program)) return 3;
+  if (has_user_op(program) || has_real_sizes(program)) return 3;
   return has_pass_through(program) || !program.compile.settings.empty() ? 2 : 1;
 }
 
@@ -207,7 +207,7 @@ Arg read_arg(const JsonNode& node) {
 }
 
 Compile read_compile(const JsonNode& node) {
-  node.allow_keys({"shapes", "switches", "disk_cache", "settings"});
+  node.allow_keys({"shapes", "switches", "disk_cache", "settings", "real_sizes"});
   Compile compile{.disk_cache = read_flag(node, "disk_cache")};
   if (node->contains("shapes")) {
     const auto* name =
@@ -225,6 +225,14 @@ Compile read_compile(const JsonNode& node) {
     if (!settings->is_object()) settings.fail("must be an object");
     for (const auto& item : settings->items())
       compile.settings[item.key()] = read_string(settings[item.key().c_str()]);
+  }
+  if (node->contains("real_sizes")) {
+    node["real_sizes"].list([&](const JsonNode& item) {
+      const Shape pair = item.list(read_int);
+      if (pair.size() != 2 || !compile.real_sizes.emplace(pair[0], pair[1]).second)
+        item.fail("must be a size that no other entry has, and the real size that it stands for");
+      return pair;
+    });
   }
   return compile;
 }
@@ -352,6 +360,8 @@ std::string to_json(const Program& program) {
                       {"switches", compile.switches},
                       {"disk_cache", compile.disk_cache}};
     if (!compile.settings.empty()) out["compile"]["settings"] = compile.settings;
+    for (const auto& [small, real] : compile.real_sizes)
+      out["compile"]["real_sizes"].push_back(Shape{small, real});
   }
   return out.dump();
 }

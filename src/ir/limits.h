@@ -13,6 +13,9 @@ inline constexpr std::int64_t kMaxCalls = 1000;
 inline constexpr std::int64_t kMaxInputs = 10'000;
 inline constexpr std::int64_t kMaxInputBytes = 128 * kMebibyte;  // the buffers of all calls
 
+// For an input at its real sizes, which exists only in the worker.
+inline constexpr std::int64_t kMaxRealElements = std::int64_t{1} << 32;
+
 // What the reference may spend on one program.
 inline constexpr std::int64_t kMaxReferenceBytes = 2048 * kMebibyte;
 inline constexpr std::int64_t kMaxReferenceSeconds = 60;

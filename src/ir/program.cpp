@@ -172,6 +172,11 @@ Program pruned(Program program) {
   for (Ref* use : uses(program)) {
     if (is_input(*use)) use->index = moved_to[use->index];
   }
+  std::erase_if(program.compile.real_sizes, [&](const auto& entry) {
+    return std::ranges::none_of(program.calls.front().inputs, [&](const Input& input) {
+      return std::ranges::count(input.layout.shape, entry.first) > 0;
+    });
+  });
   return program;
 }
 

@@ -145,6 +145,9 @@ struct Call {
 // torch.compile's `dynamic` as False, None and True.
 enum class Shapes : std::uint8_t { fixed, automatic, dynamic };
 
+// The size that each of a program's small ones stands for; see ops/real_sizes.h.
+using RealSizes = std::map<std::int64_t, std::int64_t>;
+
 struct Compile {
   Shapes shapes = Shapes::fixed;
   std::set<std::string> switches;  // from the table in switches.h
@@ -152,6 +155,8 @@ struct Compile {
 
   // Other config that a script had set, as in {"inductor.triton.cudagraphs", "True"}.
   std::map<std::string, std::string> settings;
+
+  RealSizes real_sizes;
 
   bool operator==(const Compile&) const = default;
 };
@@ -202,6 +207,7 @@ bool any_input(const Program& program, bool Input::*flag);
 bool has_graph_break(const Program& program);
 bool has_pass_through(const Program& program);
 bool has_user_op(const Program& program);
+inline bool has_real_sizes(const Program& program) { return !program.compile.real_sizes.empty(); }
 
 // The program with every twin argument in place, if it has any.
 std::optional<Program> twin_of(const Program& program);
@@ -209,7 +215,7 @@ std::optional<Program> twin_of(const Program& program);
 // Removes the ops marked in `dropped`, which nothing that remains may use.
 Program without_ops(Program program, const std::vector<bool>& dropped);
 
-// Drops functional ops whose results go unused, then unused inputs and buffers.
+// Drops functional ops whose results go unused, then unused inputs, buffers and real sizes.
 Program pruned(Program program);
 
 }  // namespace viewfuzz

@@ -24,12 +24,6 @@ void Wire::transfer(std::set<std::string>& texts) {
   texts = {items.begin(), items.end()};
 }
 
-void Wire::transfer(std::map<std::string, std::string>& texts) {
-  std::vector<std::pair<std::string, std::string>> items(texts.begin(), texts.end());
-  transfer(items);
-  texts = {items.begin(), items.end()};
-}
-
 void Wire::transfer_bytes(std::span<std::byte> bytes) {
   if (is_sending_) {
     if (unsent_.size() + bytes.size() > kBufferBytes) flush();

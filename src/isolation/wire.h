@@ -60,8 +60,8 @@ inline auto members_of(Call& call) {
 
 inline auto members_of(Program& program) {
   auto& [ops, outputs, calls, compile] = program;
-  auto& [shapes, switches, disk_cache, settings] = compile;
-  return std::tie(ops, outputs, calls, shapes, switches, disk_cache, settings);
+  auto& [shapes, switches, disk_cache, settings, real_sizes] = compile;
+  return std::tie(ops, outputs, calls, shapes, switches, disk_cache, settings, real_sizes);
 }
 
 template <typename First, typename Second>
@@ -132,9 +132,15 @@ class Wire {
     std::visit([this](auto& value) { this->transfer(value); }, choice);
   }
 
+  template <typename Key, typename Item>
+  void transfer(std::map<Key, Item>& map) {
+    std::vector<std::pair<Key, Item>> entries(map.begin(), map.end());
+    transfer(entries);
+    map = {entries.begin(), entries.end()};
+  }
+
   void transfer(std::string& text);
   void transfer(std::set<std::string>& texts);
-  void transfer(std::map<std::string, std::string>& texts);
 
   // The value as the sender has it.
   template <typename Plain>

@@ -7,6 +7,7 @@
 #include "ir/limits.h"
 #include "ir/switches.h"
 #include "ops/op_table.h"
+#include "ops/real_sizes.h"
 
 namespace viewfuzz {
 namespace {
@@ -90,6 +91,7 @@ void check_structure(const Program& program) {
   check_refs(program.outputs, program.ops.size(), "outputs");
   for (const std::string& name : program.compile.switches) switch_named(name);
   for (const auto& [key, value] : program.compile.settings) check_setting(key, value);
+  check_real_sizes(program);
 }
 
 Program program_from_json(std::string_view text) {

@@ -8,6 +8,7 @@
 #include "ir/switches.h"
 #include "ops/op_table.h"
 #include "ops/python_template.h"
+#include "ops/real_sizes.h"
 
 namespace viewfuzz {
 namespace {
@@ -243,6 +244,7 @@ std::string describe_inputs(const Call& call) {
 
 std::string render_function(const Program& program, std::string_view name,
                             const std::set<std::size_t>& eager_ops) {
+  if (has_real_sizes(program)) return render_function(at_real_sizes(program), name, eager_ops);
   std::string definitions;
   const Call& call = program.calls.front();
   Expressions values;
@@ -297,7 +299,7 @@ std::string render_listing(const Program& program) {
       text += cat("# torch._", key.substr(0, key.find('.')), ".config", key.substr(key.find('.')),
                   " = ", value, '\n');
   }
-  if (program.compile == Compile{}) return text;
+  if (program.compile == Compile{.real_sizes = program.compile.real_sizes}) return text;
   return cat(text, "# compiled with ", spell_compile_arguments(program),
              program.compile.disk_cache ? ", through a disk cache\n" : "\n");
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/real_sizes.h"
 #include "python/render.h"
 
 namespace viewfuzz {
@@ -61,8 +62,8 @@ std::string spell_buffer(const Buffer& buffer, const Shape& shape) {
              ", device=device)");
 }
 
-std::string spell_view(const Call& call, const Input& input) {
-  const Layout& layout = input.layout;
+std::string spell_view(const Call& call, const Input& input, const RealSizes& sizes) {
+  const Layout layout = sizes.empty() ? input.layout : at_real_sizes(input.layout, sizes);
   const bool retyped = layout.dtype != call.buffers[input.buffer].dtype;
   return cat(buffer_name(call, input.buffer),
              retyped ? cat(".view(", python_dtype(layout.dtype), ')') : "", ".as_strided(",
@@ -71,15 +72,26 @@ std::string spell_view(const Call& call, const Input& input) {
              input.requires_grad ? ".requires_grad_()" : "");
 }
 
-std::string render_call(const Call& call) {
+// The tensor of a buffer, in the shape of the input that fills it, if one does.
+std::string spell_data(const Call& call, std::size_t index, const RealSizes& sizes) {
+  const Buffer& buffer = call.buffers[index];
+  const std::optional<std::size_t> sole = sole_input(call, index);
+  if (sizes.empty())
+    return spell_buffer(buffer, sole ? call.inputs[*sole].layout.shape : Shape{numel(buffer)});
+  const Layout real =
+      at_real_sizes(std::ranges::find(call.inputs, index, &Input::buffer)->layout, sizes);
+  return cat("whole_numbers(", python_tuple(sole ? real.shape : Shape{extent(real)}), ", ",
+             python_dtype(buffer.dtype), ", device, seed=", index, ')');
+}
+
+std::string render_call(const Call& call, const RealSizes& sizes) {
   std::string text;
   std::vector<std::string> buffers;
   std::vector<std::string> inputs;
   for (std::size_t b = 0; b < call.buffers.size(); ++b) {
     const std::optional<std::size_t> input = sole_input(call, b);
-    const Shape shape = input ? call.inputs[*input].layout.shape : Shape{numel(call.buffers[b])};
     buffers.push_back(buffer_name(call, b));
-    std::string tensor = spell_buffer(call.buffers[b], shape);
+    std::string tensor = spell_data(call, b, sizes);
     if (input && call.inputs[*input].quantized) tensor = cat("quantize(", tensor, ')');
     if (input && call.inputs[*input].requires_grad) tensor += ".requires_grad_()";
     text += cat("    ", buffers.back(), " = ", tensor, '\n');
@@ -89,7 +101,7 @@ std::string render_call(const Call& call) {
     const std::size_t first = first_equal_input(call, i);
     inputs.push_back(input_name(call, first));
     if (first == i && !sole_input(call, input.buffer)) {
-      text += cat("    ", inputs.back(), " = ", spell_view(call, input), '\n');
+      text += cat("    ", inputs.back(), " = ", spell_view(call, input, sizes), '\n');
     }
   }
   return cat(text, "    yield [", join(buffers, ", "), "], [", join(inputs, ", "), "]\n");
@@ -108,7 +120,9 @@ std::string buffer_name(const Call& call, std::size_t index) {
 }
 
 std::string render_calls(const Program& program) {
-  return "def make_calls(device):\n" + join(program.calls, "\n", render_call);
+  return "def make_calls(device):\n" + join(program.calls, "\n", [&](const Call& call) {
+           return render_call(call, program.compile.real_sizes);
+         });
 }
 
 }  // namespace viewfuzz

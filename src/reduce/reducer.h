@@ -27,6 +27,7 @@ Candidates drop_optional_arguments(const Program& program);
 Candidates simplify_ops(const Program& program);
 Candidates simplify_layouts(const Program& program);
 Candidates simplify_dtypes(const Program& program);
+Candidates shrink_real_sizes(const Program& program);
 Candidates shrink_shapes(const Program& program);
 Candidates tighten_strides(const Program& program);
 Candidates simplify_data(const Program& program);

@@ -1,7 +1,9 @@
 #include "reference/expect.h"
 
+#include "base/error.h"
 #include "ops/validate.h"
 #include "reference/interpreter.h"
+#include "reference/real_size_ops.h"
 #include "reference/sizes.h"
 
 namespace viewfuzz {
@@ -22,6 +24,7 @@ ExpectedCall expect_call(const Program& program, const Call& call, Strictness st
     const Op& op = program.ops[i];
     announce_step("ops[" + std::to_string(i) + "], " + op.schema);
     expected.best_effort = interpreter.run(op).best_effort || expected.best_effort;
+    if (has_real_sizes(program)) require_suits_real_sizes(program, i, op, interpreter);
     count_bytes(op_ref(i));
     if (op.graph_break) last_break = i;
   }
@@ -31,6 +34,8 @@ ExpectedCall expect_call(const Program& program, const Call& call, Strictness st
     expected.buffers.push_back(interpreter.expected_buffer(i));
   announce_step("the backward pass");
   expected.broken_backward = interpreter.leaves_a_broken_backward(last_break);
+  if (expected.broken_backward && has_real_sizes(program))
+    throw InvalidProgram("a program with real_sizes needs a backward pass that eager can run");
   Step backward;
   expected.gradients = interpreter.gradients(program.outputs, backward);
   announce_step("freeing the tensors, after some op wrote outside one");
@@ -73,8 +78,8 @@ bool needs_its_own_process(const Program& program) {
 
 // For Wire, which finds these by argument-dependent lookup.
 static auto members_of(ExpectedTensor& tensor) {
-  auto& [dtype, shape, bounds, source, from_float_arithmetic, may_be_a_copy] = tensor;
-  return std::tie(dtype, shape, bounds, source, from_float_arithmetic, may_be_a_copy);
+  auto& [dtype, shape, bounds, source, from_float_arithmetic, may_be_a_copy, places] = tensor;
+  return std::tie(dtype, shape, bounds, source, from_float_arithmetic, may_be_a_copy, places);
 }
 
 static auto members_of(ExpectedCall& call) {

@@ -49,6 +49,12 @@ bool is_sensitive(const Bound& bound, DType part) {
              (size_of(part) > 2 ? kSlightError : kSlightErrorIn16Bits) * interval::abs(range).lo;
 }
 
+std::int64_t number_at(const ExpectedTensor& tensor, std::size_t bound) {
+  const std::size_t parts = parts_in(tensor.dtype);
+  return static_cast<std::int64_t>(
+      tensor.places.empty() ? bound : tensor.places.at(bound / parts) * parts + bound % parts);
+}
+
 bool Coverage::shows_faults() const {
   const auto all = static_cast<double>(total);
   return static_cast<double>(narrow) >= kLeastBounded * all &&
@@ -74,10 +80,12 @@ Coverage output_coverage(const Expectation& expectation) {
   return coverage_of(expectation, [](const ExpectedTensor& /*output*/) { return true; });
 }
 
+bool is_from_float_arithmetic(const ExpectedTensor& output) {
+  return output.from_float_arithmetic && is_inexact(output.dtype);
+}
+
 Coverage float_arithmetic_coverage(const Expectation& expectation) {
-  return coverage_of(expectation, [](const ExpectedTensor& output) {
-    return output.from_float_arithmetic && is_inexact(output.dtype);
-  });
+  return coverage_of(expectation, is_from_float_arithmetic);
 }
 
 }  // namespace viewfuzz

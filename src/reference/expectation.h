@@ -39,8 +39,12 @@ struct ExpectedTensor {
   std::vector<Bound> bounds;  // row-major; a complex element has two
   EnvelopeSource source = EnvelopeSource::rules;
   bool from_float_arithmetic = false;
-  bool may_be_a_copy = false;  // eager gives a view, but Inductor clones it on purpose
+  bool may_be_a_copy = false;        // eager gives a view, but Inductor clones it on purpose
+  std::vector<std::int64_t> places;  // the elements that the bounds are for; empty for all
 };
+
+// Which of the tensor's real numbers a bound is for, in row-major order.
+std::int64_t number_at(const ExpectedTensor& tensor, std::size_t bound);
 
 struct ExpectedCall {
   std::vector<ExpectedTensor> outputs;
@@ -75,7 +79,8 @@ struct Coverage {
 // Gradients count as outputs.
 Coverage output_coverage(const Expectation& expectation);
 
-// Only the float and complex outputs that depend on float arithmetic.
+// A float or complex output that depends on float arithmetic, and the coverage of only those.
+bool is_from_float_arithmetic(const ExpectedTensor& output);
 Coverage float_arithmetic_coverage(const Expectation& expectation);
 
 }  // namespace viewfuzz

@@ -19,7 +19,11 @@ ExpectedTensor expect_measured(const MeasuredTensor& tensor, Strictness strictne
     bounds[i] =
         interval::is_point(range) ? Bound{bits, full_mask(part), range} : Bound{.range = range};
   }
-  return {tensor.dtype, tensor.shape, std::move(bounds), EnvelopeSource::noise_runs};
+  return {.dtype = tensor.dtype,
+          .shape = tensor.shape,
+          .bounds = std::move(bounds),
+          .source = EnvelopeSource::noise_runs,
+          .places = tensor.places};
 }
 
 }  // namespace

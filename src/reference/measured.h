@@ -14,9 +14,10 @@ Interval measured_envelope(Real value, Real error, DType part, bool may_overflow
 struct MeasuredTensor {
   DType dtype = DType::float32;
   Shape shape;
-  Bytes data;           // may be a selection of the elements, or empty; only these get bounds
+  Bytes data;           // may be only the elements at `places`, or empty; only these get bounds
   double distance = 0;  // of the element that moved most; infinite if the tensor may be anything
   bool may_overflow = false;
+  std::vector<std::int64_t> places;
 };
 
 struct MeasuredCall {

@@ -31,16 +31,14 @@ std::string spell_bound(const Bound& bound, DType part) {
   return cat('(', number(range.lo), ", ", number(range.hi), range.nan ? ", \"or nan\")" : ")");
 }
 
-std::string spell_allowed(const Failure& failure, const std::vector<std::int64_t>& places) {
-  const std::size_t parts = parts_in(failure.allowed.dtype);
+std::string spell_allowed(const Failure& failure) {
   const std::vector<Bound>& bounds = failure.allowed.bounds;
   const std::size_t first = bounds.size() <= kMostBounds ? 0 : failure.first_wrong;
   std::vector<std::string> lines{""};
   for (std::size_t i = first; i < std::min(bounds.size(), first + kMostBounds); ++i) {
     const std::string rule = spell_bound(bounds[i], part_of(failure.allowed.dtype));
     if (rule.empty()) continue;
-    const std::string entry =
-        cat(places.empty() ? i : places.at(i / parts) * parts + i % parts, ": ", rule, ',');
+    const std::string entry = cat(number_at(failure.allowed, i), ": ", rule, ',');
     if (lines.back().size() + entry.size() > kLineWidth) lines.emplace_back();
     lines.back() += (lines.back().empty() ? "" : " ") + entry;
   }
@@ -96,7 +94,7 @@ Snippet spell_check(const ReproSubject& subject, const Failure& failure, double 
           failure.kind != Kind::mutation ? tensor : subject_name(subject.names, failure.subject);
       return snippet("    ", runtime_part("poison_allocations"), "()\n", results, "    assert ",
                      tensor, ".dtype == ", python_dtype(failure.allowed.dtype), '\n',
-                     spell_allowed(failure, subject.places),
+                     spell_allowed(failure),
                      returning("wrong_elements", python_string(name), ", ", tensor, ", ",
                                python_dtype(is_bool(part) ? DType::uint8 : part), ", allowed"));
     }
@@ -186,6 +184,7 @@ Snippet spell_module(const Program& program, const Backend& backend) {
   } else if (compiles(backend) && program.compile.disk_cache) {
     module.parts.insert("through_disk_cache");
   }
+  if (has_real_sizes(program)) module.parts.insert("whole_numbers");
   for (const auto& [key, value] : program.compile.settings) {
     if (!key.starts_with("inductor")) module.parts.insert("under_config");
   }

@@ -27,8 +27,6 @@ struct ReproSubject {
   bool quantized = false;
   Snippet setup;  // a statement that runs first
   Snippet check;  // the body of `differences`; empty for the failure's usual one
-  std::vector<std::int64_t>
-      places;  // the elements that the failure's bounds are for; empty for all
 };
 std::string render_repro(const ReproSubject& subject, const Failure& failure,
                          const Environment& environment, double timeout);

@@ -53,7 +53,6 @@ def add_guards(buffers: list, inputs: list) -> Callable:
                     x.set_(new, x.storage_offset(), x.shape, x.stride())
 
     def is_damaged(block: torch.Tensor) -> bool:
-        data = raw_bytes(block)
-        return set(data[:width] + data[-width:]) != {filler}
+        return set(raw_bytes(block[:width]) + raw_bytes(block[-width:])) != {filler}
 
     return lambda: [index for index, block in blocks.items() if is_damaged(block)]

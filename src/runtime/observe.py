@@ -40,6 +40,10 @@ def contents(buffers: list[torch.Tensor]) -> list[str]:
     return [raw_bytes(in_memory_order(buffer)).hex() for buffer in buffers]
 
 
+def flat(tensor: torch.Tensor) -> torch.Tensor:
+    return tensor.detach().contiguous().view(-1)
+
+
 def printable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
@@ -70,20 +74,27 @@ def context_is_poisoned(device: str) -> bool:
 
 
 def observe(
-    function: Callable[..., Any], calls: Calls, device: str, with_initial: bool = False
+    function: Callable[..., Any],
+    calls: Calls,
+    device: str,
+    with_initial: bool = False,
+    kept: list[torch.Tensor] | None = None,
 ) -> dict[str, Any]:
-    seen = []
+    """With `kept`, the outputs, gradients and buffers go there, flat, and no data is described."""
+    seen, with_data = [], kept is None
     try:
         for buffers, inputs in calls:
             initial = contents(buffers) if with_initial else []
             damaged = add_guards(buffers, inputs)
             outputs, gradients = call_once(function, inputs)
+            if kept is not None:
+                kept += [flat(tensor) for tensor in (*outputs, *gradients, *buffers)]
             seen.append(
                 {
                     "inputs": [describe_tensor(tensor, with_data=False) for tensor in inputs],
-                    "outputs": [describe_tensor(tensor, with_data=True) for tensor in outputs],
-                    "gradients": [describe_tensor(tensor, with_data=True) for tensor in gradients],
-                    "buffers": contents(buffers),
+                    "outputs": [describe_tensor(tensor, with_data) for tensor in outputs],
+                    "gradients": [describe_tensor(tensor, with_data) for tensor in gradients],
+                    "buffers": contents(buffers) if with_data else [""] * len(buffers),
                     "initial": initial,
                     "damaged": damaged(),
                 }

@@ -87,7 +87,23 @@ def raw_bytes(tensor: Any) -> bytes:
     if hasattr(tensor, "__tensor_flatten__"):
         tensor = dequantize(tensor)
     dense = tensor.detach().resolve_conj().resolve_neg().cpu().contiguous()
-    return ctypes.string_at(dense.data_ptr(), dense.numel() * dense.element_size())
+    memory = ctypes.c_char * (dense.numel() * dense.element_size())
+    return memory.from_address(dense.data_ptr()).raw
+
+
+def whole_numbers(shape: tuple, dtype: torch.dtype, device: str, seed: int) -> torch.Tensor:
+    # Small, so that sums are exact in any order. The first is the least and the last the greatest.
+    period, tensor = 4093, torch.empty(shape, dtype=dtype, device=device)
+    choices = torch.tensor([-2, -1, 1, 2, 3, -4, 5])
+    if not dtype.is_signed:
+        choices = choices > 0 if dtype == torch.bool else choices + 4
+    choices = choices.to(device, dtype)
+    numbers = choices[(torch.arange(period, device=device) + 100 * seed) ** 5 % period % 5]
+    flat, whole = tensor.view(-1), tensor.numel() // period * period
+    flat[:whole].view(whole // period, period).copy_(numbers)
+    flat[whole:] = numbers[: len(flat) - whole]
+    flat[:1], flat[-1:] = choices[5], choices[6]
+    return tensor
 
 
 def as_tuple(result: object) -> tuple:

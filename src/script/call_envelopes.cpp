@@ -128,7 +128,12 @@ MeasuredTensor CallEnvelopes::measurement_of(TensorNumber number) const {
   if (!dtype || std::ssize(data) != sent * size_of(*dtype)) return {};
   const auto found = spreads_.tensors.find(number);
   const Spread spread = found == spreads_.tensors.end() ? Spread{} : found->second;
-  return {*dtype, seen_.is_whole ? shape : Shape{}, data, spread.distance, spread.overflows};
+  return {*dtype,
+          shape,
+          data,
+          spread.distance,
+          spread.overflows,
+          seen_.is_whole ? Shape{} : seen_.unequal.at(number).places};
 }
 
 ExpectedCall CallEnvelopes::expected(Strictness strictness) const {

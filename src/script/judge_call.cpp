@@ -119,27 +119,8 @@ class CallJudge {
     return cat(name, is_phrase ? " at " : "", subscript(shape, place));
   }
 
-  // If only some elements were sent, the oracles see no shape, and their message has no index.
-  void name_the_element(Failure& failure) {
-    const auto& places = seen_.unequal.at(envelopes_.number_of(failure.subject)).places;
-    const std::size_t name_size = subject_name(judged_.names, failure.subject).size();
-    std::map<std::size_t, std::string> names;
-    for (const std::size_t index : failure.wrong)
-      names[index] =
-          element_name(failure.subject, places.at(index / parts_in(failure.allowed.dtype)));
-    failure.detail_at = [unplaced = std::move(failure.detail_at), names = std::move(names),
-                         name_size](std::size_t index) {
-      return unplaced(index).replace(0, name_size, names.at(index));
-    };
-    failure.detail = failure.detail_at(failure.first_wrong);
-    failure.places = places;
-    judged_.places[{failure.subject.role, failure.subject.index}] = places;
-  }
-
   Failures compare() {
     if (seen_.mismatch) return {failure_of(*seen_.mismatch)};
-    TensorNames names = judged_.names;
-    if (!seen_.is_whole) std::ranges::fill(names.buffer_shapes, std::nullopt);
     const ExpectedCall strict = envelopes_.expected(Strictness::strict);
     std::optional<ExpectedCall> lenient;
     const std::function<const ExpectedCall&()> lenient_call = [&]() -> const ExpectedCall& {
@@ -147,11 +128,8 @@ class CallJudge {
       return *lenient;
     };
     Failures failures =
-        run_oracles({names, strict, lenient_call, eager(), compiled(), seen_.backend});
+        run_oracles({judged_.names, strict, lenient_call, eager(), compiled(), seen_.backend});
     if (seen_.repeats) std::erase_if(failures, is_about_elements);
-    for (Failure& failure : failures) {
-      if (!seen_.is_whole && is_about_elements(failure)) name_the_element(failure);
-    }
     return failures;
   }
 

@@ -20,8 +20,6 @@ struct JudgedCall {
 
   Verdict verdict;
   std::optional<Mismatch> mismatch;  // the failure, if it is not about a tensor's elements
-  // For a large tensor, a failure has bounds for only some elements. These are their indices.
-  std::map<std::pair<TensorRef::Role, std::size_t>, std::vector<std::int64_t>> places;
 
   std::optional<Program> program;  // the call as eager ran it
   std::string uncaptured;          // why there is no program

@@ -62,9 +62,6 @@ std::string render_script_repro(const ReducedScript& reduced, const Failure& fai
       .run_eager = run("program", runtime_part("tensors_after_call")),
       .names = call.names,
       .setup = snippet(runtime_part("as_in_a_new_process"), "(threads=", call.threads, ')')};
-  if (const auto places = call.places.find({failure.subject.role, failure.subject.index});
-      places != call.places.end())
-    subject.places = places->second;
   if (const std::optional<Mismatch>& mismatch = call.mismatch; mismatch && call.has_own_rng) {
     const Snippet check = snippet("lambda *seen: ", runtime_part("wrong_distribution"), "(*seen, ",
                                   call.is_narrow ? "True" : "False", ')');

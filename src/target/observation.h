@@ -54,6 +54,17 @@ struct SideResult {
   Raised error;  // for a death, the signal or exit code, and the worker's last output
 };
 
+// Of one tensor of a run at real sizes, the elements in which the two sides differ most.
+struct Excerpt {
+  std::size_t tensor = 0;  // counted through the outputs, the gradients and then the buffers
+  std::int64_t elements = 0;
+  std::int64_t unequal = 0;
+  std::vector<std::int64_t> places;  // row-major
+  Bytes eager;
+  Bytes compiled;
+  double distance = 0;  // by which rounding moves its elements at most; infinite for "anywhere"
+};
+
 struct Observation {
   SideResult eager;
   SideResult compiled;      // not run unless eager returned
@@ -70,6 +81,8 @@ struct Observation {
 
   Markers markers;
   std::uint32_t code_digest = 0;  // of what Inductor generated; 0 if it generated nothing
+
+  std::vector<Excerpt> excerpts;  // at real sizes, where the sides hold no data
 };
 
 }  // namespace viewfuzz

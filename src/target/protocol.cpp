@@ -1,6 +1,7 @@
 #include "target/protocol.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.h"
 #include "ir/json.h"
@@ -60,6 +61,19 @@ ObservedCall read_call(const Json& json, bool with_data) {
     call.initial.push_back(from_hex(buffer.get<std::string>()));
   json.at("damaged").get_to(call.damaged);
   return call;
+}
+
+Excerpt read_excerpt(const Json& json) {
+  Excerpt excerpt{json.at("tensor"),
+                  json.at("elements"),
+                  json.at("unequal"),
+                  json.at("places"),
+                  from_hex(json.at("eager").get<std::string>()),
+                  from_hex(json.at("compiled").get<std::string>()),
+                  json.at("distance").is_null() ? HUGE_VAL : json.at("distance").get<double>()};
+  if (excerpt.eager.size() != excerpt.compiled.size())
+    throw ProtocolError("the worker sent an excerpt that contradicts itself");
+  return excerpt;
 }
 
 std::shared_ptr<const std::vector<Op>> read_examples(const Json& json) {
@@ -131,15 +145,18 @@ bool skips_dynamo(const Program& program, const RunOptions& run_options) {
 std::string run_request(std::span<const Program* const> programs, const RunOptions& run_options) {
   std::vector<std::string> sources;
   std::vector<bool> skips;
+  std::vector<bool> real_sizes;
   for (const Program* program : programs) {
     sources.push_back(render_module(*program, run_options));
     skips.push_back(skips_dynamo(*program, run_options));
+    real_sizes.push_back(has_real_sizes(*program));
   }
   Json disabled = Json::array();
   for (const CompilerStep& step : run_options.disabled)
     disabled.push_back(Json::array({name_of(step.kind), step.name}));
   return Json{{"sources", sources},
               {"skips_dynamo", skips},
+              {"has_real_sizes", real_sizes},
               {"shortcuts", run_options.shortcuts},
               {"is_dry", run_options.is_dry},
               {"feedback", run_options.feedback},
@@ -196,7 +213,9 @@ Reply parse_reply(const std::string& line) {
   static constexpr std::array<std::string_view, 5> steps{"begins", "eager", "builds", "compiled",
                                                          "ends"};
   return parse_message(line, [](const Json& json) {
-    Reply reply = read_reply(json);
+    Reply reply = read_reply(json, !json.contains("excerpts"));
+    for (const Json& excerpt : json.value("excerpts", Json::array()))
+      reply.excerpts.push_back(read_excerpt(excerpt));
     const auto* step = std::find(steps.begin(), steps.end(), json.value("step", "ends"));
     reply.features = json.value("features", Features{});
     reply.markers = json.value("markers", Markers{});

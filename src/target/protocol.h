@@ -45,6 +45,7 @@ struct Reply {
   Features features;
   Markers markers;
   std::uint32_t code_digest = 0;
+  std::vector<Excerpt> excerpts;
   Step step = Step::ends;
   std::size_t program = 0;
 };

@@ -12,9 +12,10 @@ namespace {
 // Inductor keeps every module that it has generated, so memory grows until the process ends.
 constexpr std::size_t kRunsPerProcess = 1500;
 
-// Others would be disturbed by a program that defines ops anew, or makes Dynamo forget.
+// Others would be disturbed by a program that defines ops anew, makes Dynamo forget, or keeps
+// large tensors while it waits.
 bool needs_own_request(const Program& program) {
-  return program.compile.disk_cache || has_prelude(program);
+  return program.compile.disk_cache || has_prelude(program) || has_real_sizes(program);
 }
 
 }  // namespace
@@ -54,7 +55,8 @@ std::vector<std::optional<Observation>> Worker::request(std::span<const Program*
       finished[index] = {
           std::move(*eager[index]), std::move(last.side),    ran,
           std::move(last.code),     std::move(last.steps),   last.entered_aot_autograd,
-          std::move(last.features), std::move(last.markers), last.code_digest};
+          std::move(last.features), std::move(last.markers), last.code_digest,
+          std::move(last.excerpts)};
     }
     if (status != RunStatus::returned && status != RunStatus::raised) {
       python_.stop();

@@ -186,9 +186,10 @@ FindingDetails collect_details(Judge& judge, const Program& program, const Failu
   details.code =
       seen.code.substr(0, seen.code.size() > kMostCodeBytes ? seen.code.rfind('\n', kMostCodeBytes)
                                                             : kMostCodeBytes);
-  if (failure.call < seen.eager.calls.size())
+  // At real sizes there is neither data nor the time to list where each element lies.
+  if (failure.call < seen.eager.calls.size() && !has_real_sizes(program))
     details.eager_memory = memory_of(program.calls[failure.call], seen.eager.calls[failure.call]);
-  if (failure.call < seen.compiled.calls.size()) {
+  if (failure.call < seen.compiled.calls.size() && !has_real_sizes(program)) {
     details.compiled_memory =
         memory_of(program.calls[failure.call], seen.compiled.calls[failure.call]);
     add_elements(details, program, failure, seen.eager.calls[failure.call],

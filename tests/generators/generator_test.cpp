@@ -39,6 +39,7 @@ TEST(Generator, TheSameSeedGivesTheSameProgram) {
 
 TEST(Generator, ProgramsAreValidAndMostElementsWouldShowASlightFault) {
   for (const Profile& profile : profiles()) {
+    if (profile.scale != Scale::small) continue;
     double sensitive = 0;
     const bool is_slow = profile.name == "large" || profile.shares.models == 1;
     const std::vector<Program> programs = sample(is_slow ? 10 : 50, profile.name);

@@ -119,6 +119,28 @@ TEST_F(Live, AnExampleThatCannotBeUsedIsNamed) {
   }
 }
 
+TEST_F(Live, AFaultInTheLastElementOfALargeSumIsReducedToTheSizeThatItNeeds) {
+  const std::string file = source_root() / "tests/fixtures/program_v3_real_sizes.json";
+  const Ran minimized = viewfuzz(
+      {"minimize", "--backend", "slight:skips_the_last_element", file, "-o", path("bug.py")});
+  const std::string script = read_file(path("bug.py"));
+  EXPECT_HAS(script, "whole_numbers((1025,)") << minimized.out << minimized.err;
+  EXPECT_EQ(python(script).code, 1);
+  EXPECT_EQ(python(script, "--eager").code, 0);
+}
+
+TEST_F(Live, AtRealSizesOtherRoundingIsNoBugAndASlightErrorIs) {
+  Program program = program_of({{DType::float32, {1, 2, 3, 4, 5, 6}, Shape{2, 3}}},
+                               {{"div.Tensor", {x0, 3}}, {"softmax.int", {t(0), 1}}});
+  program.compile.real_sizes = {{2, 40}, {3, 1500}};
+  const std::string file = save("softmax.json", program);
+  const Ran honest = viewfuzz({"check", file});
+  EXPECT_HAS(honest.out, ": agree");
+  EXPECT_HAS(honest.out, "within wider bounds");
+  variables["SLIGHT"] = "softmax float32";
+  EXPECT_HAS(viewfuzz({"check", "--backend", "slight:scales_a_result", file}).out, "high  value");
+}
+
 TEST_F(Live, AWrongByteOrderIsCaughtInBothSpellingsOfRowwiseUnpacking) {
   for (const char* backend : {"faulty:bitcasts_big_endian", "faulty:shifts_big_endian"}) {
     const Ran ran = viewfuzz({"check", "--backend", backend, "--json",

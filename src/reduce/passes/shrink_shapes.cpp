@@ -1,6 +1,7 @@
 // Drops a dim from the inputs, or shrinks one size in all inputs and arguments that have it.
 #include <set>
 
+#include "ops/real_sizes.h"
 #include "reduce/edit.h"
 #include "reduce/reducer.h"
 
@@ -61,13 +62,8 @@ Program with_size(const Program& program, std::int64_t from, std::int64_t to, bo
     }
   });
   for (Op& op : out.ops) {
-    for (std::size_t i = 0; i < op.args.size(); ++i) {
-      auto* sizes = std::get_if<Shape>(&op.args[i]);
-      const std::string name = parameter_at(op, i).name;
-      if (sizes != nullptr && (name == "size" || name.ends_with("shape")))
-        std::replace(sizes->begin(), sizes->end(), from, to);
-      if ((name == "end" || name == "length") && op.args[i] == Arg{from}) op.args[i] = to;
-    }
+    for (std::size_t i = 0; i < op.args.size(); ++i)
+      resize_argument(op.args[i], parameter_at(op, i).name, {{from, to}});
   }
   return out;
 }

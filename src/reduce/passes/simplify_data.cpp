@@ -5,7 +5,8 @@
 namespace viewfuzz {
 
 Candidates simplify_data(const Program& program) {
-  constexpr std::int64_t spacing = 10;  // so that buffers differ
+  constexpr std::int64_t spacing = 10;     // so that buffers differ
+  if (has_real_sizes(program)) return {};  // its own data is never run
   Candidates candidates;
   std::int64_t first = 1;
   for (std::size_t c = 0; c < program.calls.size(); ++c) {

@@ -17,12 +17,13 @@ from ..audit import audited
 from ..changes import reached
 from ..environment import load_backend, load_subclass
 from ..observe import observe
-from ..support import dequantize
+from ..support import dequantize, whole_numbers
 from .explain import explaining
 from .feedback import Feedback
 from .generated_code import digest_of, watching_code
 from .kernel_builds import KernelBuilds
 from .planted import plant_fault
+from .real_sizes import RealSizeRuns
 from .shortcuts import taking_shortcuts, without_dynamo
 
 Message = dict[str, Any]
@@ -39,6 +40,7 @@ def load_module(source: str, index: int) -> Any:
         through_aoti=compiling.through_aoti,
         through_disk_cache=compiling.through_disk_cache,
         under_config=compiling.under_config,
+        whole_numbers=whole_numbers,
     )
     # Triton reads a kernel's source through linecache, and Dynamo tells functions apart by file.
     name = f"<program{index}>.py"
@@ -79,8 +81,13 @@ class Runner:
         module.DEVICE = self.device
         quantize = load_subclass(self.subclass)
         module.quantize = lambda tensor: dequantize(quantize(tensor))
-        calls = module.make_calls(self.device)
-        eager = observe(module.program, calls, self.device, with_initial=bool(self.subclass))
+        large = None
+        if request["has_real_sizes"][index]:
+            large = RealSizeRuns(module, self.device, lambda: self.tell("begins", index))
+            eager = {**large.run_eager(), "excerpts": []}
+        else:
+            calls = module.make_calls(self.device)
+            eager = observe(module.program, calls, self.device, with_initial=bool(self.subclass))
         self.tell("eager", index, eager)
         if "error" in eager:
             return None
@@ -108,7 +115,11 @@ class Runner:
                 report = (
                     contexts.enter_context(explaining(request["disabled"])) if looks_inside else {}
                 )
-                side = observe(function, module.make_calls(self.device), self.device)
+                side = (
+                    large.run_compiled(function)
+                    if large
+                    else observe(function, module.make_calls(self.device), self.device)
+                )
             report["entered_aot_autograd"] = bool(counters["aot_autograd"]["total"])
             totals["graphs"] += counters["stats"]["unique_graphs"]
             totals["cache_hits"] += counters["inductor"]["fxgraph_cache_hit"]
@@ -123,6 +134,8 @@ class Runner:
                     return False
                 self.builds.forget_waiting()
                 side["calls"], totals["graphs"] = [], 0
+            if large:
+                side["excerpts"] = large.excerpts() if side["calls"] else []
             self.tell(
                 "compiled", index, {**side, **totals, **(report if request["explains"] else {})}
             )
