@@ -8,9 +8,10 @@
 namespace viewfuzz {
 namespace {
 
-// By their names, which in-place variants share.
+// By their names, which in-place variants share. `split` is missing because the number of its
+// results grows with a size, and tracing a million takes minutes.
 constexpr std::string_view kMoving =
-    " slice select narrow split chunk transpose permute view reshape flatten unsqueeze squeeze "
+    " slice select narrow chunk transpose permute view reshape flatten unsqueeze squeeze "
     "expand diagonal clone contiguous to cat stack flip roll repeat constant_pad_nd triu tril "
     "repeat_interleave channels_last copy fill zero set_slice set_item slice_scatter "
     "select_scatter full_like zeros_like where masked_fill ";

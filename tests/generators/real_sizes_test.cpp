@@ -75,6 +75,7 @@ TEST(RealSizes, WhatCannotBeJudgedThereIsRefusedWithItsCause) {
   EXPECT_EQ(error_with(DType::float32, doubled), "no error");
   EXPECT_HAS(error_with(DType::int8, doubled), "int8 may overflow");
   EXPECT_HAS(error_with(DType::float32, {"floor", {x0}}), "cannot be judged at real sizes");
+  EXPECT_HAS(error_with(DType::float32, {"split.Tensor", {x0, 1, 0}}), "at real sizes");
   EXPECT_HAS(error_with(DType::float32, doubled, {{1, 5000}}), "small sizes from 2 up");
   EXPECT_HAS(error_with(DType::float32, doubled, {{2, std::int64_t{1} << 60}}), "at most");
 }
