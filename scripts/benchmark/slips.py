@@ -31,8 +31,9 @@ RED = """SELECT count(*), 0 FROM comparisons JOIN findings ON id = finding_id
 # Leaves two of the slip's hits waiting, in a database that knows nothing else.
 FORGET_THE_BASELINE = """
     DELETE FROM hits WHERE id NOT IN (
-      SELECT id FROM hits WHERE baseline = 'passes' AND program_id AND state != 'unconfirmed'
-        AND severity != 'low' ORDER BY id LIMIT 2);
+      SELECT id FROM hits WHERE baseline IN ('passes', 'fails differently') AND program_id
+        AND state != 'unconfirmed' AND severity != 'low'
+      ORDER BY baseline != 'passes', id LIMIT 2);
     UPDATE hits SET state = 'waiting', finding_id = NULL, claimed_by = NULL, claimed_at = NULL,
       filed_by = NULL, audit = NULL, screened = 0, baseline = '', changed_function = '';
     DELETE FROM comparisons; DELETE FROM trials; DELETE FROM signatures; DELETE FROM marks;
@@ -84,8 +85,8 @@ def file_without_baseline(planted: Planted, folder: Path) -> Figures:
         connection.execute("VACUUM INTO ?", [str(database)])
     with closing(sqlite3.connect(database)) as connection:
         connection.executescript(FORGET_THE_BASELINE)
-    # A campaign has at least one program of its own, and this one hits nothing.
-    flags = ["--programs", "1", "--ops", "add,mul", "--dtypes", "float32", "--profile", "forward"]
+    # A campaign has at least one program of its own, whose hits are not counted.
+    flags = ["--programs", "1", "--ops", "neg,abs", "--dtypes", "float32", "--profile", "forward"]
     flags += ["--seed", "1", "--no-feedback", "--triage-share", "100", "--jobs", "1"]
     with open(folder / "alone.log", "w") as log:
         command = [VIEWFUZZ, "fuzz", *planted.target, *flags, "--db", str(database)]
@@ -126,6 +127,7 @@ def summary(results: list[Figures]) -> Figures:
         "caught": len(caught),
         "median_cpu_seconds": median(one["cpu_seconds"] for one in caught) if caught else None,
         "swallowed": sum(one["swallowed_without_baseline"] > 0 for one in caught),
+        "never_filed": sum(one["filed_without_baseline"] == 0 for one in caught),
         "each": results,
     }
 
