@@ -57,7 +57,7 @@ class Rounding(Noise):
         self.is_bounded = True  # no infinity or NaN came up, whose sign or presence is open
 
     def pattern_for(self, result: torch.Tensor, error: torch.Tensor) -> torch.Tensor:
-        """Errors on few distinct numbers do not cancel as random ones do, so most are not random."""
+        """Errors on few distinct numbers do not cancel like random ones, so most aren't random."""
         if self.pattern in (1, 2):
             return ((error if self.pattern == 1 else result) >= 0) * 2 * self.sign - self.sign
         return self.directions(result)
