@@ -228,7 +228,7 @@ Compile read_compile(const JsonNode& node) {
   }
   if (node->contains("real_sizes")) {
     node["real_sizes"].list([&](const JsonNode& item) {
-      const Shape pair = item.list(read_int);
+      Shape pair = item.list(read_int);
       if (pair.size() != 2 || !compile.real_sizes.emplace(pair[0], pair[1]).second)
         item.fail("must be a size that no other entry has, and the real size that it stands for");
       return pair;
