@@ -165,9 +165,10 @@ def reordered_sums():
             a, b = (
                 factor.to(torch.promote_types(result.dtype, torch.float32)) for factor in args[-2:]
             )
-            terms = a.t()[:, :, None] * b[:, None]
-            if name == "addmm":
-                terms = torch.cat([args[0].expand(1, *result.shape), terms])
+            terms = a.t()[:, :, None] * b[:, None] * kwargs.get("alpha", 1)
+            beta = kwargs.get("beta", 1)
+            if name == "addmm" and beta != 0:  # With 0, even a NaN in the bias is ignored.
+                terms = torch.cat([args[0].to(a.dtype).expand(1, *result.shape) * beta, terms])
             return overwrite(result, shuffled_sum(terms))
         if name not in ("sum", "mean", "cumsum") or not result.is_floating_point():
             return result
