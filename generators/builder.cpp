@@ -24,6 +24,8 @@ constexpr double kKeepUnchecked = 0.01;
 constexpr double kKeepOverflow = 0.03;
 constexpr double kKeepBestEffort = 0.15;
 
+constexpr double kKeepWidePrimitive = 0.1;
+
 bool broadcasts_to(const Shape& from, const Shape& to) {
   return from.size() <= to.size() &&
          std::equal(from.rbegin(), from.rend(), to.rbegin(),
@@ -292,11 +294,22 @@ Operand Builder::destination(DTypeFilter allowed) {
   return found ? *found : tensor(allowed);
 }
 
-// An op whose result would not hides every bug behind it.
-bool Builder::would_show_a_fault(Ref ref) {
+Coverage Builder::coverage_of(Ref ref) {
   Coverage coverage;
   for (Interpreter& interpreter : interpreters_) coverage.add(interpreter.expected(ref));
-  return coverage.shows_faults();
+  return coverage;
+}
+
+// An op whose result would not hides every bug behind it. Among primitives alone, one rounding too
+// many is a plausible fault, so their envelopes must mostly be that narrow.
+bool Builder::would_show_a_fault(const Op& op, Ref result) {
+  const Coverage coverage = coverage_of(result);
+  const auto is_wide = [](const Op& one) {
+    return one.pass_through || one.user || is_for_models(op_info(one).family);
+  };
+  return coverage.shows_faults() &&
+         (coverage.shows_slightest_faults() || is_wide(op) ||
+          std::ranges::any_of(program_.ops, is_wide) || chance(kKeepWidePrimitive));
 }
 
 // Whether the filters allow the op's dtypes. float8 and uint16 to uint64 are only moved and cast,
@@ -345,7 +358,7 @@ bool Builder::run_in_every_call(Op& op, bool may_be_unchecked) {
       return false;
   }
   if (!has_allowed_dtypes(op, result)) return false;
-  if (!may_be_unchecked && !would_show_a_fault(result) && !chance(kKeepUnchecked)) return false;
+  if (!may_be_unchecked && !would_show_a_fault(op, result) && !chance(kKeepUnchecked)) return false;
 
   for (const Ref ref : operands(op)) {
     for (Value& value : values_) value.used = value.used || Ref{value.operand} == ref;
@@ -416,7 +429,7 @@ Program Builder::finish() {
     const bool wanted = !value->used || value->is_returned || outputs.empty() ||
                         (!returns_less && chance(is_input(value->operand) ? 0.05 : 0.2));
     if (wanted && outputs.size() < kMostOutputs &&
-        (would_show_a_fault(value->operand) || !value->used || value->is_returned)) {
+        (coverage_of(value->operand).shows_faults() || !value->used || value->is_returned)) {
       outputs.insert(outputs.begin(), value->operand);
     }
   }

@@ -108,7 +108,8 @@ class Builder final : public Draw {
   bool has_allowed_dtypes(const Op& op, Ref result) const;
   void require_harmless(const Op& op) const;
   bool run_in_every_call(Op& op, bool may_be_unchecked);
-  bool would_show_a_fault(Ref ref);
+  Coverage coverage_of(Ref ref);
+  bool would_show_a_fault(const Op& op, Ref result);
 
   Random& random_;
   const GeneratorOptions& generator_;

@@ -29,14 +29,11 @@ constexpr std::array<std::string_view, 9> kRefusals{
 };
 
 // The words with which the machine, not the compiler, fails.
-constexpr std::array<std::string_view, 7> kShortages{
+constexpr std::array<std::string_view, 8> kShortages{
     "out of memory",
-    "Cannot allocate memory",
-    "can't allocate memory",
-    "No space left on device",
-    "Disk quota exceeded",
-    "Too many open files",
-    "Killed signal terminated program",
+    "_ALLOC_FAILED",  // cuBLAS, cuDNN, cuFFT and cuSOLVER
+    "Cannot allocate memory", "can't allocate memory", "No space left on device",
+    "Disk quota exceeded",    "Too many open files",   "Killed signal terminated program",
 };
 
 // The words with which CUDA says that the GPU or its driver is gone.

@@ -10,6 +10,7 @@ namespace viewfuzz {
 namespace {
 
 constexpr std::size_t kMostReasons = 5;
+constexpr double kMostlyChecked = 0.9;
 
 std::string clock_time(double seconds) {
   const auto whole = static_cast<std::int64_t>(seconds);
@@ -157,8 +158,11 @@ std::string campaign_summary(double seconds, const CampaignTotals& totals) {
   std::string text =
       cat("Judged ", totals.judged(), " of ", count_of(totals.programs, "program"), " in ",
           clock_time(seconds), " with seed ", totals.seed, ".\n", "Checked ",
-          one_decimal(100 * totals.checked_fraction), "% of output elements, and ",
-          one_decimal(100 * totals.float_checked_fraction), "% of those from float arithmetic.\n");
+          one_decimal(100 * totals.checked_fraction), "% of output elements to 8 ulp, and ",
+          one_decimal(100 * totals.float_checked_fraction), "% of those from float arithmetic.\n",
+          totals.checked_fraction < kMostlyChecked
+              ? "The rest have wider bounds, which leave room for what rounding can do to them.\n"
+              : "");
   if (totals.hits > 0) {
     text +=
         cat(count_of(totals.hits, "hit"), ": ",

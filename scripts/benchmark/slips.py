@@ -21,9 +21,12 @@ from statistics import median
 from .hand_slips import HAND_SLIPS, PREAMBLE, Slip
 from .held_out_slips import HELD_OUT_SLIPS
 from .mechanical_slips import mechanical_slips
+from .model_slips import MODEL_SLIPS
 from .planting import Planted, plant, torch_of
 from .processes import process_tree
 from .runs import VIEWFUZZ, Figures, ask
+
+GROUPS = {"tuned": HAND_SLIPS, "held-out": HELD_OUT_SLIPS, "models": MODEL_SLIPS}
 
 RED = """SELECT count(*), 0 FROM comparisons JOIN findings ON id = finding_id
          WHERE is_regression AND severity != 'low'"""
@@ -157,12 +160,9 @@ def slips(options: Namespace) -> Figures:
                 mechanical.append(result)
 
     with ThreadPoolExecutor(options.jobs) as pool:
-        tuned, held_out = try_chosen(HAND_SLIPS, "tuned"), try_chosen(HELD_OUT_SLIPS, "held-out")
+        by_hand = {group: try_chosen(table, group) for group, table in GROUPS.items()}
         # Those that have begun are all counted, or the slow ones would be left out.
         for worker in [pool.submit(try_mechanical) for _ in range(options.jobs)]:
             worker.result()
-    return {
-        "tuned": summary(list(filter(None, tuned))),
-        "held_out": summary(list(filter(None, held_out))),
-        "mechanical": summary(mechanical),
-    }
+    results = {group: list(filter(None, tried)) for group, tried in by_hand.items()}
+    return {group: summary(each) for group, each in {**results, "mechanical": mechanical}.items()}

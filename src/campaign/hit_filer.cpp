@@ -16,6 +16,8 @@ constexpr std::chrono::seconds kConfirming{20};
 // A regression is reduced for this long even if that takes the run past its time.
 constexpr Seconds kLeastReducing{45};
 
+constexpr Seconds kPostponement{30};
+
 // With the run that confirmed it, a new finding has five.
 constexpr int kFurtherRuns = 4;
 
@@ -52,6 +54,8 @@ bool HitFiler::work_once(LaneTime time) {
     screen(*hit, *body, judge);
   } else if (isolated.outcome == TrialOutcome::passes) {
     reduce(*hit, {isolated.program, body->program}, judge);
+  } else if (isolated.was_disturbed) {
+    postpone(*hit);
   } else if (isolated.outcome == TrialOutcome::fails) {
     store_.reclassify_hit(hit->id, TrialOutcome::fails);
   } else {
@@ -61,6 +65,10 @@ bool HitFiler::work_once(LaneTime time) {
                 screens ? index_.next_id() : hit->screened);
   return true;
 }
+
+// Another job may have filled the GPU for a while. The hit keeps waiting, so a gate cannot be
+// green.
+void HitFiler::postpone(const Hit& hit) { postponed_[hit.id] = after(kPostponement); }
 
 void HitFiler::refresh() {
   const std::vector<Finding> findings = store_.findings();
@@ -78,8 +86,10 @@ std::optional<std::size_t> HitFiler::choose(std::vector<Hit> waiting, LaneTime t
   // A hit on the user's own ops waits for a campaign that names them.
   const std::string& with = target_.environment().with;
   const std::string ours = kNeedsModule + with.substr(0, with.find(':'));
+  std::erase_if(postponed_, [](const auto& one) { return one.second < Clock::now(); });
   for (Hit& hit : waiting) {
-    hit.claimed = hit.claimed || std::ranges::any_of(hit.traits, [&](const std::string& trait) {
+    hit.claimed = hit.claimed || postponed_.contains(hit.id) ||
+                  std::ranges::any_of(hit.traits, [&](const std::string& trait) {
                     return trait.starts_with(kNeedsModule) && trait != ours;
                   });
   }
@@ -191,7 +201,9 @@ void HitFiler::reduce(const Hit& hit, const std::vector<Program>& programs, Judg
   };
   const Triage result = triage(judge, programs, hit.symptom, options);
   if (hit.audit == 0) ++reductions_;
-  if (result.result == Triage::Result::unconfirmed) {
+  if (result.result == Triage::Result::unconfirmed && judge.was_disturbed()) {
+    postpone(hit);
+  } else if (result.result == Triage::Result::unconfirmed) {
     store_.mark_unconfirmed(hit.id);
   } else if (result.result == Triage::Result::duplicate) {
     store_.file_duplicate(hit.id, signatures, result.witnesses);

@@ -27,6 +27,7 @@ class HitFiler {
 
  private:
   std::optional<std::size_t> choose(std::vector<Hit> waiting, LaneTime time);
+  void postpone(const Hit& hit);
   void refresh();
   bool is_regression_here(const Finding& finding) const;
   BugIndex::Scope scope_for(const Hit& hit, bool with_fixed) const;
@@ -47,6 +48,7 @@ class HitFiler {
   Target* baseline_;
   BugIndex index_;
   std::map<Id, Finding> findings_;
+  std::map<Id, Clock::time_point> postponed_;         // hits, and until when
   std::map<std::string, StoredWitness> by_function_;  // of regressions, without their programs
   double reductions_ = 2;                             // as if one of two had made a finding
   double made_findings_ = 1;

@@ -47,6 +47,7 @@ IsolatedRegression isolate_regression(Target& target, Target& baseline, const Hi
     if (hit.baseline != TrialOutcome::passes) break;
   }
   result.compiles = alone.compiles() + old.compiles();
+  result.was_disturbed = alone.was_disturbed() || old.was_disturbed();
   return result;
 }
 

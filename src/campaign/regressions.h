@@ -12,6 +12,7 @@ struct IsolatedRegression {
   Program program;
   bool is_more_severe = false;  // the baseline fails too, but less severely
   std::int64_t compiles = 0;
+  bool was_disturbed = false;  // see Judge
 };
 
 // Looks for a part of a hit's program that fails here and not on the baseline. Where the baseline

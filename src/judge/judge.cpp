@@ -72,6 +72,10 @@ void add_sanitizers_view(Target& target, const Program& program, Verdict& verdic
   }
 }
 
+bool is_machines_fault(const Verdict& verdict) {
+  return verdict.is_transient && !verdict.eager_crashed;
+}
+
 }  // namespace
 
 Verdict judge(Target& target, const Program& program, const RunOptions& run_options) {
@@ -140,6 +144,7 @@ const Verdict& Judge::verdict(Target& slot, const Program& program, const RunOpt
   taken.shortcuts = shortcuts_;
   // Triage would take a worker that was killed for a program that passes.
   Verdict fresh = judge_firmly(slot, program, taken);
+  if (is_machines_fault(fresh)) was_disturbed_ = true;
   const bool asks_baseline = against_.baseline != nullptr && fresh.outcome == Outcome::diverge;
   if (asks_baseline) keep_regressions(program, taken, fresh);
   // They are large, and only a comparison with a baseline looks at which elements they name.
@@ -153,6 +158,7 @@ void Judge::keep_regressions(const Program& program, RunOptions run_options, Ver
   run_options.is_dry = false;  // it has to be seen to pass
   const std::lock_guard lock(baseline_mutex_);
   const Verdict there = judge_firmly(*against_.baseline, program, run_options);
+  if (is_machines_fault(there)) was_disturbed_ = true;
   const bool stops = std::ranges::any_of(
       verdict.failures, [](const Failure& failure) { return stops_the_run(failure.kind); });
   verdict.failures = regressions_in(verdict, there, against_.with_more_severe);
@@ -179,6 +185,14 @@ bool Judge::is_cured(const Program& program, const RunOptions& run_options,
   const auto stops_it = [](const Failure& failure) { return stops_the_run(failure.kind); };
   return is_judged(found) && !find_symptom(found, symptom) &&
          std::none_of(found.failures.begin(), found.failures.end(), stops_it);
+}
+
+int Judge::run_script(Target& side, const std::string& script) {
+  const ScriptResult result = side.run_script(script);
+  const Raised error{.message = result.output};
+  if (result.exit_code != 0 && result.exit_code != 1 && (is_shortage(error) || is_lost_gpu(error)))
+    was_disturbed_ = true;
+  return result.exit_code;
 }
 
 void Judge::prepare(std::span<const Program> programs, const RunOptions& run_options) {

@@ -1,6 +1,7 @@
 // Judges a program: the reference, then the target, then the oracles.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <span>
@@ -42,6 +43,13 @@ class Judge {
   Target& target() const { return target_; }
   std::int64_t compiles() const { return compiles_; }
 
+  // Whether the machine failed any run, as for lack of memory. A failure that did not come back may
+  // then still be there.
+  bool was_disturbed() const { return was_disturbed_; }
+
+  // The exit code of a script in a fresh process, on the target or the baseline.
+  int run_script(Target& side, const std::string& script);
+
   const Verdict& verdict(const Program& program, const RunOptions& run_options) {
     return verdict(target_, program, run_options);
   }
@@ -68,6 +76,7 @@ class Judge {
   std::mutex mutex_;
   std::map<std::uint64_t, Verdict> verdicts_;
   std::int64_t compiles_ = 0;
+  std::atomic<bool> was_disturbed_ = false;
   std::optional<bool> enters_aot_autograd_;
 };
 

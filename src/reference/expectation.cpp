@@ -61,6 +61,8 @@ bool Coverage::shows_faults() const {
          static_cast<double>(sensitive) >= kLeastSensitive * all;
 }
 
+bool Coverage::shows_slightest_faults() const { return fraction() >= kLeastBounded; }
+
 void Coverage::add(const ExpectedTensor& tensor) {
   const DType part = part_of(tensor.dtype);
   const std::size_t parts = parts_in(tensor.dtype);

@@ -71,6 +71,9 @@ struct Coverage {
   // that touches many.
   bool shows_faults() const;
 
+  // The same for an error of a few units in the last place.
+  bool shows_slightest_faults() const;
+
   double fraction() const {
     return total == 0 ? 1 : static_cast<double>(checked) / static_cast<double>(total);
   }

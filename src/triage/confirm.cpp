@@ -11,11 +11,6 @@ constexpr int kFailuresWithOtherCode = 2;
 constexpr int kFailuresWithSameCode = 4;
 constexpr int kRoundsForEachFailure = 3;
 
-int exit_code_on(Target& target, const Program& program, const Failure& failure) {
-  return target.run_script(render_repro(program, failure, target.environment(), target.timeout()))
-      .exit_code;
-}
-
 // An error leaves no code to compare, and is seldom a matter of luck.
 bool is_compiled_otherwise(Target& target, Target& baseline, const Program& program,
                            const Failure& failure) {
@@ -25,20 +20,24 @@ bool is_compiled_otherwise(Target& target, Target& baseline, const Program& prog
 
 }  // namespace
 
-bool is_confirmed(const Judge& judge, const Program& program, const Failure& failure) {
+bool is_confirmed(Judge& judge, const Program& program, const Failure& failure) {
   Target& target = judge.target();
   const auto [baseline, with_more_severe] = judge.against();
-  if (exit_code_on(target, program, failure) != 1) return false;
+  const auto exit_code_on = [&](Target& side) {
+    return judge.run_script(side,
+                            render_repro(program, failure, side.environment(), side.timeout()));
+  };
+  if (exit_code_on(target) != 1) return false;
   if (baseline == nullptr) return true;
   const int needed = is_compiled_otherwise(target, *baseline, program, failure)
                          ? kFailuresWithOtherCode
                          : kFailuresWithSameCode;
   int failures = 1;
   for (int round = 0; round < needed * kRoundsForEachFailure; ++round) {
-    const int there = exit_code_on(*baseline, program, failure);
+    const int there = exit_code_on(*baseline);
     if (with_more_severe ? there == 1 : there != 0) return false;
     if (failures == needed) return true;
-    failures += exit_code_on(target, program, failure) == 1 ? 1 : 0;
+    failures += exit_code_on(target) == 1 ? 1 : 0;
   }
   return false;
 }

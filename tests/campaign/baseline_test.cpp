@@ -78,6 +78,25 @@ TEST_F(WithBaseline, ARegressionIsRedUntilItIsMendedOrMarked) {
   EXPECT_TRUE(fuzz(*torch_breaking({"cat"}), baseline.get()).empty());
 }
 
+TEST_F(WithBaseline, AHitStaysUnsettledIfItsReproFindsTheGpuFull) {
+  const auto slipped = torch_breaking({"flip"});
+  slipped->script_exit_code = 2;
+  slipped->script_output = "torch.AcceleratorError: CUDA error: out of memory";
+  EXPECT_TRUE(fuzz(*slipped, torch_breaking({}).get()).empty());
+  EXPECT_EQ(store.totals(campaign).unconfirmed, 0);
+  EXPECT_GT(store.unsettled(campaign), 0);
+}
+
+TEST_F(WithBaseline, AHitStaysUnsettledIfTheBaselineRunsShortAfterPassing) {
+  int runs = 0;
+  FakeTarget baseline(
+      [&](const Program& /*program*/, const Backend& /*backend*/, SideResult& compiled) {
+        if (++runs > 1) raise_in(compiled, "RuntimeError", "CUBLAS_STATUS_ALLOC_FAILED");
+      });
+  EXPECT_TRUE(fuzz(*torch_breaking({"flip"}), &baseline).empty());
+  EXPECT_EQ(store.unsettled(campaign), 1);
+}
+
 TEST_F(WithBaseline, AKnownBugThatTheBaselineLacksIsARegressionWithItsLink) {
   const Program flip = program_of({{DType::float32, {1, 2}}}, {{"flip", {x0, Shape{0}}}});
   settings.known_bugs = {{.title = "a", .link = "https://example.org/1", .witnesses = {{flip}}}};

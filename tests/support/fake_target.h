@@ -21,9 +21,12 @@ class FakeTarget final : public Target {
   double timeout() const override { return 1; }
   // The fault does not see ops that run in eager, nor strike while `culprit` is disabled.
   Observation run(const Program& program, const RunOptions& run_options) override;
-  ScriptResult run_script(const std::string& /*script*/) override { return {script_exit_code, ""}; }
+  ScriptResult run_script(const std::string& /*script*/) override {
+    return {script_exit_code, script_output};
+  }
 
   int script_exit_code = 1;
+  std::string script_output;
   int runs = 0;
   std::vector<CompilerStep> steps;
   CompilerStep culprit;
