@@ -67,9 +67,10 @@ foreach(name repro judge finding triage campaign reports flags cli)
   target_compile_options(viewfuzz_${name} PRIVATE -Og)
 endforeach()
 
+embed_files(viewfuzz_ir form_files src/ir/forms *.txt)
 embed_files(viewfuzz_target runtime_sources src/runtime *.py)
 embed_parts(viewfuzz_repro src/runtime repro/checks.py repro/script_checks.py audit.py compiling.py
-            memory.py scripts/hook.py subclasses.py support.py)
+            memory.py python_state.py scripts/hook.py subclasses.py support.py)
 embed_files(viewfuzz_reports page_sources reports/page *)
 embed_files(viewfuzz_triage bug_files corpus/bugs *.json)
 embed_files(viewfuzz_generators sample_files corpus samples.jsonl)

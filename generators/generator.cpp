@@ -6,6 +6,7 @@
 #include "generators/arguments.h"
 #include "generators/compile_options.h"
 #include "generators/motif.h"
+#include "generators/python.h"
 #include "generators/real_sizes.h"
 #include "generators/shards.h"
 #include "generators/swarm.h"
@@ -21,6 +22,10 @@ constexpr int kMostAttempts = 1000;
 constexpr double kPreferredSwitchShare = 0.7;
 constexpr double kReducingShare = 0.8;  // of the programs with real sizes
 
+// Of the programs with Python.
+constexpr double kPlainOpsShare = 0.6;
+constexpr double kBrokenShare = 0.15;
+
 // What the next program must have. It is kept over many attempts, so that a feature whose attempts
 // often fail does not become rare.
 struct ProgramSpec {
@@ -29,6 +34,7 @@ struct ProgramSpec {
   bool backward = false;
   bool large = false;
   bool models = false;
+  bool python = false;
 };
 
 const Motif* random_motif(Random& random, const Profile& profile, bool for_models) {
@@ -52,8 +58,25 @@ bool uses_model_ops(Random& random, const GeneratorOptions& generator) {
          random.chance(generator.profile.shares.models);
 }
 
+// A custom backend sees no Python, and an exported program has none. Filters say that ops are
+// wanted.
+bool is_about_python(Random& random, const GeneratorOptions& generator) {
+  const double share = generator.profile.shares.python;
+  const Backend& backend = generator.target.backend;
+  if (share == 0 || backend == Backend::aoti) return false;
+  return share == 1 || (!is_custom(backend) && generator.featured_op == nullptr &&
+                        generator.featured_switch.empty() && generator.ops.only.empty() &&
+                        generator.dtypes.allows_all() && random.chance(share));
+}
+
 ProgramSpec random_spec(Random& random, const GeneratorOptions& generator) {
   const Shares& shares = generator.profile.shares;
+  if (is_about_python(random, generator)) {
+    return {.compile = {random.one_of(
+                {Shapes::fixed, Shapes::automatic, Shapes::automatic, Shapes::dynamic})},
+            .backward = random.chance(shares.backward),
+            .python = true};
+  }
   const bool exported = generator.target.backend == Backend::aoti;
   ProgramSpec spec;
   spec.models = uses_model_ops(random, generator);
@@ -77,8 +100,19 @@ ProgramSpec random_spec(Random& random, const GeneratorOptions& generator) {
   return spec;
 }
 
+// Modes leave such ops alone, and few old bugs of theirs get in the way of Python's.
+void keep_plain_arithmetic(SwarmWeights& swarm, const GeneratorOptions& generator) {
+  if (!generator.allows(DType::float32)) return;
+  std::ranges::fill(swarm.dtypes, 0);
+  swarm.dtypes[static_cast<std::size_t>(DType::float32)] = 1;
+  std::ranges::fill(swarm.families, 0);
+  swarm.families[static_cast<std::size_t>(Family::arithmetic)] = 1;
+  swarm.families[static_cast<std::size_t>(Family::view)] = 0.2;
+}
+
 Program build(Random& random, const GeneratorOptions& generator, const ProgramSpec& spec) {
-  const SwarmWeights swarm = random_swarm_weights(random, generator, spec.backward, spec.models);
+  SwarmWeights swarm = random_swarm_weights(random, generator, spec.backward, spec.models);
+  if (spec.python && random.chance(kPlainOpsShare)) keep_plain_arithmetic(swarm, generator);
   Builder builder(
       random, generator,
       {swarm.dtypes, spec.compile, spec.large, generator.target.backend == Backend::aoti, false,
@@ -93,7 +127,8 @@ Program build(Random& random, const GeneratorOptions& generator, const ProgramSp
     return builder.finish();
   }
   if (spec.motif == nullptr) {
-    append(spec.large    ? random.between(2, 5)
+    append(spec.python   ? random.between(2, 4)
+           : spec.large  ? random.between(2, 5)
            : spec.models ? random.between(3, spec.backward ? 6 : 9)
                          : random.between(4, spec.backward ? 10 : 14));
     return builder.finish();
@@ -126,8 +161,12 @@ Program generate_program(std::uint64_t seed, std::uint64_t index,
     if (spec.backward) program = with_backward(random, *program);
     if (program && generator.profile.scale != Scale::small)
       program = with_real_sizes(random, generator, *program);
+    if (program && spec.python) {
+      if (random.chance(kBrokenShare)) random.element_of(program->ops).graph_break = true;
+      program = with_python(random, generator, *program);
+    }
     if (!program) continue;
-    add_compile_options(random, generator, *program);
+    if (!spec.python) add_compile_options(random, generator, *program);
     if (!why_cannot_run(generator.target, generator.target.backend, *program)) return *program;
   }
   throw UserError(

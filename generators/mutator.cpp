@@ -5,10 +5,12 @@
 #include "base/error.h"
 #include "generators/arguments.h"
 #include "generators/compile_options.h"
+#include "generators/python.h"
 #include "generators/real_sizes.h"
 #include "generators/rebuilder.h"
 #include "generators/swarm.h"
 #include "generators/variations.h"
+#include "ir/phrases.h"
 #include "ops/target_support.h"
 
 namespace viewfuzz {
@@ -167,6 +169,7 @@ std::optional<std::size_t> first_reader_of(const Program& program, std::size_t o
 
 std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
                              const Program& parent, std::size_t op) {
+  if (has_python(parent)) return with_other_python(random, generator, parent);
   const std::optional<std::size_t> reader = first_reader_of(parent, op);
   const OpInfo& entry = op_info(parent.ops[op]);
   return child_of(
@@ -191,6 +194,7 @@ std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
 
 std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
                               const Program& parent) {
+  if (has_python(parent)) return with_other_python(random, generator, parent);
   if (random.chance(kSweptChildren))
     return sweep(random, generator, parent, random.between(0, std::ssize(parent.ops) - 1));
   return child_of(random, generator, {&parent}, [&](Builder& builder, const SwarmWeights& swarm) {
@@ -226,6 +230,7 @@ std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
 
 std::optional<Program> cross_over(Random& random, const GeneratorOptions& generator,
                                   const Program& first, const Program& second) {
+  if (has_python(first)) return with_other_python(random, generator, first);
   return child_of(
       random, generator, {&first, &second}, [&](Builder& builder, const SwarmWeights& /*swarm*/) {
         Rebuilder head(builder, random, first);

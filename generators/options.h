@@ -31,6 +31,7 @@ struct GeneratorOptions {
   const OpInfo* featured_op = nullptr;
   std::string_view featured_sample;
   std::string_view featured_switch;
+  std::set<std::string> featured_words;  // forms of Python that have these are favoured
 
   bool allows(const OpInfo& op) const;
   bool allows(const Op& op) const;

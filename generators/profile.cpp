@@ -64,7 +64,7 @@ Shares forward_only(Shares shares) {
 
 std::span<const Profile> profiles() {
   static const std::vector<Profile> all{
-      {"default", kDefaultWeights},
+      {"default", kDefaultWeights, {.python = 0.3}},
       {"forward", kDefaultWeights, forward_only({})},
       {"bitcast",
        {5.0, 1.0, 2.0, 2.0, 2.5, 0.5, 0.3, 0.1},
@@ -107,6 +107,7 @@ std::span<const Profile> profiles() {
       focused_on("convolution", Family::convolution, {"convolution block"}),
       focused_on("losses", Family::loss, {}),
       focused_on("sorting", Family::order, {"expert routing"}),
+      {"python", kDefaultWeights, {.python = 1}},
       {"opinfo", kDefaultWeights, {.models = 0, .motif = 1, .backward = 0}, {"sampled ops"}},
       at_scale("real-sizes", Scale::real),
       at_scale("huge", Scale::huge),

@@ -24,6 +24,7 @@ struct Shares {
   double cuda_graphs = 0.02;
   double max_autotune = 0.02;  // of those with a matrix product
   double disk_cache = 0.005;
+  double python = 0;  // few ops, with Python around them
 };
 
 // How large the tensors of a profile's programs are when they run.

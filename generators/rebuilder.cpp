@@ -86,6 +86,7 @@ bool Rebuilder::append(std::size_t op, bool rewires) {
       Op copy = source_.ops[op];
       copy.graph_break = false;
       copy.twin.reset();
+      copy.passed.reset();
       if (attempt + 1 < kReplacementAttempts) map_dtypes_and_sizes(copy);
       const std::vector<Ref*> operands = uses(copy);
       const Ref* rewired = rewires && !operands.empty() ? random_.element_of(operands) : nullptr;

@@ -34,12 +34,13 @@ struct Failure {
   std::optional<Backend> uncompiled;
 
   // What a repro needs, by kind.
-  TensorRef other;              // alias: the second tensor
-  bool shared = false;          // alias: the two share memory, and should not
-  Layout eager;                 // dtype, shape, layout
-  ExpectedTensor allowed;       // value, mutation, grad
-  std::size_t first_wrong = 0;  // an index into allowed.bounds
-  Raised error;                 // compile_error, crash
+  TensorRef other;                               // alias: the second tensor
+  bool shared = false;                           // alias: the two share memory, and should not
+  Layout eager;                                  // dtype, shape, layout
+  ExpectedTensor allowed;                        // value, mutation, grad
+  std::size_t first_wrong = 0;                   // an index into allowed.bounds
+  std::pair<std::string, std::string> variable;  // state: its name, and eager's text for it
+  Raised error;                                  // compile_error, crash
 
   // With `allowed`, for a comparison with a baseline.
   std::vector<std::size_t> wrong;                     // every index into its bounds that is broken

@@ -17,6 +17,7 @@ enum class Kind : std::uint8_t {
   mutation,
   value,
   grad,
+  state,
   alias,
   timeout,
   compile_error,
@@ -29,9 +30,9 @@ inline bool stops_the_run(Kind kind) {
 
 enum class Severity : std::uint8_t { low, medium, high };
 
-inline constexpr std::array<std::string_view, 11> kKindNames{
-    "memory", "crash", "shape",   "dtype",         "mutation", "value",
-    "grad",   "alias", "timeout", "compile_error", "layout"};
+inline constexpr std::array<std::string_view, 12> kKindNames{
+    "memory", "crash", "shape", "dtype",   "mutation",      "value",
+    "grad",   "state", "alias", "timeout", "compile_error", "layout"};
 inline constexpr std::array<std::string_view, 3> kSeverityNames{"low", "medium", "high"};
 
 inline std::string_view name_of(Kind kind) { return kKindNames.at(static_cast<std::size_t>(kind)); }

@@ -39,6 +39,7 @@ Failures value_oracle(const CallResults& results);
 Failures mutation_oracle(const CallResults& results);
 Failures alias_oracle(const CallResults& results);
 Failures grad_oracle(const CallResults& results);
+Failures state_oracle(const CallResults& results);
 Failures memory_oracle(const CallResults& results);
 
 // What all of those find.

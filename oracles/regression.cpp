@@ -55,7 +55,7 @@ bool is_all_old(Failure& here, const Failures& theirs) {
     if (there.call != here.call) continue;
     if (leaves_unjudged(there, here)) return true;
     if (there.kind != here.kind || there.subject != here.subject || there.other != here.other ||
-        own_severity(there) < own_severity(here))
+        there.variable.first != here.variable.first || own_severity(there) < own_severity(here))
       continue;
     // A more severe failure lists only its more severe elements.
     if (here.wrong.empty() || own_severity(there) > own_severity(here) ||

@@ -83,7 +83,7 @@ std::string_view name_of(Outcome outcome) {
 Failures run_oracles(const CallResults& results) {
   Failures failures;
   for (const auto oracle : {memory_oracle, shape_oracle, dtype_oracle, mutation_oracle,
-                            value_oracle, grad_oracle, alias_oracle, layout_oracle}) {
+                            value_oracle, grad_oracle, state_oracle, alias_oracle, layout_oracle}) {
     for (Failure& failure : oracle(results)) failures.push_back(std::move(failure));
   }
   return failures;

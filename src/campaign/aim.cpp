@@ -21,7 +21,18 @@ Feature feature_named(const std::string& name) {
   return static_cast<Feature>(stable_hash(name) >> static_cast<unsigned>(kFeatureHashBits));
 }
 
-bool is_in_tracing(const std::string& file) {
+std::string_view without_underscores(std::string_view name) {
+  name.remove_prefix(std::min(name.find_first_not_of('_'), name.size()));
+  return name.substr(0, name.find_last_not_of('_') + 1);
+}
+
+bool is_part_of(std::string whole, std::string_view name) {
+  std::ranges::replace_if(
+      whole, [](char c) { return c == '.' || c == '/'; }, '_');
+  return cat('_', whole, '_').find(cat('_', without_underscores(name), '_')) != std::string::npos;
+}
+
+bool is_tracing_file(const std::string& file) {
   // aot_eager has a partitioner of its own.
   return (file.starts_with("_dynamo/") || file.starts_with("_functorch/")) &&
          file.find("partitioners") == std::string::npos;
@@ -43,12 +54,23 @@ bool Aim::is_worth_it(const Change& change) {
 }
 
 bool Aim::mentions(std::string_view name) const {
-  name.remove_prefix(std::min(name.find_first_not_of('_'), name.size()));
-  return change_.words.contains(std::string(name.substr(0, name.find_last_not_of('_') + 1)));
+  return change_.words.contains(std::string(without_underscores(name))) ||
+         std::ranges::any_of(change_.files,
+                             [&](const std::string& file) { return is_part_of(file, name); });
 }
 
-bool Aim::is_before_inductor() const {
-  return std::ranges::all_of(change_.files, is_in_tracing) && !is_about_guards();
+bool Aim::is_named_by_a_function(std::string_view name) const {
+  return std::ranges::any_of(
+      change_.lines, [&](const ChangedLine& line) { return is_part_of(line.function, name); });
+}
+
+bool Aim::is_in_tracing() const { return std::ranges::all_of(change_.files, is_tracing_file); }
+
+bool Aim::is_before_inductor() const { return is_in_tracing() && !is_about_guards(); }
+
+bool Aim::touches_dynamo() const {
+  return std::ranges::any_of(change_.files,
+                             [](const std::string& file) { return file.starts_with("_dynamo/"); });
 }
 
 bool Aim::is_about_guards() const {

@@ -17,10 +17,18 @@ class Aim {
   // A larger change, as between releases, is reached by any program.
   static bool is_worth_it(const Change& change);
 
-  // Whether the name, of an op or a config key, stands in or around a changed line.
+  // Whether the name, of an op or a config key, stands in or around a changed line, or in the
+  // name of its file.
   bool mentions(std::string_view name) const;
 
-  // Whether all of the change lies in Dynamo and AOTAutograd, so that `aot_eager` runs it.
+  // Whether it is part of the name of a changed function, as "elu" is of "elu_backward".
+  bool is_named_by_a_function(std::string_view name) const;
+
+  // Whether all of the change lies in Dynamo and AOTAutograd, and whether some of it in Dynamo.
+  bool is_in_tracing() const;
+  bool touches_dynamo() const;
+
+  // Whether `aot_eager` tests all of it.
   bool is_before_inductor() const;
 
   // Whether it touches guards. Only a call with other inputs tests those, and only Inductor's code

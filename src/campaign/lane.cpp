@@ -7,6 +7,7 @@
 #include "campaign/hit_filer.h"
 #include "campaign/search.h"
 #include "ir/json.h"
+#include "ir/phrases.h"
 #include "judge/custom_backend.h"
 #include "judge/judge.h"
 #include "ops/op_table.h"
@@ -27,6 +28,7 @@ constexpr std::int64_t kBatch = 12;
 // A change to Dynamo or AOTAutograd is tested five times as fast without Inductor, which only one
 // batch in so many then gets.
 constexpr std::int64_t kInductorOneIn = 4;
+constexpr std::uint64_t kPythonInInductorOneIn = 12;
 
 // Each op with the dtype that it gives, once.
 std::vector<TestedOp> tested_by(const Program& program) {
@@ -105,24 +107,51 @@ class Lane {
                : 1;
   }
 
+  // Python is Dynamo's and AOTAutograd's work, and they take a tenth of the time by themselves.
+  Backend backend_for_python(const Candidate& candidate, const Backend& usual) const {
+    const std::optional<Aim>& aim = search_.aim();
+    if (!settings_.shortcuts || target_.environment().backend != Backend::inductor ||
+        candidate.source == Candidate::Source::stored || (aim && !aim->is_in_tracing()))
+      return usual;
+    const std::uint64_t draw = stable_hash(cat(candidate.index)) % kPythonInInductorOneIn;
+    if (draw == 0) return usual;
+    const bool has_gradients =
+        any_input(candidate.program, &Input::requires_grad) ||
+        std::ranges::any_of(needed_by(candidate.program).variables, &Variable::has_gradients);
+    return has_gradients || draw % 2 == 0 ? Backend::aot_eager : Backend::eager;
+  }
+
   // Returns false once the programs are used up.
   bool fuzz_a_batch() {
     std::vector<Candidate> candidates;
-    std::vector<Program> programs;
     const RunOptions run_options = next_run_options();
     const bool own_backend = run_options.backend == target_.environment().backend;
     std::optional<std::int64_t> index;
-    while (std::ssize(programs) < batch_size() &&
-           (index = store_.take_program_index(campaign_, settings_.programs))) {
-      if (programs.empty()) search_.catch_up(*index);
+    for (std::int64_t drawn = 0;
+         std::ssize(candidates) < batch_size() && drawn < 2 * batch_size() && !stop_requested() &&
+         (index = store_.take_program_index(campaign_, settings_.programs));
+         ++drawn) {
+      if (drawn == 0) search_.catch_up(*index);
       Candidate candidate = search_.next(*index, own_backend);
       if (is_ruled_out(settings_.known_bugs, candidate.program)) {
         store_.count_avoided(campaign_);
-        if (stop_requested()) throw Interrupted{};
+      } else if (has_python(candidate.program)) {
+        RunOptions alone = run_options;
+        alone.backend = backend_for_python(candidate, run_options.backend);
+        run_together({std::move(candidate)}, alone, true);
       } else {
-        programs.push_back(candidates.emplace_back(std::move(candidate)).program);
+        candidates.push_back(std::move(candidate));
       }
     }
+    run_together(candidates, run_options, own_backend);
+    return index.has_value();
+  }
+
+  void run_together(const std::vector<Candidate>& candidates, const RunOptions& run_options,
+                    bool may_enter_corpus) {
+    std::vector<Program> programs;
+    programs.reserve(candidates.size());
+    for (const Candidate& candidate : candidates) programs.push_back(candidate.program);
     RunOptions with_feedback = run_options;
     with_feedback.feedback = true;
     std::vector<Verdict> verdicts = judge_all(target_, programs, with_feedback);
@@ -131,14 +160,13 @@ class Lane {
       if (baseline_) baseline_->note_markers(verdicts[i].markers);
       if (const std::optional<Aim>& aim = search_.aim(); aim && baseline_)
         differs = baseline_->code_differs(*aim, candidates[i], verdicts[i], run_options);
-      search_.learn(candidates[i], verdicts[i], differs, own_backend);
+      search_.learn(candidates[i], verdicts[i], differs, may_enter_corpus);
       verdicts[i] = second_look(candidates[i], std::move(verdicts[i]), run_options);
     }
     const std::vector<std::optional<Verdict>> theirs =
         baseline_ ? baseline_->judge_hits(candidates, verdicts, run_options)
                   : std::vector<std::optional<Verdict>>(programs.size());
     for (std::size_t i = 0; i < programs.size(); ++i) record(candidates[i], verdicts[i], theirs[i]);
-    return index.has_value();
   }
 
   Verdict second_look(const Candidate& candidate, Verdict verdict, const RunOptions& run_options) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <queue>
 
+#include "base/json_node.h"
 #include "ops/validate.h"
 
 namespace viewfuzz {
@@ -15,13 +16,18 @@ namespace {
 // first of its kind, and nearly any such program reaches them.
 constexpr std::size_t kMostLinesOfAProgram = 1500;
 
-constexpr std::size_t kMostIndexBytes = 900'000;
+constexpr std::size_t kMostIndexBytes = 1'800'000;
 constexpr std::size_t kMostProgramsFound = 24;
 
 }  // namespace
 
-std::string make_reach_index(const std::vector<CorpusEntry>& corpus) {
+std::string make_reach_index(const std::vector<CorpusEntry>& corpus, std::string index) {
   std::set<std::uint32_t> covered;
+  for (const std::string& row : split_lines(index)) {
+    const OrderedJson json = parse_json(row);
+    for (const std::int64_t line : JsonNode(json, "the index")["lines"].list(read_int))
+      covered.insert(static_cast<std::uint32_t>(line));
+  }
   const auto new_lines = [&](const CorpusEntry& entry) {
     std::vector<std::uint32_t> lines;
     for (const Feature feature : entry.features) {
@@ -46,7 +52,6 @@ std::string make_reach_index(const std::vector<CorpusEntry>& corpus) {
   for (std::size_t i = 1; i < common.size(); ++i) {
     if (common[i] == common[i - 1]) covered.insert(common[i]);
   }
-  std::string index;
   while (!best.empty() && best.top().first > 0) {
     const auto [then, place] = best.top();
     best.pop();

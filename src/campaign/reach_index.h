@@ -6,8 +6,9 @@
 
 namespace viewfuzz {
 
-// From a corpus with its features: the entries that reach the most rare lines for their size.
-std::string make_reach_index(const std::vector<CorpusEntry>& corpus);
+// Adds to the index those entries of a corpus that reach the most further rare lines for their
+// size.
+std::string make_reach_index(const std::vector<CorpusEntry>& corpus, std::string index = "");
 
 // Programs that reach one of the lines, in the order of the lines.
 std::vector<Program> programs_reaching(std::string_view index,

@@ -9,6 +9,7 @@
 #include "generators/mutator.h"
 #include "generators/samples.h"
 #include "generators/variations.h"
+#include "ir/phrases.h"
 #include "ops/target_support.h"
 #include "ops/validate.h"
 #include "triage/traits.h"
@@ -52,6 +53,9 @@ constexpr double kAimedProfileShare = 0.5;
 constexpr double kForgettingOfWorth = 0.05;
 constexpr double kSweptShare = 0.5;
 constexpr double kNamedSampleShare = 0.15;
+constexpr double kNamedOpShare = 0.4;
+constexpr double kNamedBackwardShare = 0.7;
+constexpr double kAimedPythonShare = 0.75;
 constexpr double kMoreDataShare = 0.3;
 constexpr int kMoreDataSets = 24;
 constexpr int kMoreGuardedCalls = 3;
@@ -152,12 +156,29 @@ void Search::take_aim(const CampaignSettings& settings, const Environment& targe
       named_samples_.emplace_back(name);
   }
   for (std::size_t i = 0; i < op_table().size(); ++i) {
-    if (aim_->mentions(op_name(op_table()[i]))) ops_.favour(i);
+    const OpInfo& op = op_table()[i];
+    if (aim_->mentions(op_name(op))) ops_.favour(i);
+    if (ops_.weight_of(i) > 0 && aim_->is_named_by_a_function(op_name(op)))
+      named_ops_.push_back(&op);
+  }
+  // "layer_norm" says more than "norm".
+  std::erase_if(named_ops_, [all = named_ops_](const OpInfo* op) {
+    return std::ranges::any_of(all, [&](const OpInfo* other) {
+      return op_name(*other).size() > op_name(*op).size() + 1 &&
+             op_name(*other).find(op_name(*op)) != std::string::npos;
+    });
+  });
+  if (generator_.name() == GeneratorOptions{}.name()) {
+    Shares& shares = generator_.profile.shares;
+    if (aim_->mentions("backward")) shares.backward = kNamedBackwardShare;
+    if (!aim_->is_in_tracing()) shares.python = 0;
+    if (aim_->touches_dynamo()) generator_.featured_words = settings.change.words;
   }
   for (std::size_t i = 0; i < profiles().size(); ++i) {
     // "default" is the name of nearly every op's overload, and "forward" of many a function.
     const std::string_view name = profiles()[i].name;
-    if (name != "default" && name != "forward" && aim_->mentions(name)) profiles_.favour(i);
+    if (name != "default" && name != "forward" && name != "python" && aim_->mentions(name))
+      profiles_.favour(i);
   }
   for (std::size_t i = 0; i < switches().size(); ++i) {
     const auto is_mentioned = [&](const auto& setting) {
@@ -233,7 +254,20 @@ std::size_t Search::promising_op(Random& random, const Program& program) const {
   return std::min(random.weighted(weights), weights.size() - 1);
 }
 
+// Copies of an op that a changed function is named after, each with other arguments.
+std::optional<Program> Search::on_a_named_op(Random& random, std::uint64_t stream) const {
+  GeneratorOptions generator = generator_;
+  generator.featured_op = random.element_of(named_ops_);
+  generator.profile.shares.motif = 0;
+  const Program parent = generate_program(seed_, stream, generator);
+  const auto op = std::ranges::find(parent.ops, generator.featured_op->schema, &Op::schema);
+  return op == parent.ops.end() ? std::nullopt
+                                : sweep(random, generator, parent, op - parent.ops.begin());
+}
+
 Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
+  const std::uint64_t stream =
+      static_cast<std::uint64_t>(index) + (static_cast<std::uint64_t>(attempt) << kStreamBits);
   std::optional<Program> child;
   if (random.chance(mutated_share())) {
     libfuzzer::pick([&](std::string_view first, std::string_view second) {
@@ -248,6 +282,8 @@ Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
       }
     });
   }
+  if (!child && !named_ops_.empty() && random.chance(kNamedOpShare))
+    child = on_a_named_op(random, stream);
   if (child) return {index, std::move(*child), Candidate::Source::mutation};
   Candidate fresh{index};
   const auto bet = [&](Bandit& bandit, double share) {
@@ -256,6 +292,11 @@ Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
     return choice;
   };
   GeneratorOptions generator = generator_;
+  if (!generator.featured_words.empty() && generator.target.backend != Backend::aoti &&
+      random.chance(kAimedPythonShare)) {
+    generator.profile = profile_named("python");
+    return {index, generate_program(seed_, stream, generator)};
+  }
   if (const std::optional<std::size_t> profile =
           bet(profiles_, aim_ ? kAimedProfileShare : kProfileShare)) {
     generator.profile = profiles()[*profile];
@@ -271,8 +312,6 @@ Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
   }
   if (const std::optional<std::size_t> entry = bet(switches_, kSwitchShare))
     generator.featured_switch = switches()[*entry].name;
-  const std::uint64_t stream =
-      static_cast<std::uint64_t>(index) + (static_cast<std::uint64_t>(attempt) << kStreamBits);
   fresh.program = generate_program(seed_, stream, generator);
   return fresh;
 }
@@ -289,7 +328,8 @@ Candidate Search::next(std::int64_t index, bool own_backend) {
   // What looks like a finding may be just where the change is.
   if (aim_) {
     Candidate candidate = draw(random, index, 0);
-    if (aim_->is_about_guards() && generator_.target.backend != Backend::aoti)
+    if (aim_->is_about_guards() && !has_python(candidate.program) &&
+        generator_.target.backend != Backend::aoti)
       candidate.program =
           with_more_data(random, with_guarded_calls(random, generator_, candidate.program, 2), 4);
     return candidate;
@@ -318,8 +358,9 @@ std::int64_t Search::learn_aim(const Candidate& candidate, const Verdict& verdic
   const auto in_features = static_cast<std::int64_t>(worth * worth * kWorthOfAStep);
   const bool is_fit = verdict.outcome == Outcome::agree;
   // A change to guards or to the wrapper around the compiled code leaves that code as it was.
-  if (is_fit && (aim_->is_after_tracing() ? worth >= 1 && differs.value_or(true)
-                                          : worth >= 1 || (reaches && deserving_data_.empty())))
+  if (is_fit && !has_python(program) &&
+      (aim_->is_after_tracing() ? worth >= 1 && differs.value_or(true)
+                                : worth >= 1 || (reaches && deserving_data_.empty())))
     deserving_data_.push_back(program);
   if (deserving_data_.size() > kMostDeservingData) deserving_data_.pop_front();
   if (worth == 0 || !is_judged(verdict) || has_pass_through(program)) return in_features;

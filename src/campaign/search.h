@@ -50,6 +50,7 @@ class Search {
   std::optional<Candidate> untried_entry(std::int64_t index);
   double mutated_share() const;
   std::size_t promising_op(Random& random, const Program& program) const;
+  std::optional<Program> on_a_named_op(Random& random, std::uint64_t stream) const;
   Candidate draw(Random& random, std::int64_t index, int attempt);
   std::int64_t learn_aim(const Candidate& candidate, const Verdict& verdict,
                          std::optional<bool> differs);
@@ -73,6 +74,7 @@ class Search {
   std::optional<Aim> aim_;
   std::vector<Program> indexed_;                 // that have reached the baseline's lines there
   std::vector<std::string_view> named_samples_;  // whose ops the change names
+  std::vector<const OpInfo*> named_ops_;
   std::deque<Program> deserving_data_;
   std::unordered_set<Feature> aimed_features_;
   double mutants_worth_ = 1;  // lately, on average

@@ -46,7 +46,8 @@ int run_corpus(const Arguments& arguments) {
     if (std::error_code ignored;
         std::filesystem::equivalent(file, database_path(arguments), ignored))
       throw UserError("--index names the database itself. Give it another file.");
-    replace_file(file, make_reach_index(entries));
+    replace_file(file,
+                 make_reach_index(entries, std::filesystem::exists(file) ? read_file(file) : ""));
   }
 
   Json list = Json::array();
@@ -73,7 +74,7 @@ CliCommand corpus_command() {
           {{{"minimize", "", "drop the programs that reach nothing that smaller ones do not"},
             {"output,o", "FOLDER", "write each to a program file there"},
             {"index", "FILE",
-             "write an index from lines of torch to programs, like corpus/index.jsonl"}},
+             "write or extend an index from lines of torch to programs, like corpus/index.jsonl"}},
            aim_flags,
            database_flag(),
            json_flag()},

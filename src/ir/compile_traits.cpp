@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/phrases.h"
+
 namespace viewfuzz {
 
 Traits compile_traits_of(const Program& program) {
@@ -18,6 +20,13 @@ Traits compile_traits_of(const Program& program) {
   if (!traits.contains("dynamic") &&
       std::any_of(program.calls.begin(), program.calls.end(), is_odd))
     traits.insert("changing inputs");
+  for (const Phrase& phrase : program.python) traits.merge(traits_of(phrase));
+  for (const Call& call : program.calls) {
+    if (!call.mode.empty()) traits.insert("under " + call.mode);
+  }
+  for (const Op& op : program.ops) {
+    if (op.passed) traits.insert("scalar argument");
+  }
   return traits;
 }
 
@@ -32,8 +41,15 @@ Program with_only_traits(Program program, const Traits& kept) {
   for (Op& op : program.ops) {
     if (lacks("disk cache")) op.twin.reset();
     if (lacks("graph break")) op.graph_break = false;
+    if (lacks("scalar argument")) op.passed.reset();
   }
+  std::erase_if(program.python, [&](const Phrase& phrase) {
+    return std::ranges::any_of(traits_of(phrase), lacks);
+  });
   for (Call& call : program.calls) {
+    if (lacks("under " + call.mode)) call.mode.clear();
+    if (lacks("scalar argument")) call.passes_others = false;
+    if (program.python.empty()) call.values.clear();
     for (Input& input : call.inputs) {
       if (lacks("backward")) input.requires_grad = false;
       if (lacks("lazy input")) input.conj = input.neg = false;

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/json_node.h"
 #include "ir/limits.h"
+#include "ir/phrases.h"
 #include "numeric/number.h"
 
 namespace viewfuzz {
@@ -104,6 +105,9 @@ Json write_call(const Call& call) {
       if (input.*flag) out["inputs"].back()[key] = true;
     }
   }
+  if (!call.values.empty()) out["values"] = call.values;
+  if (!call.mode.empty()) out["mode"] = call.mode;
+  if (call.passes_others) out["passes_others"] = true;
   return out;
 }
 
@@ -128,7 +132,15 @@ Json write_user_call(const UserCall& call) {
   return out;
 }
 
+Json write_twin(const Op::Twin& twin) {
+  return {{"position", twin.position}, {"arg", std::visit(ArgWriter{}, twin.arg)}};
+}
+
 int oldest_format_for(const Program& program) {
+  const auto has_values = [](const Call& call) {
+    return !call.values.empty() || call.passes_others;
+  };
+  if (has_python(program) || std::ranges::any_of(program.calls, has_values)) return 4;
   if (has_user_op(program) || has_real_sizes(program)) return 3;
   return has_pass_through(program) || !program.compile.settings.empty() ? 2 : 1;
 }
@@ -206,6 +218,29 @@ Arg read_arg(const JsonNode& node) {
   return std::complex<double>(parts[0], parts[1]);
 }
 
+std::map<std::string, std::string> read_strings(const JsonNode& node) {
+  if (!node->is_object()) node.fail("must be an object");
+  std::map<std::string, std::string> strings;
+  for (const auto& item : node->items())
+    strings[item.key()] = read_string(node[item.key().c_str()]);
+  return strings;
+}
+
+Op::Twin read_twin(const JsonNode& node) {
+  node.allow_keys({"position", "arg"});
+  return {static_cast<std::size_t>(read_int(node["position"])), read_arg(node["arg"])};
+}
+
+Phrase read_phrase(const JsonNode& node) {
+  node.allow_keys({"first", "ops", "forms"});
+  const auto read_count = [&](const char* key) {
+    const std::int64_t count = read_int_or(node, key, 0);
+    if (count < 0 || count > kMaxOps) node[key].fail(cat("must be from 0 to ", kMaxOps));
+    return static_cast<std::size_t>(count);
+  };
+  return {node["forms"].list(read_string), read_count("first"), read_count("ops")};
+}
+
 Compile read_compile(const JsonNode& node) {
   node.allow_keys({"shapes", "switches", "disk_cache", "settings", "real_sizes"});
   Compile compile{.disk_cache = read_flag(node, "disk_cache")};
@@ -220,12 +255,7 @@ Compile read_compile(const JsonNode& node) {
     for (const std::string& name : node["switches"].list(read_string))
       compile.switches.insert(name);
   }
-  if (node->contains("settings")) {
-    const JsonNode settings = node["settings"];
-    if (!settings->is_object()) settings.fail("must be an object");
-    for (const auto& item : settings->items())
-      compile.settings[item.key()] = read_string(settings[item.key().c_str()]);
-  }
+  if (node->contains("settings")) compile.settings = read_strings(node["settings"]);
   if (node->contains("real_sizes")) {
     node["real_sizes"].list([&](const JsonNode& item) {
       Shape pair = item.list(read_int);
@@ -293,14 +323,11 @@ UserCall read_user_call(const JsonNode& node, std::int64_t& bytes) {
 }
 
 Op read_op(const JsonNode& node, std::int64_t& bytes) {
-  node.allow_keys({"op", "args", "pick", "graph_break", "twin", "pass_through", "user"});
+  node.allow_keys({"op", "args", "pick", "graph_break", "twin", "pass_through", "user", "passed"});
   Op op{read_string(node["op"]), node["args"].list(read_arg), read_int_or(node, "pick", 0),
         read_flag(node, "graph_break")};
-  if (node->contains("twin")) {
-    node["twin"].allow_keys({"position", "arg"});
-    op.twin = {static_cast<std::size_t>(read_int(node["twin"]["position"])),
-               read_arg(node["twin"]["arg"])};
-  }
+  if (node->contains("twin")) op.twin = read_twin(node["twin"]);
+  if (node->contains("passed")) op.passed = read_twin(node["passed"]);
   if (node->contains("pass_through")) {
     const JsonNode details = node["pass_through"];
     details.allow_keys({"keywords", "several"});
@@ -313,7 +340,7 @@ Op read_op(const JsonNode& node, std::int64_t& bytes) {
 }
 
 Call read_call(const JsonNode& node, std::int64_t& bytes) {
-  node.allow_keys({"buffers", "inputs"});
+  node.allow_keys({"buffers", "inputs", "values", "mode", "passes_others"});
   Call call{node["buffers"].list([&](const JsonNode& item) { return read_buffer(item, bytes); }),
             {}};
   call.inputs = node["inputs"].list([&](const JsonNode& item) {
@@ -330,6 +357,9 @@ Call read_call(const JsonNode& node, std::int64_t& bytes) {
     for (const auto& [key, flag] : kInputFlags) input.*flag = read_flag(item, key);
     return input;
   });
+  if (node->contains("values")) call.values = read_strings(node["values"]);
+  if (node->contains("mode")) call.mode = read_string(node["mode"]);
+  call.passes_others = read_flag(node, "passes_others");
   return call;
 }
 
@@ -345,9 +375,8 @@ std::string to_json(const Program& program) {
     for (const Arg& arg : op.args) entry["args"].push_back(std::visit(ArgWriter{}, arg));
     if (op.pick != 0) entry["pick"] = op.pick;
     if (op.graph_break) entry["graph_break"] = true;
-    if (op.twin)
-      entry["twin"] = {{"position", op.twin->position},
-                       {"arg", std::visit(ArgWriter{}, op.twin->arg)}};
+    if (op.twin) entry["twin"] = write_twin(*op.twin);
+    if (op.passed) entry["passed"] = write_twin(*op.passed);
     if (op.pass_through)
       entry["pass_through"] = {{"keywords", op.pass_through->keywords},
                                {"several", op.pass_through->several}};
@@ -355,6 +384,8 @@ std::string to_json(const Program& program) {
     out["ops"].push_back(std::move(entry));
   }
   for (const Call& call : program.calls) out["calls"].push_back(write_call(call));
+  for (const auto& [forms, first, ops] : program.python)
+    out["python"].push_back({{"first", first}, {"ops", ops}, {"forms", forms}});
   if (const Compile& compile = program.compile; compile != Compile{}) {
     out["compile"] = {{"shapes", kShapesNames.at(static_cast<std::size_t>(compile.shapes))},
                       {"switches", compile.switches},
@@ -374,12 +405,13 @@ Program parse_program(std::string_view text) {
                              ", and this viewfuzz reads up to format ", kProgramFormat,
                              format > kProgramFormat ? ". Upgrade viewfuzz" : ""));
   }
-  root.allow_keys({"format", "comment", "ops", "outputs", "calls", "compile"});
+  root.allow_keys({"format", "comment", "ops", "outputs", "calls", "compile", "python"});
   std::int64_t bytes = 0;
   Program program{root["ops"].list([&](const JsonNode& item) { return read_op(item, bytes); }),
                   root["outputs"].list(read_ref),
                   root["calls"].list([&](const JsonNode& item) { return read_call(item, bytes); })};
   if (root->contains("compile")) program.compile = read_compile(root["compile"]);
+  if (root->contains("python")) program.python = root["python"].list(read_phrase);
   return program;
 }
 

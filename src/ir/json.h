@@ -9,7 +9,7 @@
 namespace viewfuzz {
 
 // The newest. A program is written in the oldest format that can hold it.
-inline constexpr int kProgramFormat = 3;
+inline constexpr int kProgramFormat = 4;
 
 // One line of JSON. Equal programs give equal text.
 std::string to_json(const Program& program);

@@ -14,6 +14,7 @@ void check_size(const Program& program) {
   require(std::ssize(program.ops), kMaxOps, "op");
   require(std::ssize(program.outputs), kMaxOps, "output");
   require(std::ssize(program.calls), kMaxCalls, "call");
+  require(std::ssize(program.python), kMaxPhrases, "phrase");
   std::int64_t bytes = 0;
   for (const Call& call : program.calls) {
     require(std::ssize(call.inputs), kMaxInputs, "input");

@@ -10,6 +10,7 @@ namespace viewfuzz {
 
 inline constexpr std::int64_t kMaxOps = 20'000;
 inline constexpr std::int64_t kMaxCalls = 1000;
+inline constexpr std::int64_t kMaxPhrases = 100;
 inline constexpr std::int64_t kMaxInputs = 10'000;
 inline constexpr std::int64_t kMaxInputBytes = 128 * kMebibyte;  // the buffers of all calls
 

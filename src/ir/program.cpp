@@ -149,6 +149,18 @@ Program without_ops(Program program, const std::vector<bool>& dropped) {
   for (Ref* use : uses(program)) {
     if (!is_input(*use)) use->index = moved_to[use->index];
   }
+  const auto place = [&](std::size_t i) {
+    return i < moved_to.size() ? moved_to[i] : program.ops.size();
+  };
+  for (Phrase& phrase : program.python) {
+    const std::size_t end = place(phrase.first + phrase.ops);
+    phrase.first = place(phrase.first);
+    // A block that has lost its ops takes a neighbour, since the bug may be in the block itself.
+    if (phrase.ops == 0) continue;
+    phrase.ops = std::max<std::size_t>(end - phrase.first, 1);
+    if (phrase.first == program.ops.size() && phrase.first > 0) --phrase.first;
+  }
+  std::ranges::stable_sort(program.python, {}, &Phrase::first);
   return program;
 }
 

@@ -119,6 +119,9 @@ struct Op {
 
   std::optional<UserCall> user;  // set for an op from --with, whose schema is "user::NAME"
 
+  // This constant is an argument of the function. Calls with `passes_others` give it `arg`.
+  std::optional<Twin> passed;
+
   bool operator==(const Op&) const = default;
 };
 
@@ -138,6 +141,12 @@ struct Input {
 struct Call {
   std::vector<Buffer> buffers;
   std::vector<Input> inputs;
+
+  // Both are from forms.h. A variable that is not named here has its usual value.
+  std::map<std::string, std::string> values;
+  std::string mode;
+
+  bool passes_others = false;  // see Op::passed
 
   bool operator==(const Call&) const = default;
 };
@@ -161,11 +170,22 @@ struct Compile {
   bool operator==(const Compile&) const = default;
 };
 
+// Python among the ops: a statement before the op `first`, or a block that spells so many ops from
+// there on. A block ends with the one around it, and with the program.
+struct Phrase {
+  std::vector<std::string> forms;  // from forms.h; each is followed by those in its holes
+  std::size_t first = 0;
+  std::size_t ops = 0;
+
+  bool operator==(const Phrase&) const = default;
+};
+
 struct Program {
   std::vector<Op> ops;
   std::vector<Ref> outputs;
   std::vector<Call> calls;  // made in order, to one compiled function
   Compile compile;
+  std::vector<Phrase> python;  // by `first`, and a block before what is inside it
 
   bool operator==(const Program&) const = default;
 };

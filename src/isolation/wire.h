@@ -38,8 +38,8 @@ inline auto members_of(UserCall& call) {
 }
 
 inline auto members_of(Op& op) {
-  auto& [schema, args, pick, graph_break, twin, pass_through, user] = op;
-  return std::tie(schema, args, pick, graph_break, twin, pass_through, user);
+  auto& [schema, args, pick, graph_break, twin, pass_through, user, passed] = op;
+  return std::tie(schema, args, pick, graph_break, twin, pass_through, user, passed);
 }
 
 inline auto members_of(Buffer& buffer) {
@@ -54,14 +54,19 @@ inline auto members_of(Input& input) {
 }
 
 inline auto members_of(Call& call) {
-  auto& [buffers, inputs] = call;
-  return std::tie(buffers, inputs);
+  auto& [buffers, inputs, values, mode, passes_others] = call;
+  return std::tie(buffers, inputs, values, mode, passes_others);
+}
+
+inline auto members_of(Phrase& phrase) {
+  auto& [forms, first, ops] = phrase;
+  return std::tie(forms, first, ops);
 }
 
 inline auto members_of(Program& program) {
-  auto& [ops, outputs, calls, compile] = program;
+  auto& [ops, outputs, calls, compile, python] = program;
   auto& [shapes, switches, disk_cache, settings, real_sizes] = compile;
-  return std::tie(ops, outputs, calls, shapes, switches, disk_cache, settings, real_sizes);
+  return std::tie(ops, outputs, calls, shapes, switches, disk_cache, settings, real_sizes, python);
 }
 
 template <typename First, typename Second>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/phrases.h"
 #include "ops/op_table.h"
 
 namespace viewfuzz {
@@ -23,10 +24,10 @@ bool suits_export(const Program& program) {
   };
   return program.compile.shapes == Shapes::fixed && !program.compile.disk_cache &&
          !program.compile.switches.contains(std::string(kCudaGraphs)) &&
-         !has_graph_break(program) && !any_input(program, &Input::requires_grad) &&
-         !any_input(program, &Input::conj) && !any_input(program, &Input::neg) &&
-         !first.inputs.empty() && first.buffers.size() == first.inputs.size() &&
-         !program.outputs.empty() &&
+         !has_graph_break(program) && !has_python(program) &&
+         !any_input(program, &Input::requires_grad) && !any_input(program, &Input::conj) &&
+         !any_input(program, &Input::neg) && !first.inputs.empty() &&
+         first.buffers.size() == first.inputs.size() && !program.outputs.empty() &&
          std::none_of(program.ops.begin(), program.ops.end(), changes_metadata) &&
          std::all_of(program.calls.begin(), program.calls.end(), is_like_first);
 }
@@ -51,6 +52,8 @@ Program as_compiled(Program program, const Environment& environment, const Backe
   if (!is_inductor(backend))
     std::erase_if(program.compile.settings,
                   [](const auto& setting) { return setting.first.starts_with("inductor"); });
+  if (is_inductor(backend) && any_form(program, &Form::is_seeded))
+    program.compile.settings["inductor.fallback_random"] = "True";
   return program;
 }
 

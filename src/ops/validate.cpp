@@ -6,6 +6,7 @@
 #include "ir/json.h"
 #include "ir/limits.h"
 #include "ir/switches.h"
+#include "ops/check_python.h"
 #include "ops/op_table.h"
 #include "ops/real_sizes.h"
 
@@ -92,6 +93,7 @@ void check_structure(const Program& program) {
   for (const std::string& name : program.compile.switches) switch_named(name);
   for (const auto& [key, value] : program.compile.settings) check_setting(key, value);
   check_real_sizes(program);
+  check_python(program);
 }
 
 Program program_from_json(std::string_view text) {

@@ -5,10 +5,12 @@
 #include <map>
 
 #include "ir/environment.h"
+#include "ir/phrases.h"
 #include "ir/switches.h"
 #include "ops/op_table.h"
 #include "ops/python_template.h"
 #include "ops/real_sizes.h"
+#include "python/render_phrases.h"
 
 namespace viewfuzz {
 namespace {
@@ -196,9 +198,10 @@ std::vector<std::string> settings_of(const Compile& compile, const std::string& 
 std::string spell_compile_arguments(const Program& program, bool breaks = false) {
   constexpr std::array<std::string_view, 3> dynamic{"False", "None", "True"};
   const std::string options = render_options(program.compile);
-  return cat("fullgraph=", breaks || has_graph_break(program) ? "False" : "True",
-             ", dynamic=", dynamic.at(static_cast<std::size_t>(program.compile.shapes)),
-             options == "{}" ? "" : ", options=" + options);
+  return cat(
+      "fullgraph=", breaks || has_graph_break(program) || has_python(program) ? "False" : "True",
+      ", dynamic=", dynamic.at(static_cast<std::size_t>(program.compile.shapes)),
+      options == "{}" ? "" : ", options=" + options);
 }
 
 std::string spell_compiled(const Program& program, const RunOptions& run_options) {
@@ -234,6 +237,56 @@ std::string describe_input(const Call& call, std::size_t index) {
   return text;
 }
 
+// Nothing is chained, since a block may end after any op.
+std::string spell_with_python(const Program& program, const std::string& first_line,
+                              Expressions values, const std::set<std::size_t>& eager_ops) {
+  std::string definitions;
+  std::set<Ref> used(program.outputs.begin(), program.outputs.end());
+  for (const Op& op : program.ops) {
+    for (const Ref ref : operands(op)) used.insert(ref);
+  }
+  std::vector<OpLines> all;
+  for (std::size_t i = 0; i < program.ops.size(); ++i) {
+    Op op = program.ops[i];
+    if (op.passed) {
+      const Ref constant{Ref::Source::local, i};
+      op.args[op.passed->position] = constant;
+      values[constant] = {passed_name(i)};
+    }
+    OpLines& lines = all.emplace_back();
+    for (const Ref ref : operands(op)) lines.reads.push_back(values.at(ref).text);
+    if (used.contains(op_ref(i))) values[op_ref(i)] = {lines.defines = cat('t', i)};
+    lines.text = cat(
+        op.graph_break ? "torch._dynamo.graph_break()\n" : "", lines.defines,
+        lines.defines.empty() ? "" : " = ",
+        (eager_ops.contains(i) ? spell_eagerly(op, i, values, definitions) : spell_op(op, values))
+            .text,
+        '\n');
+  }
+  std::vector<std::string> outputs;
+  outputs.reserve(program.outputs.size());
+  for (const Ref output : program.outputs) outputs.push_back(values.at(output).text);
+  return definitions + render_with_phrases(program, first_line, std::move(all), outputs);
+}
+
+// What sets a call apart from the one before it.
+std::vector<std::string> news_of_call(const Program& program, std::size_t c) {
+  const Call& call = program.calls[c];
+  std::vector<std::string> news = python_assignments(program, c);
+  std::erase(news, "log = []");
+  if (c > 0) {
+    for (const std::string& old : python_assignments(program, c - 1)) std::erase(news, old);
+    for (const auto& [name, value] : call.values) {
+      if (value == kKept) news.push_back(name + " is kept");
+    }
+    if (call.inputs != program.calls[c - 1].inputs)
+      news.insert(news.begin(), describe_inputs(call));
+    if (news.empty() && has_python(program)) news.emplace_back("the same values");
+  }
+  if (!call.mode.empty()) news.push_back("under " + call.mode);
+  return news;
+}
+
 }  // namespace
 
 std::string describe_inputs(const Call& call) {
@@ -253,8 +306,10 @@ std::string render_function(const Program& program, std::string_view name,
     names.push_back(input_name(call, i));
     values[input_ref(i)] = {names.back()};
   }
-  std::string text = cat("def ", name, '(', join(names, ", "), names.empty() ? "):" : "):  # ",
-                         describe_inputs(call), '\n');
+  for (std::string& parameter : python_parameters(program)) names.push_back(std::move(parameter));
+  std::string text = cat("def ", name, '(', join(names, ", "),
+                         call.inputs.empty() ? "):" : "):  # ", describe_inputs(call), '\n');
+  if (has_python(program)) return spell_with_python(program, text, values, eager_ops);
 
   std::map<Ref, int> use_count;
   for (const Ref ref : program.outputs) ++use_count[ref];
@@ -290,9 +345,9 @@ std::string render_function(const Program& program, std::string_view name,
 std::string render_listing(const Program& program) {
   std::string text = render_function(program);
   if (const std::optional<Program> twin = twin_of(program)) text += render_function(*twin, "twin");
-  for (std::size_t c = 1; c < program.calls.size(); ++c) {
-    if (program.calls[c].inputs != program.calls[c - 1].inputs)
-      text += cat("# call ", c + 1, ": ", describe_inputs(program.calls[c]), '\n');
+  for (std::size_t c = 0; c < program.calls.size(); ++c) {
+    if (const std::vector<std::string> news = news_of_call(program, c); !news.empty())
+      text += cat("# call ", c + 1, ": ", join(news, "; "), '\n');
   }
   for (const auto& [key, value] : program.compile.settings) {
     if (!key.starts_with("inductor"))
@@ -320,7 +375,7 @@ std::string render_module(const Program& program, const RunOptions& run_options)
         op.user ? cat("import ", op.user->module, '\n') : std::string(op_info(op).prelude);
     if (text.find(prelude) == std::string::npos) text += cat(prelude, "\n\n");
   }
-  text += render_function(program, "program", run_options.eager_ops);
+  text += render_definitions(program) + render_function(program, "program", run_options.eager_ops);
   if (const std::optional<Program> twin = twin_of(program))
     text += "\n\n" + render_function(*twin, "twin");
   std::string compiled = spell_compiled(program, run_options);

@@ -16,13 +16,14 @@ std::string render_function(const Program& program, std::string_view name = "pro
                             const std::set<std::size_t>& eager_ops = {});
 
 // The function for a person to read, with all else that matters about how it is compiled and
-// called.
+// called. The classes and helpers that its Python names are left to render_module().
 std::string render_listing(const Program& program);
 
 // "x: float32[5]; y: int8[2] with strides (2,)"
 std::string describe_inputs(const Call& call);
 
-// "def make_calls(device): ...", a generator of fresh (buffers, inputs) for each call.
+// "def make_calls(device): ...", a generator of fresh (buffers, inputs) for each call. With Python
+// in the program, its further arguments follow, and a function that describes its variables.
 std::string render_calls(const Program& program);
 
 // The options for Inductor, as a dict.

@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/phrases.h"
 #include "ops/real_sizes.h"
 #include "python/render.h"
+#include "python/render_phrases.h"
 
 namespace viewfuzz {
 namespace {
@@ -84,7 +86,25 @@ std::string spell_data(const Call& call, std::size_t index, const RealSizes& siz
              python_dtype(buffer.dtype), ", device, seed=", index, ')');
 }
 
-std::string render_call(const Call& call, const RealSizes& sizes) {
+// The generator is suspended inside the mode, so the call and its backward pass run under it.
+std::string spell_python_call(const Program& program, std::size_t index, const std::string& yield) {
+  std::vector<std::string> lines = python_assignments(program, index);
+  if (any_form(program, &Form::is_random) || any_form(program, &Form::is_seeded))
+    lines.push_back(cat("torch.manual_seed(", index, ')'));
+  const std::string& mode = program.calls[index].mode;
+  if (!mode.empty()) lines.push_back(cat("with ", mode, ':'));
+  const std::string state = join(needed_by(program).variables, ", ", [](const Variable* one) {
+    return cat('"', one->name, "\": ", one->name);
+  });
+  lines.push_back(cat(mode.empty() ? "" : "    ", yield, ", ",
+                      python_tuple(python_parameters(program)), ", lambda: describe_state({", state,
+                      "})"));
+  return indent(join(lines, "\n"), "    ");
+}
+
+std::string render_call(const Program& program, std::size_t index) {
+  const Call& call = program.calls[index];
+  const RealSizes& sizes = program.compile.real_sizes;
   std::string text;
   std::vector<std::string> buffers;
   std::vector<std::string> inputs;
@@ -104,7 +124,9 @@ std::string render_call(const Call& call, const RealSizes& sizes) {
       text += cat("    ", inputs.back(), " = ", spell_view(call, input, sizes), '\n');
     }
   }
-  return cat(text, "    yield [", join(buffers, ", "), "], [", join(inputs, ", "), "]\n");
+  const std::string yield = cat("yield [", join(buffers, ", "), "], [", join(inputs, ", "), ']');
+  return text + (has_python(program) ? spell_python_call(program, index, yield)
+                                     : cat("    ", yield, '\n'));
 }
 
 }  // namespace
@@ -120,9 +142,12 @@ std::string buffer_name(const Call& call, std::size_t index) {
 }
 
 std::string render_calls(const Program& program) {
-  return "def make_calls(device):\n" + join(program.calls, "\n", [&](const Call& call) {
-           return render_call(call, program.compile.real_sizes);
-         });
+  std::string text = "def make_calls(device):\n";
+  if (const std::vector<std::string> names = python_globals(program); !names.empty())
+    text += cat("    global ", join(names, ", "), '\n');
+  for (std::size_t c = 0; c < program.calls.size(); ++c)
+    text += (c > 0 ? "\n" : "") + render_call(program, c);
+  return text;
 }
 
 }  // namespace viewfuzz

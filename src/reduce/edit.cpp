@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "ir/phrases.h"
 #include "ops/op_table.h"
 #include "reference/aten.h"
 
@@ -125,6 +126,8 @@ Program slice_up_to(Program program, std::size_t last) {
 
 Program focus_on(Program program, const Failure& failure) {
   program.calls.resize(std::min(program.calls.size(), failure.call + 1));
+  // Python may touch anything, and is quick to reduce.
+  if (has_python(program)) return program;
   std::vector<Ref> outputs;
   std::vector<std::size_t> buffers;
   for (const TensorRef subject : {failure.other, failure.subject}) {

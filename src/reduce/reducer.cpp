@@ -35,9 +35,9 @@ std::span<const Pass> narrowing_passes() {
 }
 
 std::span<const Pass> shortening_passes() {
-  static constexpr auto passes =
-      std::to_array<Pass>({simplify_compile_options, drop_calls, keep_one_result, drop_prefix,
-                           drop_outputs, drop_ops, shrink_real_sizes});
+  static constexpr auto passes = std::to_array<Pass>(
+      {drop_python, simplify_compile_options, drop_calls, keep_one_result, drop_prefix,
+       drop_outputs, drop_ops, shrink_real_sizes, simplify_python});
   return passes;
 }
 

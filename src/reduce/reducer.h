@@ -16,6 +16,8 @@ using Candidates = std::vector<Program>;
 using Pass = Candidates (*)(const Program&);
 
 Candidates simplify_compile_options(const Program& program);
+Candidates drop_python(const Program& program);
+Candidates simplify_python(const Program& program);
 Candidates drop_calls(const Program& program);
 Candidates keep_a_window(const Program& program);
 Candidates drop_prefix(const Program& program);

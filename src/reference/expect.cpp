@@ -28,6 +28,8 @@ ExpectedCall expect_call(const Program& program, const Call& call, Strictness st
     count_bytes(op_ref(i));
     if (op.graph_break) last_break = i;
   }
+  // Dynamo may break the graph at any Python.
+  if (!program.python.empty()) last_break = program.ops.size();
   announce_step("the outputs");
   for (const Ref output : program.outputs) expected.outputs.push_back(interpreter.expected(output));
   for (std::size_t i = 0; i < call.buffers.size(); ++i)

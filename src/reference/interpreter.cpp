@@ -36,6 +36,7 @@ const Interpreter::Value& Interpreter::value(Ref ref) const {
 }
 
 void Interpreter::load(const Call& call) {
+  passes_others_ = call.passes_others;
   while (buffers_.size() < call.buffers.size()) {
     const Buffer& buffer = call.buffers[buffers_.size()];
     Storage storage{aten::from_bytes(buffer.dtype, {numel(buffer)}, buffer.data), {}};
@@ -116,6 +117,7 @@ std::int64_t Interpreter::count_results(const Op& op) {
 }
 
 Op Interpreter::resolved(Op op) const {
+  if (op.passed && passes_others_) op.args.at(op.passed->position) = op.passed->arg;
   return with_sizes_resolved(
       std::move(op), [this](Ref ref) -> auto& { return value(ref).tensor; });
 }

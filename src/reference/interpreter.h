@@ -61,7 +61,7 @@ class Interpreter {
   // Elements that LibTorch contradicts become unchecked, and set `drifted`.
   std::vector<ExpectedTensor> gradients(const std::vector<Ref>& outputs, Step& step);
 
-  // The op with numbers in place of its symbolic sizes.
+  // The op with numbers in place of its symbolic sizes, and the call's for a passed constant.
   Op resolved(Op op) const;
 
   // The whole storage behind a value, as LibTorch computed it.
@@ -129,6 +129,7 @@ class Interpreter {
   bool casts_round_;
   bool plans_memory_;
   std::int64_t most_elements_ = kMaxElements;
+  bool passes_others_ = false;
   bool overwrote_saved_tensor_ = false;
   Shadow shadow_;
   Tape tape_;

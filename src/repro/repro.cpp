@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/redact.h"
+#include "ir/phrases.h"
 #include "ops/target_support.h"
 #include "oracles/oracles.h"
 #include "oracles/symptom.h"
@@ -98,6 +99,10 @@ Snippet spell_check(const ReproSubject& subject, const Failure& failure, double 
                      returning("wrong_elements", python_string(name), ", ", tensor, ", ",
                                python_dtype(is_bool(part) ? DType::uint8 : part), ", allowed"));
     }
+    case Kind::state:
+      return returning("wrong_variable", "function, make_calls(DEVICE), ",
+                       python_string(failure.variable.first), ", ",
+                       python_string(failure.variable.second));
     case Kind::alias:
       return property(snippet(runtime_part("write_shows"), '(', tensor, ", ",
                               spell_subject(failure.other), ')'),
@@ -184,6 +189,7 @@ Snippet spell_module(const Program& program, const Backend& backend) {
   } else if (compiles(backend) && program.compile.disk_cache) {
     module.parts.insert("through_disk_cache");
   }
+  if (has_python(program)) module.parts.insert("describe_state");
   if (has_real_sizes(program)) module.parts.insert("whole_numbers");
   for (const auto& [key, value] : program.compile.settings) {
     if (!key.starts_with("inductor")) module.parts.insert("under_config");

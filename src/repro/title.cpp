@@ -1,6 +1,7 @@
 #include "repro/title.h"
 
 #include "ir/compile_traits.h"
+#include "ir/phrases.h"
 #include "ops/op_table.h"
 #include "oracles/oracles.h"
 #include "oracles/symptom.h"
@@ -9,6 +10,7 @@ namespace viewfuzz {
 namespace {
 
 constexpr std::size_t kMostOpsInTitle = 4;
+constexpr std::size_t kLongestPython = 100;
 
 std::string spell_ops(const Program& program) {
   std::vector<std::string> names;
@@ -39,6 +41,11 @@ std::string spell_effect(const Failure& failure) {
                  : "differs after a signed zero or an overflow";
     case Kind::grad:
       return "wrong gradients";
+    case Kind::state:
+      return cat(failure.variable.first.find("log") != std::string::npos
+                     ? "a wrong result in Python"
+                     : "a lost or wrong side effect",
+                 failure.call > 0 ? ", in a later call" : "");
     case Kind::memory:
       if (failure.error.type.empty()) return "touches memory outside its tensors";
       break;
@@ -66,8 +73,17 @@ std::string spell_effect(const Failure& failure) {
 }  // namespace
 
 std::string title_of(const Program& program, const Failure& failure) {
-  const Traits options = compile_traits_of(program);
-  return cat(spell_ops(program), options.empty() ? "" : cat(" [", join(options, ", "), ']'), ": ",
+  Traits options = compile_traits_of(program);
+  std::string subject = spell_ops(program);
+  // The one op that a program must have may be no part of a bug in its Python.
+  if (program.ops.size() == 1 && !program.python.empty() &&
+      (failure.kind == Kind::state || role_of(program.ops[0]) == "add")) {
+    Traits forms;
+    for (const Phrase& phrase : program.python) forms.merge(traits_of(phrase));
+    for (const std::string& form : forms) options.erase(form);
+    subject = one_line(join(forms, "; "), kLongestPython);
+  }
+  return cat(subject, options.empty() ? "" : cat(" [", join(options, ", "), ']'), ": ",
              spell_effect(failure), failure.best_effort ? " (best effort)" : "");
 }
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator
 from typing import Any
 
 import torch
@@ -11,7 +11,7 @@ import torch
 from .memory import add_guards
 from .support import call_once, in_memory_order, payload, raw_bytes, root_cause
 
-Calls = Iterable[tuple[list[torch.Tensor], list[torch.Tensor]]]
+Calls = Generator[tuple[Any, ...], None, None]
 
 
 def describe_layout(tensor: torch.Tensor) -> dict[str, Any]:
@@ -83,14 +83,15 @@ def observe(
     """With `kept`, the outputs, gradients and buffers go there, flat, and no data is described."""
     seen, with_data = [], kept is None
     try:
-        for buffers, inputs in calls:
+        for buffers, inputs, *python in calls:
             initial = contents(buffers) if with_initial else []
             damaged = add_guards(buffers, inputs)
-            outputs, gradients = call_once(function, inputs)
+            outputs, gradients = call_once(function, inputs, *python[:1])
             if kept is not None:
                 kept += [flat(tensor) for tensor in (*outputs, *gradients, *buffers)]
             seen.append(
                 {
+                    "state": list(python[1]().items()) if python else [],
                     "inputs": [describe_tensor(tensor, with_data=False) for tensor in inputs],
                     "outputs": [describe_tensor(tensor, with_data) for tensor in outputs],
                     "gradients": [describe_tensor(tensor, with_data) for tensor in gradients],
@@ -105,4 +106,6 @@ def observe(
             "error": describe_error(error),
             "poisoned": context_is_poisoned(device),
         }
+    finally:
+        calls.close()  # it may be suspended inside a mode
     return {"calls": seen}

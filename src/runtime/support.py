@@ -75,9 +75,9 @@ def backward(leaves: list, outputs: tuple) -> list:
     ]
 
 
-def call_once(function: Callable, inputs: list) -> tuple:
+def call_once(function: Callable, inputs: list, arguments: tuple = ()) -> tuple:
     leaves = {id(x): x for x in inputs if getattr(x, "requires_grad", False)}
-    outputs = as_tuple(function(*inputs))
+    outputs = as_tuple(function(*inputs, *arguments))
     return outputs, backward(list(leaves.values()), outputs)
 
 

@@ -28,6 +28,7 @@ struct ObservedCall {
   std::vector<ObservedTensor> gradients;
   std::vector<Bytes> initial;        // under a subclass: the buffers before the call, dequantized
   std::vector<std::size_t> damaged;  // the buffers whose guard bytes changed
+  std::vector<std::pair<std::string, std::string>> state;  // Python's variables, by name, as text
 };
 
 // The innermost exception of a chain.

@@ -60,6 +60,7 @@ ObservedCall read_call(const Json& json, bool with_data) {
   for (const Json& buffer : json.at("initial"))
     call.initial.push_back(from_hex(buffer.get<std::string>()));
   json.at("damaged").get_to(call.damaged);
+  if (json.contains("state")) json.at("state").get_to(call.state);
   return call;
 }
 

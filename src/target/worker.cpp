@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "base/files.h"
+#include "ir/phrases.h"
 #include "ops/op_table.h"
 
 namespace viewfuzz {
@@ -12,10 +13,11 @@ namespace {
 // Inductor keeps every module that it has generated, so memory grows until the process ends.
 constexpr std::size_t kRunsPerProcess = 1500;
 
-// Others would be disturbed by a program that defines ops anew, makes Dynamo forget, or keeps
-// large tensors while it waits.
+// Others would be disturbed by a program that defines ops anew, makes Dynamo forget, keeps large
+// tensors while it waits, or breaks the graph inside a library, whose frames Dynamo then caches.
 bool needs_own_request(const Program& program) {
-  return program.compile.disk_cache || has_prelude(program) || has_real_sizes(program);
+  return program.compile.disk_cache || has_prelude(program) || has_real_sizes(program) ||
+         has_python(program);
 }
 
 }  // namespace

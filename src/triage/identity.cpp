@@ -102,9 +102,12 @@ bool is_same_bug(Judge& judge, const Witness& hit, const Witness& bug) {
 }
 
 bool resembles(const Fingerprint& hit, const Fingerprint& bug) {
+  // A bug in Python alone has no ops, and what it needs are its forms.
+  const bool has_its_ops =
+      hit.ops == bug.ops && (!bug.ops.empty() || std::ranges::includes(hit.needs, bug.needs));
   return hit.stage == bug.stage && hit.severity == bug.severity &&
          ((hit.message_tells && hit.symptom == bug.symptom) ||
-          (hit.effect == bug.effect && ((hit.step && hit.step == bug.step) || hit.ops == bug.ops ||
+          (hit.effect == bug.effect && ((hit.step && hit.step == bug.step) || has_its_ops ||
                                         (!bug.needs.empty() && hit.needs == bug.needs))));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/phrases.h"
 #include "ir/switches.h"
 #include "ops/op_table.h"
 #include "oracles/oracles.h"
@@ -30,10 +31,16 @@ Traits changes_between(const Call& first, const Call& later, Shapes shapes) {
 }
 
 Traits input_traits(const Program& program) {
+  const Needed needed = needed_by(program);
   Traits traits;
   for (const Call& call : program.calls) {
     if (call.buffers.size() < call.inputs.size()) traits.insert("shared inputs");
     traits.merge(changes_between(program.calls.front(), call, program.compile.shapes));
+    for (const Variable* variable : needed.variables) {
+      if (value_in(call, *variable) != value_in(program.calls.front(), *variable))
+        traits.insert("another " + variable->name);
+    }
+    if (call.passes_others != program.calls.front().passes_others) traits.insert("another scalar");
   }
   return traits;
 }
@@ -48,6 +55,12 @@ bool returns_views_of_a_temporary(const Program& program) {
          !writes(program.ops[0]) &&
          std::all_of(program.ops.begin() + 1, program.ops.end(), views_a_result) &&
          std::ranges::all_of(program.outputs, is_later);
+}
+
+// Every program has an op, even if its bug needs none.
+bool is_all_python(const Program& program, const Failure& failure) {
+  return !program.python.empty() && program.ops.size() == 1 && !program.ops[0].passed &&
+         (failure.kind == Kind::state || (is_plain(program.ops[0]) && !writes(program.ops[0])));
 }
 
 }  // namespace
@@ -137,7 +150,8 @@ Fingerprint unmeasured_fingerprint(const Program& program, const Failure& failur
       .severity = failure.severity,
       .message_tells = message_identifies_bug(failure),
       .stage = stage,
-      .ops = is_about_memory && stage == Stage::inductor && returns_views_of_a_temporary(program)
+      .ops = is_all_python(program, failure) ? Traits{}
+             : is_about_memory && stage == Stage::inductor && returns_views_of_a_temporary(program)
                  ? Traits{kViewsOfATemporary}
                  : ops_of(program, stage),
       .needs = needs_of(program, stage),

@@ -1,5 +1,6 @@
 // Removes all compile options at once, or one of them: dynamic shapes, a switch, the backward pass,
 // a graph break and so on.
+#include "ir/phrases.h"
 #include "reduce/edit.h"
 #include "reduce/reducer.h"
 
@@ -10,7 +11,11 @@ Candidates simplify_compile_options(const Program& program) {
   Traits traits = compile_traits_of(program);
   traits.insert("changing inputs");
   Candidates candidates{with_only_traits(program, {"changing inputs"})};
+  // Phrases are left to drop_python.
+  Traits of_phrases;
+  for (const Phrase& phrase : program.python) of_phrases.merge(traits_of(phrase));
   for (const std::string& trait : traits) {
+    if (of_phrases.contains(trait)) continue;
     Traits others = traits;
     if (trait != "changing inputs") others.erase(trait);
     candidates.push_back(with_only_traits(program, others));

@@ -17,6 +17,7 @@ from ..audit import audited
 from ..changes import reached
 from ..environment import load_backend, load_subclass
 from ..observe import observe
+from ..python_state import describe_state
 from ..support import dequantize, whole_numbers
 from .explain import explaining
 from .feedback import Feedback
@@ -37,6 +38,7 @@ def load_module(source: str, index: int) -> Any:
         torch=torch,
         audited=audited,
         dequantize=dequantize,
+        describe_state=describe_state,
         through_aoti=compiling.through_aoti,
         through_disk_cache=compiling.through_disk_cache,
         under_config=compiling.under_config,

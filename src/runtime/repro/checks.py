@@ -26,19 +26,28 @@ from ..support import (
 
 
 def run(function: Callable, calls: Iterable) -> tuple:
-    for buffers, inputs in calls:
-        outputs, gradients = call_once(function, inputs)
+    for buffers, inputs, *python in calls:
+        outputs, gradients = call_once(function, inputs, *python[:1])
+        if python:
+            python[1]()  # this runs the backward pass of the tensors in the log
         for tensor in (*buffers, *outputs):
             raw_bytes(tensor)  # some errors show only when a result is read
         last = [in_memory_order(buffer) for buffer in buffers], inputs, outputs, gradients
     return last
 
 
+def wrong_variable(function: Callable, calls: Iterable, name: str, expected: str) -> list:
+    for _, inputs, arguments, describe in calls:
+        call_once(function, inputs, arguments)
+        seen = describe().get(name, "nothing")
+    return wrong_property(name, seen, expected)
+
+
 def stray_writes(function: Callable, calls: Iterable) -> list:
     problems = []
-    for buffers, inputs in calls:
+    for buffers, inputs, *python in calls:
         damaged = add_guards(buffers, inputs)
-        call_once(function, inputs)
+        call_once(function, inputs, *python[:1])
         problems += [f"bytes outside buffers[{index}] are overwritten" for index in damaged()]
     return problems
 
