@@ -214,7 +214,8 @@ std::string render_repro(Program program, const Failure& failure, const Environm
        .run_eager = snippet(runtime_part("run"), "(program, make_calls(DEVICE))"),
        .names = tensor_names(program.calls.back(), program.outputs.size()),
        .quantized = any_input(program, &Input::quantized),
-       .setup = snippet(runtime_part("pin_settings"), "()")},
+       .setup = snippet(runtime_part("pin_settings"), "()"),
+       .may_race = has_real_sizes(program) && !failure.allowed.bounds.empty()},
       failure, environment, timeout);
 }
 
@@ -229,7 +230,10 @@ std::string render_repro(const ReproSubject& subject, const Failure& failure,
   const Snippet ending = snippet(
       "\n\nif __name__ == \"__main__\":\n",
       environment.conda ? snippet("    ", runtime_part("adapt_to_conda"), "()\n") : Snippet{},
-      "    ", subject.setup, "\n    ", runtime_part("main"), "(program, compiled, differences)\n");
+      "    ", subject.setup, "\n    ", runtime_part("main"), "(program, compiled, ",
+      subject.may_race ? snippet(runtime_part("in_any_run"), "(differences)")
+                       : Snippet{"differences"},
+      ")\n");
   const Dependencies dependencies = dependencies_of(snippet(body, ending));
   // The title stays out of the first two lines, where it could pass for an encoding declaration.
   return publishable(cat(

@@ -25,8 +25,9 @@ struct ReproSubject {
   Snippet run_eager;  // the same for `program`
   TensorNames names;
   bool quantized = false;
-  Snippet setup;  // a statement that runs first
-  Snippet check;  // the body of `differences`; empty for the failure's usual one
+  Snippet setup;          // a statement that runs first
+  Snippet check;          // the body of `differences`; empty for the failure's usual one
+  bool may_race = false;  // so it is run many times, and the wrong runs are counted
 };
 std::string render_repro(const ReproSubject& subject, const Failure& failure,
                          const Environment& environment, double timeout);

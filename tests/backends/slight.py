@@ -1,5 +1,6 @@
 """Backends whose faults are hard to see: a slight error in one op, or one at a large size only."""
 
+import itertools
 import os
 
 import torch
@@ -8,6 +9,7 @@ from graph_runner import backend_from
 
 ERRORS = {"float32": 0.001, "bfloat16": 0.03}
 LARGE = 1024
+SUMS = itertools.count()
 
 
 @backend_from
@@ -34,3 +36,9 @@ def skips_the_last_element(op, args, kwargs):
     shorter = x.clone()
     shorter[(-1,) * x.dim()] = 0
     return op(shorter, *args[1:], **kwargs)
+
+
+@faulty("sum")
+def races(op, args, kwargs):
+    result = op(*args, **kwargs)
+    return result + 7 if args[0].numel() > LARGE and next(SUMS) % 5 == 4 else result

@@ -1,4 +1,5 @@
 // Fuzzes the backends in tests/backends through real Dynamo, on the GPU if there is one.
+#include "base/files.h"
 #include "target/gpus.h"
 #include "tests/support/cli.h"
 
@@ -117,6 +118,17 @@ TEST_F(Live, AnExampleThatCannotBeUsedIsNamed) {
     EXPECT_EQ(ran.code, 2);
     EXPECT_HAS(ran.err, reason);
   }
+}
+
+TEST_F(Live, AFaultInOneRunOfFiveIsCaughtAtARealSizeAndCounted) {
+  Program program =
+      program_of({{DType::float32, {1, 2, 3}}}, {{"sum.dim_IntList", {x0, Shape{0}}}});
+  program.compile.real_sizes = {{3, 5000}};
+  viewfuzz(
+      {"minimize", "--backend", "slight:races", save("race.json", program), "-o", path("bug.py")});
+  const Ran ran = python(read_file(path("bug.py")));
+  EXPECT_EQ(ran.code, 1);
+  EXPECT_HAS(ran.out, "wrong in 4 of 20 runs");
 }
 
 TEST_F(Live, AFaultInTheLastElementOfALargeSumIsReducedToTheSizeThatItNeeds) {

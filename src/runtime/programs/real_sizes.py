@@ -20,6 +20,9 @@ Message = dict[str, Any]
 MOST_ELEMENTS_ON_CPU = 1 << 26
 MOST_ELEMENTS_ON_GPU = 1 << 32
 
+MOST_RUNS = 8
+MOST_ELEMENTS_RUN_AGAIN = 1 << 29
+
 
 def farthest(eager: torch.Tensor, other: torch.Tensor) -> float:
     return max((float(apart.amax()) for _, apart in distances(eager, other)), default=0.0)
@@ -60,7 +63,21 @@ class RealSizeRuns:
         return self.run(self.module.program, self.eager)
 
     def run_compiled(self, function: Callable[..., Any]) -> Message:
-        return self.run(function, self.compiled)
+        """A race shows in some runs only, so this keeps the one that is farthest from eager."""
+        side = self.run(function, self.compiled)
+        elements = sum(map(len, self.eager))
+        for _ in range(min(MOST_RUNS, MOST_ELEMENTS_RUN_AGAIN // max(elements, 1)) - 1):
+            if "error" in side:
+                break
+            again: list[torch.Tensor] = []
+            other = self.run(function, again)
+            if "error" in other or self.distance_of(again) > self.distance_of(self.compiled):
+                side, self.compiled = other, again
+        return side
+
+    def distance_of(self, tensors: list[torch.Tensor]) -> float:
+        pairs = zip(self.eager, tensors)
+        return max((farthest(a, b) for a, b in pairs if difference(a, b)), default=0.0)
 
     def rounded_otherwise(self, sample: int) -> list[torch.Tensor] | None:
         """None if that says nothing of how far off a compiler may be."""

@@ -175,6 +175,16 @@ def died(action: Callable, backend: object, device: str, seconds: int) -> list:
     return [f"still running after {seconds} s" if seconds else f"dies with status {status}"]
 
 
+def in_any_run(differences: Callable) -> Callable:
+    # A race may show in some runs only.
+    def counted(function: Callable) -> list:
+        runs = [differences(function) for _ in range(20)]
+        wrong = [problems for problems in runs if problems]
+        return [*wrong[0], f"wrong in {len(wrong)} of {len(runs)} runs"] if wrong else []
+
+    return counted
+
+
 def pin_settings() -> None:
     # As they were when the bug was found. Inductor's C++ depends on the number of threads.
     torch.set_num_threads(1)
