@@ -18,6 +18,7 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
+from .dynamo_slips import DYNAMO_SLIPS
 from .hand_slips import HAND_SLIPS, PREAMBLE, Slip
 from .held_out_slips import HELD_OUT_SLIPS
 from .mechanical_slips import mechanical_slips
@@ -26,7 +27,12 @@ from .planting import Planted, plant, torch_of
 from .processes import process_tree
 from .runs import VIEWFUZZ, Figures, ask
 
-GROUPS = {"tuned": HAND_SLIPS, "held-out": HELD_OUT_SLIPS, "models": MODEL_SLIPS}
+GROUPS = {
+    "tuned": HAND_SLIPS,
+    "held-out": HELD_OUT_SLIPS,
+    "models": MODEL_SLIPS,
+    "dynamo": DYNAMO_SLIPS,
+}
 
 RED = """SELECT count(*), 0 FROM comparisons JOIN findings ON id = finding_id
          WHERE is_regression AND severity != 'low'"""
