@@ -51,11 +51,17 @@ const Motif* random_motif(Random& random, const Profile& profile, bool for_model
 
 bool uses_model_ops(Random& random, const GeneratorOptions& generator) {
   if (generator.featured_op != nullptr) return is_for_models(generator.featured_op->family);
+  const auto is_asked_for = [&](const OpInfo& op) {
+    return is_for_models(op.family) && generator.ops.only.contains(std::string(op_name(op)));
+  };
+  const double share = !generator.ops.only.empty() && std::ranges::any_of(op_table(), is_asked_for)
+                           ? 1
+                           : generator.profile.shares.models;
   const auto& weights = generator.profile.families;
   return weights.end() !=
              std::find_if(weights.begin() + static_cast<std::size_t>(Family::activation),
                           weights.end(), [](double weight) { return weight > 0; }) &&
-         random.chance(generator.profile.shares.models);
+         random.chance(share);
 }
 
 // A custom backend sees no Python, and an exported program has none. Filters say that ops are

@@ -101,6 +101,39 @@ TEST(ModelOps, ASlightErrorLeavesTheEnvelopeOfEach) {
   }
 }
 
+// Nothing if the op has no gradient here.
+std::optional<bool> shows_error_in_a_gradient(Program program) {
+  program.calls.resize(1);
+  for (Input& input : program.calls.front().inputs) input.requires_grad = input.layout.dtype == f32;
+  Expectation expectation;
+  if (error_of([&] { expectation = expect_generated(program); }) != "no error") return std::nullopt;
+  std::optional<bool> shows;
+  for (const ExpectedTensor& gradient : expectation.front().gradients) {
+    for (const Bound& bound : gradient.bounds) {
+      if (bound.range.lo == 0 && bound.range.hi == 0) continue;
+      shows = shows.value_or(false) ||
+              (!interval::touches_zero(bound.range) && is_sensitive(bound, f32));
+    }
+  }
+  return shows;
+}
+
+TEST(ModelOps, ASlightErrorInAGradientLeavesTheEnvelopeOfEach) {
+  int differentiable = 0;
+  for (const OpInfo& entry : op_table()) {
+    std::optional<bool> is_seen;
+    for (int seed = 0; is_approximate(entry) && seed < 40 && !is_seen.value_or(false); ++seed) {
+      const std::optional<Program> program = drawn_alone(entry, seed, f32);
+      const std::optional<bool> shows =
+          program ? shows_error_in_a_gradient(*program) : std::nullopt;
+      if (shows) is_seen = shows;
+    }
+    EXPECT_TRUE(is_seen.value_or(true)) << entry.schema;
+    differentiable += is_seen ? 1 : 0;
+  }
+  EXPECT_GT(differentiable, 90);
+}
+
 constexpr Real kNaN = std::numeric_limits<Real>::quiet_NaN();
 
 TEST(ModelOps, AMaskedScoreGetsNothingAndAMaskedRowIsNaNUnlessTheSoftmaxIsSafe) {

@@ -351,10 +351,10 @@ Slope slope_of(Formula value, Derivative derivative) {
     x.y = ap::step(value(real), z.dtype, 0);
     x.k = k;
     // A formula may multiply by the incoming gradient first, and overflow.
-    const auto is_huge = [&](const Approximate& one) {
-      return iv::magnitude(one.range) > highest(z.narrowest) / 256;
-    };
-    if (std::ranges::any_of(x.elements, is_huge)) return ComplexInterval{};
+    for (std::size_t i = 0; i < x.elements.size(); ++i) {
+      if (x.has(i) && iv::magnitude(x[i].range) > highest(z.narrowest) / 256)
+        return ComplexInterval{};
+    }
     const Real reordering = 3 * roundoff(z.narrowest) + 4 * epsilon(z.dtype);
     return ComplexInterval{with_relative_error(derivative(x).range, reordering), iv::point(0)};
   };
