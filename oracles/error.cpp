@@ -119,7 +119,9 @@ bool is_unsupported(const Raised& error, const Backend& backend) {
 }
 
 std::string headline(const Raised& error) {
-  std::vector<std::string> lines = split_lines(error.message);
+  // Dynamo appends the user's line to any message, even to an empty one.
+  std::vector<std::string> lines =
+      split_lines(error.message.substr(0, error.message.find("\nfrom user code:")));
   std::erase_if(lines, [](const std::string& line) {
     return line.find_first_not_of(" ^") == std::string::npos;
   });

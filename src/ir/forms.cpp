@@ -48,10 +48,11 @@ Form make_form(const Section& section, const std::string& text) {
   static const std::map<std::string, double> weights{
       {"rare", 0.25}, {"often", 4}, {"mostly", 20}, {"always", 60}};
   static const std::map<std::string, bool Form::*> flags{
-      {"plain", &Form::is_plain},      {"raises", &Form::raises},
-      {"catches", &Form::catches},     {"random", &Form::is_random},
-      {"seeded", &Form::is_seeded},    {"forward", &Form::needs_forward},
-      {"floats", &Form::needs_floats}, {"pure", &Form::needs_pure},
+      {"plain", &Form::is_plain},        {"raises", &Form::raises},
+      {"catches", &Form::catches},       {"random", &Form::is_random},
+      {"seeded", &Form::is_seeded},      {"forward", &Form::needs_forward},
+      {"floats", &Form::needs_floats},   {"pure", &Form::needs_pure},
+      {"transforms", &Form::transforms}, {"inference", &Form::is_inference},
       {"fresh", &Form::needs_fresh}};
   Form form{section.kind, section.name.empty() ? text : section.name, text, {}, words_in(text)};
   for (const std::string_view piece : pieces_of(text)) {

@@ -37,11 +37,13 @@ struct Form {
   Words words;                     // the names in the text
   double weight = 1;               // by the flags rare, often, mostly and always
 
-  bool is_plain = false;       // it only carries values, so it says nothing about a bug
-  bool raises = false;         // for some values
-  bool catches = false;        // what the forms in its holes raise
-  bool is_random = false;      // it draws numbers, and its result does not depend on them
-  bool is_seeded = false;      // its result does
+  bool is_plain = false;    // it only carries values, so it says nothing about a bug
+  bool raises = false;      // for some values
+  bool catches = false;     // what the forms in its holes raise
+  bool is_random = false;   // it draws numbers, and its result does not depend on them
+  bool is_seeded = false;   // its result does
+  bool transforms = false;  // with torch.func, which gives zeros under inference_mode
+  bool is_inference = false;
   bool needs_forward = false;  // the ops have no backward pass
   bool needs_floats = false;   // neither autocast nor the default dtype changes the ops
   bool needs_pure = false;     // no op writes, and the body has nothing but ops

@@ -124,6 +124,8 @@ void check_python(const Program& program) {
   // A compiler may leave out or move a draw whose numbers do not matter.
   if (any_form(program, &Form::is_seeded) && any_form(program, &Form::is_random))
     throw InvalidProgram("a program that compares random numbers with eager's can draw no others");
+  if (any_form(program, &Form::transforms) && any_form(program, &Form::is_inference))
+    throw InvalidProgram("torch.func cannot differentiate under inference_mode, even in eager");
   // Compiled, the two would share one backward graph, which runs only once.
   if (any_input(program, &Input::requires_grad) &&
       std::ranges::any_of(needed_by(program).variables, &Variable::has_gradients))

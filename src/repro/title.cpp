@@ -77,7 +77,8 @@ std::string title_of(const Program& program, const Failure& failure) {
   std::string subject = spell_ops(program);
   // The one op that a program must have may be no part of a bug in its Python.
   if (program.ops.size() == 1 && !program.python.empty() &&
-      (failure.kind == Kind::state || role_of(program.ops[0]) == "add")) {
+      (failure.kind == Kind::state || role_of(program.ops[0]) == "add" ||
+       role_of(program.ops[0]) == "view")) {
     Traits forms;
     for (const Phrase& phrase : program.python) forms.merge(traits_of(phrase));
     for (const std::string& form : forms) options.erase(form);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/phrases.h"
 #include "ops/op_table.h"
 #include "triage/blame.h"
 #include "triage/cures.h"
@@ -16,6 +17,14 @@ bool is_covered(const Fingerprint& hit, const Fingerprint& bug) {
   return has_needs && std::ranges::includes(hit.ops, bug.ops) &&
          std::ranges::includes(hit.cures, bug.cures) && !bug.spared.contains(hit.dtype) &&
          !hit.spared.contains(bug.dtype);
+}
+
+// Both have been reduced, so each of their forms is needed.
+bool share_a_form(const Program& a, const Program& b) {
+  const std::vector<const Form*> others = forms_in(b);
+  return std::ranges::any_of(forms_in(a), [&](const Form* form) {
+    return !form->is_plain && std::ranges::count(others, form) > 0;
+  });
 }
 
 enum class Steps : std::uint8_t { none, shared, different };
@@ -90,7 +99,9 @@ bool is_same_bug(Judge& judge, const Witness& hit, const Witness& bug) {
   const bool shares_a_step =
       steps == Steps::shared &&
       (ours.step ? ours.step : theirs.step)->kind != CompilerStep::Kind::optimization;
-  if (has_its_message) return shares_a_step || shares_needs || is_covered(ours, theirs);
+  if (has_its_message)
+    return shares_a_step || share_a_form(hit.program, bug.program) || shares_needs ||
+           is_covered(ours, theirs);
   // Nothing of low severity turns a run red, so here a repeat costs more than a wrong join.
   if (is_low)
     return shares_a_step || ours.ops == theirs.ops ||

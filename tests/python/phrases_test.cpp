@@ -103,6 +103,16 @@ TEST(Phrases, NoneMayChangeWhatTheOpsMean) {
              "needs a body without other Python");
 }
 
+TEST(Phrases, NoneIsComparedWithEagerWhereEagerIsWrong) {
+  Program program = with_phrases(
+      {{{"log.append($any)", "$tensor", "torch.func.jacrev($transformable)($tensor).sum(0)",
+         "lambda t: t * t", "w"}}});
+  program.calls[0].mode = "torch.no_grad()";
+  EXPECT_EQ(problem_of(program), "no error");
+  program.calls[0].mode = "torch.inference_mode()";
+  EXPECT_HAS(problem_of(program), "cannot differentiate under inference_mode");
+}
+
 TEST(Phrases, ABlockGetsWhatItsOpsReadAndReturnsWhatLaterOnesNeed) {
   Program program = with_phrases({{{"helper function"}, 0, 2}, {kLogsN.forms, 1}});
   program.ops[1].passed = {1, 4};

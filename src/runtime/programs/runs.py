@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import linecache
 import sys
 import types
@@ -29,10 +30,14 @@ from .shortcuts import taking_shortcuts, without_dynamo
 
 Message = dict[str, Any]
 
+MODULE_PREFIX = "viewfuzz_program"
+MODULE_NUMBERS = itertools.count()
+
 
 def load_module(source: str, index: int) -> Any:
     # Dynamo imports a function's module by name to guard its globals, so it must be a real one.
-    module = types.ModuleType(f"viewfuzz_program{index}")
+    # It remembers what it has imported, so no name is used twice.
+    module = types.ModuleType(f"{MODULE_PREFIX}{next(MODULE_NUMBERS)}")
     sys.modules[module.__name__] = module
     vars(module).update(
         torch=torch,
@@ -65,6 +70,8 @@ class Runner:
             self.feedback = Feedback()
         # Without the reset, Dynamo would reach its recompile limit and quietly run eager.
         torch._dynamo.reset()
+        for name in [name for name in sys.modules if name.startswith(MODULE_PREFIX)]:
+            del sys.modules[name]
         shortcuts = taking_shortcuts(request["backend"])
         with shortcuts if request["shortcuts"] else contextlib.nullcontext():
             begun = [self.begin(request, index) for index in range(len(request["sources"]))]
