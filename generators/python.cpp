@@ -12,7 +12,8 @@ namespace {
 
 constexpr double kSpelledShare = 0.5;
 constexpr double kPassedShare = 0.25;
-constexpr double kUnusualValueShare = 0.25;
+constexpr double kUnusualValueShare = 0.35;
+constexpr double kInheritedValueShare = 0.8;
 constexpr double kCapturedScalarsShare = 0.15;
 constexpr std::size_t kMostPhrases = 8;
 
@@ -76,7 +77,8 @@ bool suits_the_reference(const Program& program) {
 
 // The last call once more, with one thing that the program reads changed.
 void add_changed_call(Random& random, const GeneratorOptions& generator, Program& program) {
-  const std::vector<const Variable*> variables = needed_by(program).variables;
+  std::vector<const Variable*> variables = needed_by(program).variables;
+  std::erase_if(variables, [](const Variable* one) { return one->values.size() == 1; });
   const double draw = random.fraction();
   if (draw < 0.12) {
     program = with_changed_input_call(random, generator, program).value_or(program);
@@ -108,9 +110,14 @@ std::optional<Program> with_calls(Random& random, const GeneratorOptions& genera
   if (!has_python(program)) return std::nullopt;
   std::map<std::string, std::string> values;
   for (const Variable* variable : needed_by(program).variables) {
-    if (variable->values.size() > 1 && random.chance(kUnusualValueShare))
+    // A parent's values may be why it reached something new.
+    const std::string& old = value_in(program.calls.front(), *variable);
+    if (old != variable->values.front() && random.chance(kInheritedValueShare)) {
+      values[variable->name] = old;
+    } else if (variable->values.size() > 1 && random.chance(kUnusualValueShare)) {
       values[variable->name] =
           variable->values[random.between(1, std::ssize(variable->values) - 1)];
+    }
   }
   program.calls.resize(std::min<std::size_t>(program.calls.size(), 2));
   for (Call& call : program.calls) call = {call.buffers, call.inputs, values};

@@ -1,6 +1,8 @@
 // libFuzzer harnesses for the parsers. scripts/fuzz-parsers builds and runs them, one at a time:
 // `--parser=NAME` picks it. Bad input may throw the parser's own error, and do nothing else.
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "base/error.h"
 #include "ir/json.h"
@@ -10,6 +12,15 @@
 #include "triage/known_bugs.h"
 
 namespace viewfuzz {
+
+// The real build compiles these in.
+std::map<std::string, std::string> form_files() {
+  std::map<std::string, std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator("src/ir/forms"))
+    files[entry.path().filename()] = cat(std::ifstream(entry.path()).rdbuf());
+  return files;
+}
+
 namespace {
 
 void fuzz_program(const std::string& text) {
