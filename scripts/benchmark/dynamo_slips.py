@@ -1,4 +1,4 @@
-"""Slips by hand in Dynamo's guards, side effects and variables. The search was not tuned on them."""
+"""Slips by hand in Dynamo's guards, side effects and variables."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Slips by hand in the code for models' ops. The search was not tuned on them."""
+"""Slips by hand in the code for models' ops."""
 
 from __future__ import annotations
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -25,7 +26,7 @@ from .mechanical_slips import mechanical_slips
 from .model_slips import MODEL_SLIPS
 from .planting import Planted, plant, torch_of
 from .processes import process_tree
-from .runs import VIEWFUZZ, Figures, ask
+from .runs import ROOT, VIEWFUZZ, Figures, ask
 
 GROUPS = {
     "tuned": HAND_SLIPS,
@@ -51,7 +52,20 @@ FILED = """SELECT count(*), count(*) FILTER (WHERE status = 'known')
            FROM hits JOIN findings ON findings.id = finding_id WHERE hits.campaign_id = 1"""
 
 
-def is_shown(slip: Slip, flags: list[str], folder: Path) -> bool:
+def fails_plainly(python: str, device: str, slip: Slip) -> bool:
+    variables = {**os.environ, "TORCHINDUCTOR_FORCE_DISABLE_CACHES": "1"}
+    if device == "cpu":
+        variables["CUDA_VISIBLE_DEVICES"] = ""
+    command = [python, "-m", "scripts.benchmark.plain_comparison", slip.programs]
+    return subprocess.run(command, cwd=ROOT, env=variables, capture_output=True).returncode != 0
+
+
+def is_shown(options: Namespace, slip: Slip, flags: list[str], folder: Path) -> bool:
+    """Either a plain comparison or `check` sees it, and only with the slip."""
+    if fails_plainly(str(folder / "python"), options.device, slip) and not fails_plainly(
+        options.python, options.device, slip
+    ):
+        return True
     script = folder / "shows.py"
     script.write_text(PREAMBLE + slip.programs + "\n")
     done = subprocess.run([VIEWFUZZ, "check", script, *flags], capture_output=True, text=True)
@@ -115,12 +129,12 @@ def try_slip(options: Namespace, torch: Path, name: str, slip: Slip) -> Figures 
     try:
         # Most mechanical ones change nothing, and checking is quicker than fuzzing.
         is_mechanical = slip.anchor.isdigit()
-        if is_mechanical and not is_shown(slip, flags, folder):
+        if is_mechanical and not is_shown(options, slip, flags, folder):
             return None
         result = fuzz_until_red(options, flags, folder)
         if result["outcome"] == "caught":
             result |= file_without_baseline(planted, folder)
-        elif not is_mechanical and not is_shown(slip, flags, folder):
+        elif not is_mechanical and not is_shown(options, slip, flags, folder):
             print(f"{name}: not counted, since its program does not show it", file=sys.stderr)
             return None
     finally:

@@ -43,7 +43,8 @@ def describe_value(value: Any, place: str, seen: dict) -> str:
     if is_tensor:
         text = f"{(value.detach() + 0).tolist()}, {value.dtype}"
         if value.requires_grad and value.is_leaf:
-            text += f", grad {(torch.zeros_like(value) + (0 if value.grad is None else value.grad)).tolist()}"
+            gradient = torch.zeros_like(value) if value.grad is None else value.grad
+            text += f", grad {(gradient + 0).tolist()}"
         return f"{kind}({text}{', requires grad' if value.requires_grad else ''})"
     if isinstance(value, torch.nn.Module):
         parts = {**value._parameters, **value._buffers, **value._modules}
