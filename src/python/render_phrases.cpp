@@ -68,7 +68,10 @@ class PhraseWriter {
     const std::size_t first_phrase = phrase_ - (nodes.front().form->needs_pure ? 0 : 1);
     std::string body = lines_until(std::min(first + phrase.ops, outer_end), false);
     std::string results = results_of(first);
-    if (results.empty()) body += (results = "_") + " = None\n";
+    if (results.empty()) {
+      results = "_";
+      body += "_ = None\n";
+    }
     body.pop_back();
     std::string text = filled(
         nodes, 0,
@@ -152,7 +155,7 @@ std::string with_globals_declared(const Program& program, std::string text) {
       return text.find(cat("    ", name, sign)) != std::string::npos;
     };
     if (!assigns(" = ") && !assigns(" += ")) continue;
-    text = std::regex_replace(text, function, "$&\n$1    global " + name);
+    text = std::regex_replace(text, function, cat("$&\n$1    global ", name));
   }
   return text;
 }
@@ -179,7 +182,7 @@ std::string render_definitions(const Program& program) {
   for (const Helper* helper : needed_by(program).helpers) {
     const bool is_import = helper->text.find('\n') == std::string::npos &&
                            helper->text.find("import ") != std::string::npos;
-    (is_import ? imports : rest) += helper->text + (is_import ? "\n" : "\n\n\n");
+    (is_import ? imports : rest) += cat(helper->text, is_import ? "\n" : "\n\n\n");
   }
   if (const std::vector<std::string> names = python_globals(program); !names.empty())
     rest += cat(join(names, " = "), " = None  # set for each call\n\n\n");
