@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import json
-import os
 import random
-import subprocess
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
 from .hand_slips import Slip
-from .runs import ROOT
+from .planting import run_uncached
 
 AREAS = {
     "guards": ("_dynamo/guards.py", "_dynamo/variables/builder.py"),
@@ -36,11 +34,7 @@ MOST_PROGRAMS = 3
 
 def mechanical_slips(options: Namespace, torch_folder: Path) -> Iterator[tuple[str, Slip]]:
     """Candidates from each area in turn. Many change nothing that a program could show."""
-    variables = {**os.environ, "TORCHINDUCTOR_FORCE_DISABLE_CACHES": "1"}
-    if options.device == "cpu":
-        variables["CUDA_VISIBLE_DEVICES"] = ""
-    command = [options.python, "-m", "scripts.benchmark.lines_run"]
-    done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
+    done = run_uncached(options.python, options.device, "lines_run")
     if done.returncode != 0:
         raise RuntimeError(
             f"the lines that compiling runs cannot be listed:\n{done.stderr[-2000:]}"

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import difflib
+import os
 import shlex
 import subprocess
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from .runs import ROOT
 
 LOCATE = "import importlib.util; print(importlib.util.find_spec('torch').origin)"
 
@@ -33,6 +36,17 @@ def torch_of(python: str) -> Path:
     if not origin:
         raise RuntimeError(f"{python} has no torch")
     return Path(origin.strip()).parent
+
+
+def run_uncached(
+    python: str, device: str, module: str, *words: str
+) -> subprocess.CompletedProcess[str]:
+    """Runs a module of this package. With torch's caches on, an edit to torch might not run."""
+    variables = {**os.environ, "TORCHINDUCTOR_FORCE_DISABLE_CACHES": "1"}
+    if device == "cpu":
+        variables["CUDA_VISIBLE_DEVICES"] = ""
+    command = [python, "-m", f"scripts.benchmark.{module}", *words]
+    return subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
 
 
 def edited(text: str, edit: Edit) -> str | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import shutil
 import signal
@@ -24,9 +23,9 @@ from .hand_slips import HAND_SLIPS, PREAMBLE, Slip
 from .held_out_slips import HELD_OUT_SLIPS
 from .mechanical_slips import mechanical_slips
 from .model_slips import MODEL_SLIPS
-from .planting import Planted, plant, torch_of
+from .planting import Planted, plant, run_uncached, torch_of
 from .processes import process_tree
-from .runs import ROOT, VIEWFUZZ, Figures, ask
+from .runs import VIEWFUZZ, Figures, ask
 
 GROUPS = {
     "tuned": HAND_SLIPS,
@@ -53,11 +52,7 @@ FILED = """SELECT count(*), count(*) FILTER (WHERE status = 'known')
 
 
 def fails_plainly(python: str, device: str, slip: Slip) -> bool:
-    variables = {**os.environ, "TORCHINDUCTOR_FORCE_DISABLE_CACHES": "1"}
-    if device == "cpu":
-        variables["CUDA_VISIBLE_DEVICES"] = ""
-    command = [python, "-m", "scripts.benchmark.plain_comparison", slip.programs]
-    return subprocess.run(command, cwd=ROOT, env=variables, capture_output=True).returncode != 0
+    return run_uncached(python, device, "plain_comparison", slip.programs).returncode != 0
 
 
 def is_shown(options: Namespace, slip: Slip, flags: list[str], folder: Path) -> bool:
