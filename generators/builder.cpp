@@ -420,6 +420,14 @@ void Builder::must_return(const std::vector<Ref>& refs) {
 
 // Unused values are returned so that their ops count. Others are returned now and then, since a
 // value that is both consumed and returned is where compilers confuse buffers.
+void Builder::seal_results(std::size_t first) {
+  std::erase_if(values_, [&](const Value& value) {
+    const Ref ref = value.operand;
+    return !is_input(ref) && ref.index >= first && ref.index + 1 < program_.ops.size() &&
+           value.used && !value.is_returned;
+  });
+}
+
 Program Builder::finish() {
   std::vector<Ref>& outputs = program_.outputs;
   // A graph pass leaves a pattern alone if a value inside it is returned.

@@ -61,6 +61,9 @@ class Builder final : public Draw {
   // Makes these values outputs, although ops use them.
   void must_return(const std::vector<Ref>& refs);
 
+  // No later op reads, and no output is, a result of the ops from `first` up to the last one.
+  void seal_results(std::size_t first);
+
   // Chooses the outputs.
   Program finish();
 

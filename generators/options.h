@@ -32,6 +32,7 @@ struct GeneratorOptions {
   std::string_view featured_sample;
   std::string_view featured_switch;
   std::set<std::string> featured_words;  // forms of Python that have these are favoured
+  bool features_guards = false;          // Python is brief, and its calls try many values
 
   bool allows(const OpInfo& op) const;
   bool allows(const Op& op) const;

@@ -31,24 +31,31 @@ const Words& all_words_of(const Form& form) {
   return all.at(&form);
 }
 
+// A word that few forms have says most.
+int forms_with(const std::string& word) {
+  static const auto counts = [] {
+    std::map<std::string, int> all;
+    for (const std::string& type : form_types()) {
+      for (const Form& form : forms_of(type)) {
+        for (const std::string& one : all_words_of(form)) ++all[one];
+      }
+    }
+    return all;
+  }();
+  return counts.at(word);
+}
+
 }  // namespace
 
 PhraseDrawer::PhraseDrawer(Random& random, const Words& wanted)
     : random_(random), is_seeded_(random.chance(kSeededShare)) {
-  // A word that few forms have says most.
-  std::map<std::string, int> forms_with;
-  for (const std::string& type : wanted.empty() ? std::vector<std::string>{} : form_types()) {
-    for (const Form& form : forms_of(type)) {
-      for (const std::string& word : all_words_of(form)) ++forms_with[word];
-    }
-  }
   for (const std::string& type : form_types()) {
     for (const Form& form : forms_of(type)) {
       double& weight = weights_[&form] =
           form.weight * (form.is_plain || random.chance(0.5) ? 1 : 0.1);
       for (const std::string& word : wanted) {
         if (!form.is_plain && all_words_of(form).contains(word))
-          weight += kWantedWeight / std::sqrt(forms_with.at(word));
+          weight += kWantedWeight / std::sqrt(forms_with(word));
       }
       if (is_seeded_ ? form.is_random : form.is_seeded) weight = 0;
       if (form.is_seeded) weight *= 10;
@@ -109,6 +116,12 @@ void PhraseDrawer::draw(std::string_view type, int depth, bool is_caught,
 std::vector<std::string> PhraseDrawer::statement() {
   std::vector<std::string> forms;
   draw(kStatement, random_.one_of({1, 2, 2, 2, 3}), false, forms);
+  return forms;
+}
+
+std::vector<std::string> PhraseDrawer::reading() {
+  std::vector<std::string> forms{forms_of(kStatement).front().name};
+  draw("any", random_.one_of({1, 2, 2}), false, forms);
   return forms;
 }
 

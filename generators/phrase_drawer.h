@@ -14,6 +14,7 @@ class PhraseDrawer {
   PhraseDrawer(Random& random, const Words& wanted);
 
   std::vector<std::string> statement();
+  std::vector<std::string> reading();  // a statement that only logs a short expression
   std::vector<std::string> block();
 
   // A random part of the phrase is drawn anew.

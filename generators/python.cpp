@@ -5,6 +5,7 @@
 #include "generators/phrase_drawer.h"
 #include "generators/variations.h"
 #include "ops/check_python.h"
+#include "ops/target_support.h"
 #include "reference/expect.h"
 
 namespace viewfuzz {
@@ -17,8 +18,12 @@ constexpr double kInheritedValueShare = 0.8;
 constexpr double kCapturedScalarsShare = 0.15;
 constexpr std::size_t kMostPhrases = 8;
 
+constexpr double kSweptShare = 0.2;
+constexpr double kSweptShareForGuards = 0.65;
+constexpr double kDiskCacheShare = 0.02;
+
 // Dynamo compiles a function at most eight times.
-constexpr std::size_t kMostCalls = 7;
+constexpr std::size_t kMostSweptValues = 6;
 
 // Keeps the change if the program's Python is still valid.
 void try_change(Program& program, const std::function<void(Program&)>& change) {
@@ -75,10 +80,30 @@ bool suits_the_reference(const Program& program) {
   }
 }
 
-// The last call once more, with one thing that the program reads changed.
-void add_changed_call(Random& random, const GeneratorOptions& generator, Program& program) {
+std::vector<const Variable*> changeable_variables(const Program& program) {
   std::vector<const Variable*> variables = needed_by(program).variables;
   std::erase_if(variables, [](const Variable* one) { return one->values.size() == 1; });
+  return variables;
+}
+
+// One call for each value of one variable. A guard that is missing lets some pair of them share a
+// graph, and their order is random since it may be missing in only one direction.
+void sweep_a_variable(Random& random, const Variable& variable, Program& program) {
+  std::vector<std::string> values = variable.values;
+  const Call usual = program.calls.front();
+  program.calls.clear();
+  while (!values.empty() && program.calls.size() < kMostSweptValues) {
+    const auto value = values.begin() + random.between(0, std::ssize(values) - 1);
+    Call& call = program.calls.emplace_back(usual);
+    call.values[variable.name] = *value;
+    if (*value == variable.values.front()) call.values.erase(variable.name);
+    values.erase(value);
+  }
+}
+
+// The last call once more, with one thing that the program reads changed.
+void add_changed_call(Random& random, const GeneratorOptions& generator, Program& program) {
+  const std::vector<const Variable*> variables = changeable_variables(program);
   const double draw = random.fraction();
   if (draw < 0.12) {
     program = with_changed_input_call(random, generator, program).value_or(program);
@@ -121,10 +146,21 @@ std::optional<Program> with_calls(Random& random, const GeneratorOptions& genera
   }
   program.calls.resize(std::min<std::size_t>(program.calls.size(), 2));
   for (Call& call : program.calls) call = {call.buffers, call.inputs, values};
-  for (std::int64_t left = random.between(1, 4); left > 0; --left)
-    add_changed_call(random, generator, program);
+  const std::vector<const Variable*> variables = changeable_variables(program);
+  if (!variables.empty() &&
+      random.chance(generator.features_guards ? kSweptShareForGuards : kSweptShare)) {
+    sweep_a_variable(random, *random.element_of(variables), program);
+  } else {
+    for (std::int64_t left = random.between(1, 4); left > 0; --left)
+      add_changed_call(random, generator, program);
+  }
   // Going back must find the first graph again.
-  if (program.calls.size() < kMostCalls) program.calls.push_back(program.calls.front());
+  program.calls.push_back(program.calls.front());
+  // A cache's key must tell the calls apart as the guards do.
+  program.compile.disk_cache = random.chance(kDiskCacheShare) && !has_gradients(program) &&
+                               generator.profile.shares.disk_cache > 0 &&
+                               generator.target.backend == Backend::inductor &&
+                               can_do(generator.target, "disk_cache");
   return suits_the_reference(program) ? std::optional(std::move(program)) : std::nullopt;
 }
 
@@ -134,6 +170,11 @@ std::optional<Program> with_python(Random& random, const GeneratorOptions& gener
                                    const Program& program) {
   PhraseDrawer drawer(random, generator.featured_words);
   Program result = program;
+  // With fewer variables, a call is likelier to change the one that matters.
+  if (generator.features_guards && random.chance(kSweptShareForGuards)) {
+    try_change(result, [&](Program& changed) { changed.python = {{drawer.reading(), 0}}; });
+    return with_calls(random, generator, std::move(result));
+  }
   for (std::int64_t left = random.chance(kSpelledShare) ? random.between(1, 3) : 0; left > 0;
        --left)
     add_block(random, drawer, result);
@@ -151,6 +192,10 @@ std::optional<Program> with_other_python(Random& random, const GeneratorOptions&
                                          const Program& parent) {
   PhraseDrawer drawer(random, generator.featured_words);
   Program child = parent;
+  if (generator.features_guards && !child.python.empty() && random.chance(kSweptShareForGuards)) {
+    child.python = {random.element_of(parent.python)};
+    return with_calls(random, generator, std::move(child));
+  }
   for (std::int64_t left = random.between(1, 4); left > 0; --left) {
     const double draw = random.fraction();
     if (child.python.empty() || (draw < 0.3 && child.python.size() < kMostPhrases)) {

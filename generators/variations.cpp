@@ -129,10 +129,21 @@ bool is_mostly_checked(const Expectation& expectation) {
 }
 
 std::optional<Program> with_backward(Random& random, const Program& program) {
+  // In training, Inductor rewrites attention only if all but the mask require grad.
+  const bool may_attend = std::ranges::any_of(
+      program.ops, [](const Op& op) { return op_info(op).family == Family::softmax; });
+  const auto is_only_added = [&](std::size_t input) {
+    return std::ranges::all_of(program.ops, [&](const Op& op) {
+      return role_of(op) == "add" || std::ranges::count(operands(op), input_ref(input)) == 0;
+    });
+  };
   const auto change = [&](Program& changed) {
     const std::vector<Input> inputs = changed.calls.front().inputs;
+    const bool trains_attention = may_attend && random.chance(0.8);
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (!is_inexact(inputs[i].layout.dtype) || random.chance(0.3)) continue;
+      if (!is_inexact(inputs[i].layout.dtype) ||
+          (trains_attention ? is_only_added(i) : random.chance(0.3)))
+        continue;
       for (Call& call : changed.calls) call.inputs[i].requires_grad = true;
     }
   };

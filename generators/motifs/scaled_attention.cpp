@@ -115,12 +115,12 @@ Operand scores_of(MotifWriter& m, Operand query, const Operand& key, const Spell
   return m.op("aten::div.Tensor", {scores, m.op("aten::full", {Shape{}, scale, scores.dtype})});
 }
 
-}  // namespace
-
-void attention_by_hand(MotifWriter& m) {
+void write_attention(MotifWriter& m, double dropout_share) {
   m.keeps_wide_results = true;
   const Spelling spelling = draw_spelling(m.random);
-  if (m.random.chance(0.75)) m.stop_perturbing();
+  const bool is_exact = m.random.chance(0.8);
+  if (is_exact) m.stop_perturbing();
+  const std::size_t first_op = m.draw.ops().size();
   DType dtype = spelling.widening == Widening::to_half ? DType::float16 : m.float_dtype();
   // On a GPU, float32 is rewritten only under TF32, which is off.
   if (dtype == DType::float32 && is_cuda(m.draw.generator().target) && m.random.chance(0.8))
@@ -149,14 +149,25 @@ void attention_by_hand(MotifWriter& m) {
 
   if (spelling.widening != Widening::none) scores = m.cast(scores, DType::float32);
   const bool is_safe = spelling.is_safe && m.draw.target_supports("safe_softmax");
-  Operand weights =
-      m.cast(m.op(is_safe ? "aten::_safe_softmax" : "aten::softmax.int", {scores, -1}), dtype);
+  Operand weights = m.op(is_safe ? "aten::_safe_softmax" : "aten::softmax.int", {scores, -1});
+  if (spelling.widening != Widening::to_half) weights = m.cast(weights, dtype);
   // A dropout that is switched off leaves a clone in the graph.
-  if (m.random.chance(0.15)) weights = m.op("aten::clone", {weights});
+  if (m.random.chance(dropout_share)) {
+    weights = m.op("python::rare_dropout", {weights});
+  } else if (m.random.chance(0.15)) {
+    weights = m.op("aten::clone", {weights});
+  }
+  weights = m.cast(weights, dtype);
   const Operand out = m.op(spelling.is_batched ? "aten::bmm" : "aten::matmul", {weights, value});
   if (unfolds_heads) m.op("aten::view", {out, Shape{-1, heads, queries, width}});
   if (spelling.returns_cache) m.draw.must_return({key, value});
+  if (is_exact) m.draw.seal_results(first_op);
 }
+
+}  // namespace
+
+void attention_by_hand(MotifWriter& m) { write_attention(m, 0.05); }
+void attention_in_training(MotifWriter& m) { write_attention(m, 0.6); }
 
 void grouped_attention(MotifWriter& m) {
   m.keeps_wide_results = true;

@@ -107,18 +107,15 @@ class Lane {
                : 1;
   }
 
-  // Python is Dynamo's and AOTAutograd's work, and they take a tenth of the time by themselves.
+  // Python is Dynamo's and AOTAutograd's work, so most such programs can skip Inductor.
   Backend backend_for_python(const Candidate& candidate, const Backend& usual) const {
     const std::optional<Aim>& aim = search_.aim();
     if (!settings_.shortcuts || target_.environment().backend != Backend::inductor ||
         candidate.source == Candidate::Source::stored || (aim && !aim->is_in_tracing()))
       return usual;
     const std::uint64_t draw = stable_hash(cat(candidate.index)) % kPythonInInductorOneIn;
-    if (draw == 0) return usual;
-    const bool has_gradients =
-        any_input(candidate.program, &Input::requires_grad) ||
-        std::ranges::any_of(needed_by(candidate.program).variables, &Variable::has_gradients);
-    return has_gradients || draw % 2 == 0 ? Backend::aot_eager : Backend::eager;
+    if (draw == 0 || candidate.program.compile.disk_cache) return usual;
+    return has_gradients(candidate.program) || draw % 2 == 0 ? Backend::aot_eager : Backend::eager;
   }
 
   // Returns false once the programs are used up.

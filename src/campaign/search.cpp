@@ -173,6 +173,7 @@ void Search::take_aim(const CampaignSettings& settings, const Environment& targe
     if (aim_->mentions("backward")) shares.backward = kNamedBackwardShare;
     if (!aim_->is_in_tracing()) shares.python = 0;
     if (aim_->touches_dynamo()) generator_.featured_words = settings.change.words;
+    generator_.features_guards = aim_->touches_dynamo() && aim_->is_about_guards();
   }
   for (std::size_t i = 0; i < profiles().size(); ++i) {
     // "default" is the name of nearly every op's overload, and "forward" of many a function.

@@ -100,6 +100,11 @@ Needed needed_by(const Program& program) {
   return needed;
 }
 
+bool has_gradients(const Program& program) {
+  return any_input(program, &Input::requires_grad) ||
+         std::ranges::any_of(needed_by(program).variables, &Variable::has_gradients);
+}
+
 const std::string& value_in(const Call& call, const Variable& variable) {
   const auto found = call.values.find(variable.name);
   return found == call.values.end() ? variable.values.front() : found->second;

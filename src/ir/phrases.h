@@ -41,6 +41,9 @@ struct Needed {
 };
 Needed needed_by(const Program& program);
 
+// Whether an input or a variable requires grad.
+bool has_gradients(const Program& program);
+
 // What a call gives a variable.
 const std::string& value_in(const Call& call, const Variable& variable);
 

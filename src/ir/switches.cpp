@@ -30,6 +30,7 @@ std::span<const Switch> switches() {
        "",
        "matmul_templates"},
       {kCudaGraphs, {{"triton.cudagraphs", "True"}}, "cuda", true},
+      {kFreezing, {{"freezing", "True"}}, "", true},
       {kRoundCasts, {{"emulate_precision_casts", "True"}}},
       {"no-fusion", {{"max_fusion_size", "1"}}, "", false, "fusion"},
       // The first key only proposes pairs that share no data, and the threshold would reject them.

@@ -24,6 +24,7 @@ struct Switch {
 
 inline constexpr std::string_view kMaxAutotune = "max-autotune";
 inline constexpr std::string_view kCudaGraphs = "cuda-graphs";
+inline constexpr std::string_view kFreezing = "freezing";
 inline constexpr std::string_view kMemoryPlanning = "memory-planning";
 inline constexpr std::string_view kRoundCasts = "emulate-precision-casts";
 

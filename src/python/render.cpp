@@ -7,6 +7,7 @@
 #include "ir/environment.h"
 #include "ir/phrases.h"
 #include "ir/switches.h"
+#include "ops/freezing.h"
 #include "ops/op_table.h"
 #include "ops/python_template.h"
 #include "ops/real_sizes.h"
@@ -210,6 +211,11 @@ std::string spell_compiled(const Program& program, const RunOptions& run_options
   if (run_options.backend == Backend::aoti)
     return cat("through_aoti(function, ", render_options(program.compile), ')');
   const std::string arguments = spell_compile_arguments(program, !run_options.eager_ops.empty());
+  if (const std::vector<std::size_t> frozen = frozen_inputs(program); !frozen.empty()) {
+    return cat("with_frozen_weights(\n        lambda f: torch.compile(f, backend=BACKEND, ",
+               arguments, "), function, [", join(frozen, ", ", [](std::size_t i) { return cat(i); }),
+               "]\n    )");
+  }
   if (!program.compile.disk_cache)
     return cat("torch.compile(function, backend=BACKEND, ", arguments, ')');
   return cat("through_disk_cache(\n        lambda f: torch.compile(f, backend=BACKEND, ", arguments,

@@ -1,6 +1,7 @@
 #include "reference/expect.h"
 
 #include "base/error.h"
+#include "ops/freezing.h"
 #include "ops/validate.h"
 #include "reference/interpreter.h"
 #include "reference/real_size_ops.h"
@@ -13,6 +14,8 @@ ExpectedCall expect_call(const Program& program, const Call& call, Strictness st
   announce_step("loading the inputs");
   Interpreter interpreter(strictness, program.compile);
   interpreter.load(call);
+  for (const std::size_t input : frozen_inputs(program))
+    interpreter.blur_input(input, ulps_of_folding(program, call.inputs[input].layout.dtype));
   ExpectedCall expected;
   const auto count_bytes = [&](Ref ref) {
     const Layout layout = interpreter.describe(ref).layout;

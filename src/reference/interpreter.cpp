@@ -59,6 +59,19 @@ void Interpreter::load(const Call& call) {
   }
 }
 
+void Interpreter::blur_input(std::size_t index, Real ulps) {
+  const Value& input = inputs_.at(index);
+  const DType dtype = input.tensor.layout.dtype;
+  const auto size = static_cast<std::size_t>(size_of(dtype));
+  const Cells all(storages_[input.storage].memory.cells);
+  for (std::size_t at = 0; at < all.size(); at += size) {
+    const Cells cells = all.subspan(at, size);
+    const Interval range = shadow_.load(cells, dtype);
+    if (interval::magnitude(range) > 0)
+      shadow_.store(cells, interval::with_error(range, ulps, dtype), dtype);
+  }
+}
+
 Interpreter::Value Interpreter::view(const Value& base, aten::Tensor tensor) {
   Value out{std::move(tensor), base.storage,         base.viewed_as,    base.detached,
             base.root,         base.root_has_offset, base.may_be_a_copy};

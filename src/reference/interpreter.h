@@ -38,6 +38,9 @@ class Interpreter {
   // Loads the buffers and inputs of `call` that it does not have yet.
   void load(const Call& call);
 
+  // Lets each element of an input that owns its buffer be off by so many units in the last place.
+  void blur_input(std::size_t index, Real ulps);
+
   // Throws InvalidProgram if the op fails or its behaviour is undefined. After that, only rewind()
   // may be called.
   Step run(const Op& op);

@@ -7,6 +7,7 @@
 
 #include "base/redact.h"
 #include "ir/phrases.h"
+#include "ops/freezing.h"
 #include "ops/target_support.h"
 #include "oracles/oracles.h"
 #include "oracles/symptom.h"
@@ -186,6 +187,8 @@ Snippet spell_module(const Program& program, const Backend& backend) {
     module.parts.insert("through_aoti");
   } else if (backend == Backend::audited) {
     module.parts.insert("audited");
+  } else if (compiles(backend) && !frozen_inputs(program).empty()) {
+    module.parts.insert("with_frozen_weights");
   } else if (compiles(backend) && program.compile.disk_cache) {
     module.parts.insert("through_disk_cache");
   }

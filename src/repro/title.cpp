@@ -72,13 +72,21 @@ std::string spell_effect(const Failure& failure) {
 
 }  // namespace
 
+bool is_plain(const Op& op) {
+  const bool adds_something =
+      role_of(op) == "add" && !op.pass_through && op.args[1] != Arg{0} && op.args[1] != Arg{0.0};
+  return role_of(op) == "view" || adds_something;
+}
+
+bool is_all_python(const Program& program, const Failure& failure) {
+  return !program.python.empty() && program.ops.size() == 1 && !program.ops[0].passed &&
+         (failure.kind == Kind::state || (is_plain(program.ops[0]) && !writes(program.ops[0])));
+}
+
 std::string title_of(const Program& program, const Failure& failure) {
   Traits options = compile_traits_of(program);
   std::string subject = spell_ops(program);
-  // The one op that a program must have may be no part of a bug in its Python.
-  if (program.ops.size() == 1 && !program.python.empty() &&
-      (failure.kind == Kind::state || role_of(program.ops[0]) == "add" ||
-       role_of(program.ops[0]) == "view")) {
+  if (is_all_python(program, failure)) {
     Traits forms;
     for (const Phrase& phrase : program.python) forms.merge(traits_of(phrase));
     for (const std::string& form : forms) options.erase(form);

@@ -8,6 +8,12 @@
 
 namespace viewfuzz {
 
+// Additions and plain views are what other ops are reduced to, so they say little about a bug.
+bool is_plain(const Op& op);
+
+// Whether the one op that every program has is no part of this bug.
+bool is_all_python(const Program& program, const Failure& failure);
+
 // One line that says what goes wrong, for a list.
 std::string title_of(const Program& program, const Failure& failure);
 

@@ -55,6 +55,30 @@ def through_disk_cache(compile_it: Callable, function: Callable, first: Any = No
     return call
 
 
+def with_frozen_weights(compile_it: Callable, function: Callable, places: list) -> Callable:
+    # The first call's inputs at these places become a module's parameters.
+    class Model(torch.nn.Module):
+        def __init__(self, inputs: tuple) -> None:
+            super().__init__()
+            self.weights = torch.nn.ParameterList(inputs[place] for place in places)
+
+        def forward(self, *others: Any) -> Any:
+            inputs = list(others)
+            for k, place in enumerate(places):
+                inputs.insert(place, self.weights[k])
+            return function(*inputs)
+
+    models: list[Callable] = []
+
+    def call(*inputs: Any) -> Any:
+        if not models:
+            models.append(compile_it(Model(inputs).eval()))
+        with torch.no_grad(), importlib.import_module("torch._inductor.config").patch(freezing=True):
+            return models[0](*(one for i, one in enumerate(inputs) if i not in places))
+
+    return call
+
+
 def under_config(function: Callable, name: str, settings: dict) -> Callable:
     config = importlib.import_module(f"torch._{name}.config")
 

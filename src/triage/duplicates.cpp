@@ -8,6 +8,7 @@
 #include "reduce/excerpt.h"
 #include "triage/blame.h"
 #include "triage/cures.h"
+#include "repro/title.h"
 #include "triage/traits.h"
 
 namespace viewfuzz {

@@ -6,6 +6,7 @@
 #include "ops/op_table.h"
 #include "triage/blame.h"
 #include "triage/cures.h"
+#include "repro/title.h"
 #include "triage/traits.h"
 
 namespace viewfuzz {

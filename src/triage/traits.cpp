@@ -6,6 +6,7 @@
 #include "ir/switches.h"
 #include "ops/op_table.h"
 #include "oracles/oracles.h"
+#include "repro/title.h"
 
 namespace viewfuzz {
 namespace {
@@ -57,22 +58,10 @@ bool returns_views_of_a_temporary(const Program& program) {
          std::ranges::all_of(program.outputs, is_later);
 }
 
-// Every program has an op, even if its bug needs none.
-bool is_all_python(const Program& program, const Failure& failure) {
-  return !program.python.empty() && program.ops.size() == 1 && !program.ops[0].passed &&
-         (failure.kind == Kind::state || (is_plain(program.ops[0]) && !writes(program.ops[0])));
-}
-
 }  // namespace
 
 bool is_wrong_data(const Failure& failure) {
   return failure.kind == Kind::value || failure.kind == Kind::mutation;
-}
-
-bool is_plain(const Op& op) {
-  const bool adds_something =
-      role_of(op) == "add" && !op.pass_through && op.args[1] != Arg{0} && op.args[1] != Arg{0.0};
-  return role_of(op) == "view" || adds_something;
 }
 
 std::string trait_of(const Op& op) {

@@ -11,9 +11,6 @@ namespace viewfuzz {
 // In an output, or in an input after the call.
 bool is_wrong_data(const Failure& failure);
 
-// Additions and plain views are what other ops are reduced to, so they say little about a bug.
-bool is_plain(const Op& op);
-
 // The op's role, with its mode if it has one: "scatter", "div floor".
 std::string trait_of(const Op& op);
 

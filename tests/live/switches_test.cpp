@@ -34,6 +34,7 @@ std::map<std::string, Program> programs_for_switches() {
   return {
       {"max-autotune", product},
       {"cuda-graphs", increment},
+      {"freezing", program_of({ones({8, 8}), ones({8, 8})}, {{"linear", {x0, x1}}})},
       {"emulate-precision-casts", program_of({square}, {plus_one(x0), {"mul.Tensor", {t(0), x0}}})},
       {"no-fusion", program_of({ones({64})}, {plus_one(x0), {"neg", {x0}}}, Refs{t(0), t(1)})},
       {"aggressive-fusion", two_increments({64}, {64})},

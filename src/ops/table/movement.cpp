@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.h"
 #include "ops/op_table.h"
 
 namespace viewfuzz {
@@ -94,6 +95,20 @@ std::vector<OpInfo> movement_ops() {
        .family = Family::copy,
        .weight = 4,
        .propose = propose_any},
+      // It as good as never drops an element. At a lower chance, graph passes would not see it.
+      {.schema = "python::rare_dropout",
+       .parameters = "Tensor input",
+       .python = "torch.nn.functional.dropout(..., p=1e-11)",
+       .family = Family::copy,
+       .weight = 0.1,
+       .define =
+           [](Definition& d, const Args& args) {
+             const Operand x = d.tensor(args[0]);
+             if (!is_arithmetic_float(x.dtype) || numel(x.shape) == 0)
+               throw InvalidProgram("dropout takes a tensor of floats that is not empty");
+             return d.op("aten::mul.Tensor", {x, 1 / (1 - 1e-11)});
+           },
+       .propose = [](Draw& draw) { return Args{draw.tensor(is_arithmetic_float)}; }},
       {.schema = "aten::contiguous",
        .parameters = "Tensor self",
        .role = "copy",

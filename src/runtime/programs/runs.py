@@ -48,6 +48,7 @@ def load_module(source: str, index: int) -> Any:
         through_disk_cache=compiling.through_disk_cache,
         under_config=compiling.under_config,
         whole_numbers=whole_numbers,
+        with_frozen_weights=compiling.with_frozen_weights,
     )
     # Triton reads a kernel's source through linecache, and Dynamo tells functions apart by file.
     name = f"<program{index}>.py"
