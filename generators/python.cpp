@@ -16,6 +16,7 @@ constexpr double kPassedShare = 0.25;
 constexpr double kUnusualValueShare = 0.35;
 constexpr double kInheritedValueShare = 0.8;
 constexpr double kCapturedScalarsShare = 0.15;
+constexpr double kRecomputingShare = 0.1;
 constexpr std::size_t kMostPhrases = 8;
 
 constexpr double kSweptShare = 0.2;
@@ -185,6 +186,10 @@ std::optional<Program> with_python(Random& random, const GeneratorOptions& gener
     result.compile.settings["dynamo.capture_scalar_outputs"] = "True";
     result.compile.settings["dynamo.capture_dynamic_output_shape_ops"] = "True";
   }
+  // The backward pass then computes again all that it can.
+  if (has_gradients(result) && can_do(generator.target, "memory_budget") &&
+      random.chance(kRecomputingShare))
+    result.compile.settings["functorch.activation_memory_budget"] = "0.0";
   return with_calls(random, generator, std::move(result));
 }
 

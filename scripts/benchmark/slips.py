@@ -20,6 +20,8 @@ from statistics import median
 
 from .dynamo_slips import DYNAMO_SLIPS
 from .hand_slips import HAND_SLIPS, PREAMBLE, Slip
+from .held_out_dynamo_slips import HELD_OUT_DYNAMO_SLIPS
+from .held_out_model_slips import HELD_OUT_MODEL_SLIPS
 from .held_out_slips import HELD_OUT_SLIPS
 from .mechanical_slips import mechanical_slips
 from .model_slips import MODEL_SLIPS
@@ -32,6 +34,8 @@ GROUPS = {
     "held-out": HELD_OUT_SLIPS,
     "models": MODEL_SLIPS,
     "dynamo": DYNAMO_SLIPS,
+    "fresh-models": HELD_OUT_MODEL_SLIPS,
+    "fresh-dynamo": HELD_OUT_DYNAMO_SLIPS,
 }
 
 RED = """SELECT count(*), 0 FROM comparisons JOIN findings ON id = finding_id

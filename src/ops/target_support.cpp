@@ -74,6 +74,9 @@ std::optional<std::string> why_cannot_run(const Environment& environment, const 
   for (const std::string& name : program.compile.switches) {
     if (!has_settings(environment, switch_named(name))) return cat(target, " has no switch ", name);
   }
+  if (program.compile.settings.contains("functorch.activation_memory_budget") &&
+      !can_do(environment, "memory_budget"))
+    return target + " has no activation_memory_budget";
   if (program.compile.disk_cache && !can_do(environment, "disk_cache"))
     return target + " cannot keep a private disk cache";
   if (any_input(program, &Input::quantized) && environment.subclass.empty())

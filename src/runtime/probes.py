@@ -76,6 +76,9 @@ def missing_abilities(device: torch.device, settings: list[str], quantize: Any) 
         "matmul_templates": lambda: has_matmul_templates(device),
         "sanitizer": lambda: cuda and has_sanitizer(),
         "disk_cache": has_private_disk_cache,
+        "memory_budget": lambda: hasattr(
+            importlib.import_module("torch._functorch.config"), "activation_memory_budget"
+        ),
         "named_passes": lambda: importlib.import_module(
             "torch._inductor.fx_passes.split_cat"
         ).PRE_GRAD_PATTERNS["unbind_stack_pass"],
@@ -91,4 +94,8 @@ def missing_abilities(device: torch.device, settings: list[str], quantize: Any) 
 def has_setting(config: object, key: str) -> bool:
     *groups, name = key.split(".")
     group = functools.reduce(getattr, groups, config)
-    return hasattr(group, RENAMED.get(name, name)) or hasattr(group, name)
+    if hasattr(group, RENAMED.get(name, "")):
+        return True
+    # An old torch.compile takes no value for an option whose default is None.
+    usual = getattr(group, name)
+    return bool(torch.compile(abs, options={key: 1 if usual is None else usual}))

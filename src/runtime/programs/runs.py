@@ -17,7 +17,7 @@ from .. import compiling
 from ..audit import audited
 from ..changes import reached
 from ..environment import load_backend, load_subclass
-from ..observe import observe
+from ..observe import describe_error, observe
 from ..python_state import describe_state
 from ..support import dequantize, whole_numbers
 from .explain import explaining
@@ -87,7 +87,11 @@ class Runner:
         """Returns what is left to do once the program's kernels are built, if anything is."""
         # Each step is told of first, so that a crash or a hang is blamed on the right one.
         self.tell("begins", index)
-        module = load_module(request["sources"][index], index)
+        try:
+            module = load_module(request["sources"][index], index)
+        except Exception as error:  # this torch lacks something that the program names
+            self.tell("eager", index, {"error": describe_error(error), "poisoned": False})
+            return None
         module.DEVICE = self.device
         quantize = load_subclass(self.subclass)
         module.quantize = lambda tensor: dequantize(quantize(tensor))
