@@ -18,11 +18,16 @@ std::string noting(std::string_view type) { return cat("noted($", type, ')'); }
 const Words& all_words_of(const Form& form) {
   static const auto all = [] {
     static const std::regex word("[A-Za-z]{3,}");
+    static const std::regex hole(R"(\$\w+)");
     std::map<const Form*, Words> words;
     for (const std::string& type : form_types()) {
       for (const Form& one : forms_of(type)) {
-        const std::string text =
-            one.name + ' ' + std::regex_replace(one.text, std::regex(R"(\$\w+)"), "");
+        std::string text = one.name + ' ' + std::regex_replace(one.text, hole, "");
+        // A guard is named after what it watches, such as `__kwdefaults__`.
+        for (const Variable& variable : variables()) {
+          if (one.words.contains(variable.name.substr(0, variable.name.find('.'))))
+            text += cat(' ', variable.name);
+        }
         words[&one] = {std::sregex_token_iterator(text.begin(), text.end(), word), {}};
       }
     }

@@ -198,7 +198,7 @@ std::string issue_draft(const Finding& finding, const FindingBody& body) {
                          (finding.baseline ? '\n' + baseline_remarks(finding, body.details) : "")),
           elements_section(body.details, shown), blame_section(finding, body.details),
           "\n### Minimal script\n\nIt exits 1 while the bug is there, and 0 once it is fixed.\n\n",
-          markdown_block(body.repro, "python"));
+          markdown_block(shortest_repro(body.repro, body.details), "python"));
   if (!body.traceback.empty()) text += "\n### Error logs\n\n" + markdown_block(body.traceback);
   return publishable(text + versions_section(body));
 }

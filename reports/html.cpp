@@ -75,7 +75,7 @@ Json page_body(const Finding& finding, const FindingBody& body) {
     runs.push_back(Json::array({environment_line(trial.environment), name_of(trial.outcome)}));
   return {
       {"exhibit", Json::parse(to_json(body.details))},      {"inputs", render_calls(body.program)},
-      {"traceback", publishable(body.traceback)},           {"repro", publishable(body.repro)},
+      {"traceback", publishable(body.traceback)},           {"repro", publishable(shortest_repro(body.repro, body.details))},
       {"collect_env", publishable(body.collect_env)},       {"runs", runs},
       {"baseline", baseline_remarks(finding, body.details)}};
 }

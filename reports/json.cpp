@@ -129,7 +129,7 @@ std::string json_report(const Report& report) {
   for (const auto& [finding, body] : report.entries) {
     Json entry = finding_json(finding, body);
     entry["campaign"] = finding.campaign;
-    entry["repro"] = publishable(body.repro);
+    entry["repro"] = publishable(shortest_repro(body.repro, body.details));
     entry["collect_env"] = body.collect_env;
     json["findings"].push_back(std::move(entry));
   }

@@ -45,6 +45,7 @@ def parse_options() -> argparse.Namespace:
     )
     add("--slip-seconds", type=float, default=600, help="CPU time for each slip")
     add("--patches", default="", metavar="REGEX", help="only harmless patches with such a name")
+    add("--models", default="", metavar="REGEX", help='such as "right minilm" or "wrong .* erf"')
     options = parser.parse_args()
     for database in filter(None, [options.start_from, *(options.count or [])]):
         if not database.is_file():

@@ -13,6 +13,7 @@ from statistics import mean
 from typing import Any
 
 from .harmless import harmless
+from .models import models
 from .power import power
 from .reach import reach
 from .reading import browser, history, merging
@@ -234,5 +235,6 @@ PARTS = {
         browser,
         slips,
         harmless,
+        models,
     )
 }

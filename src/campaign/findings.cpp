@@ -10,7 +10,7 @@ Finding finding_of(const Triage& triage) {
   return {.kind = failure.kind,
           .severity = failure.severity,
           .stage = triage.stage,
-          .title = title_of(triage.program, failure),
+          .title = title_of(triage.program, failure, triage.stage),
           .detail = failure.detail,
           .symptom = symptom_of(failure),
           .traits = traits_of(triage.program, triage.stage),

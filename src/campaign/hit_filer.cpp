@@ -157,7 +157,7 @@ void HitFiler::screen(const Hit& hit, const HitBody& body, Judge& judge) {
   if (result.result != Triage::Result::confirmed) return;
   result.witnesses = {*entry->live};
   result.details.culprit = entry->live->fingerprint.step;
-  result.details.workaround = entry->culprit.value_or(Culprit{}).workaround;
+  result.details.workaround = workaround_of(entry->culprit.value_or(Culprit{}));
   Finding known;
   apply_known_bug(*entry->known, known);
   store_finding(hit, result, known, {entry->signature});

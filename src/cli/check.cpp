@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "base/error.h"
-#include "cli/file_judge.h"
+#include "cli/diagnosis.h"
 #include "cli/verdicts.h"
 #include "triage/identity.h"
 
@@ -13,31 +13,33 @@ namespace {
 struct CheckedFile {
   JudgedScript judged;
   std::optional<FileComparison> comparison;
+  std::optional<Script> script;
+  Diagnosis diagnosis;
 };
 
 CheckedFile check_file(FileJudge& file_judge, std::size_t slot, const std::string& file,
-                       Seconds budget) {
+                       ScriptJudging how) {
   InputFile source;
   try {
     source = load_file(file);
   } catch (const UserError& error) {
     return {{.verdict = {Outcome::invalid, {}, error.what()}}};
   }
-  const ScriptJudging how{.budget = budget, .judges_all = file_judge.baseline != nullptr};
-  CheckedFile checked{file_judge.judge(slot, source, how)};
+  how.say = [&](const std::string& line) { std::cerr << cat(line, ", in ", file, '\n'); };
+  CheckedFile checked{file_judge.judge(slot, source, how), std::nullopt, source.script};
+  how.locates = false;
   JudgedScript& judged = checked.judged;
   if (const std::string settings = settings_line(file_judge.environment(slot, source));
       !settings.empty())
     judged.notes.push_back("it ran with " + settings);
   if (file_judge.baseline && judged.verdict.outcome != Outcome::invalid)
     checked.comparison = file_judge.compare_on_baseline(slot, source, judged, how);
-  judged.calls.clear();
   return checked;
 }
 
 // With a baseline, a file that fails there too is as good as one that agrees.
 Outcome outcome_for_exit(const CheckedFile& checked) {
-  const auto& [judged, comparison] = checked;
+  const auto& [judged, comparison, script, diagnosis] = checked;
   if (!comparison || judged.verdict.outcome != Outcome::diverge || !comparison->regressions.empty())
     return judged.verdict.outcome;
   return comparison->is_complete ? Outcome::agree : Outcome::inconclusive;
@@ -46,28 +48,42 @@ Outcome outcome_for_exit(const CheckedFile& checked) {
 int check_files(const Arguments& arguments, const Environment& wanted) {
   const std::vector<std::string>& files = arguments.operands();
   const Seconds budget = arguments.duration("time").value_or(kScriptBudget);
-  FileJudge file_judge(arguments, wanted, files.size());
+  const bool diagnoses = files.size() == 1 && is_script(files.front()) &&
+                         !arguments.has("no-diagnosis") && !arguments.has("bisect");
+  // Workers start only when they are needed, and a diagnosis can use them all.
+  FileJudge file_judge(arguments, wanted, diagnoses ? std::numeric_limits<int>::max() : files.size());
   file_judge.add_baseline(arguments);
+  const ScriptJudging how{.budget = budget,
+                          .judges_all = file_judge.baseline != nullptr,
+                          .locates = !arguments.has("bisect")};
+  std::ostream& out = arguments.has("json") ? std::cerr : std::cout;
   std::vector<std::optional<CheckedFile>> results(files.size());
   std::mutex printing;
   std::size_t printed = 0;
   file_judge.threads.for_each(files.size(), [&](std::size_t slot, std::size_t index) {
-    CheckedFile checked = check_file(file_judge, slot, files[index], budget);
+    CheckedFile checked = check_file(file_judge, slot, files[index], how);
     const std::lock_guard lock(printing);
     results[index] = std::move(checked);
     for (; printed < files.size() && results[printed]; ++printed) {
-      const auto& [judged, comparison] = *results[printed];
-      (arguments.has("json") ? std::cerr : std::cout)
-          << files[printed] << ": " << verdict_text(judged)
+      auto& [judged, comparison, script, diagnosis] = *results[printed];
+      out << files[printed] << ": " << verdict_text(judged)
           << (comparison ? comparison_text(judged, *comparison, file_judge.baseline_name) : "")
           << std::flush;
+      if (!diagnoses) judged.calls.clear();
     }
   });
+  if (auto& [judged, comparison, script, diagnosis] = results.front().value();
+      diagnoses && script && !comparison && judged.verdict.outcome == Outcome::diverge &&
+      judged.verdict.failures.front().severity != Severity::low) {
+    diagnosis = diagnose(arguments, file_judge, *script, judged);
+    out << diagnosis_text(diagnosis);
+  }
 
   Json list = Json::array();
   for (std::size_t i = 0; i < files.size(); ++i) {
     list.emplace_back(Json{{"file", files[i]}}).update(verdict_json(results[i]->judged));
     list.back().update(comparison_json(results[i]->comparison));
+    list.back().update(diagnosis_json(results[i]->diagnosis));
   }
   if (arguments.has("json")) std::cout << document(list);
   const auto count = [&](Outcome outcome) {
@@ -134,6 +150,7 @@ CliCommand check_command() {
       {{{"bisect", "", "exit 125 when a file cannot be judged, as `git bisect run` expects"},
         {"time", "TIME",
          "how long to judge one script's calls for (default: 10m); one with more is inconclusive"},
+        {"no-diagnosis", "", "if one script is given and diverges, seek no cause and no workaround"},
         {"as-known", "", "print a known-bugs file that has these programs as witnesses instead"}},
        target_flags(),
        baseline_flags(),

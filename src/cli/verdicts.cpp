@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "script/look_inside.h"
+
 namespace viewfuzz {
 namespace {
 
@@ -30,6 +32,14 @@ Json verdict_json(const JudgedScript& judged) {
   json["notes"] = judged.notes;
   json["calls"] = judged.calls_made;
   json["calls_judged"] = judged.calls_judged;
+  json["where"] = nullptr;
+  if (const std::optional<SourcePlace>& place = judged.where; place && !verdict.failures.empty()) {
+    const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+    json["where"] = {{"module", or_null(place->module)},
+                     {"file", place->file},
+                     {"line", place->line},
+                     {"op", or_null(place->op)}};
+  }
   return json;
 }
 
@@ -40,16 +50,24 @@ std::string verdict_text(const JudgedScript& judged) {
   if (!verdict.reason.empty()) text += ": " + verdict.reason;
   if (verdict.outcome == Outcome::agree && verdict.outputs.total == 0)
     text += cat(" (", calls, "it returns no elements, so only its effects are checked)");
-  if (verdict.outcome == Outcome::agree && verdict.outputs.total > 0)
-    text += cat(" (", calls, verdict.outputs.checked, " of ", verdict.outputs.total,
-                " output elements checked",
-                verdict.outputs.bounded > verdict.outputs.checked
-                    ? cat(", and ", verdict.outputs.bounded - verdict.outputs.checked,
-                          " within wider bounds)")
-                    : ")");
+  const std::int64_t checked = verdict.outputs.checked;
+  const std::int64_t total = verdict.outputs.total;
+  const std::int64_t bounded = verdict.outputs.bounded;
+  const bool is_measured = std::ranges::any_of(judged.calls, &JudgedCall::measured);
+  if (verdict.outcome == Outcome::agree && total > 0 && is_measured && bounded == total) {
+    text += cat(" (", calls, "all ", total, " output elements are eager's, or within rounding of them)");
+  } else if (verdict.outcome == Outcome::agree && total > 0) {
+    text += cat(" (", calls, checked, " of ", total, " output elements checked",
+                bounded > checked ? cat(", and ", bounded - checked, " within wider bounds)") : ")");
+  }
   for (const Failure& failure : verdict.failures) {
     text +=
         cat("\n    ", name_of(failure.severity), "  ", name_of(failure.kind), "  ", failure.detail);
+  }
+  if (const std::optional<SourcePlace>& place = judged.where; place && !place->op.empty()) {
+    text += cat("\n    where: ", place->is_gradient ? "the backward pass of " : "", op_in_module(*place),
+                ", at ", one_line(place->file), ':', place->line,
+                place->code.empty() ? "" : "\n        ", one_line(place->code));
   }
   for (const std::string& note : judged.notes) text += "\n    note: " + note;
   return text + '\n';

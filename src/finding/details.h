@@ -43,11 +43,20 @@ struct FindingDetails {
 
   std::optional<CompilerStep> culprit;
   std::string workaround;  // Python that makes the bug vanish
+  std::string curing_options;  // those in it, as a dict; they are not stored
   std::string code;        // the Triton or C++ that Inductor generated, in its Python wrapper
+
+  // The other forms of its repro; see repro/short_repro.h. The first has been run.
+  std::string short_repro;
+  std::string test_repro;
 
   std::vector<std::string> changed_lines;  // that a regression passes through, with their places
   std::vector<std::string> resembles;      // titles of bugs that it may be, and was not shown to be
 };
+
+inline const std::string& shortest_repro(const std::string& strict, const FindingDetails& details) {
+  return details.short_repro.empty() ? strict : details.short_repro;
+}
 
 inline bool is_blamed_on(const FindingDetails& details, CompilerStep::Kind kind) {
   return details.culprit && details.culprit->kind == kind;

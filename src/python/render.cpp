@@ -374,14 +374,18 @@ std::string render_options(const Compile& compile) {
   return cat('{', join(entries, ", "), '}');
 }
 
-std::string render_module(const Program& program, const RunOptions& run_options) {
+std::string render_preludes(const Program& program) {
   std::string text;
   for (const Op& op : program.ops) {
     const std::string prelude =
         op.user ? cat("import ", op.user->module, '\n') : std::string(op_info(op).prelude);
     if (text.find(prelude) == std::string::npos) text += cat(prelude, "\n\n");
   }
-  text += render_definitions(program) + render_function(program, "program", run_options.eager_ops);
+  return text;
+}
+
+std::string render_module(const Program& program, const RunOptions& run_options) {
+  std::string text = render_preludes(program) + render_definitions(program) + render_function(program, "program", run_options.eager_ops);
   if (const std::optional<Program> twin = twin_of(program))
     text += "\n\n" + render_function(*twin, "twin");
   std::string compiled = spell_compiled(program, run_options);
@@ -402,6 +406,15 @@ std::string python_string(std::string_view text) {
     out += byte < 0x20 || byte == 0x7f ? "\\x" + to_hex({byte}) : std::string(1, c);
   }
   return out + '"';
+}
+
+std::string python_block_string(const std::string& text) {
+  std::string out = "\"\"\"\\\n";
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\\' || text.compare(i, 2, "\"\"") == 0) out += '\\';
+    out += text[i];
+  }
+  return out + (text.ends_with('\n') ? "" : "\n") + "\"\"\"";
 }
 
 std::string python_number(Real value, DType dtype) {

@@ -34,6 +34,15 @@ std::string render_options(const Compile& compile);
 // the worker's helpers among its globals.
 std::string render_module(const Program& program, const RunOptions& run_options);
 
+// What the ops need above the program, such as a custom op's definition.
+std::string render_preludes(const Program& program);
+
+// A tensor that owns its storage. `device` is an expression, or empty for the CPU.
+std::string spell_buffer(const Buffer& buffer, const Shape& shape, const std::string& device);
+
+// An input as a view of its buffer.
+std::string spell_view(const Call& call, const Input& input, const RealSizes& sizes);
+
 // The names that the Python gives to an input and to a buffer.
 std::string input_name(const Call& call, std::size_t index);
 std::string buffer_name(const Call& call, std::size_t index);
@@ -42,6 +51,9 @@ inline std::string python_dtype(DType dtype) { return cat("torch.", name_of(dtyp
 
 // A string literal that holds any text.
 std::string python_string(std::string_view text);
+
+// A triple-quoted one that keeps the text readable.
+std::string python_block_string(const std::string& text);
 
 // A literal for a value of this dtype.
 std::string python_number(Real value, DType dtype);

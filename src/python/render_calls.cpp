@@ -44,42 +44,12 @@ bool has_nan(const Buffer& buffer) {
   return false;
 }
 
-// A tensor that owns its storage. The bits of a NaN survive only as raw bytes.
-std::string spell_buffer(const Buffer& buffer, const Shape& shape) {
-  const std::string dtype = python_dtype(buffer.dtype);
-  if (buffer.data.empty()) {
-    return cat("torch.zeros(", python_tuple(shape), ", dtype=", dtype, ", device=device)");
-  }
-  if (const Buffer part = repeated_part(buffer); numel(part) < numel(buffer)) {
-    const std::int64_t times = (numel(buffer) + numel(part) - 1) / numel(part);
-    return cat(spell_buffer(part, {numel(part)}), ".view(torch.uint8).repeat(", times, ").view(",
-               dtype, ")[:", numel(buffer), "].view(", python_tuple(shape), ").clone()");
-  }
-  if (numel(buffer) > kMaxSpelledElements || has_nan(buffer) || buffer.dtype == DType::uint64) {
-    return cat("torch.frombuffer(bytearray.fromhex(\"", to_hex(buffer.data), "\"), dtype=", dtype,
-               ").view(", python_tuple(shape), ").to(device, copy=True)");
-  }
-  std::size_t next = 0;
-  return cat("torch.tensor(", spell_elements(buffer, shape, next), ", dtype=", dtype,
-             ", device=device)");
-}
-
-std::string spell_view(const Call& call, const Input& input, const RealSizes& sizes) {
-  const Layout layout = sizes.empty() ? input.layout : at_real_sizes(input.layout, sizes);
-  const bool retyped = layout.dtype != call.buffers[input.buffer].dtype;
-  return cat(buffer_name(call, input.buffer),
-             retyped ? cat(".view(", python_dtype(layout.dtype), ')') : "", ".as_strided(",
-             python_tuple(layout.shape), ", ", python_tuple(layout.strides), ", ", layout.offset,
-             ')', input.conj ? ".conj()" : "", input.neg ? "._neg_view()" : "",
-             input.requires_grad ? ".requires_grad_()" : "");
-}
-
 // The tensor of a buffer, in the shape of the input that fills it, if one does.
 std::string spell_data(const Call& call, std::size_t index, const RealSizes& sizes) {
   const Buffer& buffer = call.buffers[index];
   const std::optional<std::size_t> sole = sole_input(call, index);
   if (sizes.empty())
-    return spell_buffer(buffer, sole ? call.inputs[*sole].layout.shape : Shape{numel(buffer)});
+    return spell_buffer(buffer, sole ? call.inputs[*sole].layout.shape : Shape{numel(buffer)}, "device");
   const Layout real =
       at_real_sizes(std::ranges::find(call.inputs, index, &Input::buffer)->layout, sizes);
   return cat("whole_numbers(", python_tuple(sole ? real.shape : Shape{extent(real)}), ", ",
@@ -130,6 +100,37 @@ std::string render_call(const Program& program, std::size_t index) {
 }
 
 }  // namespace
+
+// The bits of a NaN survive only as raw bytes.
+std::string spell_buffer(const Buffer& buffer, const Shape& shape, const std::string& device) {
+  const std::string dtype = python_dtype(buffer.dtype);
+  const std::string end = device.empty() ? ")" : cat(", device=", device, ')');
+  if (buffer.data.empty()) {
+    return cat("torch.zeros(", python_tuple(shape), ", dtype=", dtype, end);
+  }
+  if (const Buffer part = repeated_part(buffer); numel(part) < numel(buffer)) {
+    const std::int64_t times = (numel(buffer) + numel(part) - 1) / numel(part);
+    return cat(spell_buffer(part, {numel(part)}, device), ".view(torch.uint8).repeat(", times, ").view(",
+               dtype, ")[:", numel(buffer), "].view(", python_tuple(shape), ").clone()");
+  }
+  if (numel(buffer) > kMaxSpelledElements || has_nan(buffer) || buffer.dtype == DType::uint64) {
+    return cat("torch.frombuffer(bytearray.fromhex(\"", to_hex(buffer.data), "\"), dtype=", dtype,
+               ").view(", python_tuple(shape), device.empty() ? ").clone()" : cat(").to(", device, ", copy=True)"));
+  }
+  std::size_t next = 0;
+  return cat("torch.tensor(", spell_elements(buffer, shape, next), ", dtype=", dtype,
+             end);
+}
+
+std::string spell_view(const Call& call, const Input& input, const RealSizes& sizes) {
+  const Layout layout = sizes.empty() ? input.layout : at_real_sizes(input.layout, sizes);
+  const bool retyped = layout.dtype != call.buffers[input.buffer].dtype;
+  return cat(buffer_name(call, input.buffer),
+             retyped ? cat(".view(", python_dtype(layout.dtype), ')') : "", ".as_strided(",
+             python_tuple(layout.shape), ", ", python_tuple(layout.strides), ", ", layout.offset,
+             ')', input.conj ? ".conj()" : "", input.neg ? "._neg_view()" : "",
+             input.requires_grad ? ".requires_grad_()" : "");
+}
 
 std::string input_name(const Call& call, std::size_t index) {
   constexpr std::string_view letters = "xyz";

@@ -55,22 +55,6 @@ std::string spell_subject(TensorRef subject) {
   return cat(list, '[', subject.index, ']');
 }
 
-// What the repro recognises the error by: the longest stretch of its headline without a number, a
-// path or an address, since those differ between machines.
-std::string stable_words(const Raised& error) {
-  static const std::regex varying(R"((/[\w.+-]+){2,}|-?\w*\d\w*|\.\.\.$)");
-  const std::string line = headline(error);
-  std::string best;
-  for (std::sregex_token_iterator piece(line.begin(), line.end(), varying, -1), end; piece != end;
-       ++piece) {
-    // A headline has its control characters replaced, so a piece may not be in the message.
-    if (piece->str().size() > best.size() && error.message.find(*piece) != std::string::npos &&
-        publishable(*piece) == *piece)
-      best = *piece;
-  }
-  return best;
-}
-
 // The body of `differences(function)`, which returns a line for each way in which it is wrong.
 Snippet spell_check(const ReproSubject& subject, const Failure& failure, double timeout) {
   if (!subject.check.text.empty()) return subject.check;
@@ -136,19 +120,6 @@ Snippet spell_check(const ReproSubject& subject, const Failure& failure, double 
                    failure.kind == Kind::timeout ? std::lround(std::ceil(timeout)) : 0);
 }
 
-// These come before `import torch`, which reads some of them. A variable whose value was not stored
-// is only named.
-Snippet spell_variables(const Environment& environment) {
-  Snippet code;
-  for (const auto& [name, value] : environment.settings) {
-    code.append(value.starts_with('(')
-                    ? snippet("# ", one_line(name), " was set too.\n")
-                    : snippet(standard_module("os"), ".environ[", python_string(name),
-                              "] = ", python_string(value), '\n'));
-  }
-  return code;
-}
-
 // For "MODULE:FUNCTION".
 Snippet spell_import(const std::string& spec) {
   const std::size_t colon = spec.find(':');
@@ -204,6 +175,31 @@ Snippet spell_module(const Program& program, const Backend& backend) {
 }
 
 }  // namespace
+
+std::string stable_words(const Raised& error) {
+  static const std::regex varying(R"((/[\w.+-]+){2,}|-?\w*\d\w*|\.\.\.$)");
+  const std::string line = headline(error);
+  std::string best;
+  for (std::sregex_token_iterator piece(line.begin(), line.end(), varying, -1), end; piece != end;
+       ++piece) {
+    // A headline has its control characters replaced, so a piece may not be in the message.
+    if (piece->str().size() > best.size() && error.message.find(*piece) != std::string::npos &&
+        publishable(*piece) == *piece)
+      best = *piece;
+  }
+  return best;
+}
+
+Snippet spell_variables(const Environment& environment) {
+  Snippet code;
+  for (const auto& [name, value] : environment.settings) {
+    code.append(value.starts_with('(')
+                    ? snippet("# ", one_line(name), " was set too.\n")
+                    : snippet(standard_module("os"), ".environ[", python_string(name),
+                              "] = ", python_string(value), '\n'));
+  }
+  return code;
+}
 
 std::string render_repro(Program program, const Failure& failure, const Environment& environment,
                          double timeout) {

@@ -14,7 +14,8 @@ bool is_plain(const Op& op);
 // Whether the one op that every program has is no part of this bug.
 bool is_all_python(const Program& program, const Failure& failure);
 
-// One line that says what goes wrong, for a list.
-std::string title_of(const Program& program, const Failure& failure);
+// A sentence that could head a bug report.
+std::string title_of(const Program& program, const Failure& failure,
+                     std::optional<Stage> stage = std::nullopt);
 
 }  // namespace viewfuzz

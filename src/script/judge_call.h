@@ -26,6 +26,9 @@ struct JudgedCall {
   bool measured = false;           // noise runs were taken
   double widest = 0;               // see CallEnvelopes::widest()
   bool has_own_rng = false;        // it draws other random numbers than eager
+  std::int64_t line = 0;
+  std::optional<Inside> inside;    // see look_inside.h
+  std::optional<Float64Errors> float64_errors;
 };
 
 // It agrees only if a compiled graph ran, and every difference from eager is explained.

@@ -4,12 +4,16 @@
 #include <iomanip>
 
 #include "oracles/symptom.h"
+#include "script/look_inside.h"
 
 namespace viewfuzz {
 namespace {
 
 constexpr std::size_t kCallsKeptWhole = 8;  // at either end
 constexpr std::size_t kMostReasons = 8;
+
+// A model is judged only as it runs, since a second compile would double its time.
+constexpr std::int64_t kMostOpsOnOneThreadToo = 60;
 
 // The script is stopped after this many, since more would tell nothing new.
 constexpr std::int64_t kMostDivergences = 8;
@@ -55,25 +59,48 @@ std::vector<std::string> reasons_not_to_agree(const JudgedScript& judged, Script
   return reasons;
 }
 
+std::string percent(double share) {
+  return share < 1 ? cat(std::setprecision(2), std::min(99.0, 100 * share), '%') : "100% or more";
+}
+
 std::vector<std::string> notes_on_envelopes(const std::vector<JudgedCall>& calls) {
   std::vector<std::string> notes;
-  const JudgedCall* widest = nullptr;
+  double widest = 0;
+  std::optional<Inside> inside;
   for (const JudgedCall& call : calls) {
-    if (call.widest > (widest != nullptr ? widest->widest : 0)) widest = &call;
+    widest = std::max(widest, call.widest);
+    if (call.inside && call.ops > kOpsOfAModel && !call.inside->wrong &&
+        (!inside || call.inside->least_visible > inside->least_visible))
+      inside = call.inside;
     if (call.has_own_rng && call.verdict.outcome == Outcome::agree) {
       add_once(notes,
                "Inductor draws other random numbers than eager, so values were compared under "
                "fallback_random=True, and the call as it is written over many seeds");
     }
+    if (const std::optional<Float64Errors>& errors = call.float64_errors) {
+      notes.push_back(cat("the results differ only by rounding. From those in float64, eager's are ",
+                          std::setprecision(2), errors->eager, " off and the compiled ones ",
+                          errors->compiled, ", as shares of the largest"));
+    }
   }
-  if (widest == nullptr) return notes;
-  notes.push_back(cat("results are held to ", std::setprecision(2),
-                      std::min(99.0, 100 * widest->widest), widest->widest < 1 ? "%" : "% or more",
-                      " of their largest element, by how far rounding moves eager's",
-                      widest->uncaptured.empty()
-                          ? ""
-                          : ". No rule applies, because " + one_line(widest->uncaptured, 100)));
+  if (widest > 0) {
+    notes.push_back(cat("a fault that moves a result by ", percent(widest),
+                        " of its largest element would have been seen. Rounding could hide less"));
+  }
+  if (inside && !inside->problem.empty()) {
+    notes.push_back("its ops could not be judged one by one: " + one_line(inside->problem));
+  } else if (inside && inside->pieces > 0) {
+    notes.push_back(cat(inside->pieces, " results and gradients of single ops were judged too, each "
+                        "from its own operands. A fault of ", percent(inside->least_visible),
+                        " would have been seen in nine of ten"));
+  }
   return notes;
+}
+
+// The call itself, if nothing in it is to blame.
+SourcePlace place_of_failure(const JudgedCall& call, const Script& script) {
+  if (call.inside && !call.inside->places.empty()) return call.inside->places.front();
+  return {.file = script.path, .line = call.line};
 }
 
 void sum_up(JudgedScript& judged, ScriptHost& host) {
@@ -122,8 +149,28 @@ JudgedScript judge_one_run(ScriptHost& host, const Script& script, ScriptJudging
   const Clock::time_point deadline = after(how.budget);
   JudgedScript judged;
   std::int64_t divergences = 0;
+  std::optional<Severity> worst;
+  bool has_float64_errors = false;
+  how.options.on_compiling = [say = how.say](const ScriptCall& seen) {
+    if (say && seen.ops > kOpsOfAModel)
+      say(cat("Judging call ", seen.number, seen.place.empty() ? "" : " at ", seen.place, ", of ", seen.ops, " ops"));
+  };
   const auto on_call = [&](const ScriptCall& seen, CallProbe& probe) {
-    const Verdict& verdict = judged.calls.emplace_back(judge_call(seen, probe)).verdict;
+    JudgedCall& call = judged.calls.emplace_back(judge_call(seen, probe));
+    call.line = seen.line;
+    const Verdict& verdict = call.verdict;
+    const bool is_worst =
+        !verdict.failures.empty() && (!worst || verdict.failures.front().severity > *worst);
+    look_inside(call, seen, probe, how.locates && is_worst);
+    if (!verdict.failures.empty() && (!worst || verdict.failures.front().severity > *worst)) {
+      worst = verdict.failures.front().severity;
+      judged.where = place_of_failure(call, script);
+    }
+    if (how.locates && !has_float64_errors && !seen.unequal.empty() && !call.has_own_rng &&
+        verdict.outcome == Outcome::agree) {
+      has_float64_errors = true;
+      call.float64_errors = probe.float64_errors();
+    }
     drop_details_of_old_call(judged.calls);
     const bool is_severe =
         !verdict.failures.empty() && verdict.failures.front().severity != Severity::low;
@@ -138,6 +185,8 @@ JudgedScript judge_one_run(ScriptHost& host, const Script& script, ScriptJudging
     do {
       judged = {};
       divergences = 0;
+      worst.reset();
+      has_float64_errors = false;
       judged.run = host.run(script, how.options, on_call);
     } while (judged.run.autocast_line &&
              how.options.autocast_lines.insert(*judged.run.autocast_line).second);
@@ -161,7 +210,8 @@ JudgedScript judge_script(ScriptHost& host, const Script& script, ScriptJudging 
   JudgedScript judged = judge_one_run(host, script, how);
   // Inductor writes other C++ for one thread, and a verdict must not depend on a machine's cores.
   const auto has_threaded_code = [](const JudgedCall& call) {
-    return call.device == "cpu" && is_inductor(call.backend) && call.threads > 1;
+    return call.device == "cpu" && is_inductor(call.backend) && call.threads > 1 &&
+           call.ops <= kMostOpsOnOneThreadToo;
   };
   const Failures& failures = judged.verdict.failures;
   if (how.options.threads > 0 || std::ranges::none_of(judged.calls, has_threaded_code) ||

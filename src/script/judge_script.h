@@ -15,6 +15,7 @@ struct JudgedScript {
   std::int64_t calls_made = 0;     // as far as the script was followed
   std::int64_t calls_judged = 0;
   ScriptRun run;
+  std::optional<SourcePlace> where;  // the first wrong value of the worst failure
 };
 
 inline constexpr Seconds kScriptBudget{600};
@@ -26,6 +27,8 @@ struct ScriptJudging {
   // edited version, which must run to its end to show what files it touches.
   std::string symptom;
   bool judges_all = false;  // however many calls diverge, since those may be an old bug's
+  bool locates = false;     // `where`, at the price of one more compile
+  std::function<void(const std::string& line)> say;  // tells how far a model has got
 };
 
 // "call 3, line 11: ", or empty for the only one.

@@ -3,6 +3,7 @@
 #include "base/redact.h"
 #include "base/sandbox.h"
 #include "oracles/symptom.h"
+#include "repro/short_repro.h"
 #include "script/script_repro.h"
 #include "triage/blame.h"
 
@@ -35,7 +36,7 @@ class StatementMinimizer {
       repro_ = render(options_.found);
     }
     const std::string source = without_home(without_keys(best_.script.source));
-    return {source, repro_.empty() ? source : repro_, failure(), stage_, call().ops};
+    return {source, repro_.empty() ? source : repro_, failure(), stage_, call().ops, short_repro_};
   }
 
  private:
@@ -65,12 +66,21 @@ class StatementMinimizer {
     blame_and_write_repro(hosts.front());
   }
 
+  void write_short_repro(ScriptHost& host) {
+    if (options_.overrules || call().has_own_rng) return;
+    const std::string repro = short_script_repro(without_keys(best_.script.source), failure(),
+                                                 options_.found, call().threads);
+    if (!repro.empty() && host.exit_code_of(repro) == 1 && host.exit_code_of(in_eager(repro)) == 0)
+      short_repro_ = repro;
+  }
+
   void blame_and_write_repro(ScriptHost& host) {
     stage_ = stage_of(cheapest_failing(call().backend, [&](const Backend& backend) {
       ScriptJudging how = how_;
       how.options.backend = backend;
       return find_symptom(judge_script(host, best_.script, how).verdict, how.symptom).has_value();
     }));
+    write_short_repro(host);
     // The script's folder is named only if the script imports files that lie there.
     Environment with_folder = options_.found;
     with_folder.backend_path = std::filesystem::absolute(best_.script.path).parent_path();
@@ -87,6 +97,7 @@ class StatementMinimizer {
   ScriptJudging how_;
   Stage stage_ = Stage::inductor;
   std::string repro_;
+  std::string short_repro_;
 };
 
 }  // namespace

@@ -26,6 +26,7 @@ struct MinimizedScript {
   Failure failure;
   Stage stage = Stage::inductor;
   std::int64_t ops = 0;
+  std::string short_repro;  // if there is one
 };
 
 // Every edited version runs in a sandbox, and without one nothing is edited. `host` runs only the

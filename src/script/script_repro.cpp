@@ -9,19 +9,9 @@ namespace {
 
 constexpr std::string_view kHomeMark = "<home>";
 
-// A triple-quoted literal that keeps the text readable, escaped so that the text cannot end it.
-std::string block_string(const std::string& text) {
-  std::string out = "\"\"\"\\\n";
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\\' || text.compare(i, 2, "\"\"") == 0) out += '\\';
-    out += text[i];
-  }
-  return out + (text.ends_with('\n') ? "" : "\n") + "\"\"\"";
-}
-
 Snippet spell_script(const std::string& source) {
   const std::string text = without_home(without_keys(source), kHomeMark);
-  return snippet("SCRIPT = ", block_string(text),
+  return snippet("SCRIPT = ", python_block_string(text),
                  text.find(kHomeMark) == std::string::npos
                      ? Snippet{}
                      : snippet(".replace(\"", kHomeMark, "\", ", standard_module("os"),

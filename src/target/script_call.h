@@ -98,6 +98,7 @@ struct ScriptCall {
 
   bool dynamo_ran = true;  // at some time in the script
   bool hit_limit = false;  // Dynamo has stopped compiling the function
+  std::int64_t line = 0;   // of `place`, in the script's source
 };
 
 // How far one of eager's tensors moves when its roundings are pushed.
@@ -122,6 +123,49 @@ struct Statistics {
   std::string problem;     // why there are none
 };
 
+// Where one op of a call comes from.
+struct SourcePlace {
+  // The piece of the call that ends in the op, by itself.
+  struct PieceScript {
+    std::string source;
+    bool stands_alone = false;  // it draws its data, and reads none from a scratch file
+  };
+
+  std::string module;  // "encoder.layer.0.output"; empty for the outermost, or for none
+  std::string file;
+  std::int64_t line = 0;
+  std::string code;      // that line
+  std::string function;  // around it, as MODULE:NAME, if it has such a name
+  std::string op;
+  bool is_gradient = false;  // it is the op's backward pass that matters
+  std::vector<PieceScript> scripts;
+};
+
+// A call that was compiled once more in pieces, each of which was judged from its own operands.
+struct Inside {
+  struct Element {
+    std::string subscript;
+    std::string eager;
+    std::string compiled;
+  };
+
+  std::string problem;  // why it was not
+  std::int64_t pieces = 0;
+  double least_visible = 0;  // an error of this share would show, in nine pieces of ten
+  std::optional<Element> wrong;    // in the first piece that is
+  bool shows_in_the_call = false;  // which has not been taken apart
+
+  // Those that may be to blame for it, the likeliest first. If no piece is wrong, the one that
+  // makes the tensor that was asked about.
+  std::vector<SourcePlace> places;
+};
+
+// The largest errors of a call's outputs, as shares of their largest elements.
+struct Float64Errors {
+  double eager = 0;
+  double compiled = 0;
+};
+
 // The ways to learn more of a call while the script waits in it. Each gives nothing if the script's
 // process dies or falls silent.
 class CallProbe {
@@ -138,6 +182,12 @@ class CallProbe {
   virtual std::optional<ScriptCall> with_eagers_draws() = 0;
 
   virtual std::optional<Statistics> statistics() = 0;
+
+  // With `is_wrong`, the tensor's data is known to be, and only the place is sought.
+  virtual std::optional<Inside> inside(std::optional<TensorNumber> tensor, bool is_wrong) = 0;
+
+  // Nothing, too, if the call cannot run in float64.
+  virtual std::optional<Float64Errors> float64_errors() = 0;
 };
 
 }  // namespace viewfuzz

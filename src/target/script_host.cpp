@@ -14,6 +14,9 @@ namespace {
 
 using Event = nlohmann::json;
 
+// Once a script has made a larger call, its time limit grows in proportion.
+constexpr double kOpsPerTimeout = 50;
+
 std::string at_place(const Event& event, const std::string& text) {
   const std::string place = event.value("place", "");
   return place.empty() ? text : cat(place, ": ", text);
@@ -70,7 +73,7 @@ void note(const Event& event, ScriptRun& run) {
 // One script's run. Unless that is followed to its end, the host's process goes with it.
 class ScriptHost::Session : public CallProbe {
  public:
-  Session(ScriptHost& host, const Event& request) : python_(host.python_), timeout_(host.timeout_) {
+  Session(ScriptHost& host, const Event& request) : python_(host.python_), usual_timeout_(host.timeout_), timeout_(host.timeout_) {
     python_.process();
     python_.clear_log();
     send(request);
@@ -82,6 +85,7 @@ class ScriptHost::Session : public CallProbe {
   }
 
   ScriptRun run;
+  std::function<void(const ScriptCall&)> on_compiling = [](const ScriptCall& /*call*/) {};
 
   void send(const Event& message) {
     if (!ending_) python_.process().send_line(message.dump());
@@ -118,7 +122,7 @@ class ScriptHost::Session : public CallProbe {
       is_warming_ = name == "warming";
       if (name == "eager" || name == "compiled" || name == "raised") is_in_eager_ = name == "eager";
       for (const char* answer :
-           {"compiled", "results", "spreads", "statistics", "versions", "backward_in_autocast"}) {
+           {"compiled", "results", "spreads", "statistics", "inside", "float64", "versions", "backward_in_autocast"}) {
         if (name == answer) return event;
       }
     }
@@ -139,6 +143,8 @@ class ScriptHost::Session : public CallProbe {
 
   ScriptCall call_from(const Event& announcement) {
     ScriptCall call = read_script_call(announcement);
+    timeout_ = std::max(timeout_, usual_timeout_ * (static_cast<double>(call.ops) / kOpsPerTimeout));
+    on_compiling(call);
     if (const std::optional<Event> results = next()) {
       read_results(*results, call);
     } else {
@@ -158,6 +164,18 @@ class ScriptHost::Session : public CallProbe {
     return reply ? std::optional(read_statistics(*reply)) : std::nullopt;
   }
 
+  std::optional<Inside> inside(std::optional<TensorNumber> tensor, bool is_wrong) override {
+    const std::optional<Event> reply =
+        ask({{"ask", "inside"}, {"tensor", tensor ? Event(*tensor) : Event()}, {"is_wrong", is_wrong}});
+    return reply ? std::optional(read_inside(*reply)) : std::nullopt;
+  }
+
+  std::optional<Float64Errors> float64_errors() override {
+    const std::optional<Event> reply = ask({{"ask", "float64"}});
+    if (!reply || !reply->contains("eager")) return std::nullopt;
+    return Float64Errors{reply->at("eager"), reply->at("compiled")};
+  }
+
   std::optional<ScriptCall> with_trace() override { return ask_for_call("trace"); }
   std::optional<ScriptCall> with_eagers_draws() override { return ask_for_call("twin"); }
 
@@ -173,6 +191,7 @@ class ScriptHost::Session : public CallProbe {
   }
 
   PythonProcess& python_;
+  Seconds usual_timeout_;
   Seconds timeout_;
   Clock::time_point last_moment_ = Clock::time_point::max();
   std::optional<SideResult> ending_;
@@ -185,9 +204,14 @@ ScriptRun ScriptHost::run(const Script& script, const ScriptOptions& options,
   Event request = request_for(script);
   request.update({{"backend", options.backend ? options.backend->name() : backend_},
                   {"autocast_lines", options.autocast_lines},
+                  {"change",
+                   {{"options", options.change.options},
+                    {"disabled", options.change.disabled},
+                    {"cloned", options.change.cloned}}},
                   {"mirror_since", options.mirror_since ? Event(*options.mirror_since) : Event()},
                   {"threads", options.threads > 0 ? options.threads : usual_threads()}});
   Session session(*this, request);
+  if (options.on_compiling) session.on_compiling = options.on_compiling;
   ScriptRun& run = session.run;
   Next next = Next::judge;
   try {

@@ -15,6 +15,13 @@ struct Script {
   bool is_notebook = false;
 };
 
+// What its author might do to a script to avoid a bug.
+struct ScriptChange {
+  std::string options;   // more of those for torch.compile, as a Python dict
+  std::string disabled;  // MODULE:NAME of a function that gets torch.compiler.disable
+  std::string cloned;    // "inputs" or "results" of each compiled call
+};
+
 struct ScriptOptions {
   std::optional<Backend> backend;  // in place of the script's own
   int threads = 0;                 // of torch on the CPU; 0 for as many as it would use
@@ -25,6 +32,11 @@ struct ScriptOptions {
   // If set, the script runs in a mirror of the current folder, in which it can write to the files
   // that are newer than this many seconds since the epoch.
   std::optional<double> mirror_since;
+
+  ScriptChange change;
+
+  // Told of each call before it runs compiled.
+  std::function<void(const ScriptCall&)> on_compiling;
 };
 
 // What happened in a script's run, apart from the calls that were handed over.

@@ -95,6 +95,7 @@ ScriptCall read_script_call(const Message& json) {
                   : json.at("backward") == "nowhere" ? Backward::nowhere
                                                      : Backward::outside_autocast;
   json.at("is_traced").get_to(seen.is_traced);
+  json.at("line").get_to(seen.line);
   json.at("ops").get_to(seen.ops);
   json.at("elements").get_to(seen.elements);
   json.at("lines").get_to(seen.lines);
@@ -128,6 +129,21 @@ Spreads read_spreads(const Message& json) {
     if (!entry.at("unexplained").is_null()) spread.unexplained = entry.at("unexplained");
   }
   return spreads;
+}
+
+Inside read_inside(const Message& json) {
+  Inside inside{json.value("problem", ""), json.value("pieces", 0), json.value("least_visible", 0.0)};
+  if (const Message wrong = json.value("wrong", Message()); !wrong.is_null())
+    inside.wrong = {wrong.at("element"), wrong.at("eager"), wrong.at("compiled")};
+  inside.shows_in_the_call = json.value("shows", false);
+  for (const Message& place : json.value("places", Message::array())) {
+    inside.places.push_back({place.at("module"), place.at("file"), place.at("line"),
+                             place.at("code"), place.at("function"), place.at("op"),
+                             place.at("is_gradient")});
+    for (const Message& script : place.at("scripts"))
+      inside.places.back().scripts.push_back({script.at("source"), script.at("stands_alone")});
+  }
+  return inside;
 }
 
 Statistics read_statistics(const Message& json) {

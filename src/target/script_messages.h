@@ -14,6 +14,7 @@ ScriptCall read_script_call(const nlohmann::json& json);
 void read_results(const nlohmann::json& json, ScriptCall& call);
 
 Spreads read_spreads(const nlohmann::json& json);
+Inside read_inside(const nlohmann::json& json);
 Statistics read_statistics(const nlohmann::json& json);
 
 }  // namespace viewfuzz

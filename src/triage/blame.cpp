@@ -28,10 +28,6 @@ std::optional<Item> bisect(const std::vector<Item>& items, const Cures& cures) {
   return cures(std::set{items[good]}) ? std::optional(items[good]) : std::nullopt;
 }
 
-std::string with_options(const std::string& options) {
-  return cat("torch.compile(..., options=", options, ')');
-}
-
 }  // namespace
 
 std::vector<Backend> ladder_from(const Backend& failing) {
@@ -108,7 +104,7 @@ Culprit find_culprit(Judge& judge, const Program& program, const std::string& sy
   Culprit culprit;
   if (cure)
     culprit = {CompilerStep{optimization, std::string(switch_named(*cure).disables)},
-               with_options(render_options({.switches = {*cure}}))};
+               render_options({.switches = {*cure}})};
   if (const std::optional<CompilerStep> found = bisect_steps(pass)) {
     culprit.step = found;
     // Newer releases can be told to leave a pass out.
@@ -117,7 +113,7 @@ Culprit find_culprit(Judge& judge, const Program& program, const std::string& sy
     Program changed = program;
     changed.compile.settings["inductor.disabled_passes"] = python_string(name);
     if (!cure && judge.is_cured(changed, backend, symptom))
-      culprit.workaround = with_options(render_options({.settings = changed.compile.settings}));
+      culprit.options = render_options({.settings = changed.compile.settings});
   }
   for (const CompilerStep::Kind kind : {lowering, decomposition}) {
     if (!culprit.step) culprit.step = bisect_steps(kind);

@@ -26,8 +26,13 @@ bool is_cured_without(Judge& judge, Program program, const std::string& symptom,
 // Either may be empty.
 struct Culprit {
   std::optional<CompilerStep> step;
-  std::string workaround;  // a line of Python
+  std::string options;  // for torch.compile, as a dict, which make the bug vanish
 };
+
+// A line of Python, or nothing.
+inline std::string workaround_of(const Culprit& culprit) {
+  return culprit.options.empty() ? "" : cat("torch.compile(..., options=", culprit.options, ')');
+}
 
 // `steps` are those that the compiler went through, as Observation has them.
 Culprit find_culprit(Judge& judge, const Program& program, const std::string& symptom, Stage stage,

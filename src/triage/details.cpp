@@ -198,7 +198,8 @@ FindingDetails collect_details(Judge& judge, const Program& program, const Failu
   if (with_culprit) {
     const Culprit culprit = find_culprit(judge, program, symptom_of(failure), stage, seen.steps);
     details.culprit = culprit.step;
-    details.workaround = culprit.workaround;
+    details.curing_options = culprit.options;
+    details.workaround = workaround_of(culprit);
   }
   return details;
 }

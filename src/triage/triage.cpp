@@ -6,6 +6,7 @@
 #include "reduce/edit.h"
 #include "reduce/reducer.h"
 #include "repro/repro.h"
+#include "repro/short_repro.h"
 #include "triage/blame.h"
 #include "triage/confirm.h"
 #include "triage/cures.h"
@@ -72,6 +73,7 @@ class HitTriage {
     state_.result = Triage::Result::confirmed;
     state_.repro =
         render_repro(state_.program, state_.failure, target_.environment(), target_.timeout());
+    if (Clock::now() < options_.polish_until) add_short_repro();
     if (is_worth_sanitizing()) add_sanitizers_report();
     return state_;
   }
@@ -104,6 +106,20 @@ class HitTriage {
       if (failure.kind == Kind::alias && failure.shared) return Origin{unwritten, failure};
     }
     return std::nullopt;
+  }
+
+  void add_short_repro() {
+    for (ShortRepro& repro :
+         short_repros(state_.program, state_.failure, state_.stage, target_.environment())) {
+      if (target_.run_script(repro.script).exit_code != 1) continue;
+      // An object's text may hold its address, and then differs between any two runs.
+      if (state_.failure.kind == Kind::state &&
+          target_.run_script(in_eager(repro.script)).exit_code != 0)
+        return;
+      state_.details.short_repro = std::move(repro.script);
+      state_.details.test_repro = std::move(repro.test);
+      return;
+    }
   }
 
   // Only kernels that Inductor wrote can be at fault for a stray access.

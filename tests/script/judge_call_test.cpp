@@ -51,6 +51,8 @@ class ScriptedProbe : public CallProbe {
   std::optional<ScriptCall> traced;
   std::optional<ScriptCall> twin;
   Statistics figures{.is_steady = true};
+  std::optional<Inside> pieces;
+  int looks_inside = 0;
 
   std::optional<Spreads> spreads(int /*samples*/) override {
     if (rounds.empty()) return std::nullopt;
@@ -61,6 +63,11 @@ class ScriptedProbe : public CallProbe {
   std::optional<ScriptCall> with_trace() override { return traced; }
   std::optional<ScriptCall> with_eagers_draws() override { return twin; }
   std::optional<Statistics> statistics() override { return figures; }
+  std::optional<Inside> inside(std::optional<TensorNumber> /*tensor*/, bool /*is_wrong*/) override {
+    ++looks_inside;
+    return pieces;
+  }
+  std::optional<Float64Errors> float64_errors() override { return std::nullopt; }
 };
 
 Verdict judged_with(const ScriptCall& call, const std::deque<Spreads>& rounds) {

@@ -34,6 +34,9 @@ from .trace import Trace
 # A trace goes to the reference with all its data, which takes it about 100 bytes an element.
 MOST_TRACED_ELEMENTS = 1 << 23
 
+# Over many ops its intervals grow too wide to be worth that, and the call is judged in pieces.
+OPS_OF_A_MODEL, MOST_ELEMENTS_OF_A_MODEL = 40, 1 << 20
+
 
 @dataclass
 class CompiledFunction:
@@ -47,6 +50,7 @@ class CompiledFunction:
     hit_limit: bool = False  # Dynamo has stopped compiling it
     accepted: set[bytes] = field(default_factory=set)  # digests of pairs of results
     statistics: dict[Any, dict[str, Any]] = field(default_factory=dict)  # by the graphs that ran
+    insides: dict[Any, dict[str, Any]] = field(default_factory=dict)  # likewise
     earlier: list[tuple[str, torch.Tensor, torch.Tensor]] = field(default_factory=list)
 
 
@@ -96,7 +100,8 @@ def describe_trace(trace: Trace, outputs: list[str]) -> dict[str, Any]:
     if len({x.device for x in tensors if x.dim() > 0 and x.dtype != torch.int64}) > 1:
         problem = problem or "it uses several devices"
     sizes = [x.numel() for x in (*storages_of(trace.inputs), *trace.kept)]
-    if max(sizes, default=0) > MOST_TRACED_ELEMENTS or sum(sizes) > 2 * MOST_TRACED_ELEMENTS:
+    most = MOST_ELEMENTS_OF_A_MODEL if len(trace.steps) > OPS_OF_A_MODEL else 2 * MOST_TRACED_ELEMENTS
+    if max(sizes, default=0) > MOST_TRACED_ELEMENTS or sum(sizes) > most:
         problem = problem or "its tensors are too large"
     devices = [str(x.device) for x in tensors if x.device.type != "cpu"]
     return {

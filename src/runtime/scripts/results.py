@@ -153,7 +153,7 @@ class Call:
         results.add_effects(self.state)
         return results
 
-    def run(self, function: Callable) -> tuple:
+    def run(self, function: Callable, around_backward: Callable = contextlib.nullcontext) -> tuple:
         """Gives the Results of the call, and those that hold its gradients."""
         returned = function(*self.args, **self.kwargs)
         results, gradients = self.results_of(returned), Results(self.state)
@@ -162,6 +162,7 @@ class Call:
         with contextlib.ExitStack() as stack:
             for device in ("cpu", "cuda") if self.backward == "outside" else ():
                 stack.enter_context(torch.autocast(device, enabled=False))
+            stack.enter_context(around_backward())
             leaves = [leaf for _, leaf in self.leaves.values()]
             found = backward(leaves, (*results.tensors, *results.subclasses))
         for (name, _), gradient in zip(self.leaves.values(), found):

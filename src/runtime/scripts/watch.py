@@ -19,9 +19,12 @@ from ..compiling import through_aoti
 from ..environment import load_backend
 from ..observe import describe_error
 from ..support import warm_up
+from . import workarounds
 from .call import CallComparison, CompiledFunction, describe_inputs, describe_trace, record
+from .float64 import errors_from_float64
 from .graphs import Graphs
 from .hook import Hook
+from .inside import Inside
 from .reach import has_memory, reachable
 from .results import Call
 
@@ -77,7 +80,7 @@ def line_in(script: str, frames: Any) -> int:
     return next((frame.lineno for frame in reversed(frames) if frame.filename == script), 0)
 
 
-def compiler_for(backend: str) -> Callable[..., Any]:
+def compiler_for(backend: str, change: dict[str, str]) -> Callable[..., Any]:
     """torch.compile, with this backend in place of the script's unless it is empty."""
     real = torch.compile
 
@@ -86,6 +89,8 @@ def compiler_for(backend: str) -> Callable[..., Any]:
             return lambda *args, **kwargs: through_aoti(
                 lambda *inputs: model(*inputs, **kwargs), {}
             )(*args)
+        if change["options"]:
+            options = workarounds.with_options(options, inductor_options(options), change["options"])
         if backend and backend != "inductor":
             options = {key: options[key] for key in options.keys() - {"mode", "options"}}
         return real(model, **{**options, **({"backend": load_backend(backend)} if backend else {})})
@@ -113,7 +118,7 @@ class Watcher:
         self.counts: collections.Counter[Any] = collections.Counter()
         self.facts: dict[Any, dict[str, Any]] = {}  # of the last traced call of each kind
         self.graphs = Graphs()
-        self.hook = Hook(self.on_call, compiler_for(request["backend"]))
+        self.hook = Hook(self.on_call, compiler_for(request["backend"], request["change"]))
 
     def on_call(
         self, eager: Any, compiled: Any, options: dict[str, Any], args: Any, kwargs: Any
@@ -125,7 +130,7 @@ class Watcher:
         elif not self.is_judging:
             self.channel.send({"event": "skipped", "place": self.place(line)})
         else:
-            function = self.functions.setdefault(id(compiled), CompiledFunction(eager, compiled))
+            function = self.function_for(eager, compiled)
             self.graphs.is_in_call = True
             try:
                 call = self.compare(function, options, args, kwargs, line)
@@ -138,6 +143,15 @@ class Watcher:
         if call:
             self.watch_backward(result, call, line)
         return result
+
+    def function_for(self, eager: Any, compiled: Any) -> CompiledFunction:
+        change, key = self.request["change"], id(compiled)
+        if change["disabled"]:
+            with contextlib.suppress(AttributeError, LookupError):  # it is not defined yet
+                workarounds.disable(change["disabled"])
+        if change["cloned"]:
+            compiled = workarounds.with_clones(compiled, change["cloned"])
+        return self.functions.setdefault(key, CompiledFunction(eager, compiled))
 
     def watch_backward(self, result: Any, call: Call, line: int) -> None:
         """Tells viewfuzz if the script's own backward pass is not the one that was judged."""
@@ -227,6 +241,7 @@ class Watcher:
             **facts,
             **compile_facts(options, self.usual),
             "place": self.place(line),
+            "line": line,
             "number": self.number,
             "threads": torch.get_num_threads(),
         }
@@ -247,6 +262,12 @@ class Watcher:
                 self.channel.send({"event": ask, **comparison.spreads(request["samples"])})
             elif ask == "statistics":
                 self.channel.send({"event": ask, **comparison.statistics(graphs)})
+            elif ask == "inside":
+                inside = Inside(comparison, options, inductor_options(options))
+                answer = inside.answer(request["tensor"], request["is_wrong"])
+                self.channel.send({"event": ask, **answer})
+            elif ask == "float64":
+                self.channel.send({"event": ask, **errors_from_float64(comparison)})
             elif ask == "trace":
                 comparison.facts.update(self.trace(function, comparison.call))
                 comparison.announce()

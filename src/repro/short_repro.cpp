@@ -1,0 +1,279 @@
+#include "repro/short_repro.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/redact.h"
+#include "ir/phrases.h"
+#include "ops/freezing.h"
+#include "ops/op_table.h"
+#include "ops/target_support.h"
+#include "oracles/oracles.h"
+#include "python/plain_calls.h"
+#include "python/render.h"
+#include "python/render_phrases.h"
+#include "repro/repro.h"
+#include "repro/title.h"
+
+namespace viewfuzz {
+namespace {
+
+// What `run` returns, and how the two sides' values of that are compared.
+struct Comparison {
+  std::string subject;
+  bool is_tensor = false;
+  std::string keywords;  // for assert_close
+};
+
+// The default tolerances of torch.testing.assert_close.
+Real default_tolerance(Real size, DType part) {
+  if (!is_arithmetic_float(part)) return 0;
+  if (part == DType::float64) return 1e-7L + 1e-7L * size;
+  return 1e-5L + size * (part == DType::float32 ? 1.3e-6L : part == DType::float16 ? 1e-3L : 1.6e-2L);
+}
+
+// Whether any two values that the bound allows are close.
+bool is_within_tolerance(const Bound& bound, DType part) {
+  const Interval& range = bound.range;
+  if (is_exact(bound, part) || !interval::has_numbers(range)) return true;
+  return interval::is_finite(range) &&
+         range.hi - range.lo <=
+             default_tolerance(std::min(std::abs(range.lo), std::abs(range.hi)), part);
+}
+
+std::string plain_tensor(const Program& program, TensorRef tensor) {
+  const Call& call = program.calls.back();
+  if (tensor.role == TensorRef::Role::input)
+    return input_name(call, first_equal_input(call, tensor.index));
+  if (tensor.role == TensorRef::Role::buffer) return buffer_name(call, tensor.index);
+  if (tensor.role == TensorRef::Role::output) return plain_output(program, tensor.index);
+  return tensor_names(call, program.outputs.size()).gradients.at(tensor.index);
+}
+
+std::vector<Comparison> comparisons_of_elements(const std::string& tensor, const Failure& failure) {
+  const std::vector<Bound>& bounds = failure.allowed.bounds;
+  const DType part = part_of(failure.allowed.dtype);
+  const auto is_close = [&](const Bound& bound) { return is_within_tolerance(bound, part); };
+  const auto is_fixed = [&](const Bound& bound) { return is_exact(bound, part); };
+  const auto has_nan = [&](const Bound& bound) { return is_float(part) && bound.range.nan; };
+  const std::string nans = std::ranges::any_of(bounds, has_nan) ? ", equal_nan=True" : "";
+  const Bound& wrong = bounds.at(failure.first_wrong);
+  std::string subject = tensor;
+  if (!std::ranges::all_of(bounds, is_close) || !failure.allowed.places.empty()) {
+    if (!is_close(wrong) || is_complex(failure.allowed.dtype)) return {};
+    subject += cat(".flatten()[", number_at(failure.allowed, failure.first_wrong), ']');
+  }
+  const bool is_exact_all = subject == tensor ? std::ranges::all_of(bounds, is_fixed) : is_fixed(wrong);
+  if (!is_exact_all || !is_arithmetic_float(part)) return {{subject, true, nans}};
+  if (failure.severity == Severity::low && is_real(failure.allowed.dtype) && nans.empty() &&
+      interval::touches_zero(wrong.range))
+    return {{subject + ".signbit()", true}, {subject, true}};
+  return {{subject, true, nans}, {subject, true, nans + ", rtol=0, atol=0"}};
+}
+
+std::vector<Comparison> comparisons_for(const Program& program, const Failure& failure) {
+  const auto tensor = [&] { return plain_tensor(program, failure.subject); };
+  switch (failure.kind) {
+    case Kind::value:
+    case Kind::grad:
+    case Kind::mutation:
+      return comparisons_of_elements(tensor(), failure);
+    case Kind::state: {
+      const std::string& name = failure.variable.first;
+      return {{cat("repr(", name.find("log") == std::string::npos ? name : "log", ')')}};
+    }
+    case Kind::alias:
+      return {{cat("torch._C._is_alias_of(", tensor(), ", ", plain_tensor(program, failure.other), ')')}};
+    case Kind::dtype:
+      return {{tensor() + ".dtype"}};
+    case Kind::shape:
+      if (failure.subject.role == TensorRef::Role::none) return {};
+      return {{tensor() + ".shape"}};
+    case Kind::layout:
+      if (std::ranges::all_of(failure.eager.shape, [](std::int64_t size) { return size > 1; }))
+        return {{tensor() + ".stride()"}};
+      return {{tensor() + ".squeeze().stride()"}};
+    case Kind::compile_error:
+      return {{}};
+    case Kind::memory:
+    case Kind::crash:
+    case Kind::timeout:
+      break;
+  }
+  return {};
+}
+
+// Any error but the bug's ends the script with 2.
+std::string spell_exit_codes(const Failure& failure, const Environment& environment) {
+  std::string code = "2";
+  if (failure.kind == Kind::compile_error) {
+    const std::string words = stable_words(failure.error);
+    code = cat("1 if ", python_string(words.empty() ? failure.error.type : words),
+               " in f\"{e[0]} {e[1]}\" else 2");
+  }
+  return cat("import os, sys\nsys.excepthook = lambda *e: (sys.__excepthook__(*e), os._exit(", code,
+             "))  # 1 is this bug\n", spell_variables(environment).text, "import torch\n");
+}
+
+constexpr std::string_view kEndOfOtherErrors = "sys.excepthook = sys.__excepthook__\n";
+
+class ShortWriter {
+ public:
+  ShortWriter(const Program& program, const Failure& failure, Stage stage,
+              const Environment& environment, const Backend& backend)
+      : program_(program),
+        failure_(failure),
+        environment_(environment),
+        backend_(backend),
+        title_(one_line(title_of(program, failure, stage))) {}
+
+  // With `is_faithful`, it is compiled and differentiated just as a worker does it.
+  ShortRepro write(const Comparison& comparison, bool is_faithful) const {
+    const std::string calls = render_plain_calls(program_, {environment_.device, is_faithful});
+    std::string body = render_preludes(program_) + render_definitions(program_) +
+                       render_function(program_) + "\ndef run(function):\n" +
+                       indent(calls + (comparison.subject.empty()
+                                           ? ""
+                                           : cat("return ", comparison.subject, '\n')),
+                              "    ");
+    const Words words = words_in(body);
+    const std::string device = python_string(environment_.device);
+    body = cat(words.contains("DEVICE") ? cat("DEVICE = ", device, '\n') : "",
+               words.contains("device") ? cat("device = ", device, '\n') : "", '\n', body, '\n');
+    const std::string compiled = cat("torch.compile(program", compile_arguments(is_faithful), ')');
+    return {publishable(script(body, compiled, comparison)),
+            publishable(test(body, compiled, comparison))};
+  }
+
+ private:
+  std::string compile_arguments(bool is_faithful) const {
+    const Shapes shapes = program_.compile.shapes;
+    const std::string options = render_options(program_.compile);
+    const bool is_whole = is_faithful && !has_graph_break(program_) && !has_python(program_);
+    return cat(backend_ == Backend::inductor ? "" : cat(", backend=", python_string(backend_.name())),
+               is_whole ? ", fullgraph=True" : "",
+               shapes == Shapes::dynamic                              ? ", dynamic=True"
+               : shapes == Shapes::fixed && program_.calls.size() > 1 ? ", dynamic=False"
+                                                                      : "",
+               options == "{}" ? "" : ", options=" + options);
+  }
+
+  std::string settings() const {
+    std::string text;
+    // Inductor's C++ depends on the number of threads.
+    if (backend_ == Backend::inductor && !is_cuda(environment_))
+      text += "torch.set_num_threads(1)\n";
+    const auto convolves = [](const Op& op) { return op.schema.find("conv") != std::string::npos; };
+    if (is_cuda(environment_) && std::ranges::any_of(program_.ops, convolves))
+      text += "torch.backends.cudnn.allow_tf32 = False\n";
+    for (const auto& [key, value] : program_.compile.settings) {
+      const std::string config = key.substr(0, key.find('.'));
+      if (config != "inductor")
+        text += cat("import torch._", config, ".config\ntorch._", config, ".config",
+                    key.substr(config.size()), " = ", value, '\n');
+    }
+    return text;
+  }
+
+  std::string script(const std::string& body, const std::string& compiled,
+                     const Comparison& comparison) const {
+    const std::string run = cat("run(program if \"--eager\" in sys.argv else ", compiled, ')');
+    std::string ending = cat("run(program)\n", run, '\n');
+    if (!comparison.subject.empty()) {
+      ending = cat("expected = run(program)\nactual = ", run, '\n', kEndOfOtherErrors,
+                   comparison.is_tensor
+                       ? cat("torch.testing.assert_close(actual, expected", comparison.keywords, ")\n")
+                       : "assert actual == expected, (actual, expected)\n");
+    }
+    // In the first two lines, a title could pass for an encoding declaration.
+    return cat(spell_exit_codes(failure_, environment_), "# ", title_, ", on torch ",
+               one_line(environment_.torch), '\n', body, settings(), ending);
+  }
+
+  std::string test(const std::string& body, const std::string& compiled,
+                   const Comparison& comparison) const {
+    const std::string check =
+        comparison.subject.empty()
+            ? cat("run(", compiled, ")\n")
+            : cat(comparison.is_tensor ? "torch.testing.assert_close" : "self.assertEqual", "(run(",
+                  compiled, "), run(program)", comparison.keywords, ")\n");
+    const bool is_inductors = backend_ == Backend::inductor;
+    const Words words = words_in(spell_variables(environment_).text);
+    return cat("# Owner(s): [\"module: ", is_inductors ? "inductor" : "dynamo", "\"]\n",
+               words.contains("os") ? "import os\n" : "", spell_variables(environment_).text,
+               "import torch\nfrom torch._", is_inductors ? "inductor" : "dynamo",
+               ".test_case import run_tests, TestCase\n\n", body,
+               "\nclass ReproTests(TestCase):\n    def test_",
+               base_name(program_.ops.back().schema), '_', name_of(failure_.kind), "(self):\n",
+               indent(cat("# ", title_, '\n', settings(), check), "        "),
+               "\n\nif __name__ == \"__main__\":\n    run_tests()\n");
+  }
+
+  const Program& program_;
+  const Failure& failure_;
+  const Environment& environment_;
+  Backend backend_;
+  std::string title_;
+};
+
+std::optional<Backend> plain_backend_of(Stage stage) {
+  for (const Backend backend : {Backend::eager, Backend::aot_eager,
+                                Backend::aot_eager_decomp_partition, Backend::inductor}) {
+    if (stage_of(backend) == stage) return backend;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<ShortRepro> short_repros(Program program, const Failure& failure, Stage stage,
+                                     const Environment& environment) {
+  const std::optional<Backend> backend = plain_backend_of(stage);
+  if (!backend) return {};
+  if (failure.kind != Kind::compile_error) program.calls.resize(failure.call + 1);
+  program = as_compiled(std::move(program), environment, *backend);
+  if (program.compile.disk_cache || !frozen_inputs(program).empty() || has_user_op(program) ||
+      any_input(program, &Input::quantized))
+    return {};
+  const ShortWriter writer(program, failure, stage, environment, *backend);
+  std::vector<ShortRepro> all;
+  const bool trains = any_input(program, &Input::requires_grad);
+  for (const Comparison& comparison : comparisons_for(program, failure)) {
+    all.push_back(writer.write(comparison, false));
+    if (trains || failure.kind == Kind::compile_error) all.push_back(writer.write(comparison, true));
+  }
+  return all;
+}
+
+std::string short_script_repro(const std::string& source, const Failure& failure,
+                               const Environment& environment, int threads) {
+  const DType part = part_of(failure.allowed.dtype);
+  const bool is_an_error = failure.kind == Kind::compile_error;
+  const bool suits = failure.kind == Kind::value || failure.kind == Kind::shape ||
+                     failure.kind == Kind::dtype || is_an_error;
+  if (!suits || !std::ranges::all_of(failure.allowed.bounds, [&](const Bound& bound) {
+        return is_within_tolerance(bound, part);
+      }))
+    return "";
+  // The script runs twice, and in the first run torch.compile does nothing.
+  return publishable(cat(
+      spell_exit_codes(failure, environment), "\nSCRIPT = ", python_block_string(source),
+      "\n\ndef run(compiler):\n"
+      "    def recording(model=None, **options):\n"
+      "        if model is None:\n"
+      "            return lambda function: recording(function, **options)\n"
+      "        compiled = compiler(model, **options)\n"
+      "        return lambda *args, **kwargs: results.append(compiled(*args, **kwargs)) or results[-1]\n"
+      "    results, torch.compile = [], recording\n"
+      "    torch.manual_seed(0)\n"
+      "    exec(SCRIPT, globals())\n"
+      "    return results\n\n"
+      "torch.set_num_threads(",
+      threads,
+      ")\n"
+      "eager, real = lambda model, **options: model, torch.compile\n"
+      "expected, actual = run(eager), run(eager if \"--eager\" in sys.argv else real)\n",
+      is_an_error ? "" : cat(kEndOfOtherErrors, "torch.testing.assert_close(actual, expected, equal_nan=True)\n")));
+}
+
+}  // namespace viewfuzz

@@ -1,0 +1,32 @@
+// A failure as the script that a maintainer would write by hand, and as a test for PyTorch's suite.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/environment.h"
+#include "oracles/failure.h"
+
+namespace viewfuzz {
+
+struct ShortRepro {
+  std::string script;  // with the exit codes of render_repro(), and --eager
+  std::string test;
+};
+
+// The plainest comes first, and none has been run. Each compares with eager by torch's default
+// tolerances or exactly, so there are none unless every correct compiler would pass that.
+std::vector<ShortRepro> short_repros(Program program, const Failure& failure, Stage stage,
+                                     const Environment& environment);
+
+// The script as it runs with --eager.
+inline std::string in_eager(const std::string& script) {
+  return "import sys; sys.argv.append(\"--eager\")\n" + script;
+}
+
+// A reduced script of the user's, with its compiled calls compared in the same way. Empty unless
+// that suits the failure.
+std::string short_script_repro(const std::string& source, const Failure& failure,
+                               const Environment& environment, int threads);
+
+}  // namespace viewfuzz

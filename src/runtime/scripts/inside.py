@@ -1,0 +1,128 @@
+"""Answers viewfuzz's question of what goes on inside a compiled call."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+
+from ..environment import load_backend
+from ..observe import printable
+from ..support import root_cause
+from .call import CallComparison
+from .piece_scripts import PieceScripts
+from .pieces import Key, Pieces
+from .places import op_of, place_of
+from .taps import module_of
+
+MOST_SUSPECTS = 3
+
+
+class Inside:
+    """`options` are those of the call's torch.compile, and `patches` all that it asks of Inductor."""
+
+    def __init__(
+        self, comparison: CallComparison, options: dict[str, Any], patches: dict[str, Any]
+    ) -> None:
+        self.comparison, self.options = comparison, options
+        self.patches = {**patches, "triton.cudagraphs": False}
+        self.backend = options.get("backend") or "inductor"
+        self.names = {
+            id(value): name
+            for name, value in comparison.call.state.values
+            if isinstance(value, torch.nn.Module)
+        }
+
+    def compile_graph(self, module: torch.fx.GraphModule, example: list[Any]) -> Any:
+        if self.backend == "inductor":
+            compile_fx = importlib.import_module("torch._inductor.compile_fx").compile_fx
+            return compile_fx(module, example, config_patches=self.patches)
+        backend = load_backend(self.backend) if isinstance(self.backend, str) else self.backend
+        return torch._dynamo.lookup_backend(backend)(module, example)
+
+    @contextlib.contextmanager
+    def around_run(self) -> Iterator[None]:
+        comparison, config = self.comparison, torch._dynamo.config
+        comparison.channel.send({"event": "working"})
+        with comparison.graphs.watching(comparison.call.state.ignoring_changes):
+            # The graphs with taps count against the limit too.
+            with comparison.hook.compiling(), config.patch(cache_size_limit=1 << 10):
+                yield
+
+    def judged_pieces(self, by_module: bool) -> tuple[Pieces, list[Any]]:
+        def compile_it(backend: Callable[..., Any]) -> Any:
+            return self.comparison.hook.real(
+                self.comparison.function.eager, backend=backend, dynamic=self.options.get("dynamic")
+            )
+
+        call = self.comparison.call
+        pieces = Pieces(call, self.compile_graph, compile_it, self.around_run, by_module)
+        pieces.run_compiled()
+        makers = pieces.compare()
+        pieces.measure_rounding()
+        return pieces, makers
+
+    def suspects(self, pieces: Pieces, key: Key) -> list[Key]:
+        """A wrong gradient is the work of a piece that reads the value, and seldom of a sum."""
+        if not key[1]:
+            return [key]
+        node = pieces.taps[key[0]].node
+        readers = [number for number, tap in enumerate(pieces.taps) if node in tap.sources]
+        readers.sort(key=lambda number: op_of(pieces.taps[number].node) in ("add", "iadd"))
+        return [(number, True, key[2]) for number in readers[:MOST_SUSPECTS]] or [key]
+
+    def scripts(self, pieces: Pieces, key: Key) -> list[dict[str, Any]]:
+        if not isinstance(self.backend, str):
+            return []
+        preamble = "".join(
+            f"import torch._{config}.config\ntorch._{config}.config.{name} = {value}\n"
+            for setting, value in self.comparison.facts["settings"].items()
+            for config, _, name in [setting.partition(".")]
+        )
+        arguments = {} if ":" in self.backend else {"backend": self.backend}
+        with contextlib.suppress(LookupError):  # the backward pass has left out a run
+            return PieceScripts(pieces, key, preamble, arguments).all()
+        return []
+
+    def describe(self, pieces: Pieces, key: Key) -> list[dict[str, Any]]:
+        return [
+            {
+                **place_of(pieces.taps[suspect[0]].node, self.names),
+                "is_gradient": suspect[1],
+                "scripts": self.scripts(pieces, suspect),
+            }
+            for suspect in self.suspects(pieces, key)
+        ]
+
+    def look(self, tensor: int | None, is_wrong: bool) -> dict[str, Any]:
+        """If no piece is wrong, the place is that of the op that makes the call's `tensor`."""
+        pieces, makers = self.judged_pieces(by_module=False)
+        report = {"pieces": len(pieces.errors), "least_visible": pieces.least_visible()}
+        maker = makers[tensor] if tensor is not None else None
+        guess = self.describe(pieces, maker) if maker else []
+        has_modules = len({module_of(tap.node) for tap in pieces.taps}) > 1
+        # Taps after every op undo the fusions and the rewrites, which may be what is wrong.
+        if is_wrong and not pieces.wrong() and has_modules:
+            pieces = self.judged_pieces(by_module=True)[0]
+        for key, element in pieces.wrong().items():
+            comparison = self.comparison
+            assert comparison.seen
+            shows = is_wrong or pieces.shows_in(comparison.expected, comparison.seen)
+            return {**report, "wrong": element, "shows": shows, "places": self.describe(pieces, key)}
+        return {**report, "places": guess}
+
+    def answer(self, tensor: int | None, is_wrong: bool) -> dict[str, Any]:
+        if self.backend == "aoti" or not hasattr(torch.library, "custom_op"):
+            return {"problem": "that needs torch 2.4 or later, and another backend than aoti"}
+        known = self.comparison.function.insides
+        graphs = self.comparison.graphs_run, tensor
+        if graphs not in known:
+            try:
+                known[graphs] = self.look(tensor, is_wrong)
+            except Exception as error:
+                cause = root_cause(error)
+                known[graphs] = {"problem": printable(f"{type(cause).__name__}: {cause}")}
+        return known[graphs]
