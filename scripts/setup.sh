@@ -56,7 +56,7 @@ set_up() {
     install_packages python3-venv python3-dev
     [[ -d $cache/torch-$torch_version ]] ||
       say "torch is a 3 GB download. To use one that you have, set VIEWFUZZ_PYTHON to its Python."
-    install_environment "$cache/torch-$torch_version" "torch==$torch_version" numpy || exit
+    install_environment "$cache/torch-$torch_version" "torch==$torch_version" numpy cloudpickle || exit
     VIEWFUZZ_PYTHON=$cache/torch-$torch_version/bin/python
   fi
   local found

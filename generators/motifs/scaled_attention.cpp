@@ -104,7 +104,7 @@ Operand masked(MotifWriter& m, Operand scores, Masking masking) {
 
 Operand scores_of(MotifWriter& m, Operand query, const Operand& key, const Spelling& spelling) {
   const double scale = m.random.chance(0.7) ? std::sqrt(static_cast<double>(key.shape.back()))
-                                            : m.random.one_of({2.0, 4.0, 0.5});
+                                            : m.random.one_of({2.0, 4.0, 0.5, -2.0});
   if (spelling.scaling == Scaling::of_query) query = m.op("aten::div.Tensor", {query, scale});
   if (spelling.scaling == Scaling::of_both) query = m.op("aten::mul.Scalar", {query, 1 / scale});
   Operand keys = m.transposed(key);

@@ -33,7 +33,7 @@ def _plant(right):
     return wrong
 
 
-for _op in map(aten.{op}.__getattr__, aten.{op}.overloads()):
+for _op in [getattr(aten.{op}, name) for name in aten.{op}.overloads()]:
     if _op in lowerings:
         lowerings[_op] = _plant(lowerings[_op])
 """
@@ -60,7 +60,7 @@ FAULTS = [
     Fault("minilm", "embedding", scaled(1.01), r"embeddings\.word_embeddings", "embedding"),
     Fault("minilm", "addmm", scaled(1.01), r"layer\.0\.attention\.self\.query", "linear"),
     Fault("distilgpt2_generate", "tanh", scaled(1.01), r"h\.0\.mlp\.act", "tanh"),
-    Fault("distilgpt2_generate", "index_put", LOST, r"h\.0\.attn", "index_copy_|setitem"),
+    Fault("distilgpt2_generate", "index_put_", LOST, r"h\.0\.attn", "index_copy_|setitem"),
     Fault("llama_bfloat16", "rsqrt", scaled(1.05), r"layers\.0\.input_layernorm", "rsqrt"),
     Fault("llama_bfloat16", "cos", scaled(1.05), "rotary_emb", "cos"),
     Fault("llama_bfloat16", "neg", LOST, r"layers\.0\.self_attn", "neg"),
@@ -73,7 +73,7 @@ FAULTS = [
     Fault("distilbert_int8", "erf", scaled(1.01), r"layer\.0\.ffn", "gelu"),
     Fault("distilbert_int8", "mm", scaled(1.01), r"layer\.0\.attention\.q_lin", "linear"),
     Fault("gpt2_training", "tanh", scaled(1.05), r"h\.0\.mlp\.act", "tanh"),
-    Fault("gpt2_training", "index_put", LOST, r"wte|wpe", "embedding"),
+    Fault("gpt2_training", "_unsafe_masked_index_put_accumulate", LOST, r"wte|wpe", "embedding"),
 ]
 
 

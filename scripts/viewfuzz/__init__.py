@@ -1,1 +1,8 @@
-"""The Python side of the wheel: it starts the binary, on one machine or on a cluster."""
+"""Checks that torch.compile does not change what a function or a module computes.
+
+viewfuzz.assert_compiles_right(model, x)
+"""
+
+from .checking import Checker, Verdict, Where, assert_compiles_right, check
+
+__all__ = ["Checker", "Verdict", "Where", "assert_compiles_right", "check"]

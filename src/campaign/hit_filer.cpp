@@ -156,7 +156,7 @@ void HitFiler::screen(const Hit& hit, const HitBody& body, Judge& judge) {
   Triage result = triage(judge, {entry->program}, hit.symptom, {.reduce = false});
   if (result.result != Triage::Result::confirmed) return;
   result.witnesses = {*entry->live};
-  result.details.culprit = entry->live->fingerprint.step;
+  if (entry->live->fingerprint.step) result.details.culprit = entry->live->fingerprint.step;
   result.details.workaround = workaround_of(entry->culprit.value_or(Culprit{}));
   Finding known;
   apply_known_bug(*entry->known, known);

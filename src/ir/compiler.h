@@ -88,6 +88,7 @@ struct CompilerStep {
     lowering,
     decomposition,
     optimization,  // what a config switch turns off: "fusion", "buffer reuse"
+    function,      // the one that raises, if nothing that can be left out is to blame
   };
   Kind kind = Kind::pass;
   std::string name;
@@ -95,8 +96,7 @@ struct CompilerStep {
   auto operator<=>(const CompilerStep&) const = default;
 };
 
-inline constexpr std::array<std::string_view, 4> kStepKindNames{"pass", "lowering", "decomposition",
-                                                                "optimization"};
+inline constexpr std::array<std::string_view, 5> kStepKindNames{"pass", "lowering", "decomposition", "optimization", "function"};
 
 inline std::string_view name_of(CompilerStep::Kind kind) {
   return kStepKindNames.at(static_cast<std::size_t>(kind));

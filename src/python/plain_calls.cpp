@@ -10,18 +10,32 @@
 namespace viewfuzz {
 namespace {
 
-// The first of its numbers, if they go up by one.
-std::optional<Real> start_of_ramp(const Buffer& buffer) {
+// Numbers that go up by one from `first`. After `period` of them, if that is set, they start again.
+struct Ramp {
+  Real first = 0;
+  Real least = 0;
+  std::int64_t period = 0;
+};
+
+std::optional<Ramp> ramp_in(const Buffer& buffer) {
   if (is_complex(buffer.dtype) || is_bool(buffer.dtype) || is_storage_only(buffer.dtype) ||
       numel(buffer) < 3)
     return std::nullopt;
   const auto at = [&](std::int64_t i) {
     return decode(bits_at(buffer.data.data(), i, buffer.dtype), buffer.dtype);
   };
+  Ramp ramp{at(0)};
   for (std::int64_t i = 1; i < numel(buffer); ++i) {
-    if (at(i) != at(0) + static_cast<Real>(i)) return std::nullopt;
+    if (!(std::abs(at(i)) < 1e6) || at(i) != std::floor(at(i))) return std::nullopt;
+    if (ramp.period == 0 && at(i) < at(i - 1))
+      ramp = {ramp.first, at(i), static_cast<std::int64_t>(at(i - 1) - at(i)) + 1};
   }
-  return std::abs(at(0)) < 1e6 ? std::optional(at(0)) : std::nullopt;
+  for (std::int64_t i = 0; i < numel(buffer); ++i) {
+    const Real next = ramp.first + static_cast<Real>(i);
+    if (at(i) != (ramp.period == 0 ? next : std::fmod(next - ramp.least, ramp.period) + ramp.least))
+      return std::nullopt;
+  }
+  return ramp;
 }
 
 std::string plain_buffer(const Program& program, const Call& call, std::size_t index,
@@ -33,13 +47,16 @@ std::string plain_buffer(const Program& program, const Call& call, std::size_t i
   if (has_real_sizes(program))
     return cat("torch.randint(", is_bool(buffer.dtype) ? 2 : 3, ", ", python_tuple(shape), dtype,
                on_device, ')');
-  if (const std::optional<Real> start = start_of_ramp(buffer)) {
+  if (const std::optional<Ramp> ramp = ramp_in(buffer)) {
     const auto number = [&](Real value) {
       return python_number(value, is_float(buffer.dtype) ? DType::float64 : DType::int64);
     };
-    return cat("torch.arange(", number(*start), ", ", number(*start + numel(buffer)),
-               is_usual ? "" : dtype, on_device, ')',
-               shape.size() == 1 ? "" : cat(".view(", join(shape, ", "), ')'));
+    const Real first = ramp->first - ramp->least;
+    const std::string range = cat("torch.arange(", number(first), ", ", number(first + numel(buffer)));
+    const std::string view = shape.size() == 1 ? "" : cat(".view(", join(shape, ", "), ')');
+    if (ramp->period == 0) return cat(range, is_usual ? "" : dtype, on_device, ')', view);
+    return cat('(', range, on_device, ") % ", ramp->period, " + ", number(ramp->least), ").to(",
+               python_dtype(buffer.dtype), ')', view);
   }
   return spell_buffer(buffer, shape, device == "cpu" ? "" : python_string(device));
 }

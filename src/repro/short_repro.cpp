@@ -112,7 +112,7 @@ std::string spell_exit_codes(const Failure& failure, const Environment& environm
                " in f\"{e[0]} {e[1]}\" else 2");
   }
   return cat("import os, sys\nsys.excepthook = lambda *e: (sys.__excepthook__(*e), os._exit(", code,
-             "))  # 1 is this bug\n", spell_variables(environment).text, "import torch\n");
+             "))  # exit code 1 is for the bug\n", spell_variables(environment).text, "import torch\n");
 }
 
 constexpr std::string_view kEndOfOtherErrors = "sys.excepthook = sys.__excepthook__\n";

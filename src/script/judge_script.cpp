@@ -78,7 +78,7 @@ std::vector<std::string> notes_on_envelopes(const std::vector<JudgedCall>& calls
                "fallback_random=True, and the call as it is written over many seeds");
     }
     if (const std::optional<Float64Errors>& errors = call.float64_errors) {
-      notes.push_back(cat("the results differ only by rounding. From those in float64, eager's are ",
+      notes.push_back(cat("the values differ only by rounding. From those in float64, eager's are ",
                           std::setprecision(2), errors->eager, " off and the compiled ones ",
                           errors->compiled, ", as shares of the largest"));
     }
@@ -129,7 +129,8 @@ void sum_up(JudgedScript& judged, ScriptHost& host) {
     all = {compiles ? Outcome::inconclusive : Outcome::invalid, {}, reasons.front()};
     reasons.erase(reasons.begin());
   }
-  judged.notes = notes_on_envelopes(judged.calls);
+  if (all.failures.empty() || all.failures.front().severity == Severity::low)
+    judged.notes = notes_on_envelopes(judged.calls);
   judged.notes.insert(judged.notes.end(), reasons.begin(), reasons.end());
 }
 
@@ -167,7 +168,8 @@ JudgedScript judge_one_run(ScriptHost& host, const Script& script, ScriptJudging
       judged.where = place_of_failure(call, script);
     }
     if (how.locates && !has_float64_errors && !seen.unequal.empty() && !call.has_own_rng &&
-        verdict.outcome == Outcome::agree) {
+        is_judged(verdict) && (!worst || *worst == Severity::low) &&
+        std::ranges::all_of(verdict.failures, [](const Failure& one) { return one.allowed.bounds.empty(); })) {
       has_float64_errors = true;
       call.float64_errors = probe.float64_errors();
     }

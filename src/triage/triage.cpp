@@ -3,6 +3,7 @@
 #include "judge/sanitizer.h"
 #include "ops/op_table.h"
 #include "ops/target_support.h"
+#include "oracles/symptom.h"
 #include "reduce/edit.h"
 #include "reduce/reducer.h"
 #include "repro/repro.h"
@@ -65,6 +66,9 @@ class HitTriage {
     state_.details =
         collect_details(judge_, state_.program, state_.failure, state_.stage, has_time);
     add_witnesses(has_time && options_.identifies);
+    if (const std::string frame = raising_frame(state_.failure.error);
+        !state_.details.culprit && frame.find(".py:") != std::string::npos)
+      state_.details.culprit = {CompilerStep::Kind::function, frame};
     if (options_.is_known(state_)) {
       state_.result = Triage::Result::duplicate;
       return state_;
@@ -112,6 +116,11 @@ class HitTriage {
     for (ShortRepro& repro :
          short_repros(state_.program, state_.failure, state_.stage, target_.environment())) {
       if (target_.run_script(repro.script).exit_code != 1) continue;
+      // It compares whole tensors, of which an old bug may spoil other elements.
+      if (const auto [baseline, with_more_severe] = judge_.against(); baseline != nullptr) {
+        const int there = baseline->run_script(repro.script).exit_code;
+        if (with_more_severe ? there == 1 : there != 0) return;
+      }
       // An object's text may hold its address, and then differs between any two runs.
       if (state_.failure.kind == Kind::state &&
           target_.run_script(in_eager(repro.script)).exit_code != 0)

@@ -28,6 +28,12 @@ def scales_a_result():
     return step
 
 
+@faulty("tanh")
+def scales_the_gradient_of_tanh(op, args, kwargs):
+    result = op(*args, **kwargs)
+    return result + 0.2 * (result - result.detach())
+
+
 @faulty("sum", "mean", "amax", "argmax")
 def skips_the_last_element(op, args, kwargs):
     x, result = args[0], op(*args, **kwargs)

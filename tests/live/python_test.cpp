@@ -43,7 +43,7 @@ TEST_F(LivePython, AWrongTensorInAListIsReducedToARepro) {
   EXPECT_EQ(viewfuzz({"check", file, "--backend", "aot_eager"}).code, 0);
   const Ran reduced =
       viewfuzz({"minimize", file, "--backend", "faulty:loses_a_write", "-o", path("repro.py")});
-  EXPECT_HAS(reduced.out, "u.add_(tensor.detach()): a lost or wrong side effect");
+  EXPECT_HAS(reduced.out, "loses or changes a side effect of `u.add_(tensor.detach())`");
   const std::string repro = read_file(path("repro.py"));
   EXPECT_FALSE(has(repro, "Block") || has(repro, "rotate")) << repro;
   EXPECT_EQ(std::pair(python(repro).code, python(repro, "--eager").code), std::pair(1, 0));

@@ -6,6 +6,7 @@
 #include "python/render.h"
 #include "script/capture.h"
 #include "script/judge_call.h"
+#include "script/look_inside.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
 
@@ -77,6 +78,47 @@ Verdict judged_with(const ScriptCall& call, const std::deque<Spreads>& rounds) {
 }
 
 Spreads moving(double distance) { return {{{0, {distance, 6}}}}; }
+
+// A model whose call agrees, within bounds of 10%.
+struct LookingInside : testing::Test {
+  ScriptCall call = call_with({kTriple});
+  JudgedCall judged{.measured = true, .widest = 0.1};
+  ScriptedProbe probe;
+
+  LookingInside() {
+    call.ops = 200;
+    probe.pieces = {.pieces = 150, .places = {{.module = "blocks.3", .op = "gelu"}}};
+  }
+
+  Outcome outcome() {
+    look_inside(judged, call, probe, true);
+    return judged.verdict.outcome;
+  }
+};
+
+TEST_F(LookingInside, RightPiecesLeaveTheVerdictAlone) {
+  EXPECT_EQ(outcome(), Outcome::agree);
+  EXPECT_EQ(probe.looks_inside, 1);
+}
+
+TEST_F(LookingInside, CostsNoCompileWhereTheBoundsAreTight) {
+  judged.widest = 1e-5;
+  EXPECT_EQ(outcome(), Outcome::agree);
+  EXPECT_EQ(probe.looks_inside, 0);
+}
+
+TEST_F(LookingInside, AWrongPieceDivergesIfTheUntouchedCallShowsIt) {
+  probe.pieces.value().wrong = {"[1]", "2", "3"};
+  probe.pieces.value().shows_in_the_call = true;
+  ASSERT_EQ(outcome(), Outcome::diverge);
+  EXPECT_EQ(judged.verdict.failures.front().detail,
+            "the result of gelu in blocks.3 at [1]: eager 2, compiled 3");
+}
+
+TEST_F(LookingInside, AndIsNeitherRightNorWrongIfItDoesNot) {
+  probe.pieces.value().wrong = {"[1]", "2", "3"};
+  EXPECT_EQ(outcome(), Outcome::inconclusive);
+}
 
 TEST(Capture, TakesTheTablesSpellingAndPassesTheRestThrough) {
   TracedOp scaled = traced("add.Tensor", {t(0), x0, 2}, 1, {"alpha"});
