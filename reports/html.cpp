@@ -73,11 +73,13 @@ Json page_body(const Finding& finding, const FindingBody& body) {
       {environment_line(body.environment) + reproduction_remark(finding), "found here"}));
   for (const Trial& trial : body.trials)
     runs.push_back(Json::array({environment_line(trial.environment), name_of(trial.outcome)}));
-  return {
-      {"exhibit", Json::parse(to_json(body.details))},      {"inputs", render_calls(body.program)},
-      {"traceback", publishable(body.traceback)},           {"repro", publishable(shortest_repro(body.repro, body.details))},
-      {"collect_env", publishable(body.collect_env)},       {"runs", runs},
-      {"baseline", baseline_remarks(finding, body.details)}};
+  return {{"exhibit", Json::parse(to_json(body.details))},
+          {"inputs", render_calls(body.program)},
+          {"traceback", publishable(body.traceback)},
+          {"repro", publishable(shortest_repro(body.repro, body.details))},
+          {"collect_env", publishable(body.collect_env)},
+          {"runs", runs},
+          {"baseline", baseline_remarks(finding, body.details)}};
 }
 
 }  // namespace

@@ -32,7 +32,8 @@ Operand folded(MotifWriter& m, const Operand& y) {
     return fixed_weights(m, y.dtype, {channels}, least);
   };
   if (rank(y) != 3 && m.random.chance(0.5))
-    return m.op("aten::batch_norm", {y, each(2), each(-3), each(-3), each(2), false, 0.1, 1e-5, true});
+    return m.op("aten::batch_norm",
+                {y, each(2), each(-3), each(-3), each(2), false, 0.1, 1e-5, true});
   // A weight for each row or column looks the same, and must not be folded.
   Shape shape(m.random.between(1, rank(y)), 1);
   const std::int64_t from_end = m.random.chance(0.7) && shape.size() > 2 && rank(y) == 4
@@ -40,7 +41,8 @@ Operand folded(MotifWriter& m, const Operand& y) {
                                     : m.random.between(1, std::ssize(shape));
   *(shape.end() - from_end) = *(y.shape.end() - from_end);
   const Arg other = m.random.chance(0.2) ? Arg{1.5} : Arg{fixed_weights(m, y.dtype, shape)};
-  const std::string op = m.random.one_of({"aten::add.Tensor", "aten::sub.Tensor", "aten::mul.Tensor"});
+  const std::string op =
+      m.random.one_of({"aten::add.Tensor", "aten::sub.Tensor", "aten::mul.Tensor"});
   return m.op(op, {y, other});
 }
 
@@ -62,9 +64,12 @@ void frozen_layers(MotifWriter& m) {
   const DType dtype = m.random.chance(0.7) ? DType::float32 : m.float_dtype();
   const std::int64_t channels = m.random.one_of({2, 4, 8, 16});
   const std::int64_t side = m.random.between(2, 4);
-  const Operand x = m.input(
-      dtype, m.random.one_of<Shape>({{2, channels, side, side}, {1, channels, side, side}, {side, channels}, {2, side, channels}}),
-      small_numbers(dtype));
+  const Operand x = m.input(dtype,
+                            m.random.one_of<Shape>({{2, channels, side, side},
+                                                    {1, channels, side, side},
+                                                    {side, channels},
+                                                    {2, side, channels}}),
+                            small_numbers(dtype));
   // Linear layers of one input are joined into one.
   for (int siblings = m.random.one_of({1, 1, 1, 2, 3}); siblings > 0; --siblings) {
     Operand y = frozen_layer(m, x, m.random.chance(0.7) ? channels : 6);

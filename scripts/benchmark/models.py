@@ -1,4 +1,4 @@
-"""Runs `check` on public models, as they are and with a fault planted in one of torch's lowerings."""
+"""Runs `check` on public models, as they are and with a fault in one of torch's lowerings."""
 
 from __future__ import annotations
 
@@ -88,7 +88,10 @@ def measured(command: list[str]) -> tuple[str, Figures]:
             megabytes = max(megabytes, tree.megabytes() if tree else 0)
             time.sleep(0.5)
         out.seek(0)
-        return out.read(), {"seconds": round(time.monotonic() - start), "megabytes": round(megabytes)}
+        return out.read(), {
+            "seconds": round(time.monotonic() - start),
+            "megabytes": round(megabytes),
+        }
 
 
 def checked(script: Path, flags: list[str]) -> tuple[Figures, Figures]:
@@ -139,7 +142,9 @@ def models(options: Namespace) -> Figures:
         for script in sorted(MODELS.glob("*.py"))
         if script.stem != "hub" and re.search(options.models, f"right {script.stem}")
     ]
-    faults = [one for one in FAULTS if re.search(options.models, f"wrong {one.model} {one.lowering}")]
+    faults = [
+        one for one in FAULTS if re.search(options.models, f"wrong {one.model} {one.lowering}")
+    ]
     with ThreadPoolExecutor(options.jobs) as pool:
         right = pool.map(lambda script: try_model(options, script), scripts)
         wrong = list(pool.map(lambda fault: try_fault(options, fault), faults))

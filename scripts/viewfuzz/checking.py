@@ -63,7 +63,9 @@ class Checker:
     def check(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Verdict:
         """Compares `torch.compile(function)(*args, **kwargs)` with eager, in another process."""
         if not callable(function):
-            raise TypeError(f"viewfuzz checks a function or a module, not a {type(function).__name__}")
+            raise TypeError(
+                f"viewfuzz checks a function or a module, not a {type(function).__name__}"
+            )
         if hasattr(function, "_torchdynamo_orig_callable") or hasattr(function, "_orig_mod"):
             raise TypeError(
                 "this is compiled already. Pass the plain function or module, and give "

@@ -51,7 +51,8 @@ int check_files(const Arguments& arguments, const Environment& wanted) {
   const bool diagnoses = files.size() == 1 && is_script(files.front()) &&
                          !arguments.has("no-diagnosis") && !arguments.has("bisect");
   // Workers start only when they are needed, and a diagnosis can use them all.
-  FileJudge file_judge(arguments, wanted, diagnoses ? std::numeric_limits<int>::max() : files.size());
+  FileJudge file_judge(arguments, wanted,
+                       diagnoses ? std::numeric_limits<int>::max() : files.size());
   file_judge.add_baseline(arguments);
   const ScriptJudging how{.budget = budget,
                           .judges_all = file_judge.baseline != nullptr,
@@ -150,7 +151,8 @@ CliCommand check_command() {
       {{{"bisect", "", "exit 125 when a file cannot be judged, as `git bisect run` expects"},
         {"time", "TIME",
          "how long to judge one script's calls for (default: 10m); one with more is inconclusive"},
-        {"no-diagnosis", "", "if one script is given and diverges, seek no cause and no workaround"},
+        {"no-diagnosis", "",
+         "if one script is given and diverges, seek no cause and no workaround"},
         {"as-known", "", "print a known-bugs file that has these programs as witnesses instead"}},
        target_flags(),
        baseline_flags(),

@@ -59,7 +59,8 @@ Diagnosis diagnose(const Arguments& arguments, FileJudge& file_judge, const Scri
   std::cerr << "Looking for the cause. Ctrl-C stops that, and --no-diagnosis leaves it out.\n";
   Diagnosis diagnosis;
   try {
-    diagnosis.shrunk = Shrinker(arguments, file_judge, {kReducingTime}).shrink_call(judged, failure);
+    diagnosis.shrunk =
+        Shrinker(arguments, file_judge, {kReducingTime}).shrink_call(judged, failure);
     if (diagnosis.shrunk && diagnosis.shrunk->place) judged.where = diagnosis.shrunk->place;
     for (const auto& [change, words] : workarounds_to_try(judged, diagnosis.shrunk)) {
       std::cerr << "Trying a workaround: " + words + '\n';
@@ -77,14 +78,14 @@ Diagnosis diagnose(const Arguments& arguments, FileJudge& file_judge, const Scri
 }
 
 std::string diagnosis_text(const Diagnosis& diagnosis) {
-  std::string text = "cause: no program of a few ops shows it. `viewfuzz minimize` reduces the "
-                     "script itself.\n";
+  std::string text =
+      "cause: no program of a few ops shows it. `viewfuzz minimize` reduces the "
+      "script itself.\n";
   if (diagnosis.shrunk) {
     const auto& [triage, finding, place] = *diagnosis.shrunk;
     text = cat("cause: ", one_line(finding.title), "\nblame: ", finding.stage,
                triage.details.culprit ? ", " : "", one_line(describe(triage.details.culprit)),
-               "\nknown: ",
-               finding.note.empty() ? "no, not to viewfuzz" : one_line(finding.note),
+               "\nknown: ", finding.note.empty() ? "no, not to viewfuzz" : one_line(finding.note),
                finding.link.empty() ? "" : " ", one_line(finding.link), "\n\n",
                indent(render_listing(triage.program), "    "), '\n');
   }

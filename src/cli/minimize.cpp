@@ -77,9 +77,9 @@ class Minimizer {
     Shrinker shrinker(arguments_, file_judge_,
                       {budget, holds_regression() ? comparison_ : std::nullopt,
                        [&](std::int64_t ops) { note_progress(ops); }});
-    if (const std::optional<Shrunk> shrunk = source_.script
-                                                 ? shrinker.shrink_call(judged, failure)
-                                                 : shrinker.shrink_program(source_.program, failure))
+    if (const std::optional<Shrunk> shrunk =
+            source_.script ? shrinker.shrink_call(judged, failure)
+                           : shrinker.shrink_program(source_.program, failure))
       return write_program(*shrunk);
     if (!source_.script)
       throw UserError(

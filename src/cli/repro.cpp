@@ -14,8 +14,10 @@ int run_repro(const Arguments& arguments) {
   const FindingBody body = Store(database_path(arguments), Store::Mode::existing).finding_body(id);
   const std::optional<std::string> repro = repro_in(format, body.repro, body.details);
   if (!repro) {
-    throw UserError(cat("finding ", id, " has only the strict form. If it is from an older release, "
-                        "`viewfuzz minimize ", id, " -o bug.py` may make a short one."));
+    throw UserError(cat("finding ", id,
+                        " has only the strict form. If it is from an older release, "
+                        "`viewfuzz minimize ",
+                        id, " -o bug.py` may make a short one."));
   }
   const std::string script = publishable(*repro);
   std::cout << (arguments.has("json") ? document({{"id", id}, {"script", script}}) : script);

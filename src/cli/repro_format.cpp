@@ -5,8 +5,9 @@
 namespace viewfuzz {
 
 Flags repro_format_flag() {
-  return {{"format", "FORM",
-           "short, strict or test (default: short, or strict where no short script shows the bug)"}};
+  return {
+      {"format", "FORM",
+       "short, strict or test (default: short, or strict where no short script shows the bug)"}};
 }
 
 ReproFormat repro_format_of(const Arguments& arguments) {

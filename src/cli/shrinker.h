@@ -1,4 +1,5 @@
-// From a failure in a user's file to a few ops, with the stage, the pass and the known bug behind it.
+// From a failure in a user's file to a few ops, with the stage, the pass and the known bug behind
+// it.
 #pragma once
 
 #include "cli/file_judge.h"

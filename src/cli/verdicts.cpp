@@ -55,18 +55,20 @@ std::string verdict_text(const JudgedScript& judged) {
   const std::int64_t bounded = verdict.outputs.bounded;
   const bool is_measured = std::ranges::any_of(judged.calls, &JudgedCall::measured);
   if (verdict.outcome == Outcome::agree && total > 0 && is_measured && bounded == total) {
-    text += cat(" (", calls, "all ", total, " output elements are eager's, or within rounding of them)");
+    text += cat(" (", calls, "all ", total,
+                " output elements are eager's, or within rounding of them)");
   } else if (verdict.outcome == Outcome::agree && total > 0) {
-    text += cat(" (", calls, checked, " of ", total, " output elements checked",
-                bounded > checked ? cat(", and ", bounded - checked, " within wider bounds)") : ")");
+    text +=
+        cat(" (", calls, checked, " of ", total, " output elements checked",
+            bounded > checked ? cat(", and ", bounded - checked, " within wider bounds)") : ")");
   }
   for (const Failure& failure : verdict.failures) {
     text +=
         cat("\n    ", name_of(failure.severity), "  ", name_of(failure.kind), "  ", failure.detail);
   }
   if (const std::optional<SourcePlace>& place = judged.where; place && !place->op.empty()) {
-    text += cat("\n    where: ", place->is_gradient ? "the backward pass of " : "", op_in_module(*place),
-                ", at ", one_line(place->file), ':', place->line,
+    text += cat("\n    where: ", place->is_gradient ? "the backward pass of " : "",
+                op_in_module(*place), ", at ", one_line(place->file), ':', place->line,
                 place->code.empty() ? "" : "\n        ", one_line(place->code));
   }
   for (const std::string& note : judged.notes) text += "\n    note: " + note;

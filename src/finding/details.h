@@ -42,9 +42,9 @@ struct FindingDetails {
   std::vector<std::pair<Backend, std::string>> backends;
 
   std::optional<CompilerStep> culprit;
-  std::string workaround;  // Python that makes the bug vanish
+  std::string workaround;      // Python that makes the bug vanish
   std::string curing_options;  // those in it, as a dict; they are not stored
-  std::string code;        // the Triton or C++ that Inductor generated, in its Python wrapper
+  std::string code;            // the Triton or C++ that Inductor generated, in its Python wrapper
 
   // The other forms of its repro; see repro/short_repro.h. The first has been run.
   std::string short_repro;

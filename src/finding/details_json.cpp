@@ -18,7 +18,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FindingDetails::Element, where, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FindingDetails::Placement, name, type, block, spans)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FindingDetails, subject, elements, wrong, total,
                                                 eager_memory, compiled_memory, backends, workaround,
-                                                code, changed_lines, resembles, short_repro, test_repro)
+                                                code, changed_lines, resembles, short_repro,
+                                                test_repro)
 
 namespace {
 

@@ -96,7 +96,8 @@ struct CompilerStep {
   auto operator<=>(const CompilerStep&) const = default;
 };
 
-inline constexpr std::array<std::string_view, 5> kStepKindNames{"pass", "lowering", "decomposition", "optimization", "function"};
+inline constexpr std::array<std::string_view, 5> kStepKindNames{"pass", "lowering", "decomposition",
+                                                                "optimization", "function"};
 
 inline std::string_view name_of(CompilerStep::Kind kind) {
   return kStepKindNames.at(static_cast<std::size_t>(kind));

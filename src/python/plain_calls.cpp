@@ -52,7 +52,8 @@ std::string plain_buffer(const Program& program, const Call& call, std::size_t i
       return python_number(value, is_float(buffer.dtype) ? DType::float64 : DType::int64);
     };
     const Real first = ramp->first - ramp->least;
-    const std::string range = cat("torch.arange(", number(first), ", ", number(first + numel(buffer)));
+    const std::string range =
+        cat("torch.arange(", number(first), ", ", number(first + numel(buffer)));
     const std::string view = shape.size() == 1 ? "" : cat(".view(", join(shape, ", "), ')');
     if (ramp->period == 0) return cat(range, is_usual ? "" : dtype, on_device, ')', view);
     return cat('(', range, on_device, ") % ", ramp->period, " + ", number(ramp->least), ").to(",
@@ -66,7 +67,8 @@ std::string plain_inputs(const Program& program, const Call& call, const std::st
   std::string text;
   for (std::size_t b = 0; b < call.buffers.size(); ++b) {
     const auto input = std::ranges::find(call.inputs, b, &Input::buffer);
-    const bool is_sole = input != call.inputs.end() && owns_buffer(call, input - call.inputs.begin());
+    const bool is_sole =
+        input != call.inputs.end() && owns_buffer(call, input - call.inputs.begin());
     Shape shape = is_sole ? input->layout.shape : Shape{numel(call.buffers[b])};
     if (!sizes.empty()) {
       const Layout real = at_real_sizes(input->layout, sizes);

@@ -213,8 +213,8 @@ std::string spell_compiled(const Program& program, const RunOptions& run_options
   const std::string arguments = spell_compile_arguments(program, !run_options.eager_ops.empty());
   if (const std::vector<std::size_t> frozen = frozen_inputs(program); !frozen.empty()) {
     return cat("with_frozen_weights(\n        lambda f: torch.compile(f, backend=BACKEND, ",
-               arguments, "), function, [", join(frozen, ", ", [](std::size_t i) { return cat(i); }),
-               "]\n    )");
+               arguments, "), function, [",
+               join(frozen, ", ", [](std::size_t i) { return cat(i); }), "]\n    )");
   }
   if (!program.compile.disk_cache)
     return cat("torch.compile(function, backend=BACKEND, ", arguments, ')');
@@ -385,7 +385,8 @@ std::string render_preludes(const Program& program) {
 }
 
 std::string render_module(const Program& program, const RunOptions& run_options) {
-  std::string text = render_preludes(program) + render_definitions(program) + render_function(program, "program", run_options.eager_ops);
+  std::string text = render_preludes(program) + render_definitions(program) +
+                     render_function(program, "program", run_options.eager_ops);
   if (const std::optional<Program> twin = twin_of(program))
     text += "\n\n" + render_function(*twin, "twin");
   std::string compiled = spell_compiled(program, run_options);

@@ -49,7 +49,8 @@ std::string spell_data(const Call& call, std::size_t index, const RealSizes& siz
   const Buffer& buffer = call.buffers[index];
   const std::optional<std::size_t> sole = sole_input(call, index);
   if (sizes.empty())
-    return spell_buffer(buffer, sole ? call.inputs[*sole].layout.shape : Shape{numel(buffer)}, "device");
+    return spell_buffer(buffer, sole ? call.inputs[*sole].layout.shape : Shape{numel(buffer)},
+                        "device");
   const Layout real =
       at_real_sizes(std::ranges::find(call.inputs, index, &Input::buffer)->layout, sizes);
   return cat("whole_numbers(", python_tuple(sole ? real.shape : Shape{extent(real)}), ", ",
@@ -110,16 +111,16 @@ std::string spell_buffer(const Buffer& buffer, const Shape& shape, const std::st
   }
   if (const Buffer part = repeated_part(buffer); numel(part) < numel(buffer)) {
     const std::int64_t times = (numel(buffer) + numel(part) - 1) / numel(part);
-    return cat(spell_buffer(part, {numel(part)}, device), ".view(torch.uint8).repeat(", times, ").view(",
-               dtype, ")[:", numel(buffer), "].view(", python_tuple(shape), ").clone()");
+    return cat(spell_buffer(part, {numel(part)}, device), ".view(torch.uint8).repeat(", times,
+               ").view(", dtype, ")[:", numel(buffer), "].view(", python_tuple(shape), ").clone()");
   }
   if (numel(buffer) > kMaxSpelledElements || has_nan(buffer) || buffer.dtype == DType::uint64) {
     return cat("torch.frombuffer(bytearray.fromhex(\"", to_hex(buffer.data), "\"), dtype=", dtype,
-               ").view(", python_tuple(shape), device.empty() ? ").clone()" : cat(").to(", device, ", copy=True)"));
+               ").view(", python_tuple(shape),
+               device.empty() ? ").clone()" : cat(").to(", device, ", copy=True)"));
   }
   std::size_t next = 0;
-  return cat("torch.tensor(", spell_elements(buffer, shape, next), ", dtype=", dtype,
-             end);
+  return cat("torch.tensor(", spell_elements(buffer, shape, next), ", dtype=", dtype, end);
 }
 
 std::string spell_view(const Call& call, const Input& input, const RealSizes& sizes) {

@@ -19,8 +19,8 @@ std::string render_repro(Program program, const Failure& failure, const Environm
 // path or an address, since those differ between machines.
 std::string stable_words(const Raised& error);
 
-// Statements that set the environment variables. They come before `import torch`, which reads some of them. A variable whose value was not stored
-// is only named.
+// Statements that set the environment variables. They come before `import torch`, which reads some
+// of them. A variable whose value was not stored is only named.
 Snippet spell_variables(const Environment& environment);
 
 // The code under test, for a repro of something other than a Program.

@@ -29,7 +29,9 @@ struct Comparison {
 Real default_tolerance(Real size, DType part) {
   if (!is_arithmetic_float(part)) return 0;
   if (part == DType::float64) return 1e-7L + 1e-7L * size;
-  return 1e-5L + size * (part == DType::float32 ? 1.3e-6L : part == DType::float16 ? 1e-3L : 1.6e-2L);
+  return 1e-5L + size * (part == DType::float32   ? 1.3e-6L
+                         : part == DType::float16 ? 1e-3L
+                                                  : 1.6e-2L);
 }
 
 // Whether any two values that the bound allows are close.
@@ -63,7 +65,8 @@ std::vector<Comparison> comparisons_of_elements(const std::string& tensor, const
     if (!is_close(wrong) || is_complex(failure.allowed.dtype)) return {};
     subject += cat(".flatten()[", number_at(failure.allowed, failure.first_wrong), ']');
   }
-  const bool is_exact_all = subject == tensor ? std::ranges::all_of(bounds, is_fixed) : is_fixed(wrong);
+  const bool is_exact_all =
+      subject == tensor ? std::ranges::all_of(bounds, is_fixed) : is_fixed(wrong);
   if (!is_exact_all || !is_arithmetic_float(part)) return {{subject, true, nans}};
   if (failure.severity == Severity::low && is_real(failure.allowed.dtype) && nans.empty() &&
       interval::touches_zero(wrong.range))
@@ -83,7 +86,8 @@ std::vector<Comparison> comparisons_for(const Program& program, const Failure& f
       return {{cat("repr(", name.find("log") == std::string::npos ? name : "log", ')')}};
     }
     case Kind::alias:
-      return {{cat("torch._C._is_alias_of(", tensor(), ", ", plain_tensor(program, failure.other), ')')}};
+      return {{cat("torch._C._is_alias_of(", tensor(), ", ", plain_tensor(program, failure.other),
+                   ')')}};
     case Kind::dtype:
       return {{tensor() + ".dtype"}};
     case Kind::shape:
@@ -112,7 +116,8 @@ std::string spell_exit_codes(const Failure& failure, const Environment& environm
                " in f\"{e[0]} {e[1]}\" else 2");
   }
   return cat("import os, sys\nsys.excepthook = lambda *e: (sys.__excepthook__(*e), os._exit(", code,
-             "))  # exit code 1 is for the bug\n", spell_variables(environment).text, "import torch\n");
+             "))  # exit code 1 is for the bug\n", spell_variables(environment).text,
+             "import torch\n");
 }
 
 constexpr std::string_view kEndOfOtherErrors = "sys.excepthook = sys.__excepthook__\n";
@@ -130,12 +135,11 @@ class ShortWriter {
   // With `is_faithful`, it is compiled and differentiated just as a worker does it.
   ShortRepro write(const Comparison& comparison, bool is_faithful) const {
     const std::string calls = render_plain_calls(program_, {environment_.device, is_faithful});
-    std::string body = render_preludes(program_) + render_definitions(program_) +
-                       render_function(program_) + "\ndef run(function):\n" +
-                       indent(calls + (comparison.subject.empty()
-                                           ? ""
-                                           : cat("return ", comparison.subject, '\n')),
-                              "    ");
+    std::string body =
+        render_preludes(program_) + render_definitions(program_) + render_function(program_) +
+        "\ndef run(function):\n" +
+        indent(calls + (comparison.subject.empty() ? "" : cat("return ", comparison.subject, '\n')),
+               "    ");
     const Words words = words_in(body);
     const std::string device = python_string(environment_.device);
     body = cat(words.contains("DEVICE") ? cat("DEVICE = ", device, '\n') : "",
@@ -150,12 +154,13 @@ class ShortWriter {
     const Shapes shapes = program_.compile.shapes;
     const std::string options = render_options(program_.compile);
     const bool is_whole = is_faithful && !has_graph_break(program_) && !has_python(program_);
-    return cat(backend_ == Backend::inductor ? "" : cat(", backend=", python_string(backend_.name())),
-               is_whole ? ", fullgraph=True" : "",
-               shapes == Shapes::dynamic                              ? ", dynamic=True"
-               : shapes == Shapes::fixed && program_.calls.size() > 1 ? ", dynamic=False"
-                                                                      : "",
-               options == "{}" ? "" : ", options=" + options);
+    return cat(
+        backend_ == Backend::inductor ? "" : cat(", backend=", python_string(backend_.name())),
+        is_whole ? ", fullgraph=True" : "",
+        shapes == Shapes::dynamic                              ? ", dynamic=True"
+        : shapes == Shapes::fixed && program_.calls.size() > 1 ? ", dynamic=False"
+                                                               : "",
+        options == "{}" ? "" : ", options=" + options);
   }
 
   std::string settings() const {
@@ -181,9 +186,9 @@ class ShortWriter {
     std::string ending = cat("run(program)\n", run, '\n');
     if (!comparison.subject.empty()) {
       ending = cat("expected = run(program)\nactual = ", run, '\n', kEndOfOtherErrors,
-                   comparison.is_tensor
-                       ? cat("torch.testing.assert_close(actual, expected", comparison.keywords, ")\n")
-                       : "assert actual == expected, (actual, expected)\n");
+                   comparison.is_tensor ? cat("torch.testing.assert_close(actual, expected",
+                                              comparison.keywords, ")\n")
+                                        : "assert actual == expected, (actual, expected)\n");
     }
     // In the first two lines, a title could pass for an encoding declaration.
     return cat(spell_exit_codes(failure_, environment_), "# ", title_, ", on torch ",
@@ -240,7 +245,8 @@ std::vector<ShortRepro> short_repros(Program program, const Failure& failure, St
   const bool trains = any_input(program, &Input::requires_grad);
   for (const Comparison& comparison : comparisons_for(program, failure)) {
     all.push_back(writer.write(comparison, false));
-    if (trains || failure.kind == Kind::compile_error) all.push_back(writer.write(comparison, true));
+    if (trains || failure.kind == Kind::compile_error)
+      all.push_back(writer.write(comparison, true));
   }
   return all;
 }
@@ -256,24 +262,27 @@ std::string short_script_repro(const std::string& source, const Failure& failure
       }))
     return "";
   // The script runs twice, and in the first run torch.compile does nothing.
-  return publishable(cat(
-      spell_exit_codes(failure, environment), "\nSCRIPT = ", python_block_string(source),
-      "\n\ndef run(compiler):\n"
-      "    def recording(model=None, **options):\n"
-      "        if model is None:\n"
-      "            return lambda function: recording(function, **options)\n"
-      "        compiled = compiler(model, **options)\n"
-      "        return lambda *args, **kwargs: results.append(compiled(*args, **kwargs)) or results[-1]\n"
-      "    results, torch.compile = [], recording\n"
-      "    torch.manual_seed(0)\n"
-      "    exec(SCRIPT, globals())\n"
-      "    return results\n\n"
-      "torch.set_num_threads(",
-      threads,
-      ")\n"
-      "eager, real = lambda model, **options: model, torch.compile\n"
-      "expected, actual = run(eager), run(eager if \"--eager\" in sys.argv else real)\n",
-      is_an_error ? "" : cat(kEndOfOtherErrors, "torch.testing.assert_close(actual, expected, equal_nan=True)\n")));
+  return publishable(
+      cat(spell_exit_codes(failure, environment), "\nSCRIPT = ", python_block_string(source),
+          "\n\ndef run(compiler):\n"
+          "    def recording(model=None, **options):\n"
+          "        if model is None:\n"
+          "            return lambda function: recording(function, **options)\n"
+          "        compiled = compiler(model, **options)\n"
+          "        return lambda *args, **kwargs: results.append(compiled(*args, **kwargs)) or "
+          "results[-1]\n"
+          "    results, torch.compile = [], recording\n"
+          "    torch.manual_seed(0)\n"
+          "    exec(SCRIPT, globals())\n"
+          "    return results\n\n"
+          "torch.set_num_threads(",
+          threads,
+          ")\n"
+          "eager, real = lambda model, **options: model, torch.compile\n"
+          "expected, actual = map(run, [eager, eager if \"--eager\" in sys.argv else real])\n",
+          is_an_error ? ""
+                      : cat(kEndOfOtherErrors,
+                            "torch.testing.assert_close(actual, expected, equal_nan=True)\n")));
 }
 
 }  // namespace viewfuzz

@@ -47,7 +47,9 @@ std::string spell_ops(const Program& program) {
     const std::vector<Ref> read = operands(later);
     const bool reads_it = std::ranges::count(read, op_ref(shown[k - 1])) > 0;
     const bool writes_to_it = writes(later) && read.front() == op_ref(shown[k - 1]);
-    text += cat(writes_to_it ? " through " : reads_it ? " of " : " after ",
+    text += cat(writes_to_it ? " through "
+                : reads_it   ? " of "
+                             : " after ",
                 spell_op_name(program.ops[shown[k - 1]]));
   }
   return text;
@@ -56,14 +58,14 @@ std::string spell_ops(const Program& program) {
 // What the reducer could not make plain about an input: "transposed int8".
 std::string spell_oddity(const Input& input) {
   const Layout& layout = input.layout;
-  const std::string_view form = input.conj                      ? "conjugated"
-                                : input.neg                     ? "lazily negated"
-                                : numel(layout.shape) == 0      ? "empty"
-                                : overlaps_itself(layout)       ? "expanded"
+  const std::string_view form = input.conj                 ? "conjugated"
+                                : input.neg                ? "lazily negated"
+                                : numel(layout.shape) == 0 ? "empty"
+                                : overlaps_itself(layout)  ? "expanded"
                                 : extent(layout) - layout.offset > numel(layout.shape) ? "strided"
-                                : !is_contiguous(layout)        ? "transposed"
-                                : layout.offset != 0            ? "offset"
-                                                                : "";
+                                : !is_contiguous(layout) ? "transposed"
+                                : layout.offset != 0     ? "offset"
+                                                         : "";
   const std::string_view dtype = layout.dtype == DType::float32 ? "" : name_of(layout.dtype);
   return cat(form, form.empty() || dtype.empty() ? "" : " ", dtype);
 }
@@ -72,7 +74,8 @@ std::string spell_inputs(const Call& call) {
   if (call.buffers.size() < call.inputs.size()) return ", on inputs that share memory";
   for (const Input& input : call.inputs) {
     if (const std::string oddity = spell_oddity(input); !oddity.empty())
-      return cat(", on ", std::string_view("eio").find(oddity[0]) == std::string::npos ? "a " : "an ",
+      return cat(", on ",
+                 std::string_view("eio").find(oddity[0]) == std::string::npos ? "a " : "an ",
                  oddity, " input");
   }
   return "";
@@ -81,12 +84,10 @@ std::string spell_inputs(const Call& call) {
 std::string spell_options(Traits options, const Failure& failure) {
   options.erase("lazy input");
   if (failure.kind == Kind::grad) options.erase("backward");
-  const std::map<std::string, std::string> phrases{{"dynamic", "dynamic shapes"},
-                                                   {"backward", "a backward pass"},
-                                                   {"graph break", "a graph break"},
-                                                   {"disk cache", "the disk cache"},
-                                                   {"real sizes", "large tensors"},
-                                                   {"scalar argument", "a scalar argument"}};
+  const std::map<std::string, std::string> phrases{
+      {"dynamic", "dynamic shapes"},    {"backward", "a backward pass"},
+      {"graph break", "a graph break"}, {"disk cache", "the disk cache"},
+      {"real sizes", "large tensors"},  {"scalar argument", "a scalar argument"}};
   const auto spell = [&](const std::string& option) {
     return phrases.contains(option) ? phrases.at(option) : option;
   };
@@ -101,7 +102,8 @@ std::string spell_effect(const Failure& failure) {
     case Kind::value:
     case Kind::mutation:
       if (failure.best_effort.value_or(failure.severity) == Severity::high)
-        return failure.kind == Kind::value ? "computes wrong values for" : "leaves wrong data in an input after";
+        return failure.kind == Kind::value ? "computes wrong values for"
+                                           : "leaves wrong data in an input after";
       return is_inexact(failure.allowed.dtype) &&
                      interval::touches_zero(failure.allowed.bounds.at(failure.first_wrong).range)
                  ? "gives a zero the other sign in"

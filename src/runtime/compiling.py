@@ -73,7 +73,10 @@ def with_frozen_weights(compile_it: Callable, function: Callable, places: list) 
     def call(*inputs: Any) -> Any:
         if not models:
             models.append(compile_it(Model(inputs).eval()))
-        with torch.no_grad(), importlib.import_module("torch._inductor.config").patch(freezing=True):
+        with (
+            torch.no_grad(),
+            importlib.import_module("torch._inductor.config").patch(freezing=True),
+        ):
             return models[0](*(one for i, one in enumerate(inputs) if i not in places))
 
     return call

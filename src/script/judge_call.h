@@ -27,7 +27,7 @@ struct JudgedCall {
   double widest = 0;               // see CallEnvelopes::widest()
   bool has_own_rng = false;        // it draws other random numbers than eager
   std::int64_t line = 0;
-  std::optional<Inside> inside;    // see look_inside.h
+  std::optional<Inside> inside;  // see look_inside.h
   std::optional<Float64Errors> float64_errors;
 };
 

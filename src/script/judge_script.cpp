@@ -90,9 +90,10 @@ std::vector<std::string> notes_on_envelopes(const std::vector<JudgedCall>& calls
   if (inside && !inside->problem.empty()) {
     notes.push_back("its ops could not be judged one by one: " + one_line(inside->problem));
   } else if (inside && inside->pieces > 0) {
-    notes.push_back(cat(inside->pieces, " results and gradients of single ops were judged too, each "
-                        "from its own operands. A fault of ", percent(inside->least_visible),
-                        " would have been seen in nine of ten"));
+    notes.push_back(cat(inside->pieces,
+                        " results and gradients of single ops were judged too, each "
+                        "from its own operands. A fault of ",
+                        percent(inside->least_visible), " would have been seen in nine of ten"));
   }
   return notes;
 }
@@ -154,7 +155,8 @@ JudgedScript judge_one_run(ScriptHost& host, const Script& script, ScriptJudging
   bool has_float64_errors = false;
   how.options.on_compiling = [say = how.say](const ScriptCall& seen) {
     if (say && seen.ops > kOpsOfAModel)
-      say(cat("Judging call ", seen.number, seen.place.empty() ? "" : " at ", seen.place, ", of ", seen.ops, " ops"));
+      say(cat("Judging call ", seen.number, seen.place.empty() ? "" : " at ", seen.place, ", of ",
+              seen.ops, " ops"));
   };
   const auto on_call = [&](const ScriptCall& seen, CallProbe& probe) {
     JudgedCall& call = judged.calls.emplace_back(judge_call(seen, probe));
@@ -169,7 +171,8 @@ JudgedScript judge_one_run(ScriptHost& host, const Script& script, ScriptJudging
     }
     if (how.locates && !has_float64_errors && !seen.unequal.empty() && !call.has_own_rng &&
         is_judged(verdict) && (!worst || *worst == Severity::low) &&
-        std::ranges::all_of(verdict.failures, [](const Failure& one) { return one.allowed.bounds.empty(); })) {
+        std::ranges::all_of(verdict.failures,
+                            [](const Failure& one) { return one.allowed.bounds.empty(); })) {
       has_float64_errors = true;
       call.float64_errors = probe.float64_errors();
     }

@@ -23,12 +23,14 @@ Verdict verdict_on_a_wrong_piece(const Inside& inside, const Inside::Element& wr
           wrong.subscript.empty() ? "" : " at ", wrong.subscript, ": ",
           contrast(Backend::inductor, wrong.eager, wrong.compiled));
   if (inside.shows_in_the_call)
-    return {Outcome::diverge, {{.kind = place.is_gradient ? Kind::grad : Kind::value, .detail = detail}}};
-  return {Outcome::inconclusive,
-          {},
-          cat("an op is wrong when it is compiled apart from the others, and the call's own results "
-              "are too noisy to show whether it is wrong there: ",
-              detail)};
+    return {Outcome::diverge,
+            {{.kind = place.is_gradient ? Kind::grad : Kind::value, .detail = detail}}};
+  return {
+      Outcome::inconclusive,
+      {},
+      cat("an op is wrong when it is compiled apart from the others, and the call's own results "
+          "are too noisy to show whether it is wrong there: ",
+          detail)};
 }
 
 }  // namespace

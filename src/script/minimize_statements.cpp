@@ -67,7 +67,8 @@ class StatementMinimizer {
   }
 
   void write_short_repro(ScriptHost& host) {
-    if (options_.overrules || call().has_own_rng) return;
+    // Nothing says that any other result would be within the tolerances once the bug is fixed.
+    if (options_.overrules || call().has_own_rng || call().names.outputs.size() > 1) return;
     const std::string repro = short_script_repro(without_keys(best_.script.source), failure(),
                                                  options_.found, call().threads);
     if (!repro.empty() && host.exit_code_of(repro) == 1 && host.exit_code_of(in_eager(repro)) == 0)

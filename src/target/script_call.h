@@ -151,7 +151,7 @@ struct Inside {
 
   std::string problem;  // why it was not
   std::int64_t pieces = 0;
-  double least_visible = 0;  // an error of this share would show, in nine pieces of ten
+  double least_visible = 0;        // an error of this share would show, in nine pieces of ten
   std::optional<Element> wrong;    // in the first piece that is
   bool shows_in_the_call = false;  // which has not been taken apart
 

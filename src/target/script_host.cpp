@@ -73,7 +73,8 @@ void note(const Event& event, ScriptRun& run) {
 // One script's run. Unless that is followed to its end, the host's process goes with it.
 class ScriptHost::Session : public CallProbe {
  public:
-  Session(ScriptHost& host, const Event& request) : python_(host.python_), usual_timeout_(host.timeout_), timeout_(host.timeout_) {
+  Session(ScriptHost& host, const Event& request)
+      : python_(host.python_), usual_timeout_(host.timeout_), timeout_(host.timeout_) {
     python_.process();
     python_.clear_log();
     send(request);
@@ -121,8 +122,8 @@ class ScriptHost::Session : public CallProbe {
       note(event, run);
       is_warming_ = name == "warming";
       if (name == "eager" || name == "compiled" || name == "raised") is_in_eager_ = name == "eager";
-      for (const char* answer :
-           {"compiled", "results", "spreads", "statistics", "inside", "float64", "versions", "backward_in_autocast"}) {
+      for (const char* answer : {"compiled", "results", "spreads", "statistics", "inside",
+                                 "float64", "versions", "backward_in_autocast"}) {
         if (name == answer) return event;
       }
     }
@@ -143,7 +144,8 @@ class ScriptHost::Session : public CallProbe {
 
   ScriptCall call_from(const Event& announcement) {
     ScriptCall call = read_script_call(announcement);
-    timeout_ = std::max(timeout_, usual_timeout_ * (static_cast<double>(call.ops) / kOpsPerTimeout));
+    timeout_ =
+        std::max(timeout_, usual_timeout_ * (static_cast<double>(call.ops) / kOpsPerTimeout));
     on_compiling(call);
     if (const std::optional<Event> results = next()) {
       read_results(*results, call);
@@ -165,8 +167,8 @@ class ScriptHost::Session : public CallProbe {
   }
 
   std::optional<Inside> inside(std::optional<TensorNumber> tensor, bool is_wrong) override {
-    const std::optional<Event> reply =
-        ask({{"ask", "inside"}, {"tensor", tensor ? Event(*tensor) : Event()}, {"is_wrong", is_wrong}});
+    const std::optional<Event> reply = ask(
+        {{"ask", "inside"}, {"tensor", tensor ? Event(*tensor) : Event()}, {"is_wrong", is_wrong}});
     return reply ? std::optional(read_inside(*reply)) : std::nullopt;
   }
 

@@ -132,7 +132,8 @@ Spreads read_spreads(const Message& json) {
 }
 
 Inside read_inside(const Message& json) {
-  Inside inside{json.value("problem", ""), json.value("pieces", 0), json.value("least_visible", 0.0)};
+  Inside inside{json.value("problem", ""), json.value("pieces", 0),
+                json.value("least_visible", 0.0)};
   if (const Message wrong = json.value("wrong", Message()); !wrong.is_null())
     inside.wrong = {wrong.at("element"), wrong.at("eager"), wrong.at("compiled")};
   inside.shows_in_the_call = json.value("shows", false);

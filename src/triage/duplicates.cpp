@@ -6,9 +6,9 @@
 #include "oracles/symptom.h"
 #include "reduce/edit.h"
 #include "reduce/excerpt.h"
+#include "repro/title.h"
 #include "triage/blame.h"
 #include "triage/cures.h"
-#include "repro/title.h"
 #include "triage/traits.h"
 
 namespace viewfuzz {

@@ -4,9 +4,9 @@
 
 #include "ir/phrases.h"
 #include "ops/op_table.h"
+#include "repro/title.h"
 #include "triage/blame.h"
 #include "triage/cures.h"
-#include "repro/title.h"
 #include "triage/traits.h"
 
 namespace viewfuzz {

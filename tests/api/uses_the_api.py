@@ -3,7 +3,6 @@
 import threading
 
 import torch
-
 import viewfuzz
 
 CELL = """

@@ -11,7 +11,11 @@ IS_OFFLINE = os.environ.get("HF_HUB_OFFLINE") == "1"
 def pretrained(kind, name, config, **options):
     """With HF_HUB_OFFLINE=1 it is built from the config, with random weights."""
     torch.manual_seed(0)
-    model = kind._from_config(config, **options) if IS_OFFLINE else kind.from_pretrained(name, **options)
+    model = (
+        kind._from_config(config, **options)
+        if IS_OFFLINE
+        else kind.from_pretrained(name, **options)
+    )
     return model.to(DEVICE)
 
 

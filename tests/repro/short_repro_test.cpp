@@ -30,7 +30,8 @@ TEST(ShortRepro, TriesTheDefaultTolerancesFirstAndNoneOnlyForAnExactResult) {
 }
 
 TEST(ShortRepro, DoesNotExistIfACorrectCompilerCouldFailIt) {
-  const Program cancels = program_of({{DType::float32, {1e8, 0.3, -1e8}}}, {{"sum.dim_IntList", {x0, Shape{0}}}});
+  const Program cancels =
+      program_of({{DType::float32, {1e8, 0.3, -1e8}}}, {{"sum.dim_IntList", {x0, Shape{0}}}});
   EXPECT_TRUE(repros_of(cancels).empty());
 }
 
@@ -51,7 +52,8 @@ TEST(Title, NamesTheStageTheOpsAndWhatIsOddAboutTheInput) {
 TEST(Title, KeepsTheNumbersOfAMessageAndDropsItsPaths) {
   const Failure failure{.kind = Kind::compile_error,
                         .error = {.type = "IndexError", .message = "dim 3 in /tmp/ab/cd.py"}};
-  EXPECT_EQ(title_of(kFlipOfThree, failure, Stage::dynamo), "Dynamo fails on flip(): IndexError: dim 3 in cd.py");
+  EXPECT_EQ(title_of(kFlipOfThree, failure, Stage::dynamo),
+            "Dynamo fails on flip(): IndexError: dim 3 in cd.py");
 }
 
 }  // namespace

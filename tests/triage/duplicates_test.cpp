@@ -111,7 +111,8 @@ TEST(Origin, AnErrorDownstreamOfAWrongOpIsFiledAsThatOps) {
     if (uses_op(program, "roll")) raise_in(compiled, "RuntimeError", "roll dislikes its operand");
   });
   const Triage result = triaged(target, kFlipAndRoll);
-  EXPECT_EQ(title_of(result.program, result.failure), "torch.compile computes wrong values for flip(), on an int32 input");
+  EXPECT_EQ(title_of(result.program, result.failure),
+            "torch.compile computes wrong values for flip(), on an int32 input");
 }
 
 TEST(Origin, InAUsersBackendOneFaultyOpDoesNotStandInForAnother) {

@@ -66,7 +66,8 @@ TEST(Triage, ShedsAnAsStridedThatOnlyMadeTheFailureLow) {
                                               {"flip", {t(1), Shape{0}}}});
   ASSERT_EQ(judge(target, program).failures.at(0).severity, Severity::low);
   const Triage result = triage_of(target, program);
-  EXPECT_EQ(title_of(result.program, result.failure), "torch.compile computes wrong values for flip(), on an int32 input");
+  EXPECT_EQ(title_of(result.program, result.failure),
+            "torch.compile computes wrong values for flip(), on an int32 input");
   EXPECT_EQ(result.failure.severity, Severity::high);
 }
 
@@ -96,7 +97,8 @@ TEST(Triage, DoesNotSlideIntoAMoreSevereBugThatHasTheSymptomToo) {
     if (!uses_op(program, "flip")) output.data.at(0) ^= 1U;
   });
   const Triage result = triage_of(target, kFlip);
-  EXPECT_EQ(title_of(result.program, result.failure), "torch.compile returns other strides than eager from flip(), on an int32 input");
+  EXPECT_EQ(title_of(result.program, result.failure),
+            "torch.compile returns other strides than eager from flip(), on an int32 input");
 }
 
 TEST(Triage, AWrongResultIsLowOnlyIfItNeedsTheOverflow) {
@@ -125,7 +127,8 @@ TEST(Triage, ReplacesAnOpThatOnlyMakesUseOfALaterOperand) {
       program_of({{DType::boolean, {1}}, {DType::float32, {2}}}, {{"where.self", {x0, x0, x1}}});
   program.calls[0].inputs[1].neg = true;
   const Triage result = triage_of(target, program);
-  EXPECT_EQ(title_of(result.program, result.failure), "torch.compile fails on add(), on a lazily negated input: KeyError: oops");
+  EXPECT_EQ(title_of(result.program, result.failure),
+            "torch.compile fails on add(), on a lazily negated input: KeyError: oops");
 }
 
 TEST(Symptom, IgnoresNumbersDtypesPathsAndAddresses) {

@@ -1,5 +1,5 @@
-// Removes Python: all but one phrase, one phrase, all but the first of a block's ops, a mode, or the
-// passing of a constant as an argument.
+// Removes Python: all but one phrase, one phrase, all but the first of a block's ops, a mode, or
+// the passing of a constant as an argument.
 #include "ir/phrases.h"
 #include "reduce/reducer.h"
 

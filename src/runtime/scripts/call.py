@@ -100,7 +100,9 @@ def describe_trace(trace: Trace, outputs: list[str]) -> dict[str, Any]:
     if len({x.device for x in tensors if x.dim() > 0 and x.dtype != torch.int64}) > 1:
         problem = problem or "it uses several devices"
     sizes = [x.numel() for x in (*storages_of(trace.inputs), *trace.kept)]
-    most = MOST_ELEMENTS_OF_A_MODEL if len(trace.steps) > OPS_OF_A_MODEL else 2 * MOST_TRACED_ELEMENTS
+    most = (
+        MOST_ELEMENTS_OF_A_MODEL if len(trace.steps) > OPS_OF_A_MODEL else 2 * MOST_TRACED_ELEMENTS
+    )
     if max(sizes, default=0) > MOST_TRACED_ELEMENTS or sum(sizes) > most:
         problem = problem or "its tensors are too large"
     devices = [str(x.device) for x in tensors if x.device.type != "cpu"]

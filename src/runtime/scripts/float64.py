@@ -47,6 +47,7 @@ def errors_from_float64(comparison: CallComparison) -> dict[str, float]:
         (largest_error(eager.tensors[number], wide), largest_error(compiled.tensors[number], wide))
         for number, name in enumerate(eager.names)
         if compiled and number in comparison.unequal and (wide := exact.get(name)) is not None
-        if wide.shape == eager.tensors[number].shape and wide.itemsize > eager.tensors[number].itemsize
+        if wide.shape == eager.tensors[number].shape
+        and wide.itemsize > eager.tensors[number].itemsize
     ]
     return dict(zip(("eager", "compiled"), map(max, zip(*pairs))))

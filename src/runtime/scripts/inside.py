@@ -22,12 +22,16 @@ MOST_SUSPECTS = 3
 
 
 class Inside:
-    """`options` are those of the call's torch.compile, and `patches` all that it asks of Inductor."""
+    """`options` are those of the call's torch.compile, and `patches` those for Inductor."""
 
     def __init__(
-        self, comparison: CallComparison, options: dict[str, Any], patches: dict[str, Any]
+        self,
+        comparison: CallComparison,
+        options: dict[str, Any],
+        patches: dict[str, Any],
+        before_compile: Callable[[], None],
     ) -> None:
-        self.comparison, self.options = comparison, options
+        self.comparison, self.options, self.before_compile = comparison, options, before_compile
         self.patches = {**patches, "triton.cudagraphs": False}
         self.backend = options.get("backend") or "inductor"
         self.names = {
@@ -45,12 +49,11 @@ class Inside:
 
     @contextlib.contextmanager
     def around_run(self) -> Iterator[None]:
-        comparison, config = self.comparison, torch._dynamo.config
+        comparison = self.comparison
         comparison.channel.send({"event": "working"})
-        with comparison.graphs.watching(comparison.call.state.ignoring_changes):
-            # The graphs with taps count against the limit too.
-            with comparison.hook.compiling(), config.patch(cache_size_limit=1 << 10):
-                yield
+        watching = comparison.graphs.watching(comparison.call.state.ignoring_changes)
+        with watching, comparison.hook.compiling():
+            yield
 
     def judged_pieces(self, by_module: bool) -> tuple[Pieces, list[Any]]:
         def compile_it(backend: Callable[..., Any]) -> Any:
@@ -58,6 +61,7 @@ class Inside:
                 self.comparison.function.eager, backend=backend, dynamic=self.options.get("dynamic")
             )
 
+        self.before_compile()
         call = self.comparison.call
         pieces = Pieces(call, self.compile_graph, compile_it, self.around_run, by_module)
         pieces.run_compiled()
@@ -111,14 +115,19 @@ class Inside:
             comparison = self.comparison
             assert comparison.seen
             shows = is_wrong or pieces.shows_in(comparison.expected, comparison.seen)
-            return {**report, "wrong": element, "shows": shows, "places": self.describe(pieces, key)}
+            return {
+                **report,
+                "wrong": element,
+                "shows": shows,
+                "places": self.describe(pieces, key),
+            }
         return {**report, "places": guess}
 
     def answer(self, tensor: int | None, is_wrong: bool) -> dict[str, Any]:
         if self.backend == "aoti" or not hasattr(torch.library, "custom_op"):
             return {"problem": "that needs torch 2.4 or later, and another backend than aoti"}
         known = self.comparison.function.insides
-        graphs = self.comparison.graphs_run, tensor
+        graphs = self.comparison.graphs_run, tensor, is_wrong
         if graphs not in known:
             try:
                 known[graphs] = self.look(tensor, is_wrong)

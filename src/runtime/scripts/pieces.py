@@ -63,7 +63,10 @@ class Pieces:
 
         def with_taps(module: torch.fx.GraphModule, example: list[Any]) -> Callable[..., Any]:
             number = next(numbers)
-            eager, compiled = add_taps(module, number, self.taps, by_module), backend(module, example)
+            eager, compiled = (
+                add_taps(module, number, self.taps, by_module),
+                backend(module, example),
+            )
 
             def run(*inputs: Any) -> Any:
                 if not self.in_eager:

@@ -14,7 +14,7 @@ import torch
 from torch.fx import Node
 
 from ..observe import printable
-from .taps import module_of, target_name
+from .taps import target_name
 
 FRAME = re.compile(r'^\s*File "(.*)", line (\d+)', re.MULTILINE)
 
@@ -29,7 +29,9 @@ def op_of(node: Node) -> str:
 
 def function_at(file: str, line: int) -> str:
     """As MODULE:NAME, or empty if the function has no name that can be imported."""
-    modules = [name for name, one in sys.modules.items() if vars(one or sys).get("__file__") == file]
+    modules = [
+        name for name, one in sys.modules.items() if vars(one or sys).get("__file__") == file
+    ]
     try:
         scope: Any = ast.parse("".join(linecache.getlines(file)))
     except SyntaxError:
@@ -50,10 +52,13 @@ def place_of(node: Node, names: dict[int, str]) -> dict[str, Any]:
     frames = FRAME.findall(node.meta.get("stack_trace") or "")
     outside = [frame for frame in frames if not frame[0].startswith(inside_torch)]
     file, line = (outside or frames or [("", 0)])[-1]
-    key = module_of(node).partition("@")[0]
-    module = names.get(int(key), "") if key.isdigit() else ""
+    # A module that stands in for a function need not be among the model's own.
+    keys = [key.partition("@")[0] for key in node.meta.get("nn_module_stack") or ()]
+    known = [names.get(int(key), "") for key in keys if key.isdigit()]
+    module = next((name for name in reversed(known) if name.startswith("self.")), "")
+    module = module or next(filter(None, reversed(known)), "")
     return {
-        "module": printable(module.removeprefix("self").removeprefix(".")),
+        "module": printable("" if module == "self" else module.removeprefix("self.")),
         "file": printable(file),
         "line": int(line),
         "code": printable(linecache.getline(file, int(line)).strip()),

@@ -145,8 +145,7 @@ class Tapper:
         self.taps.append(tap)
         self.tapped.add(tap.node)
         with self.module.graph.inserting_before(before):
-            added = self.module.graph.call_function(tap_op(), (tensor, len(self.taps) - 1, False))
-        return added
+            return self.module.graph.call_function(tap_op(), (tensor, len(self.taps) - 1, False))
 
     @functools.cached_property
     def order(self) -> dict[Node, int]:

@@ -90,7 +90,9 @@ def compiler_for(backend: str, change: dict[str, str]) -> Callable[..., Any]:
                 lambda *inputs: model(*inputs, **kwargs), {}
             )(*args)
         if change["options"]:
-            options = workarounds.with_options(options, inductor_options(options), change["options"])
+            options = workarounds.with_options(
+                options, inductor_options(options), change["options"]
+            )
         if backend and backend != "inductor":
             options = {key: options[key] for key in options.keys() - {"mode", "options"}}
         return real(model, **{**options, **({"backend": load_backend(backend)} if backend else {})})
@@ -263,7 +265,9 @@ class Watcher:
             elif ask == "statistics":
                 self.channel.send({"event": ask, **comparison.statistics(graphs)})
             elif ask == "inside":
-                inside = Inside(comparison, options, inductor_options(options))
+                inside = Inside(
+                    comparison, options, inductor_options(options), self.allow_more_graphs
+                )
                 answer = inside.answer(request["tensor"], request["is_wrong"])
                 self.channel.send({"event": ask, **answer})
             elif ask == "float64":
@@ -296,18 +300,15 @@ class Watcher:
             function.with_fallback_random = self.hook.real(
                 function.eager, **{**plain, "options": {**inductor_options(options), **own}}
             )
-            # Its graphs count against the script's limit.
             if sum(1 for other in self.functions.values() if other.with_fallback_random) == 1:
-                torch._dynamo.config.cache_size_limit *= 2
-                self.usual = {
-                    **self.usual,
-                    **{
-                        k: v
-                        for k, v in current_settings().items()
-                        if k.endswith(("cache_size_limit", "recompile_limit"))
-                    },
-                }
+                self.allow_more_graphs(torch._dynamo.config.cache_size_limit)
         return function.with_fallback_random
+
+    def allow_more_graphs(self, count: int = 1) -> None:
+        """Those that we compile count against the script's recompile limit."""
+        torch._dynamo.config.cache_size_limit += count
+        limits = ("cache_size_limit", "recompile_limit")
+        self.usual |= {key: x for key, x in current_settings().items() if key.endswith(limits)}
 
     def warm_up_cpu(self) -> None:
         """The first C++ of a process is slow, and must not count against the script's time."""
