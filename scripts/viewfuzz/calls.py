@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import importlib
 import marshal
+import pkgutil
 import sys
 import types
 from collections.abc import Callable
@@ -73,6 +74,17 @@ def is_importable(module: types.ModuleType) -> bool:
     return top != "__main__" and any(finder.find_spec(top, None) for finder in finders)
 
 
+def name_in_torch(value: Any) -> str:
+    """As MODULE:NAME for what pickle has no name for: ops, and modules of torch's own classes."""
+    kind = type(value).__name__
+    if kind in ("OpOverload", "OpOverloadPacket", "CustomOpDef"):
+        return f"torch:ops.{value._opoverload if kind == 'CustomOpDef' else value}"
+    if kind == "_OpNamespace":
+        return f"torch:ops.{value.name}"
+    is_odd = isinstance(value, types.ModuleType) and type(value) is not types.ModuleType
+    return f"{value.__name__}:" if is_odd and sys.modules.get(value.__name__) is value else ""
+
+
 def save(call: Call, file: Path) -> None:
     """What another process can import goes by its name, and all else by value."""
     import cloudpickle
@@ -82,6 +94,8 @@ def save(call: Call, file: Path) -> None:
         def reducer_override(self, value: Any) -> Any:
             if isinstance(value, types.CodeType):  # with the name of its file, for `where`
                 return marshal.loads, (marshal.dumps(value),)
+            if name := name_in_torch(value):
+                return pkgutil.resolve_name, (name,)
             return super().reducer_override(value)
 
     pickling = types.SimpleNamespace(__name__="cloudpickle", Pickler=Pickler)

@@ -83,7 +83,9 @@ std::vector<std::string> notes_on_envelopes(const std::vector<JudgedCall>& calls
                           errors->compiled, ", as shares of the largest"));
     }
   }
-  if (widest > 0) {
+  if (widest >= 1) {
+    notes.emplace_back("rounding could hide a fault of any size in its results as a whole");
+  } else if (widest > 0) {
     notes.push_back(cat("a fault that moves a result by ", percent(widest),
                         " of its largest element would have been seen. Rounding could hide less"));
   }

@@ -5,6 +5,7 @@ namespace {
 
 // As a share of the largest result.
 constexpr double kWidthThatHidesAFault = 1e-3;
+constexpr double kWidthThatShowsNothing = 0.25;
 
 std::optional<TensorNumber> wrong_tensor(const Failure& failure, const ScriptCall& seen) {
   using enum TensorRef::Role;
@@ -52,6 +53,14 @@ void look_inside(JudgedCall& judged, const ScriptCall& seen, CallProbe& probe, b
   const bool is_in_data = is_severe && !failures.front().allowed.bounds.empty();
   if (!may_hide_a_fault && !tensor) return;
   judged.inside = probe.inside(tensor, is_in_data);
+  const bool saw_nothing = !judged.inside || judged.inside->pieces == 0;
+  if (may_hide_a_fault && saw_nothing && judged.widest > kWidthThatShowsNothing &&
+      judged.verdict.outcome == Outcome::agree) {
+    judged.verdict = {Outcome::inconclusive,
+                      {},
+                      "rounding could hide a large fault in its results, and its ops could not be "
+                      "judged one by one"};
+  }
   if (!may_hide_a_fault || !judged.inside || !judged.inside->wrong) return;
   judged.verdict = verdict_on_a_wrong_piece(*judged.inside, *judged.inside->wrong);
 }

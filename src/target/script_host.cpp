@@ -146,7 +146,7 @@ class ScriptHost::Session : public CallProbe {
     ScriptCall call = read_script_call(announcement);
     timeout_ =
         std::max(timeout_, usual_timeout_ * (static_cast<double>(call.ops) / kOpsPerTimeout));
-    on_compiling(call);
+    if (std::exchange(last_call_, call.number) != call.number) on_compiling(call);
     if (const std::optional<Event> results = next()) {
       read_results(*results, call);
     } else {
@@ -197,6 +197,7 @@ class ScriptHost::Session : public CallProbe {
   Seconds timeout_;
   Clock::time_point last_moment_ = Clock::time_point::max();
   std::optional<SideResult> ending_;
+  std::int64_t last_call_ = 0;  // which may be announced again
   bool is_warming_ = false;
   bool is_in_eager_ = false;
 };

@@ -23,7 +23,9 @@ class Net(torch.nn.Module):
 
 def halve(x, y):
     x.unfold(0, 2, 2).mul_(0.5)
-    return y + 1
+    return torch.ops.aten.add(y, 1) if torch.backends.cudnn.enabled else NEGATE(y)
+
+NEGATE = torch.ops.aten.neg.default
 """
 cell = globals()
 exec(compile(CELL, "<cell 1>", "exec"), cell)

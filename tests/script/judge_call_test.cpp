@@ -107,6 +107,12 @@ TEST_F(LookingInside, CostsNoCompileWhereTheBoundsAreTight) {
   EXPECT_EQ(probe.looks_inside, 0);
 }
 
+TEST_F(LookingInside, WithoutPiecesVeryWideBoundsAreNoAgreement) {
+  judged.widest = 0.6;
+  probe.pieces = {.problem = "an old torch"};
+  EXPECT_EQ(outcome(), Outcome::inconclusive);
+}
+
 TEST_F(LookingInside, AWrongPieceDivergesIfTheUntouchedCallShowsIt) {
   probe.pieces.value().wrong = {"[1]", "2", "3"};
   probe.pieces.value().shows_in_the_call = true;

@@ -34,7 +34,7 @@ from .trace import Trace
 # A trace goes to the reference with all its data, which takes it about 100 bytes an element.
 MOST_TRACED_ELEMENTS = 1 << 23
 
-# Over many ops its intervals grow too wide to be worth that, and the call is judged in pieces.
+# Over many ops its intervals grow too wide to be worth that, unless the call fails and is reduced.
 OPS_OF_A_MODEL, MOST_ELEMENTS_OF_A_MODEL = 40, 1 << 20
 
 
@@ -95,20 +95,20 @@ def record(call: Call, script: str) -> tuple[Trace, list[str]]:
     return trace, outputs
 
 
-def describe_trace(trace: Trace, outputs: list[str]) -> dict[str, Any]:
+def describe_trace(trace: Trace, outputs: list[str], is_asked_for: bool) -> dict[str, Any]:
     tensors, problem = (*trace.inputs, *trace.kept), trace.problem
     if len({x.device for x in tensors if x.dim() > 0 and x.dtype != torch.int64}) > 1:
         problem = problem or "it uses several devices"
     sizes = [x.numel() for x in (*storages_of(trace.inputs), *trace.kept)]
-    most = (
-        MOST_ELEMENTS_OF_A_MODEL if len(trace.steps) > OPS_OF_A_MODEL else 2 * MOST_TRACED_ELEMENTS
-    )
-    if max(sizes, default=0) > MOST_TRACED_ELEMENTS or sum(sizes) > most:
+    if max(sizes, default=0) > MOST_TRACED_ELEMENTS or sum(sizes) > 2 * MOST_TRACED_ELEMENTS:
         problem = problem or "its tensors are too large"
+    is_a_model = len(trace.steps) > OPS_OF_A_MODEL and sum(sizes) > MOST_ELEMENTS_OF_A_MODEL
+    is_held_back = is_a_model and not problem and not is_asked_for
+    problem = "it was not traced" if is_held_back else problem
     devices = [str(x.device) for x in tensors if x.device.type != "cpu"]
     return {
         **describe_inputs(trace.inputs, with_data=not problem),
-        "is_traced": True,
+        "is_traced": not is_held_back,
         "steps": [] if problem else trace.steps,
         "ops": len(trace.steps),
         "elements": sum(sizes),

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import copy
 import functools
+import itertools
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -88,6 +89,13 @@ def is_write(node: Node) -> bool:
     )
 
 
+def written_list(node: Node) -> list[Any]:
+    """The tensors that an op like `_foreach_add_` changes."""
+    name, first = target_name(node), next(iter(node.args), None)
+    writes = node.op == "call_function" and name.startswith("_foreach") and name.endswith("_")
+    return [one for one in first if storage_of(one)] if writes and isinstance(first, list) else []
+
+
 def module_of(node: Node) -> str:
     """The innermost one, by Dynamo's key for it."""
     return next(reversed(node.meta.get("nn_module_stack") or {"": None}))
@@ -126,7 +134,9 @@ class Tapper:
         self.writes = {node: node.args[0] for node in self.nodes if is_write(node)}
         self.roots = {node: written_root(node) for node in self.writes}
         self.bases = {node: base_of(tensor) for node, tensor in self.writes.items()}
-        self.written = {storage_of(tensor) for tensor in self.writes.values()}
+        self.lists = {node: list(map(base_of, written_list(node))) for node in self.nodes}
+        listed = itertools.chain.from_iterable(self.lists.values())
+        self.written = {storage_of(tensor) for tensor in (*self.writes.values(), *listed)}
         self.current: dict[Node, Node] = {}  # the tap that stands for a node from here on
         self.tapped: set[Node] = set()
 
@@ -158,7 +168,12 @@ class Tapper:
             added = self.add_tap(node, node.args[0], before)
             done = self.order[self.plain[node]]
             self.current |= {name: added for name in names if self.order[self.plain[name]] <= done}
-        elif not tensor_of(base := self.bases[node]).requires_grad:
+        else:
+            self.tap_in_place(node, self.bases[node], before)
+
+    def tap_in_place(self, node: Node, base: Node, before: Node) -> None:
+        # Autograd would take the copy for one more write.
+        if not (tensor_of(base).requires_grad and torch.is_grad_enabled()):
             whole = self.current.get(base, base)
             added = self.add_tap(node, whole, before)
             with self.module.graph.inserting_before(before):
@@ -181,6 +196,10 @@ class Tapper:
                 self.tap_a_write(node, node.next)
             elif node in self.fresh:
                 self.current[node] = self.add_tap(node, node, node.next)
+            else:
+                after = node.next
+                for base in self.lists[node]:
+                    self.tap_in_place(node, base, after)
         self.module.recompile()
 
 

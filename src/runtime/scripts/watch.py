@@ -176,14 +176,16 @@ class Watcher:
             if has_memory(tensor) and tensor.grad_fn and id(tensor) not in given:
                 tensor.grad_fn.register_prehook(on_backward)
 
-    def trace(self, function: CompiledFunction, call: Call) -> dict[str, Any]:
+    def trace(
+        self, function: CompiledFunction, call: Call, is_asked_for: bool = False
+    ) -> dict[str, Any]:
         trace, outputs = record(call, self.script)
         tensors = (*trace.inputs, *trace.kept)
         function.is_narrow |= trace.uses_tf32 or any(
             x.is_floating_point() and x.element_size() < 4 for x in tensors
         )
         function.hidden += [("a tensor that a library keeps", x) for x in trace.hidden]
-        return describe_trace(trace, outputs)
+        return describe_trace(trace, outputs, is_asked_for)
 
     def begin(
         self, function: CompiledFunction, args: Any, kwargs: Any, line: int, backward: str
@@ -273,7 +275,7 @@ class Watcher:
             elif ask == "float64":
                 self.channel.send({"event": ask, **errors_from_float64(comparison)})
             elif ask == "trace":
-                comparison.facts.update(self.trace(function, comparison.call))
+                comparison.facts.update(self.trace(function, comparison.call, is_asked_for=True))
                 comparison.announce()
                 comparison.send_results()
             else:
