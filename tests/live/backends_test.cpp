@@ -67,8 +67,9 @@ TEST_F(Live, FiveFaultsMakeAFindingEachAndFewMore) {
             "--dtypes", "float32", "--profile", "forward", "--programs", "23", "--seed", "31",
             "--no-feedback", "--jobs", "1"});
   const Ran listed = viewfuzz({"list"});
-  for (const char* title : {"  mul(): wrong values", "  add_(): ", "  clone(): a fresh output",
-                            "  sum(): wrong dtype", "  flip(): wrong values"})
+  for (const char* title :
+       {"wrong values for mul()", "in an input after add_()", "an alias of an input from clone()",
+        "a wrong dtype from sum()", "wrong values for flip()"})
     EXPECT_HAS(listed.out, title);
   EXPECT_LE(split_lines(listed.out).size(), 1U + 7U) << listed.out;
 

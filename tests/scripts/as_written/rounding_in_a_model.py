@@ -1,4 +1,4 @@
-"""agree: by how far rounding moves eager's"""
+"""agree: the values differ only by rounding"""
 
 # Numbers leave torch for Python, steer control flow and come back, and ties abound.
 
