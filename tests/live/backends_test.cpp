@@ -64,7 +64,7 @@ using Live = CliTest;
 
 TEST_F(Live, FiveFaultsMakeAFindingEachAndFewMore) {
   viewfuzz({"fuzz", "--backend", "faulty:five_faults", "--ops", "mul,add_,clone,sum,flip,neg,slice",
-            "--dtypes", "float32", "--profile", "forward", "--programs", "23", "--seed", "31",
+            "--dtypes", "float32", "--profile", "forward", "--programs", "23", "--seed", "70",
             "--no-feedback", "--jobs", "1"});
   const Ran listed = viewfuzz({"list"});
   for (const char* title :

@@ -51,7 +51,8 @@ TEST_F(Live, MinimizeFindsTheRealBugInALongerProgram) {
                                                     {"mul_.Tensor", {t(1), 2}},
                                                     {"add.Tensor", {x0, t(0)}},
                                                     {"sum.dim_IntList", {t(3), Shape{0}}}});
-  const Ran ran = viewfuzz({"minimize", save("long one.json", program), "-o", "bug.py", "--json"});
+  const Ran ran = viewfuzz(
+      {"minimize", save("long one.json", program), "-o", "bug.py", "--format", "strict", "--json"});
   ASSERT_EQ(ran.code, 0) << ran.err;
   EXPECT_EQ(ran.json().at("ops_before"), 5);
   EXPECT_EQ(ran.json().at("ops"), 2);
