@@ -42,13 +42,13 @@ std::vector<Workaround> workarounds_to_try(const JudgedScript& judged,
   return all;
 }
 
-bool is_avoided(const JudgedScript& before, const JudgedScript& after) {
+// What is diagnosed is above low severity, so a low failure that is left is another one.
+bool is_avoided(const JudgedScript& after) {
   const Failures& left = after.verdict.failures;
   return after.calls_judged == after.calls_made && after.run.is_finished &&
          after.run.problem.empty() &&
          (left.empty() ? after.verdict.outcome == Outcome::agree
-                       : left.front().severity == Severity::low &&
-                             before.verdict.failures.front().severity != Severity::low);
+                       : left.front().severity == Severity::low);
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ Diagnosis diagnose(const Arguments& arguments, FileJudge& file_judge, const Scri
       ScriptJudging how;
       how.options.threads = judged.calls.at(failure.call).threads;
       how.options.change = change;
-      if (!is_avoided(judged, judge_script(file_judge.hosts.front(), script, how))) continue;
+      if (!is_avoided(judge_script(file_judge.hosts.front(), script, how))) continue;
       diagnosis.workaround = words;
       break;
     }

@@ -103,25 +103,21 @@ class Inside:
 
     def look(self, tensor: int | None, is_wrong: bool) -> dict[str, Any]:
         """If no piece is wrong, the place is that of the op that makes the call's `tensor`."""
-        pieces, makers = self.judged_pieces(by_module=False)
-        report = {"pieces": len(pieces.errors), "least_visible": pieces.least_visible()}
-        maker = makers[tensor] if tensor is not None else None
-        guess = self.describe(pieces, maker) if maker else []
-        has_modules = len({module_of(tap.node) for tap in pieces.taps}) > 1
+        by_op, makers = self.judged_pieces(by_module=False)
+        report = {"pieces": len(by_op.errors), "least_visible": by_op.least_visible()}
+        pieces, wrong = by_op, by_op.wrong()
         # Taps after every op undo the fusions and the rewrites, which may be what is wrong.
-        if is_wrong and not pieces.wrong() and has_modules:
+        if is_wrong and not wrong and len({module_of(tap.node) for tap in by_op.taps}) > 1:
             pieces = self.judged_pieces(by_module=True)[0]
-        for key, element in pieces.wrong().items():
-            comparison = self.comparison
-            assert comparison.seen
-            shows = is_wrong or pieces.shows_in(comparison.expected, comparison.seen)
-            return {
-                **report,
-                "wrong": element,
-                "shows": shows,
-                "places": self.describe(pieces, key),
-            }
-        return {**report, "places": guess}
+            wrong = pieces.wrong()
+        if not wrong:
+            maker = makers[tensor] if tensor is not None else None
+            return {**report, "places": self.describe(by_op, maker) if maker else []}
+        comparison, first = self.comparison, next(iter(wrong))
+        assert comparison.seen
+        shows = is_wrong or pieces.shows_in(comparison.expected, comparison.seen)
+        places = self.describe(pieces, first)
+        return {**report, "wrong": wrong[first], "shows": shows, "places": places}
 
     def answer(self, tensor: int | None, is_wrong: bool) -> dict[str, Any]:
         if self.backend == "aoti" or not hasattr(torch.library, "custom_op"):

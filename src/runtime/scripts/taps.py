@@ -60,11 +60,11 @@ class Tap:
 
 def tensor_of(node: Any) -> Any:
     """Its fake value, if that is a plain tensor."""
-    value = node.meta.get("example_value") if isinstance(node, Node) else None
-    is_plain = type(value).__name__ == "FakeTensor" and value is not None
+    value: Any = node.meta.get("example_value") if isinstance(node, Node) else None
+    is_plain = type(value).__name__ == "FakeTensor"
     if not is_plain or torch._C._functorch.is_functorch_wrapped_tensor(value):
         return None
-    return value if value.layout == torch.strided and not value.is_nested else None  # type: ignore[union-attr]
+    return value if value.layout == torch.strided and not value.is_nested else None
 
 
 def storage_of(node: Any) -> int | None:
