@@ -3,12 +3,15 @@
 #include <array>
 #include "base/error.h"
 #include "generators/inputs.h"
+#include "ir/phrases.h"
+#include "ir/switches.h"
 #include "reference/expect.h"
 
 namespace viewfuzz {
 namespace {
 
-constexpr std::int64_t kMostAddedElements = 40000;
+// Of inputs and results, for each call that is asked for. The reference takes time for each.
+constexpr std::int64_t kBytesForACall = 12000;
 
 // An index or a divisor must stay what it is, and which buffers those are is found by trying.
 constexpr std::array kSharesOfIntegersRedrawn{1.0, 0.5, 0.0};
@@ -47,10 +50,10 @@ Buffer redrawn(Random& random, const Buffer& buffer) {
 }
 
 // A call that is only best effort would make every failure of the program low.
-bool is_sound(Program program, const Call& call) {
-  program.calls = {call};
+bool is_sound(Program& alone, const Call& call) {
+  alone.calls = {call};
   try {
-    return !expect_generated(program).front().best_effort;
+    return !expect_generated(alone).front().best_effort;
   } catch (const InvalidProgram&) {
     return false;
   }
@@ -61,21 +64,28 @@ bool is_sound(Program program, const Call& call) {
 Program with_more_data(Random& random, Program program, int count) {
   if (has_real_sizes(program)) return program;
   const std::vector<Call> models = program.calls;
-  std::int64_t elements = 0;
-  for (int made = 0; made < count && elements < kMostAddedElements; ++made) {
+  Program alone = program;
+  alone.calls.resize(1);
+  const std::int64_t bytes = std::max(expect_generated(alone).front().tensor_bytes, kBytesForACall);
+  for (std::int64_t made = 0; made < count * kBytesForACall / bytes; ++made) {
     const Call& model = models[made % models.size()];
-    for (const Buffer& buffer : model.buffers) elements += numel(buffer);
     for (const double share : kSharesOfIntegersRedrawn) {
       Call call = model;
       for (Buffer& buffer : call.buffers) {
         if (!is_integer(buffer.dtype) || random.chance(share)) buffer = redrawn(random, buffer);
       }
-      if (call == model || !is_sound(program, call)) continue;
+      if (call == model || !is_sound(alone, call)) continue;
       program.calls.push_back(std::move(call));
       break;
     }
   }
   return program;
+}
+
+bool takes_more_data(const Program& program) {
+  return !has_python(program) && !program.compile.disk_cache && !has_pass_through(program) &&
+         !has_user_op(program) && !any_input(program, &Input::quantized) &&
+         !program.compile.switches.contains(std::string(kFreezing));
 }
 
 }  // namespace viewfuzz

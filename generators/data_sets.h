@@ -11,4 +11,7 @@ namespace viewfuzz {
 // of a dtype.
 Program with_more_data(Random& random, Program program, int count);
 
+// Whether other data would cost neither a compile nor a process, and leave it the same program.
+bool takes_more_data(const Program& program);
+
 }  // namespace viewfuzz

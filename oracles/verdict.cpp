@@ -143,7 +143,8 @@ Verdict make_verdict(const Program& program, const Expectation& strict,
           .failures = std::move(failures),
           .outputs = output_coverage(strict),
           .float_arithmetic = float_arithmetic_coverage(strict),
-          .others = std::move(others)};
+          .others = std::move(others),
+          .data_sets = std::ssize(observation.compiled.calls)};
 }
 
 }  // namespace viewfuzz

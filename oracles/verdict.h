@@ -27,6 +27,7 @@ struct Verdict {
   bool eager_crashed = false;  // on a valid program: a bug in torch, though not in the compiler
   Markers markers;             // these two as the observation has them
   std::uint32_t code_digest = 0;
+  std::int64_t data_sets = 0;  // the calls whose results were compared
 };
 
 inline bool is_judged(const Verdict& verdict) {

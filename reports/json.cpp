@@ -79,6 +79,8 @@ Json campaign_json(const CampaignTotals& totals, const std::vector<Finding>& new
             {"hits_dropped", totals.dropped},
             {"duplicates", totals.duplicates},
             {"duplicate_compiles", totals.duplicate_compiles},
+            {"duplicate_share", totals.seconds.share_of_duplicates()},
+            {"data_sets", totals.data_sets},
             {"audited", totals.audited},
             {"misfiled", totals.misfiled},
             {"avoided", totals.avoided},

@@ -177,7 +177,8 @@ std::string campaign_summary(double seconds, const CampaignTotals& totals) {
                 one_decimal(static_cast<double>(totals.duplicate_compiles) /
                             static_cast<double>(totals.duplicates)),
                 " compiles each. Of ", totals.audited, " that were reduced anyway, ",
-                totals.misfiled, " had been misfiled.\n");
+                totals.misfiled, " had been misfiled.\nDuplicates and known bugs took ",
+                one_decimal(100 * totals.seconds.share_of_duplicates()), "% of the time.\n");
   }
   if (totals.avoided > 0)
     text += cat("Known bugs ruled out ", count_of(totals.avoided, "program"), ".\n");

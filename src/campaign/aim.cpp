@@ -68,6 +68,13 @@ bool Aim::is_in_tracing() const { return std::ranges::all_of(change_.files, is_t
 
 bool Aim::is_before_inductor() const { return is_in_tracing() && !is_about_guards(); }
 
+bool Aim::touches_launching() const {
+  return std::ranges::any_of(change_.files, [](const std::string& file) {
+    return (file.starts_with("_inductor/runtime/") && !file.ends_with("triton_helpers.py")) ||
+           file == "_inductor/async_compile.py";
+  });
+}
+
 bool Aim::touches_dynamo() const {
   return std::ranges::any_of(change_.files,
                              [](const std::string& file) { return file.starts_with("_dynamo/"); });

@@ -38,6 +38,9 @@ class Aim {
   // Whether all of it lies in Inductor and the decompositions, so that a program may skip Dynamo.
   bool is_after_tracing() const;
 
+  // Whether some of it lies in how Inductor builds, tunes and launches its kernels.
+  bool touches_launching() const;
+
   // Whether to spend a compile on seeing if the baseline generates other code.
   bool wants_comparison(Random& random, const Markers& markers) const;
 

@@ -22,12 +22,14 @@ class Bandit {
   // Makes an open choice far likelier, until it has come to nothing many times.
   void favour(std::size_t choice);
 
-  // What a program with that choice was worth, in features that none had had before.
-  void learn(std::size_t choice, std::int64_t novelties);
+  // What a program with that choice was worth, in features that none had had before, and how many
+  // times as long as the usual one it took.
+  void learn(std::size_t choice, std::int64_t novelties, double cost = 1);
 
  private:
   std::vector<double> yields_;
   std::vector<double> trials_;
+  std::vector<double> costs_;
 };
 
 }  // namespace viewfuzz

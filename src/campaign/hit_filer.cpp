@@ -34,14 +34,15 @@ bool needs_new_worker(const Failure& failure) {
 
 }  // namespace
 
-bool HitFiler::work_once(LaneTime time) {
+HitFiler::Work HitFiler::work_once(LaneTime time) {
+  const double made_before = made_findings_;
   time.yield = made_findings_ / reductions_;
   const std::optional<Hit> hit = store_.claim_hit(
       campaign_, lane_, [&](const std::vector<Hit>& waiting) { return choose(waiting, time); },
       settings_.shard);
-  if (!hit) return false;
+  if (!hit) return Work::none;
   const std::optional<HitBody> body = store_.hit_body(hit->id);
-  if (!body) return true;
+  if (!body) return Work::other;
   const bool screens = is_screenable(*hit);
   const bool asks_baseline = baseline_ != nullptr && is_suspect(*hit) && hit->passed_on.empty();
   const std::int64_t on_witnesses = index_.compiles();
@@ -63,7 +64,7 @@ bool HitFiler::work_once(LaneTime time) {
   }
   store_.charge(hit->id, isolated.compiles + judge.compiles() + index_.compiles() - on_witnesses,
                 screens ? index_.next_id() : hit->screened);
-  return true;
+  return made_findings_ > made_before ? Work::finding : Work::other;
 }
 
 // Another job may have filled the GPU for a while. The hit keeps waiting, so a gate cannot be
@@ -153,7 +154,12 @@ void HitFiler::screen(const Hit& hit, const HitBody& body, Judge& judge) {
     return store_.file_unreduced(hit.id, entry->signature);
   if (entry->known == nullptr) return;
   // The first hit on a known bug. Its witness is reduced already.
-  Triage result = triage(judge, {entry->program}, hit.symptom, {.reduce = false});
+  const auto is_known = [](Triage& reduced) {
+    reduced.is_known_bug = true;
+    return false;
+  };
+  Triage result =
+      triage(judge, {entry->program}, hit.symptom, {.reduce = false, .is_known = is_known});
   if (result.result != Triage::Result::confirmed) return;
   result.witnesses = {*entry->live};
   if (entry->live->fingerprint.step) result.details.culprit = entry->live->fingerprint.step;
@@ -187,6 +193,7 @@ void HitFiler::reduce(const Hit& hit, const std::vector<Program>& programs, Judg
   };
   options.is_known = [&](Triage& reduced) {
     signatures = signatures_for(hit, reduced, known);
+    reduced.is_known_bug = known.status == Status::known;
     const std::optional<Id> old = store_.finding_with(signatures.back());
     if (!old) return false;
     const Finding finding = store_.finding(*old);
@@ -208,7 +215,7 @@ void HitFiler::reduce(const Hit& hit, const std::vector<Program>& programs, Judg
   } else if (result.result == Triage::Result::duplicate) {
     store_.file_duplicate(hit.id, signatures, result.witnesses);
   } else {
-    ++made_findings_;
+    made_findings_ += result.is_known_bug ? 0 : 1;
     store_finding(hit, result, known, signatures);
   }
 }

@@ -23,7 +23,8 @@ class HitFiler {
         index_(settings.known_bugs, target, settings.shortcuts) {}
 
   // Takes one hit a step further, if the schedule has one for it.
-  bool work_once(LaneTime time);
+  enum class Work : std::uint8_t { none, finding, other };  // a known bug is among the others
+  Work work_once(LaneTime time);
 
  private:
   std::optional<std::size_t> choose(std::vector<Hit> waiting, LaneTime time);

@@ -6,6 +6,7 @@
 #include "campaign/baseline_runs.h"
 #include "campaign/hit_filer.h"
 #include "campaign/search.h"
+#include "generators/data_sets.h"
 #include "ir/json.h"
 #include "ir/phrases.h"
 #include "judge/custom_backend.h"
@@ -22,8 +23,11 @@ namespace {
 // The end of a timed run is kept for hits that are already waiting.
 constexpr std::chrono::seconds kClosing{30};
 
-// The C++ compiler builds the kernels of this many programs at once.
+// The kernels of this many programs are built at once.
 constexpr std::int64_t kBatch = 12;
+
+// Triton kernels that are built together are not launched by Inductor's runtime.
+constexpr std::int64_t kLoneProgramOneIn = 2;  // batches
 
 // A change to Dynamo or AOTAutograd is tested five times as fast without Inductor, which only one
 // batch in so many then gets.
@@ -75,10 +79,17 @@ class Lane {
       const LaneTime time{Seconds(now - start).count(), triaging.count(),
                           now > settings_.deadline - kClosing, !programs_left,
                           settings_.triage_share};
-      if ((time.share > 0 || baseline_) && filer_.work_once(time)) {
-        triaging += Clock::now() - now;
+      const HitFiler::Work work =
+          time.share > 0 || baseline_ ? filer_.work_once(time) : HitFiler::Work::none;
+      if (work != HitFiler::Work::none) {
+        const Seconds spent = Clock::now() - now;
+        triaging += spent;
+        store_.count_seconds(campaign_, work == HitFiler::Work::finding
+                                            ? LaneSeconds{.findings = spent.count()}
+                                            : LaneSeconds{.duplicates = spent.count()});
       } else if (programs_left) {
         programs_left = fuzz_a_batch();
+        store_.count_seconds(campaign_, {.search = Seconds(Clock::now() - now).count()});
       } else {
         return;
       }
@@ -99,10 +110,12 @@ class Lane {
     return run_options;
   }
 
-  std::int64_t batch_size() const {
+  std::int64_t next_batch_size() {
     const Environment& environment = target_.environment();
-    const bool builds_cpp = environment.backend == Backend::inductor && !is_cuda(environment);
-    return settings_.shortcuts && builds_cpp
+    const std::optional<Aim>& aim = search_.aim();
+    const bool tests_launching = is_cuda(environment) && (++sizes_ % kLoneProgramOneIn == 0 ||
+                                                          (aim && aim->touches_launching()));
+    return settings_.shortcuts && environment.backend == Backend::inductor && !tests_launching
                ? std::clamp<std::int64_t>(settings_.programs / settings_.jobs, 1, kBatch)
                : 1;
   }
@@ -123,9 +136,10 @@ class Lane {
     std::vector<Candidate> candidates;
     const RunOptions run_options = next_run_options();
     const bool own_backend = run_options.backend == target_.environment().backend;
+    const std::int64_t size = next_batch_size();
     std::optional<std::int64_t> index;
     for (std::int64_t drawn = 0;
-         std::ssize(candidates) < batch_size() && drawn < 2 * batch_size() && !stop_requested() &&
+         std::ssize(candidates) < size && drawn < 2 * size && !stop_requested() &&
          (index = store_.take_program_index(campaign_, settings_.programs));
          ++drawn) {
       if (drawn == 0) search_.catch_up(*index);
@@ -140,19 +154,35 @@ class Lane {
         candidates.push_back(std::move(candidate));
       }
     }
-    run_together(candidates, run_options, own_backend);
+    run_together(std::move(candidates), run_options, own_backend);
     return index.has_value();
   }
 
-  void run_together(const std::vector<Candidate>& candidates, const RunOptions& run_options,
+  std::vector<Call> calls_to_add(const Candidate& candidate) const {
+    const Program& program = candidate.program;
+    const auto wanted = static_cast<int>(settings_.data_sets - std::ssize(program.calls));
+    if (wanted <= 0 || candidate.witness_of != nullptr || !takes_more_data(program)) return {};
+    Random random(~settings_.seed, candidate.index);
+    const std::vector<Call> calls = with_more_data(random, program, wanted).calls;
+    return {calls.begin() + std::ssize(program.calls), calls.end()};
+  }
+
+  void run_together(std::vector<Candidate> candidates, const RunOptions& run_options,
                     bool may_enter_corpus) {
+    const Clock::time_point start = Clock::now();
     std::vector<Program> programs;
-    programs.reserve(candidates.size());
-    for (const Candidate& candidate : candidates) programs.push_back(candidate.program);
+    std::vector<std::vector<Call>> added;
+    for (const Candidate& candidate : candidates) {
+      programs.push_back(candidate.program);
+      added.push_back(calls_to_add(candidate));
+    }
     RunOptions with_feedback = run_options;
     with_feedback.feedback = true;
-    std::vector<Verdict> verdicts = judge_all(target_, programs, with_feedback);
+    std::vector<Verdict> verdicts = judge_all(target_, programs, with_feedback, added);
+    const Seconds spent = Clock::now() - start;
     for (std::size_t i = 0; i < programs.size(); ++i) {
+      candidates[i].program = std::move(programs[i]);
+      candidates[i].seconds = spent.count() / static_cast<double>(programs.size());
       std::optional<bool> differs;
       if (baseline_) baseline_->note_markers(verdicts[i].markers);
       if (const std::optional<Aim>& aim = search_.aim(); aim && baseline_)
@@ -224,7 +254,7 @@ class Lane {
     }
     if (verdict.outcome == Outcome::diverge) add_hit(candidate, verdict, on_baseline);
     store_.count_judged(campaign_, std::ssize(program.ops), fraction_of(verdict.outputs),
-                        fraction_of(verdict.float_arithmetic), tested_by(program));
+                        fraction_of(verdict.float_arithmetic), tested_by(program), verdict.data_sets);
   }
 
   const CampaignSettings& settings_;
@@ -235,6 +265,7 @@ class Lane {
   HitFiler filer_;
   Search search_;
   std::int64_t batches_ = 0;
+  std::int64_t sizes_ = 0;
 };
 
 }  // namespace

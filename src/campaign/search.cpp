@@ -12,7 +12,8 @@
 #include "ir/phrases.h"
 #include "ops/target_support.h"
 #include "ops/validate.h"
-#include "triage/traits.h"
+#include "oracles/symptom.h"
+#include "reduce/edit.h"
 
 namespace viewfuzz {
 
@@ -20,26 +21,35 @@ std::map<std::string, std::string> seed_files();
 
 namespace {
 
-// While the corpus is small, fresh programs reach more new code than mutants, and more bugs.
+// Shares of the time. While the corpus is small, fresh programs find more than mutants.
+constexpr double kPlainShare = 0.4;
+constexpr double kFeaturedShare = 0.3;
+constexpr double kPythonShare = 0.2;
 constexpr double kMutatedShare = 0.5;
 constexpr double kEntriesForFullShare = 1000;
+
 constexpr std::int64_t kUntriedOneIn = 3;
-// Of the fresh programs, these shares get a profile, an op and a switch from a bandit.
+
+// Of the featured programs, these shares get a profile, an op and a switch from a bandit.
 constexpr double kProfileShare = 0.25;
 constexpr double kOpShare = 0.5;
 constexpr double kSwitchShare = 0.15;
 constexpr double kMostAutotuned = 0.1;
 
-// In features. By code alone, the choices with the fewest bugs would win.
-constexpr std::int64_t kWorthOfAHit = 50;
+// A hit that nothing had foretold is worth 1. By code alone, choices with few bugs would win.
+constexpr double kWorthOfALowHit = 0.2;
+constexpr double kFeaturesForAHit = 400;
+constexpr double kMostWorthOfFeatures = 0.1;
+constexpr double kForgettingOfSeconds = 0.05;
 
 // Every other program makes some new decision, so a single one sets nothing apart.
 constexpr std::int64_t kDecisionsToEnter = 4;
 
-// A program is passed over in proportion to its risk, but never for certain.
-constexpr double kAversion = 2.5;
+// A program is passed over by how far its risk is above the usual, but never for certain.
+constexpr double kUsualRisk = 0.15;
+constexpr double kAversion = 3;
 constexpr double kMostAversion = 0.9;
-constexpr int kMostDraws = 4;
+constexpr std::uint64_t kMostDraws = 4;
 
 // With a baseline, programs of these sources take turns with the others while there are any.
 constexpr std::int64_t kIndexedOneIn = 2;
@@ -126,6 +136,7 @@ Search::Search(const CampaignSettings& settings, Id campaign, Store& store,
         return generator_.profile.shares.switches > 0 && !entry.is_mode && can_use(target, entry);
       })) {
   generator_.target = target;
+  if (is_guided_) steering_.emplace(store, target, settings.known_bugs);
   if (settings.baseline_name.empty() || !is_guided_) return;
   // A filter or a profile that the user chose would not hold for programs that are shipped.
   const bool takes_shipped =
@@ -200,7 +211,6 @@ void Search::catch_up(std::int64_t index) {
     libfuzzer::add(entry.json, entry.features);
     caught_up_to_ = entry.id;
   }
-  steering_.watch(store_.findings());
 }
 
 std::optional<Candidate> Search::untried_entry(std::int64_t index) {
@@ -240,8 +250,6 @@ std::optional<Candidate> Search::prepared(Random& random, std::int64_t index) {
 }
 
 double Search::mutated_share() const {
-  if (!aim_)
-    return kMutatedShare * std::min(1.0, static_cast<double>(entries_) / kEntriesForFullShare);
   if (entries_ == 0) return 0;
   return std::clamp(mutants_worth_ / (mutants_worth_ + fresh_worth_ + kForgettingOfWorth),
                     kLeastMutatedShare, kMostMutatedShare);
@@ -266,26 +274,23 @@ std::optional<Program> Search::on_a_named_op(Random& random, std::uint64_t strea
                                 : sweep(random, generator, parent, op - parent.ops.begin());
 }
 
-Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
-  const std::uint64_t stream =
-      static_cast<std::uint64_t>(index) + (static_cast<std::uint64_t>(attempt) << kStreamBits);
+std::optional<Program> Search::mutant(Random& random) {
   std::optional<Program> child;
-  if (random.chance(mutated_share())) {
-    libfuzzer::pick([&](std::string_view first, std::string_view second) {
-      if (first.empty()) return;
-      const Program parent = program_from_json(first);
-      if (!second.empty()) {
-        child = cross_over(random, generator_, parent, program_from_json(second));
-      } else if (aim_ && random.chance(kSweptShare)) {
-        child = sweep(random, generator_, parent, promising_op(random, parent));
-      } else {
-        child = mutate(random, generator_, parent);
-      }
-    });
-  }
-  if (!child && !named_ops_.empty() && random.chance(kNamedOpShare))
-    child = on_a_named_op(random, stream);
-  if (child) return {index, std::move(*child), Candidate::Source::mutation};
+  libfuzzer::pick([&](std::string_view first, std::string_view second) {
+    if (first.empty()) return;
+    const Program parent = program_from_json(first);
+    if (!second.empty()) {
+      child = cross_over(random, generator_, parent, program_from_json(second));
+    } else if (aim_ && random.chance(kSweptShare)) {
+      child = sweep(random, generator_, parent, promising_op(random, parent));
+    } else {
+      child = mutate(random, generator_, parent);
+    }
+  });
+  return child;
+}
+
+Candidate Search::featured(Random& random, std::int64_t index, std::uint64_t stream) {
   Candidate fresh{index};
   const auto bet = [&](Bandit& bandit, double share) {
     const auto choice = random.chance(share) ? bandit.choose(random) : std::nullopt;
@@ -293,11 +298,7 @@ Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
     return choice;
   };
   GeneratorOptions generator = generator_;
-  if (!generator.featured_words.empty() && generator.target.backend != Backend::aoti &&
-      random.chance(kAimedPythonShare)) {
-    generator.profile = profile_named("python");
-    return {index, generate_program(seed_, stream, generator)};
-  }
+  if (!aim_ && generator.profile.shares.python < 1) generator.profile.shares.python = 0;
   if (const std::optional<std::size_t> profile =
           bet(profiles_, aim_ ? kAimedProfileShare : kProfileShare)) {
     generator.profile = profiles()[*profile];
@@ -317,31 +318,77 @@ Candidate Search::draw(Random& random, std::int64_t index, int attempt) {
   return fresh;
 }
 
+// What looks like a finding may be just where the change is, so nothing is passed over.
+Candidate Search::draw_aimed(Random& random, std::int64_t index) {
+  std::optional<Program> child = random.chance(mutated_share()) ? mutant(random) : std::nullopt;
+  if (!child && !named_ops_.empty() && random.chance(kNamedOpShare))
+    child = on_a_named_op(random, index);
+  if (child) return {index, std::move(*child), Candidate::Source::mutation};
+  const bool is_python = !generator_.featured_words.empty() &&
+                         generator_.target.backend != Backend::aoti &&
+                         random.chance(kAimedPythonShare);
+  return draw(random, index, is_python ? Strategy::python : Strategy::featured, index);
+}
+
+Candidate Search::draw(Random& random, std::int64_t index, Strategy strategy,
+                       std::uint64_t stream) {
+  if (strategy == Strategy::featured) return featured(random, index, stream);
+  if (auto child = strategy == Strategy::mutation ? mutant(random) : std::nullopt)
+    return {index, std::move(*child), Candidate::Source::mutation};
+  GeneratorOptions generator = generator_;
+  if (strategy == Strategy::python) {
+    generator.profile = profile_named("python");
+  } else if (generator.profile.shares.python < 1) {
+    generator.profile.shares.python = 0;
+  }
+  return {index, generate_program(seed_, stream, generator)};
+}
+
+Strategy Search::choose_strategy(Random& random) const {
+  const Backend& backend = generator_.target.backend;
+  const bool mixes_in_python = generator_.name() == GeneratorOptions{}.name() &&
+                               backend != Backend::aoti && !is_custom(backend);
+  const double filled = std::min(1.0, static_cast<double>(entries_) / kEntriesForFullShare);
+  return static_cast<Strategy>(strategies_.choose(
+      random,
+      {kPlainShare, kFeaturedShare, mixes_in_python ? kPythonShare : 0, kMutatedShare * filled}));
+}
+
 Candidate Search::next(std::int64_t index, bool own_backend) {
   if (!is_guided_) return {index, generate_program(seed_, index, generator_)};
   Random random(seed_,
-                static_cast<std::uint64_t>(index) + (std::uint64_t{kMostDraws} << kStreamBits));
+                static_cast<std::uint64_t>(index) + (kMostDraws << kStreamBits));
   if (std::optional<Candidate> candidate = prepared(random, index)) return std::move(*candidate);
   const std::int64_t one_in = aim_ ? 2 * kUntriedOneIn : kUntriedOneIn;
   if (index % one_in == one_in - 1 && own_backend) {
     if (std::optional<Candidate> entry = untried_entry(index)) return std::move(*entry);
   }
-  // What looks like a finding may be just where the change is.
   if (aim_) {
-    Candidate candidate = draw(random, index, 0);
+    Candidate candidate = draw_aimed(random, index);
     if (aim_->is_about_guards() && !has_python(candidate.program) &&
         generator_.target.backend != Backend::aoti)
       candidate.program =
           with_more_data(random, with_guarded_calls(random, generator_, candidate.program, 2), 4);
     return candidate;
   }
-  for (int attempt = 0;; ++attempt) {
-    Candidate candidate = draw(random, index, attempt);
-    if (attempt + 1 == kMostDraws ||
-        !random.chance(
-            std::min(kAversion * steering_.risk(features_of(candidate.program)), kMostAversion)))
+  const Strategy strategy = choose_strategy(random);
+  for (std::uint64_t attempt = 0;; ++attempt) {
+    Candidate candidate = draw(random, index, strategy, index + (attempt << kStreamBits));
+    candidate.strategy = strategy;
+    const double excess = steering_.value().risk(candidate.program) - kUsualRisk;
+    if (attempt + 1 == kMostDraws || !random.chance(std::min(kAversion * excess, kMostAversion)))
       return candidate;
   }
+}
+
+// Returns what the program was worth, in hits.
+double Search::learn_risks(const Candidate& candidate, const Verdict& verdict) {
+  if (verdict.outcome == Outcome::agree) steering_.value().learn(candidate.program);
+  if (verdict.outcome != Outcome::diverge) return 0;
+  const Failure& failure = verdict.failures.front();
+  const bool is_news = steering_.value().learn(
+      candidate.program, focus_on(candidate.program, failure), symptom_of(failure));
+  return !is_news ? 0 : failure.severity == Severity::low ? kWorthOfALowHit : 1;
 }
 
 // Returns what the program was worth, in features.
@@ -386,15 +433,20 @@ void Search::learn(const Candidate& candidate, const Verdict& verdict, std::opti
   const std::int64_t new_decisions = store_.add_coverage(campaign_, decisions);
   if (!is_guided_) return;
   const bool is_novel = new_code > 0 || new_decisions >= kDecisionsToEnter;
-  const std::string symptom = verdict.failures.empty() ? "" : symptom_of(verdict.failures.front());
-  const bool may_be_new = !symptom.empty() && verdict.failures.front().severity != Severity::low &&
-                          !store_.has_finding_with_symptom(symptom);
-  const std::int64_t worth = aim_         ? learn_aim(candidate, verdict, differs)
-                             : may_be_new ? kWorthOfAHit
-                                          : 0;
+  const std::int64_t novelties = new_code + new_decisions;
+  const double hits = aim_ ? 0 : learn_risks(candidate, verdict);
+  const std::int64_t worth = aim_ ? learn_aim(candidate, verdict, differs)
+                                  : static_cast<std::int64_t>(hits * kFeaturesForAHit);
+  usual_seconds_ +=
+      (usual_seconds_ == 0 ? 1 : kForgettingOfSeconds) * (candidate.seconds - usual_seconds_);
+  const double cost = aim_ || usual_seconds_ == 0 ? 1 : candidate.seconds / usual_seconds_;
   for (const auto& [bandit, choice] : candidate.bandit_choices)
-    bandit->learn(choice, new_code + new_decisions + worth);
-  if (is_judged(verdict)) steering_.learn(features_of(candidate.program), symptom);
+    bandit->learn(choice, novelties + worth, cost);
+  if (candidate.strategy) {
+    const double in_features = static_cast<double>(novelties) / kFeaturesForAHit;
+    strategies_.learn(static_cast<std::size_t>(*candidate.strategy),
+                      hits + std::min(in_features, kMostWorthOfFeatures), candidate.seconds);
+  }
   // The children of a program that fails would mostly fail in the same way.
   const bool is_fit = verdict.outcome == Outcome::agree;
   if (candidate.entry != 0) {

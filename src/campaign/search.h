@@ -2,10 +2,12 @@
 // With a baseline it favours what gets to the change.
 #pragma once
 
+#include <deque>
 #include <unordered_set>
 
 #include "campaign/aim.h"
 #include "campaign/bandit.h"
+#include "campaign/portfolio.h"
 #include "campaign/settings.h"
 #include "campaign/steering.h"
 #include "generators/random.h"
@@ -13,6 +15,9 @@
 #include "store/store.h"
 
 namespace viewfuzz {
+
+// How a program is made when there is no change to aim at.
+enum class Strategy : std::uint8_t { plain, featured, python, mutation };
 
 struct Candidate {
   enum class Source : std::uint8_t { generator, mutation, stored, more_data };
@@ -22,6 +27,8 @@ struct Candidate {
   Id entry = 0;  // in the corpus, if it is there and has not run in this environment
   const KnownBug* witness_of = nullptr;
   std::vector<std::pair<Bandit*, std::size_t>> bandit_choices;
+  std::optional<Strategy> strategy;  // if the portfolio chose it
+  double seconds = 0;                // that it took to judge
 };
 
 // Puts the programs that are compiled into the binary into the default corpus.
@@ -51,7 +58,12 @@ class Search {
   double mutated_share() const;
   std::size_t promising_op(Random& random, const Program& program) const;
   std::optional<Program> on_a_named_op(Random& random, std::uint64_t stream) const;
-  Candidate draw(Random& random, std::int64_t index, int attempt);
+  std::optional<Program> mutant(Random& random);
+  Candidate featured(Random& random, std::int64_t index, std::uint64_t stream);
+  Candidate draw_aimed(Random& random, std::int64_t index);
+  Candidate draw(Random& random, std::int64_t index, Strategy strategy, std::uint64_t stream);
+  Strategy choose_strategy(Random& random) const;
+  double learn_risks(const Candidate& candidate, const Verdict& verdict);
   std::int64_t learn_aim(const Candidate& candidate, const Verdict& verdict,
                          std::optional<bool> differs);
 
@@ -65,7 +77,9 @@ class Search {
   Id caught_up_to_ = 0;
   std::int64_t entries_ = 0;
   std::unordered_set<Feature> seen_;
-  Steering steering_;
+  std::optional<Steering> steering_;
+  Portfolio strategies_{static_cast<std::size_t>(Strategy::mutation) + 1};
+  double usual_seconds_ = 0;
   Bandit profiles_;
   Bandit ops_;
   Bandit switches_;

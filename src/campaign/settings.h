@@ -24,6 +24,7 @@ struct CampaignSettings {
   bool feedback = false;
   bool shortcuts = false;
   bool shipped_seeds = false;
+  int data_sets = 0;  // a program gets calls with other data until it has so many
   double triage_share = kUsualTriageShare;  // of a lane's time, for the backlog
   std::int64_t programs = std::numeric_limits<std::int64_t>::max();
   Clock::time_point deadline = Clock::time_point::max();

@@ -1,41 +1,35 @@
-// Steers away from findings. A program that runs into a known bug teaches nothing, costs compiles
-// to file, and hides any other bug that it has.
+// Steers away from bugs that have been hit. A program that runs into one again teaches nothing,
+// costs compiles to file, and hides any other bug that it has. The counts are in the database, so
+// lanes and later campaigns share them, and they fade once a bug is fixed.
 #pragma once
 
-#include <deque>
-
-#include "finding/records.h"
+#include "store/store.h"
+#include "triage/known_bugs.h"
 
 namespace viewfuzz {
 
 class Steering {
  public:
-  // Takes on the findings that it does not have yet.
-  void watch(const std::vector<Finding>& findings);
+  // A pattern of a known bug's witness is avoided after one hit, and any other after two.
+  Steering(Store& store, const Environment& target, const KnownBugs& known);
 
-  // A judged program's features_of(), and its symptom if it had one.
-  void learn(Traits features, std::string symptom);
+  // How likely the program is to repeat a failure.
+  double risk(const Program& program) const;
 
-  // How likely a program is to show a finding's symptom, going by the programs that had its traits.
-  double risk(const Traits& features) const;
+  // Takes on a program that agreed with eager.
+  void learn(const Program& program);
+
+  // Takes on one that did not, with the part of it that the failure is about. Returns whether no
+  // earlier hit or witness had foretold that.
+  bool learn(const Program& program, const Program& slice, const std::string& symptom);
 
  private:
-  struct Run {
-    Traits features;
-    std::string symptom;
-  };
+  std::vector<std::int64_t> keys_of(const Program& program) const;
+  double evidence(const Risk& risk) const;
 
-  struct Risk {
-    Run finding;
-    double programs = 0;
-    double hits = 0;
-
-    bool is_in(const Traits& features) const;
-    void count(const Run& run);
-  };
-
-  std::deque<Run> recent_;
-  std::map<Id, Risk> risks_;
+  Store& store_;
+  std::string target_;
+  std::set<std::pair<std::int64_t, std::int64_t>> witnessed_;  // patterns, and their symptoms
 };
 
 }  // namespace viewfuzz

@@ -8,6 +8,7 @@ namespace viewfuzz {
 namespace {
 
 constexpr Seconds kDefaultTime{600};
+constexpr int kDataSets = 20;
 constexpr std::int64_t kFewestHitsToDoubt = 3;
 
 Shard shard_of(const Arguments& arguments) {
@@ -72,6 +73,7 @@ CampaignSettings settings_of(const Arguments& arguments) {
   settings.feedback = !arguments.has("no-feedback");
   settings.shortcuts = !arguments.has("no-shortcuts");
   settings.shipped_seeds = !arguments.has("from-scratch");
+  settings.data_sets = kDataSets;
   settings.baseline_source = baseline_source_of(arguments);
   if (settings.baseline_source) settings.triage_share = 0;
   if (const std::optional<std::int64_t> percent = arguments.integer("triage-share", 0, 100))

@@ -182,6 +182,25 @@ struct UnjudgedPrograms {
   std::int64_t first_program = 0;
 };
 
+// What lanes have spent their seconds on.
+struct LaneSeconds {
+  double search = 0;
+  double findings = 0;    // on hits that became findings, other than of known bugs
+  double duplicates = 0;  // on all other hits
+
+  double share_of_duplicates() const {
+    return duplicates == 0 ? 0 : duplicates / (search + findings + duplicates);
+  }
+};
+
+// Of the recent programs that had a pattern, how many failed, with its commonest symptom.
+struct Risk {
+  std::int64_t pattern = 0;
+  double programs = 0;
+  double hits = 0;
+  std::int64_t symptom = 0;
+};
+
 struct CampaignTotals {
   std::int64_t seed = 0;
   std::int64_t programs = 0;  // judged or not
@@ -198,6 +217,8 @@ struct CampaignTotals {
   std::int64_t misfiled = 0;
   std::int64_t avoided = 0;  // programs that a known bug ruled out
   std::int64_t dropped = 0;  // hits that were given up, since too many were waiting
+  std::int64_t data_sets = 0;
+  LaneSeconds seconds;
   std::vector<UnjudgedPrograms> unjudged;
 
   std::int64_t count(std::string_view outcome) const {

@@ -6,6 +6,7 @@
 #include "judge/custom_backend.h"
 #include "judge/sanitizer.h"
 #include "ops/target_support.h"
+#include "oracles/added_calls.h"
 #include "oracles/regression.h"
 #include "oracles/symptom.h"
 #include "reference/interpreter.h"
@@ -27,14 +28,16 @@ void take_dequantized(Program& program, const SideResult& plain) {
 }
 
 // One verdict for each program, from one request to the target.
-std::vector<Verdict> judge_together(Target& target, std::span<const Program> programs,
-                                    const RunOptions& run_options) {
+std::vector<Verdict> judge_together(Target& target, std::span<Program> programs,
+                                    const RunOptions& run_options,
+                                    std::span<const std::vector<Call>> added = {}) {
   std::vector<Verdict> verdicts(programs.size());
   std::vector<std::size_t> places;
   std::vector<Program> runnable;
   std::vector<Expectation> strict;
   for (std::size_t i = 0; i < programs.size(); ++i) {
     Program program = as_compiled(programs[i], target.environment(), run_options.backend);
+    if (!added.empty()) program.calls.insert(program.calls.end(), added[i].begin(), added[i].end());
     Expectation expected = expect(program);
     if (const auto reason = why_cannot_run(target.environment(), run_options.backend, program)) {
       verdicts[i] = {Outcome::inconclusive, {}, *reason};
@@ -50,15 +53,26 @@ std::vector<Verdict> judge_together(Target& target, std::span<const Program> pro
       take_dequantized(runnable[i], seen[i].eager);
       strict[i] = expect(runnable[i]);
     }
-    verdicts[places[i]] = make_verdict(runnable[i], strict[i], seen[i], run_options.backend);
-    verdicts[places[i]].features = std::move(seen[i].features);
-    verdicts[places[i]].markers = std::move(seen[i].markers);
-    verdicts[places[i]].code_digest = seen[i].code_digest;
+    Program& program = programs[places[i]];
+    Verdict& verdict = verdicts[places[i]];
+    if (runnable[i].calls.size() == program.calls.size()) {
+      verdict = make_verdict(runnable[i], strict[i], seen[i], run_options.backend);
+    } else if (seen[i].eager.status == RunStatus::raised) {
+      verdict = judge(target, program, run_options);
+      continue;
+    } else {
+      verdict = judge_with_added_calls(runnable[i], program.calls.size(), std::move(strict[i]),
+                                       seen[i], run_options.backend);
+      program.calls = std::move(runnable[i].calls);
+    }
+    verdict.features = std::move(seen[i].features);
+    verdict.markers = std::move(seen[i].markers);
+    verdict.code_digest = seen[i].code_digest;
   }
   return verdicts;
 }
 
-Verdict judge_once(Target& target, const Program& program, const RunOptions& run_options) {
+Verdict judge_once(Target& target, Program program, const RunOptions& run_options) {
   return std::move(judge_together(target, {&program, 1}, run_options).front());
 }
 
@@ -113,13 +127,14 @@ Verdict judge_firmly(Target& target, const Program& program, const RunOptions& r
   return verdict.is_transient ? judge(target, program, run_options) : verdict;
 }
 
-std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& programs,
-                               const RunOptions& run_options) {
+std::vector<Verdict> judge_all(Target& target, std::vector<Program>& programs,
+                               const RunOptions& run_options,
+                               std::span<const std::vector<Call>> added) {
   const Environment& environment = target.environment();
-  if (programs.size() > 1 && !environment.sanitize && environment.subclass.empty() &&
+  if (!programs.empty() && !environment.sanitize && environment.subclass.empty() &&
       environment.with.empty()) {
     try {
-      return judge_together(target, programs, run_options);
+      return judge_together(target, programs, run_options, added);
     } catch (const InvalidProgram&) {
       // Each is judged alone below, which tells whose fault it was.
     } catch (const ProtocolError&) {

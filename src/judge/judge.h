@@ -21,9 +21,11 @@ inline Verdict judge(Target& target, const Program& program) {
 // The same, but tried again if the machine was at fault.
 Verdict judge_firmly(Target& target, const Program& program, const RunOptions& run_options);
 
-// The same for several valid programs, which the target may run together.
-std::vector<Verdict> judge_all(Target& target, const std::vector<Program>& programs,
-                               const RunOptions& run_options);
+// The same for several valid programs, which the target may run together. `added` has further calls
+// for each, if for any; see oracles/added_calls.h. A program gains those that its failure needs.
+std::vector<Verdict> judge_all(Target& target, std::vector<Program>& programs,
+                               const RunOptions& run_options,
+                               std::span<const std::vector<Call>> added = {});
 
 // With a baseline, a Judge sees only regressions.
 struct AgainstBaseline {

@@ -69,11 +69,7 @@ std::string plain_inputs(const Program& program, const Call& call, const std::st
     const auto input = std::ranges::find(call.inputs, b, &Input::buffer);
     const bool is_sole =
         input != call.inputs.end() && owns_buffer(call, input - call.inputs.begin());
-    Shape shape = is_sole ? input->layout.shape : Shape{numel(call.buffers[b])};
-    if (!sizes.empty()) {
-      const Layout real = at_real_sizes(input->layout, sizes);
-      shape = is_sole ? real.shape : Shape{extent(real)};
-    }
+    const Shape shape = buffer_shape(call, b, sizes);
     text += cat(buffer_name(call, b), " = ", plain_buffer(program, call, b, shape, device),
                 is_sole && input->requires_grad ? ".requires_grad_()\n" : "\n");
   }

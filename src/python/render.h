@@ -2,6 +2,7 @@
 // text, so a repro cannot differ from what was tested.
 #pragma once
 
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -24,7 +25,13 @@ std::string describe_inputs(const Call& call);
 
 // "def make_calls(device): ...", a generator of fresh (buffers, inputs) for each call. With Python
 // in the program, its further arguments follow, and a function that describes its variables.
-std::string render_calls(const Program& program);
+// The data of the calls after the first `watched` go to the device in one copy.
+std::string render_calls(const Program& program,
+                         std::size_t watched = std::numeric_limits<std::size_t>::max());
+
+// How many calls a worker makes one by one. With shortcuts, it makes the rest in bulk.
+inline constexpr std::size_t kWatchedCalls = 3;
+std::size_t watched_calls(const Program& program, const RunOptions& run_options);
 
 // The options for Inductor, as a dict.
 std::string render_options(const Compile& compile);
@@ -39,6 +46,9 @@ std::string render_preludes(const Program& program);
 
 // A tensor that owns its storage. `device` is an expression, or empty for the CPU.
 std::string spell_buffer(const Buffer& buffer, const Shape& shape, const std::string& device);
+
+// That of the input that fills the buffer, if one does. Otherwise it is flat.
+Shape buffer_shape(const Call& call, std::size_t index, const RealSizes& sizes);
 
 // An input as a view of its buffer.
 std::string spell_view(const Call& call, const Input& input, const RealSizes& sizes);

@@ -11,6 +11,7 @@ namespace viewfuzz {
 namespace {
 
 constexpr std::int64_t kMaxSpelledElements = 96;
+constexpr std::size_t kWidestElement = 16;
 
 // The input that can stand for the buffer itself, if the buffer has no other.
 std::optional<std::size_t> sole_input(const Call& call, std::size_t buffer) {
@@ -44,17 +45,26 @@ bool has_nan(const Buffer& buffer) {
   return false;
 }
 
+// Appends the buffer to `bulk`, which is the tensor `data`.
+std::string spell_in_bulk(const Buffer& buffer, const Shape& shape, Bytes& bulk) {
+  const std::size_t start = bulk.size();
+  bulk.insert(bulk.end(), buffer.data.begin(), buffer.data.end());
+  const std::string slice = cat("data[", start, ':', bulk.size(), ']');
+  bulk.resize((bulk.size() + kWidestElement - 1) / kWidestElement * kWidestElement);
+  return cat(slice, ".view(", python_dtype(buffer.dtype), ").view(", python_tuple(shape),
+             ").clone()");
+}
+
 // The tensor of a buffer, in the shape of the input that fills it, if one does.
-std::string spell_data(const Call& call, std::size_t index, const RealSizes& sizes) {
+std::string spell_data(const Call& call, std::size_t index, const RealSizes& sizes, Bytes* bulk) {
   const Buffer& buffer = call.buffers[index];
-  const std::optional<std::size_t> sole = sole_input(call, index);
-  if (sizes.empty())
-    return spell_buffer(buffer, sole ? call.inputs[*sole].layout.shape : Shape{numel(buffer)},
-                        "device");
-  const Layout real =
-      at_real_sizes(std::ranges::find(call.inputs, index, &Input::buffer)->layout, sizes);
-  return cat("whole_numbers(", python_tuple(sole ? real.shape : Shape{extent(real)}), ", ",
-             python_dtype(buffer.dtype), ", device, seed=", index, ')');
+  const Shape shape = buffer_shape(call, index, sizes);
+  if (!sizes.empty()) {
+    return cat("whole_numbers(", python_tuple(shape), ", ", python_dtype(buffer.dtype),
+               ", device, seed=", index, ')');
+  }
+  return bulk == nullptr || buffer.data.empty() ? spell_buffer(buffer, shape, "device")
+                                                : spell_in_bulk(buffer, shape, *bulk);
 }
 
 // The generator is suspended inside the mode, so the call and its backward pass run under it.
@@ -73,7 +83,7 @@ std::string spell_python_call(const Program& program, std::size_t index, const s
   return indent(join(lines, "\n"), "    ");
 }
 
-std::string render_call(const Program& program, std::size_t index) {
+std::string render_call(const Program& program, std::size_t index, Bytes* bulk) {
   const Call& call = program.calls[index];
   const RealSizes& sizes = program.compile.real_sizes;
   std::string text;
@@ -82,7 +92,7 @@ std::string render_call(const Program& program, std::size_t index) {
   for (std::size_t b = 0; b < call.buffers.size(); ++b) {
     const std::optional<std::size_t> input = sole_input(call, b);
     buffers.push_back(buffer_name(call, b));
-    std::string tensor = spell_data(call, b, sizes);
+    std::string tensor = spell_data(call, b, sizes, bulk);
     if (input && call.inputs[*input].quantized) tensor = cat("quantize(", tensor, ')');
     if (input && call.inputs[*input].requires_grad) tensor += ".requires_grad_()";
     text += cat("    ", buffers.back(), " = ", tensor, '\n');
@@ -143,13 +153,35 @@ std::string buffer_name(const Call& call, std::size_t index) {
   return call.buffers.size() == 1 ? "base" : cat("base", index);
 }
 
-std::string render_calls(const Program& program) {
+Shape buffer_shape(const Call& call, std::size_t index, const RealSizes& sizes) {
+  const std::optional<std::size_t> sole = sole_input(call, index);
+  if (sizes.empty()) return sole ? call.inputs[*sole].layout.shape : Shape{numel(call.buffers[index])};
+  const Layout real =
+      at_real_sizes(std::ranges::find(call.inputs, index, &Input::buffer)->layout, sizes);
+  return sole ? real.shape : Shape{extent(real)};
+}
+
+std::size_t watched_calls(const Program& program, const RunOptions& run_options) {
+  const bool is_plain =
+      !has_python(program) && !has_real_sizes(program) && !any_input(program, &Input::quantized);
+  return run_options.shortcuts && is_plain ? kWatchedCalls : program.calls.size();
+}
+
+std::string render_calls(const Program& program, std::size_t watched) {
   std::string text = "def make_calls(device):\n";
   if (const std::vector<std::string> names = python_globals(program); !names.empty())
     text += cat("    global ", join(names, ", "), '\n');
-  for (std::size_t c = 0; c < program.calls.size(); ++c)
-    text += (c > 0 ? "\n" : "") + render_call(program, c);
-  return text;
+  std::string rest;
+  Bytes bulk;
+  for (std::size_t c = 0; c < program.calls.size(); ++c) {
+    (c < watched ? text : rest) +=
+        (c > 0 ? "\n" : "") + render_call(program, c, c < watched ? nullptr : &bulk);
+  }
+  if (!bulk.empty()) {
+    text += cat("\n    data = torch.frombuffer(bytearray.fromhex(\"", to_hex(bulk),
+                "\"), dtype=torch.uint8).to(device)\n");
+  }
+  return text + rest;
 }
 
 }  // namespace viewfuzz

@@ -9,6 +9,7 @@ import os
 import socket
 import sys
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -44,8 +45,11 @@ class Channel:
         return settings
 
 
-def introduce(channel: Channel, settings: dict[str, Any]) -> dict[str, Any] | None:
-    """Prepares the process, and answers the greeting with what it found or why it is unusable."""
+def introduce(
+    channel: Channel, settings: dict[str, Any], finish: Callable[[str], None] = lambda _: None
+) -> dict[str, Any] | None:
+    """Prepares the process, and answers the greeting with what it found or why it is unusable.
+    `finish` is the end of preparing, and gets the device."""
     keep_bytecode(Path(__file__).parents[1])
     try:
         from .environment import UnusableError, prepare
@@ -60,5 +64,6 @@ def introduce(channel: Channel, settings: dict[str, Any]) -> dict[str, Any] | No
     except UnusableError as error:
         channel.send({"unusable": str(error)})
         return None
+    finish(facts["device"])
     channel.send({**facts, "markers": reached.take()})
     return facts

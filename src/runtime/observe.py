@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import traceback
 from collections.abc import Callable, Generator
 from typing import Any
@@ -73,17 +74,43 @@ def context_is_poisoned(device: str) -> bool:
     return False
 
 
+def observe_in_bulk(function: Callable[..., Any], calls: Calls) -> list[dict[str, Any]]:
+    """Without guard bytes, and with one copy from the device, since each waits for the GPU."""
+    seen: list[dict[str, Any]] = []
+    copies: list[torch.Tensor] = []
+    for buffers, inputs in calls:
+        outputs, gradients = call_once(function, inputs)
+        described = {"inputs": inputs, "outputs": outputs, "gradients": gradients}
+        seen.append({"buffers": buffers, "initial": [], "damaged": []})
+        for name, tensors in described.items():
+            seen[-1][name] = [describe_tensor(tensor, with_data=False) for tensor in tensors]
+        for tensor in (*outputs, *gradients, *map(in_memory_order, buffers)):
+            dense = tensor.detach().clone(memory_format=torch.contiguous_format)
+            copies.append(dense.view(-1).view(torch.uint8))
+    data = raw_bytes(torch.cat(copies)) if copies else b""
+    ends = list(itertools.accumulate(len(copy) for copy in copies))
+    pieces = (data[start:end].hex() for start, end in zip([0, *ends], ends))
+    for call in seen:
+        for tensor in call["outputs"] + call["gradients"]:
+            tensor["data"] = next(pieces)
+        call["buffers"] = [next(pieces) for _ in call["buffers"]]
+    return seen
+
+
 def observe(
     function: Callable[..., Any],
     calls: Calls,
     device: str,
+    watched: int | None = None,
     with_initial: bool = False,
     kept: list[torch.Tensor] | None = None,
 ) -> dict[str, Any]:
-    """With `kept`, the outputs, gradients and buffers go there, flat, and no data is described."""
-    seen, with_data = [], kept is None
+    """Calls after the first `watched` are observed in bulk. With `kept`, the outputs, gradients and
+    buffers go there, flat, and no data is described."""
+    seen: list[dict[str, Any]] = []
+    with_data = kept is None
     try:
-        for buffers, inputs, *python in calls:
+        for buffers, inputs, *python in itertools.islice(calls, watched):
             initial = contents(buffers) if with_initial else []
             damaged = add_guards(buffers, inputs)
             outputs, gradients = call_once(function, inputs, *python[:1])
@@ -100,6 +127,7 @@ def observe(
                     "damaged": damaged(),
                 }
             )
+        seen += observe_in_bulk(function, calls)
     except Exception as error:
         return {
             "calls": seen,

@@ -78,7 +78,8 @@ std::optional<std::int64_t> Store::take_program_index(Id campaign, std::int64_t 
 }
 
 void Store::count_judged(Id campaign, std::int64_t ops, std::optional<double> checked,
-                         std::optional<double> float_checked, const std::vector<TestedOp>& tested) {
+                         std::optional<double> float_checked, const std::vector<TestedOp>& tested,
+                         std::int64_t data_sets) {
   Transaction transaction(database_);
   for (const TestedOp& entry : tested) {
     database_.run(
@@ -86,12 +87,19 @@ void Store::count_judged(Id campaign, std::int64_t ops, std::optional<double> ch
         campaign, entry.op, entry.dtype);
   }
   database_.run(
-      "UPDATE campaigns SET programs = programs + 1, ops = ops + ?, "
+      "UPDATE campaigns SET programs = programs + 1, ops = ops + ?, data_sets = data_sets + ?, "
       "checked_sum = checked_sum + ?, checked_count = checked_count + ?, "
       "float_sum = float_sum + ?, float_count = float_count + ? WHERE id = ?",
-      ops, checked.value_or(0), checked ? 1 : 0, float_checked.value_or(0), float_checked ? 1 : 0,
+      ops, data_sets, checked.value_or(0), checked ? 1 : 0, float_checked.value_or(0), float_checked ? 1 : 0,
       campaign);
   transaction.commit();
+}
+
+void Store::count_seconds(Id campaign, const LaneSeconds& more) {
+  database_.run(
+      "UPDATE campaigns SET search_seconds = search_seconds + ?, finding_seconds = finding_seconds "
+      "+ ?, duplicate_seconds = duplicate_seconds + ? WHERE id = ?",
+      more.search, more.findings, more.duplicates, campaign);
 }
 
 void Store::count_avoided(Id campaign) {
@@ -115,13 +123,15 @@ CampaignTotals Store::totals(Id campaign) const {
       SELECT seed, programs, ops, checked_sum / checked_count, float_sum / float_count, cpu_seconds,
         sum(hits), sum(hits * (state = 'waiting')), sum(hits * (state = 'unconfirmed')),
         sum(duplicates), sum(duplicate_compiles), sum(audited), sum(misfiled), avoided,
-        sum(hits * (state = 'dropped'))
+        sum(hits * (state = 'dropped')), data_sets, search_seconds, finding_seconds, duplicate_seconds
       FROM campaigns LEFT JOIN tallies ON campaign_id = id WHERE id = ?)sql",
       campaign);
   row.step();
   CampaignTotals totals{row.integer(), row.integer(), row.integer(), row.real(),    row.real(),
                         row.real(),    row.integer(), row.integer(), row.integer(), row.integer(),
                         row.integer(), row.integer(), row.integer(), row.integer(), row.integer()};
+  totals.data_sets = row.integer();
+  totals.seconds = {row.real(), row.real(), row.real()};
   Statement reasons = database_.query(
       "SELECT outcome, reason, programs, first_program FROM unjudged WHERE campaign_id = ? ORDER "
       "BY programs DESC, reason",

@@ -18,7 +18,8 @@ constexpr std::array<std::string_view, 3> kMaps{"environment_ids", "campaign_ids
 
 constexpr std::string_view kProgress =
     "finished_at, active_at, cpu_seconds, next_program, programs, ops, checked_sum, checked_count, "
-    "float_sum, float_count, avoided, baseline, changed_lines, changed_lines_reached";
+    "float_sum, float_count, avoided, baseline, changed_lines, changed_lines_reached, "
+    "data_sets, search_seconds, finding_seconds, duplicate_seconds";
 
 constexpr std::string_view kBody =
     "kind, severity, stage, title, detail, symptom, traits, traceback, repro, ops, exhibit, "
@@ -129,6 +130,9 @@ void merge_hits(const Database& database) {
 
 void merge_corpora(const Database& database) {
   database.run_script(R"sql(
+      INSERT INTO risks SELECT * FROM other.risks WHERE true ON CONFLICT DO UPDATE
+        SET (programs, hits, symptom) = (excluded.programs, excluded.hits, excluded.symptom)
+        WHERE (excluded.programs, excluded.hits, excluded.symptom) > (programs, hits, symptom);
       INSERT OR IGNORE INTO coverage SELECT ours, feature
         FROM other.coverage JOIN environment_ids ON theirs = environment_id;
       INSERT OR IGNORE INTO corpus (aim, hash, json) SELECT aim, hash, json FROM other.corpus

@@ -329,6 +329,20 @@ CREATE TABLE fixes (
   link        TEXT NOT NULL,
   PRIMARY KEY (campaign_id, title)
 ) WITHOUT ROWID;
+)sql",
+                                 R"sql(
+ALTER TABLE campaigns ADD COLUMN data_sets INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE campaigns ADD COLUMN search_seconds REAL NOT NULL DEFAULT 0;
+ALTER TABLE campaigns ADD COLUMN finding_seconds REAL NOT NULL DEFAULT 0;
+ALTER TABLE campaigns ADD COLUMN duplicate_seconds REAL NOT NULL DEFAULT 0;
+
+-- A pattern and a symptom are hashes. Earlier programs count for less and less.
+CREATE TABLE risks (
+  pattern  INTEGER PRIMARY KEY,
+  programs REAL NOT NULL,
+  hits     REAL NOT NULL,
+  symptom  INTEGER NOT NULL
+);
 )sql"};
 
 }  // namespace

@@ -37,7 +37,9 @@ class Store {
 
   // The fractions are absent for a program with no such elements. Each of `tested` counts once.
   void count_judged(Id campaign, std::int64_t ops, std::optional<double> checked,
-                    std::optional<double> float_checked, const std::vector<TestedOp>& tested = {});
+                    std::optional<double> float_checked, const std::vector<TestedOp>& tested = {},
+                    std::int64_t data_sets = 0);
+  void count_seconds(Id campaign, const LaneSeconds& more);
   void count_avoided(Id campaign);
   void count_unjudged(Id campaign, std::string_view outcome, std::string_view reason,
                       std::int64_t program_index);
@@ -171,6 +173,15 @@ class Store {
   // Drops the entries whose features, where each last ran, smaller entries have too. Those that
   // have never run stay.
   void minimize_corpus();
+
+  // Risks, in risks.cpp.
+
+  // Of those patterns that a program has had.
+  std::vector<Risk> risks(const std::vector<std::int64_t>& patterns) const;
+
+  // Gives `update` the risk of each pattern, or an empty one, and stores what it leaves.
+  void update_risks(const std::vector<std::int64_t>& patterns,
+                    const std::function<void(Risk&)>& update);
 
   // Keeps the file bounded, in pruning.cpp. No finding, mark or count is lost.
   void prune();

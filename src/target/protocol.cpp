@@ -147,10 +147,12 @@ std::string run_request(std::span<const Program* const> programs, const RunOptio
   std::vector<std::string> sources;
   std::vector<bool> skips;
   std::vector<bool> real_sizes;
+  std::vector<std::size_t> watched;
   for (const Program* program : programs) {
     sources.push_back(render_module(*program, run_options));
     skips.push_back(skips_dynamo(*program, run_options));
     real_sizes.push_back(has_real_sizes(*program));
+    watched.push_back(watched_calls(*program, run_options));
   }
   Json disabled = Json::array();
   for (const CompilerStep& step : run_options.disabled)
@@ -158,6 +160,7 @@ std::string run_request(std::span<const Program* const> programs, const RunOptio
   return Json{{"sources", sources},
               {"skips_dynamo", skips},
               {"has_real_sizes", real_sizes},
+              {"watched_calls", watched},
               {"shortcuts", run_options.shortcuts},
               {"is_dry", run_options.is_dry},
               {"feedback", run_options.feedback},

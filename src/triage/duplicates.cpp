@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "ir/phrases.h"
 #include "ops/op_table.h"
 #include "oracles/symptom.h"
 #include "reduce/edit.h"
 #include "reduce/excerpt.h"
+#include "reduce/reducer.h"
 #include "repro/title.h"
 #include "triage/blame.h"
 #include "triage/cures.h"
@@ -13,6 +15,8 @@
 
 namespace viewfuzz {
 namespace {
+
+constexpr int kMostCompilesForForms = 6;
 
 bool is_named(const Op& op, const Fingerprint& bug) {
   return bug.ops.contains(trait_of(op)) || bug.ops.contains(std::string(base_name(op.schema)));
@@ -84,6 +88,45 @@ bool passes_respelled(const Fingerprint& bug, Judge& judge, const Program& progr
   return judge.is_cured(program, run_options, bug.symptom);
 }
 
+Traits forms_of_python(const Program& program) {
+  Traits forms;
+  for (const Phrase& phrase : program.python) forms.merge(traits_of(phrase));
+  return forms;
+}
+
+// The bug's forms fail with no others around them, and the program passes without their phrases.
+bool is_explained_by_forms(const Fingerprint& bug, Judge& judge, const Program& program) {
+  const Backend backend = backend_of(bug.stage, judge.target().environment());
+  const auto others_in = [&](const Program& one) {
+    return std::ranges::count_if(forms_of_python(one),
+                                 [&](const std::string& form) { return !bug.needs.contains(form); });
+  };
+  const auto has_a_form = [&](const Phrase& phrase) {
+    return std::ranges::any_of(traits_of(phrase),
+                               [&](const std::string& form) { return bug.needs.contains(form); });
+  };
+  const auto fails = [&](const Program& one) {
+    const std::optional<Failure> failure = judge.shows(one, backend, bug.symptom);
+    return failure && effect_of(*failure) == bug.effect;
+  };
+  Program instance = program;
+  std::erase_if(instance.python, std::not_fn(has_a_form));
+  if (!fails(instance)) return false;
+  int compiles = 0;
+  std::int64_t others = others_in(instance);
+  Reducer reducer(instance, [&](const Program& candidate) {
+    if (others_in(candidate) >= others || !std::ranges::includes(features_of(candidate), bug.needs) ||
+        ++compiles > kMostCompilesForForms || !fails(candidate))
+      return false;
+    others = others_in(candidate);
+    return true;
+  });
+  if (others > 0) reducer.run(std::to_array<Pass>({drop_python, simplify_python}));
+  Program rest = program;
+  std::erase_if(rest.python, has_a_form);
+  return others == 0 && (rest.python.empty() || judge.is_cured(rest, backend, bug.symptom));
+}
+
 }  // namespace
 
 bool could_be(const std::string& bug_symptom, const Traits& bug_traits, const std::string& symptom,
@@ -106,6 +149,7 @@ bool fails_without_its_ops(const Fingerprint& bug, Judge& judge, const Program& 
 }
 
 bool is_explained_by(const Fingerprint& bug, Judge& judge, const Program& program) {
+  if (is_in_python_alone(bug)) return is_explained_by_forms(bug, judge, program);
   // Nothing in a program with quantized weights may change.
   if (any_input(program, &Input::quantized)) return fails_as(bug, judge, program);
   for (const Surroundings surroundings : {Surroundings::none, Surroundings::additions}) {

@@ -42,6 +42,9 @@ std::string effect_of(const Failure& failure);
 // so cures it whatever the cause.
 inline constexpr const char* kViewsOfATemporary = "views of a temporary";
 
+// Whether the bug needs Python, and no op in particular.
+inline bool is_in_python_alone(const Fingerprint& bug) { return bug.ops.empty(); }
+
 // Without the parts that take experiments.
 Fingerprint unmeasured_fingerprint(const Program& program, const Failure& failure, Stage stage);
 

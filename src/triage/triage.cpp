@@ -73,10 +73,13 @@ class HitTriage {
       state_.result = Triage::Result::duplicate;
       return state_;
     }
-    if (!is_confirmed(judge_, state_.program, state_.failure)) return state_;
+    if (state_.is_known_bug) add_short_repro();
+    if (state_.details.short_repro.empty() && !is_confirmed(judge_, state_.program, state_.failure))
+      return state_;
     state_.result = Triage::Result::confirmed;
     state_.repro =
         render_repro(state_.program, state_.failure, target_.environment(), target_.timeout());
+    if (state_.is_known_bug) return state_;
     if (Clock::now() < options_.polish_until) add_short_repro();
     if (is_worth_sanitizing()) add_sanitizers_report();
     return state_;
@@ -246,11 +249,10 @@ class HitTriage {
            main_category(candidate) == main_category(state_.program);
   }
 
-  // Most errors come before any kernel runs, and then no candidate need wait for the C++ compiler.
+  // Most errors come before any kernel runs, and then no candidate need wait for one to be built.
   RunOptions cheapest_options(const Backend& backend) {
     RunOptions dry = backend;
-    dry.is_dry = backend == Backend::inductor && state_.failure.kind == Kind::compile_error &&
-                 !is_cuda(target_.environment());
+    dry.is_dry = backend == Backend::inductor && state_.failure.kind == Kind::compile_error;
     return dry.is_dry && judge_.shows(state_.program, dry, symptom_) ? dry : backend;
   }
 

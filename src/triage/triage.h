@@ -46,6 +46,8 @@ struct Triage {
   FindingDetails details;
   // The program's own, and then that of a wrong layout or alias which its failure follows from.
   std::vector<Witness> witnesses;
+  // If `is_known` sets this, the short repro is confirmation enough, and nothing is sanitized.
+  bool is_known_bug = false;
 };
 
 // Starts from the first of `programs` that shows the symptom. If the judge has a baseline, it holds

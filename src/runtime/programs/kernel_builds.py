@@ -93,6 +93,9 @@ class KernelBuilds:
     def forget_waiting(self) -> None:
         self.kernels = {source: k for source, k in self.kernels.items() if not k.is_waiting}
 
+    def release(self) -> None:
+        """A library cannot be unloaded, so its kernels serve later programs too."""
+
     def build(self) -> None:
         kernels = [kernel for kernel in self.kernels.values() if kernel.is_waiting]
         for kernel in kernels:

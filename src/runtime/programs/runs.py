@@ -22,16 +22,20 @@ from ..python_state import describe_state
 from ..support import dequantize, whole_numbers
 from .explain import explaining
 from .feedback import Feedback
+from .forgetting import MODULE_PREFIX, forget_programs
 from .generated_code import digest_of, watching_code
 from .kernel_builds import KernelBuilds
 from .planted import plant_fault
 from .real_sizes import RealSizeRuns
 from .shortcuts import taking_shortcuts, without_dynamo
+from .triton_builds import NotBuiltError, TritonBuilds
 
 Message = dict[str, Any]
 
-MODULE_PREFIX = "viewfuzz_program"
 MODULE_NUMBERS = itertools.count()
+
+# A backward pass, and a graph after a break, may be compiled only once the one before it has run.
+ROUNDS_OF_BUILDS = 3
 
 
 def load_module(source: str, index: int) -> Any:
@@ -58,10 +62,13 @@ def load_module(source: str, index: int) -> Any:
 
 
 class Runner:
-    def __init__(self, device: str, subclass: str, send: Callable[[Message], None]) -> None:
-        self.device, self.subclass, self.send = device, subclass, send
-        self.builds = KernelBuilds()
+    def __init__(self, device: str, settings: Message, send: Callable[[Message], None]) -> None:
+        self.device, self.subclass, self.send = device, settings["subclass"], send
+        self.builds = KernelBuilds() if device == "cpu" else TritonBuilds()
+        if isinstance(self.builds, TritonBuilds):
+            self.builds.try_out(device, settings["backend"])
         self.feedback: Feedback | None = None
+        self.requests = 0
 
     def tell(self, step: str, index: int = 0, side: Message | None = None) -> None:
         self.send({"step": step, "program": index, "calls": [], **(side or {})})
@@ -69,22 +76,23 @@ class Runner:
     def run(self, request: Message) -> None:
         if request["feedback"] and not self.feedback:
             self.feedback = Feedback()
-        # Without the reset, Dynamo would reach its recompile limit and quietly run eager.
-        torch._dynamo.reset()
-        for name in [name for name in sys.modules if name.startswith(MODULE_PREFIX)]:
-            del sys.modules[name]
+        self.requests += 1
+        forget_programs(self.requests)
         shortcuts = taking_shortcuts(request["backend"])
         with shortcuts if request["shortcuts"] else contextlib.nullcontext():
             begun = [self.begin(request, index) for index in range(len(request["sources"]))]
-            if waiting := [finish for finish in begun if finish]:
-                self.tell("builds")
-                self.builds.build()
-                for finish in waiting:
-                    finish()
+            waiting = [attempt for attempt in begun if attempt]
+            for rounds_left in reversed(range(ROUNDS_OF_BUILDS)):
+                if waiting:
+                    self.tell("builds")
+                    self.builds.build()
+                may_wait = rounds_left > 0 and len(waiting) > 1
+                waiting = [attempt for attempt in waiting if not attempt(may_wait)]
+        self.builds.release()
         self.tell("ends")
 
-    def begin(self, request: Message, index: int) -> Callable[[], object] | None:
-        """Returns what is left to do once the program's kernels are built, if anything is."""
+    def begin(self, request: Message, index: int) -> Callable[[bool], bool] | None:
+        """If the program waits for kernels, returns what tries again and says whether it is done."""
         # Each step is told of first, so that a crash or a hang is blamed on the right one.
         self.tell("begins", index)
         try:
@@ -96,12 +104,13 @@ class Runner:
         quantize = load_subclass(self.subclass)
         module.quantize = lambda tensor: dequantize(quantize(tensor))
         large = None
+        watched = request["watched_calls"][index]
         if request["has_real_sizes"][index]:
             large = RealSizeRuns(module, self.device, lambda: self.tell("begins", index))
             eager = {**large.run_eager(), "excerpts": []}
         else:
             calls = module.make_calls(self.device)
-            eager = observe(module.program, calls, self.device, with_initial=bool(self.subclass))
+            eager = observe(module.program, calls, self.device, watched, bool(self.subclass))
         self.tell("eager", index, eager)
         if "error" in eager:
             return None
@@ -132,7 +141,7 @@ class Runner:
                 side = (
                     large.run_compiled(function)
                     if large
-                    else observe(function, module.make_calls(self.device), self.device)
+                    else observe(function, module.make_calls(self.device), self.device, watched)
                 )
             report["entered_aot_autograd"] = bool(counters["aot_autograd"]["total"])
             totals["graphs"] += counters["stats"]["unique_graphs"]
@@ -148,6 +157,8 @@ class Runner:
                     return False
                 self.builds.forget_waiting()
                 side["calls"], totals["graphs"] = [], 0
+                if side.get("error", {}).get("type") == NotBuiltError.__name__:
+                    del side["error"]
             if large:
                 side["excerpts"] = large.excerpts() if side["calls"] else []
             self.tell(
@@ -155,8 +166,5 @@ class Runner:
             )
             return True
 
-        return (
-            None
-            if attempt(request["is_dry"] or len(request["sources"]) > 1)
-            else lambda: attempt(False)
-        )
+        may_wait = request["is_dry"] or len(request["sources"]) > 1
+        return None if attempt(may_wait) else attempt

@@ -8,9 +8,13 @@ def main() -> None:
     channel = Channel()
     settings = {**channel.receive_greeting(), "runs_programs": True}
     drop_overrides()
-    if facts := introduce(channel, settings):
-        from .runs import Runner  # it needs torch, which introduce() has checked for
+    runners = []
 
-        runner = Runner(facts["device"], settings["subclass"], channel.send)
+    def make_runner(device: str) -> None:
+        from .runs import Runner  # it needs torch, which has been checked for by now
+
+        runners.append(Runner(device, settings, channel.send))
+
+    if introduce(channel, settings, make_runner):
         while request := channel.receive():
-            runner.run(request)
+            runners[0].run(request)

@@ -40,6 +40,9 @@ def taking_shortcuts(backend: str) -> Iterator[None]:
         guards = importlib.import_module("torch._dynamo.guards")
         if hasattr(guards, GUARD_TIMER):
             patches.enter_context(mock.patch.object(guards, GUARD_TIMER, lambda *_: 0.0))
+        # A collection right after a compile only moves its graphs to the oldest generation.
+        if hasattr(torch._dynamo.config, "run_gc_after_compile"):
+            patches.enter_context(torch._dynamo.config.patch(run_gc_after_compile=False))
         patches.enter_context(mock.patch.dict(os.environ, TRITON_VARIABLES))
         patches.enter_context(config.patch({"triton.autotune_pointwise": False}))
         # A kernel's name is part of Triton's cache key. AOTInductor finds its kernels by name.
