@@ -29,7 +29,7 @@ std::span<const Motif> motifs() {
       {"dequantizing matmul", 0.6, true, dequantizing_matmul},
       {"float8 blocks", 0.8, false, float8_blocks},
       {"float8 matmul", 0.4, false, float8_matmul},
-      {"rotary", 3, true, rotary},
+      {"rotary", 4.5, true, rotary},
       {"cache update", 1.2, false, cache_update},
       {"padded buffer", 0.3, true, padded_buffer},
       {"late write", 3, false, late_write},

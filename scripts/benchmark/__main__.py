@@ -21,6 +21,7 @@ def parse_options() -> argparse.Namespace:
     add("--device", default="cpu", choices=["cpu", "cuda"])
     add("--nnsmith", metavar="PYTHON", help="the same torch, with NNSmith installed")
     add("--newer", metavar="PYTHON", help="a later torch, to tell which findings were fixed")
+    add("--older", metavar="BINARY", help="another build of viewfuzz, for unaimed")
     add("--seeds", nargs="+", type=int, default=[1, 2, 3])
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     add("--cpu-seconds", type=float, default=60, help="for each lane in throughput and scaling")

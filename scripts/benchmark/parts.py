@@ -12,12 +12,14 @@ from functools import partial
 from statistics import mean
 from typing import Any
 
+from .cases import cases
 from .harmless import harmless
 from .models import models
 from .power import power
 from .reach import reach
 from .reading import browser, history, merging
 from .runs import (
+    FROM_SCRATCH,
     SEARCH_ONLY,
     VIEWFUZZ,
     Campaign,
@@ -28,9 +30,9 @@ from .runs import (
     target_flags,
 )
 from .shards import shards
-from .slips import slips
+from .slips import slips, unaimed
 
-FORWARD = ["--profile", "forward", "--no-feedback", *SEARCH_ONLY]
+FORWARD = [FROM_SCRATCH, "--profile", "forward", "--no-feedback", *SEARCH_ONLY]
 
 
 def fuzz(
@@ -64,9 +66,13 @@ def peer_flags(options: Namespace, seed: int, cpu_seconds: float) -> list[str]:
 def throughput(options: Namespace) -> Figures:
     """Ops judged for each CPU-second, on forward programs with static shapes."""
     seconds = options.cpu_seconds
+    data_sets: list[float] = []
 
     def ours(name: str, flags: list[str], seed: int) -> float:
-        return fuzz(options, name, seed, 1, FORWARD + flags, seconds).rate("ops", "cpu_seconds")
+        run = fuzz(options, name, seed, 1, FORWARD + flags, seconds)
+        if not flags:
+            data_sets.append(run.result["data_sets"] / run.result["programs"])
+        return run.rate("ops", "cpu_seconds")
 
     def plain_loop(seed: int) -> float:
         programs = options.output / f"programs-{seed}.json"
@@ -90,7 +96,11 @@ def throughput(options: Namespace) -> Figures:
         },
     )
     ratios = {name: mean(rates["viewfuzz"]) / mean(rates[name]) for name in peers}
-    return {"ops_per_cpu_second": rates, "times_as_many_as": ratios}
+    return {
+        "ops_per_cpu_second": rates,
+        "times_as_many_as": ratios,
+        "data_sets_per_compile": mean(data_sets),
+    }
 
 
 def scaling(options: Namespace) -> Figures:
@@ -109,10 +119,12 @@ def feedback(options: Namespace) -> Figures:
     """Branches of Inductor and AOTAutograd at equal CPU time, and then the bugs among the hits."""
 
     def arm(name: str, flags: list[str], seed: int) -> Campaign:
-        run = fuzz(options, name, seed, 1, flags + SEARCH_ONLY, options.feedback_seconds)
+        run = fuzz(
+            options, name, seed, 1, [FROM_SCRATCH, *flags, *SEARCH_ONLY], options.feedback_seconds
+        )
         if options.triage:
             # A campaign of one program works off the hits that wait.
-            command = [VIEWFUZZ, "fuzz", "--from-scratch", "--json", "--programs=1", "--seed=0"]
+            command = [VIEWFUZZ, "fuzz", FROM_SCRATCH, "--json", "--programs=1", "--seed=0"]
             database = ["--db", str(options.output / f"{name}-{seed}.db")]
             done = subprocess.run(
                 command + target_flags(options) + database, capture_output=True, check=False
@@ -169,7 +181,7 @@ def resources(campaign: Campaign) -> Figures:
 
 
 def campaign(options: Namespace) -> Figures:
-    """A whole campaign on every core: its memory, and viewfuzz's own share of the CPU."""
+    """A default campaign on every core: its memory, and what its time goes to."""
     flags = ["--time", options.time]
     return resources(fuzz(options, "campaign", options.seeds[0], options.jobs, flags, float("inf")))
 
@@ -179,7 +191,7 @@ def fixed(options: Namespace) -> Figures:
     if not options.newer:
         return {"skipped": "it needs --newer"}
     seed, seconds = options.seeds[0], options.fixed_seconds
-    run = fuzz(options, "fixed", seed, options.jobs, [], seconds, from_start=True)
+    run = fuzz(options, "fixed", seed, options.jobs, [FROM_SCRATCH], seconds, from_start=True)
     database = options.output / f"fixed-{seed}.db"
     replay = [VIEWFUZZ, "replay", "--json", "--db", str(database), "--python", options.newer]
     findings = json.loads(subprocess.run(replay, capture_output=True, check=False).stdout)
@@ -234,6 +246,8 @@ PARTS = {
         merging,
         browser,
         slips,
+        unaimed,
+        cases,
         harmless,
         models,
     )

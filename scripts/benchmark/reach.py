@@ -9,7 +9,7 @@ from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
 
-from .runs import ROOT, SEARCH_ONLY, Figures, run_campaign, target_flags
+from .runs import FROM_SCRATCH, ROOT, SEARCH_ONLY, Figures, run_campaign, target_flags
 
 # An op that torch takes apart at once, such as conv2d, shows only in what programs call.
 SEEN = "SELECT feature FROM coverage UNION SELECT 'aten::' || op FROM tested"
@@ -29,7 +29,7 @@ def reach(options: Namespace) -> Figures:
     if not options.count:
         flags = ["--seed", str(options.seeds[0]), "--jobs", str(options.jobs), *SEARCH_ONLY]
         flags += [*target_flags(options), "--time", options.time]
-        run_campaign(databases[0], flags, float("inf"))
+        run_campaign(databases[0], [FROM_SCRATCH, *flags], float("inf"))
     seen = {one for database in databases for one in seen_in(database)}
     figures = {}
     for kind, parts in json.loads(done.stdout).items():

@@ -21,6 +21,7 @@ Figures = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parents[2]
 VIEWFUZZ = os.environ.get("VIEWFUZZ", str(ROOT / "build/viewfuzz"))
+FROM_SCRATCH = "--from-scratch"
 SEARCH_ONLY = ["--triage-share", "0"]
 SECONDS_BETWEEN_SAMPLES = 0.5
 SAMPLES_BETWEEN_WEIGHINGS = 10
@@ -69,16 +70,7 @@ def run_campaign(
     database: Path, flags: list[str], cpu_seconds: float, from_start: bool = False
 ) -> Campaign:
     """Stops it `cpu_seconds` after its first verdict, or after its start."""
-    command = [
-        VIEWFUZZ,
-        "fuzz",
-        "--from-scratch",
-        "--json",
-        "--time",
-        "100h",
-        "--db",
-        str(database),
-    ]
+    command = [VIEWFUZZ, "fuzz", "--json", "--time", "100h", "--db", str(database)]
     campaign = Campaign([], [], {})
     start = time.monotonic()
     with (
@@ -114,13 +106,17 @@ def run_campaign(
     return campaign
 
 
-def compiler_of(python: str, device: str) -> str:
-    """What must be the same for two Pythons to be compared."""
+def facts_of(python: str, device: str) -> Figures:
     command = [VIEWFUZZ, "doctor", "--json", "--python", python, "--device", device]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise RuntimeError(done.stderr.strip())
-    facts = json.loads(done.stdout)
+    return dict(json.loads(done.stdout))
+
+
+def compiler_of(python: str, device: str) -> str:
+    """What must be the same for two Pythons to be compared."""
+    facts = facts_of(python, device)
     return f"torch {facts['torch']} with vector instructions: {facts['vector_isa'] or 'none'}"
 
 

@@ -73,9 +73,11 @@ def is_shown(options: Namespace, slip: Slip, flags: list[str], folder: Path) -> 
     return any(entry["regression"] and entry["severity"] != "low" for entry in entries)
 
 
-def fuzz_until_red(options: Namespace, flags: list[str], folder: Path) -> Figures:
+def fuzz_until_red(
+    options: Namespace, flags: list[str], folder: Path, binary: str = VIEWFUZZ
+) -> Figures:
     database, spent, is_red = folder / "slip.db", 0.0, False
-    command = [VIEWFUZZ, "fuzz", *flags, "--time", "100h", "--db", str(database)]
+    command = [binary, "fuzz", *flags, "--time", "100h", "--db", str(database)]
     with open(folder / "fuzz.log", "w") as log, open(folder / "fuzz.json", "w+") as out:
         fuzzer = subprocess.Popen(
             [*command, "--seed", str(options.seeds[0])], stdout=out, stderr=log
@@ -154,16 +156,50 @@ def summary(results: list[Figures]) -> Figures:
     }
 
 
+def chosen_from(options: Namespace, group: str) -> list[tuple[str, Slip]]:
+    return [
+        (name, slip)
+        for name, slip in GROUPS[group].items()
+        if re.search(options.slips, f"{group} {name} {slip.area}")
+        and slip.device in ("", options.device)
+    ]
+
+
+def unaimed(options: Namespace) -> Figures:
+    """CPU time to catch a slip by the seed's programs alone, against another build of viewfuzz."""
+    if not options.older:
+        return {"skipped": "it needs --older"}
+    torch = torch_of(options.python)
+    binaries = {"viewfuzz": VIEWFUZZ, "older": options.older}
+
+    def try_one(name: str, slip: Slip, side: str) -> Figures | None:
+        folder = options.output / "unaimed" / re.sub(r"\W+", "-", f"{name} {side}")
+        if not (planted := plant(options, torch, [slip], folder)):
+            return None
+        flags = [*planted.target, *planted.baseline, "--no-feedback", "--jobs", "1", "--json"]
+        result = fuzz_until_red(options, flags, folder, binaries[side])
+        shutil.rmtree(folder / "site")
+        print(f"{name}, {side}: {result}", file=sys.stderr, flush=True)
+        return {"name": name, "side": side, **result}
+
+    chosen = [one for group in GROUPS for one in chosen_from(options, group)]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        runs = [pool.submit(try_one, *one, side) for one in chosen for side in binaries]
+    results = list(filter(None, (run.result() for run in runs)))
+    # A slip that is missed counts with the time that it was given.
+    medians = {
+        side: median(one["cpu_seconds"] for one in results if one["side"] == side)
+        for side in binaries
+    }
+    ratio = medians["viewfuzz"] / medians["older"]
+    return {"median_cpu_seconds": medians, "ratio": ratio, "each": results}
+
+
 def slips(options: Namespace) -> Figures:
     torch = torch_of(options.python)
 
-    def try_chosen(table: dict[str, Slip], group: str) -> Iterator[Figures | None]:
-        chosen = [
-            (name, slip)
-            for name, slip in table.items()
-            if re.search(options.slips, f"{group} {name} {slip.area}")
-        ]
-        return pool.map(lambda one: try_slip(options, torch, *one), chosen)
+    def try_chosen(group: str) -> Iterator[Figures | None]:
+        return pool.map(lambda one: try_slip(options, torch, *one), chosen_from(options, group))
 
     mechanical: list[Figures] = []
     candidates = mechanical_slips(options, torch)
@@ -179,7 +215,7 @@ def slips(options: Namespace) -> Figures:
                 mechanical.append(result)
 
     with ThreadPoolExecutor(options.jobs) as pool:
-        by_hand = {group: try_chosen(table, group) for group, table in GROUPS.items()}
+        by_hand = {group: try_chosen(group) for group in GROUPS}
         # Those that have begun are all counted, or the slow ones would be left out.
         for worker in [pool.submit(try_mechanical) for _ in range(options.jobs)]:
             worker.result()

@@ -25,6 +25,7 @@ constexpr std::chrono::seconds kClosing{30};
 
 // The kernels of this many programs are built at once.
 constexpr std::int64_t kBatch = 12;
+constexpr std::int64_t kLongBatch = 24;  // Triton builds one group for each number of warps
 
 // Triton kernels that are built together are not launched by Inductor's runtime.
 constexpr std::int64_t kLoneProgramOneIn = 2;  // batches
@@ -116,7 +117,8 @@ class Lane {
     const bool tests_launching = is_cuda(environment) && (++sizes_ % kLoneProgramOneIn == 0 ||
                                                           (aim && aim->touches_launching()));
     return settings_.shortcuts && environment.backend == Backend::inductor && !tests_launching
-               ? std::clamp<std::int64_t>(settings_.programs / settings_.jobs, 1, kBatch)
+               ? std::clamp<std::int64_t>(settings_.programs / settings_.jobs, 1,
+ is_cuda(environment) && !aim ? kLongBatch : kBatch)
                : 1;
   }
 

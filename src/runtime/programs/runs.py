@@ -92,7 +92,7 @@ class Runner:
         self.tell("ends")
 
     def begin(self, request: Message, index: int) -> Callable[[bool], bool] | None:
-        """If the program waits for kernels, returns what tries again and says whether it is done."""
+        """If the program waits for kernels, returns what tries again and tells if it is done."""
         # Each step is told of first, so that a crash or a hang is blamed on the right one.
         self.tell("begins", index)
         try:

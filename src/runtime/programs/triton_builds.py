@@ -111,7 +111,10 @@ def joint_source(kernels: list[Kernel]) -> Any:
                 attributes[len(signature),] = kernel.source.attrs[place,]
             arguments.append(f"a{len(signature)}")
             signature[arguments[-1]] = kernel.types[place]
-        lines += [f"    if branch == {branch}:\n", f"        kernel{branch}({', '.join(arguments)})\n"]
+        lines += [
+            f"    if branch == {branch}:\n",
+            f"        kernel{branch}({', '.join(arguments)})\n",
+        ]
     lines.insert(0, f"def together({', '.join(signature)}):\n")
     # Triton reads a kernel's source through linecache.
     linecache.cache[SOURCE_NAME] = 0, None, lines, SOURCE_NAME
