@@ -35,9 +35,10 @@ Verdict judge_with_added_calls(Program& program, std::size_t own, Expectation st
 
   // A worker that dies does not say in which call.
   const RunStatus status = seen.compiled.status;
-  const bool may_be_the_cause = seen.eager.status == RunStatus::died ||
-                                status == RunStatus::died || status == RunStatus::hung ||
-                                (status == RunStatus::raised && compiled.size() >= std::min(own, kWatchedCalls));
+  const bool may_be_the_cause =
+      seen.eager.status == RunStatus::died || status == RunStatus::died ||
+      status == RunStatus::hung ||
+      (status == RunStatus::raised && compiled.size() >= std::min(own, kWatchedCalls));
   std::vector<std::size_t> kept;
   std::vector<std::size_t> usable;
   for (std::size_t c = 0; c < calls.size(); ++c) {

@@ -9,6 +9,8 @@ namespace viewfuzz {
 
 using Json = nlohmann::ordered_json;
 
+inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 Json environment_json(const Environment& environment);
 Json coverage_json(const FeatureCounts& counts);
 Json finding_json(const Finding& finding);

@@ -3,7 +3,6 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${VIEWFUZZ_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/viewfuzz}
-torch_version=2.14.1
 build_packages=(g++ cmake ninja-build ccache libboost-program-options-dev libsqlite3-dev
   nlohmann-json3-dev libgtest-dev libclang-rt-dev)
 
@@ -49,15 +48,25 @@ install_environment() (
   echo "$*" >"$folder/installed"
 )
 
+# The release of torch that the script has asked for, or else the one that the last build had.
+chosen_torch() {
+  local built_with
+  built_with=$(grep -Pos -- "-DVIEWFUZZ_PYTHON=\Q$cache\E/torch-\K[^/]+" "$root/build/options") || true
+  echo "${wanted_torch:-${built_with:-newest}}"
+}
+
 # Exports VIEWFUZZ_PYTHON: the user's own, or an environment of ours with torch.
 set_up() {
   install_packages "${build_packages[@]}"
   if [[ -z ${VIEWFUZZ_PYTHON:-} ]]; then
     install_packages python3-venv python3-dev
-    [[ -d $cache/torch-$torch_version ]] ||
+    local release requirement="torch>=2.10"
+    release=$(chosen_torch)
+    [[ $release == newest ]] || requirement="torch==$release"
+    [[ -d $cache/torch-$release ]] ||
       say "torch is a 3 GB download. To use one that you have, set VIEWFUZZ_PYTHON to its Python."
-    install_environment "$cache/torch-$torch_version" "torch==$torch_version" numpy cloudpickle || exit
-    VIEWFUZZ_PYTHON=$cache/torch-$torch_version/bin/python
+    install_environment "$cache/torch-$release" "$requirement" numpy cloudpickle || exit
+    VIEWFUZZ_PYTHON=$cache/torch-$release/bin/python
   fi
   local found
   found=$(command -v "$VIEWFUZZ_PYTHON") || die "VIEWFUZZ_PYTHON names $VIEWFUZZ_PYTHON, which cannot be run."

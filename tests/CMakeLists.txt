@@ -26,7 +26,8 @@ string(JOIN ":" long_tests
        "*/writes_before_an_input" "*/crashes" "*/hangs" "*/fused_multiply_add" "*/reordered_sums"
        "Switches.*" "Live.WhatNoCapture*" "Live.MinimizeFindsTheRealBug*"
        "Live.ASliceThatRepacks*" "LiveWorker.ATorchWithoutBytecode*"
-       "SlippedTorch.Minimize*" "Live.AFaultInOneRunOfFive*" "Live.AnExampleThatCannot*")
+       "SlippedTorch.Minimize*" "Live.AFaultInOneRunOfFive*" "Live.AnExampleThatCannot*"
+       "Live.FiveFaults*" "Live.ReplayAndBisect*")
 
 function(add_suite target label filter)
   gtest_discover_tests(${target} TEST_FILTER ${filter} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 120

@@ -13,7 +13,8 @@ constexpr double kLeastYield = 0.05;  // so that no choice is given up
 
 }  // namespace
 
-Bandit::Bandit(const std::vector<bool>& is_open) : trials_(is_open.size()), costs_(is_open.size(), 1) {
+Bandit::Bandit(const std::vector<bool>& is_open)
+    : trials_(is_open.size()), costs_(is_open.size(), 1) {
   for (const bool open : is_open) yields_.push_back(open ? kHope : 0);
 }
 

@@ -118,7 +118,7 @@ class Lane {
                                                           (aim && aim->touches_launching()));
     return settings_.shortcuts && environment.backend == Backend::inductor && !tests_launching
                ? std::clamp<std::int64_t>(settings_.programs / settings_.jobs, 1,
- is_cuda(environment) && !aim ? kLongBatch : kBatch)
+                                          is_cuda(environment) && !aim ? kLongBatch : kBatch)
                : 1;
   }
 
@@ -256,7 +256,8 @@ class Lane {
     }
     if (verdict.outcome == Outcome::diverge) add_hit(candidate, verdict, on_baseline);
     store_.count_judged(campaign_, std::ssize(program.ops), fraction_of(verdict.outputs),
-                        fraction_of(verdict.float_arithmetic), tested_by(program), verdict.data_sets);
+                        fraction_of(verdict.float_arithmetic), tested_by(program),
+                        verdict.data_sets);
   }
 
   const CampaignSettings& settings_;

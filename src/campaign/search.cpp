@@ -356,8 +356,7 @@ Strategy Search::choose_strategy(Random& random) const {
 
 Candidate Search::next(std::int64_t index, bool own_backend) {
   if (!is_guided_) return {index, generate_program(seed_, index, generator_)};
-  Random random(seed_,
-                static_cast<std::uint64_t>(index) + (kMostDraws << kStreamBits));
+  Random random(seed_, static_cast<std::uint64_t>(index) + (kMostDraws << kStreamBits));
   if (std::optional<Candidate> candidate = prepared(random, index)) return std::move(*candidate);
   const std::int64_t one_in = aim_ ? 2 * kUntriedOneIn : kUntriedOneIn;
   if (index % one_in == one_in - 1 && own_backend) {

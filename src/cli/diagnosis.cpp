@@ -96,7 +96,6 @@ std::string diagnosis_text(const Diagnosis& diagnosis) {
 }
 
 Json diagnosis_json(const Diagnosis& diagnosis) {
-  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   const Shrunk shrunk = diagnosis.shrunk.value_or(Shrunk{});
   return {{"title", or_null(shrunk.finding.title)},
           {"stage", diagnosis.shrunk ? Json(name_of(shrunk.finding.stage)) : Json()},

@@ -34,7 +34,6 @@ Json verdict_json(const JudgedScript& judged) {
   json["calls_judged"] = judged.calls_judged;
   json["where"] = nullptr;
   if (const std::optional<SourcePlace>& place = judged.where; place && !verdict.failures.empty()) {
-    const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
     json["where"] = {{"module", or_null(place->module)},
                      {"file", place->file},
                      {"line", place->line},

@@ -395,8 +395,8 @@ std::string render_module(const Program& program, const RunOptions& run_options)
         !entries.empty())
       compiled = cat("under_config(", compiled, ", \"", config, "\", {", join(entries, ", "), "})");
   }
-  return cat(text, "\n\n", render_calls(program, watched_calls(program, run_options)), "\n\ndef compiled(function):\n    return ",
-             compiled, '\n');
+  return cat(text, "\n\n", render_calls(program, watched_calls(program, run_options)),
+             "\n\ndef compiled(function):\n    return ", compiled, '\n');
 }
 
 std::string python_string(std::string_view text) {

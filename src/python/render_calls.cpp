@@ -155,7 +155,8 @@ std::string buffer_name(const Call& call, std::size_t index) {
 
 Shape buffer_shape(const Call& call, std::size_t index, const RealSizes& sizes) {
   const std::optional<std::size_t> sole = sole_input(call, index);
-  if (sizes.empty()) return sole ? call.inputs[*sole].layout.shape : Shape{numel(call.buffers[index])};
+  if (sizes.empty())
+    return sole ? call.inputs[*sole].layout.shape : Shape{numel(call.buffers[index])};
   const Layout real =
       at_real_sizes(std::ranges::find(call.inputs, index, &Input::buffer)->layout, sizes);
   return sole ? real.shape : Shape{extent(real)};

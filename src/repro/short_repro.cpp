@@ -1,7 +1,6 @@
 #include "repro/short_repro.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/redact.h"
 #include "ir/phrases.h"
@@ -12,7 +11,7 @@
 #include "python/plain_calls.h"
 #include "python/render.h"
 #include "python/render_phrases.h"
-#include "repro/repro.h"
+#include "repro/short_parts.h"
 #include "repro/title.h"
 
 namespace viewfuzz {
@@ -24,24 +23,6 @@ struct Comparison {
   bool is_tensor = false;
   std::string keywords;  // for assert_close
 };
-
-// The default tolerances of torch.testing.assert_close.
-Real default_tolerance(Real size, DType part) {
-  if (!is_arithmetic_float(part)) return 0;
-  if (part == DType::float64) return 1e-7L + 1e-7L * size;
-  return 1e-5L + size * (part == DType::float32   ? 1.3e-6L
-                         : part == DType::float16 ? 1e-3L
-                                                  : 1.6e-2L);
-}
-
-// Whether any two values that the bound allows are close.
-bool is_within_tolerance(const Bound& bound, DType part) {
-  const Interval& range = bound.range;
-  if (is_exact(bound, part) || !interval::has_numbers(range)) return true;
-  return interval::is_finite(range) &&
-         range.hi - range.lo <=
-             default_tolerance(std::min(std::abs(range.lo), std::abs(range.hi)), part);
-}
 
 std::string plain_tensor(const Program& program, TensorRef tensor) {
   const Call& call = program.calls.back();
@@ -106,21 +87,6 @@ std::vector<Comparison> comparisons_for(const Program& program, const Failure& f
   }
   return {};
 }
-
-// Any error but the bug's ends the script with 2.
-std::string spell_exit_codes(const Failure& failure, const Environment& environment) {
-  std::string code = "2";
-  if (failure.kind == Kind::compile_error) {
-    const std::string words = stable_words(failure.error);
-    code = cat("1 if ", python_string(words.empty() ? failure.error.type : words),
-               " in f\"{e[0]} {e[1]}\" else 2");
-  }
-  return cat("import os, sys\nsys.excepthook = lambda *e: (sys.__excepthook__(*e), os._exit(", code,
-             "))  # exit code 1 is for the bug\n", spell_variables(environment).text,
-             "import torch\n");
-}
-
-constexpr std::string_view kEndOfOtherErrors = "sys.excepthook = sys.__excepthook__\n";
 
 class ShortWriter {
  public:
@@ -221,20 +187,21 @@ class ShortWriter {
   std::string title_;
 };
 
-std::optional<Backend> plain_backend_of(Stage stage) {
-  for (const Backend backend : {Backend::eager, Backend::aot_eager,
-                                Backend::aot_eager_decomp_partition, Backend::inductor}) {
+}  // namespace
+
+std::optional<Backend> builtin_backend_of(Stage stage) {
+  for (const Backend backend :
+       {Backend::eager, Backend::aot_eager, Backend::aot_eager_decomp_partition, Backend::inductor,
+        Backend::aoti}) {
     if (stage_of(backend) == stage) return backend;
   }
   return std::nullopt;
 }
 
-}  // namespace
-
 std::vector<ShortRepro> short_repros(Program program, const Failure& failure, Stage stage,
                                      const Environment& environment) {
-  const std::optional<Backend> backend = plain_backend_of(stage);
-  if (!backend) return {};
+  const std::optional<Backend> backend = builtin_backend_of(stage);
+  if (!backend || *backend == Backend::aoti) return {};
   if (failure.kind != Kind::compile_error) program.calls.resize(failure.call + 1);
   program = as_compiled(std::move(program), environment, *backend);
   if (program.compile.disk_cache || !frozen_inputs(program).empty() || has_user_op(program) ||
@@ -249,40 +216,6 @@ std::vector<ShortRepro> short_repros(Program program, const Failure& failure, St
       all.push_back(writer.write(comparison, true));
   }
   return all;
-}
-
-std::string short_script_repro(const std::string& source, const Failure& failure,
-                               const Environment& environment, int threads) {
-  const DType part = part_of(failure.allowed.dtype);
-  const bool is_an_error = failure.kind == Kind::compile_error;
-  const bool suits = failure.kind == Kind::value || failure.kind == Kind::shape ||
-                     failure.kind == Kind::dtype || is_an_error;
-  if (!suits || !std::ranges::all_of(failure.allowed.bounds, [&](const Bound& bound) {
-        return is_within_tolerance(bound, part);
-      }))
-    return "";
-  // The script runs twice, and in the first run torch.compile does nothing.
-  return publishable(
-      cat(spell_exit_codes(failure, environment), "\nSCRIPT = ", python_block_string(source),
-          "\n\ndef run(compiler):\n"
-          "    def recording(model=None, **options):\n"
-          "        if model is None:\n"
-          "            return lambda function: recording(function, **options)\n"
-          "        compiled = compiler(model, **options)\n"
-          "        return lambda *args, **kwargs: results.append(compiled(*args, **kwargs)) or "
-          "results[-1]\n"
-          "    results, torch.compile = [], recording\n"
-          "    torch.manual_seed(0)\n"
-          "    exec(SCRIPT, globals())\n"
-          "    return results\n\n"
-          "torch.set_num_threads(",
-          threads,
-          ")\n"
-          "eager, real = lambda model, **options: model, torch.compile\n"
-          "expected, actual = map(run, [eager, eager if \"--eager\" in sys.argv else real])\n",
-          is_an_error ? ""
-                      : cat(kEndOfOtherErrors,
-                            "torch.testing.assert_close(actual, expected, equal_nan=True)\n")));
 }
 
 }  // namespace viewfuzz

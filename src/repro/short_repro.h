@@ -14,6 +14,9 @@ struct ShortRepro {
   std::string test;
 };
 
+// That whose last step the stage is, if torch has one.
+std::optional<Backend> builtin_backend_of(Stage stage);
+
 // The plainest comes first, and none has been run. Each compares with eager by torch's default
 // tolerances or exactly, so there are none unless every correct compiler would pass that.
 std::vector<ShortRepro> short_repros(Program program, const Failure& failure, Stage stage,
@@ -24,9 +27,9 @@ inline std::string in_eager(const std::string& script) {
   return "import sys; sys.argv.append(\"--eager\")\n" + script;
 }
 
-// A reduced script of the user's, with its compiled calls compared in the same way. Empty unless
-// that suits the failure.
-std::string short_script_repro(const std::string& source, const Failure& failure,
-                               const Environment& environment, int threads);
+// A reduced script of the user's, with what its compiled calls return compared in the same way, or
+// else what its variables hold at its end. There are none unless that suits the failure.
+std::vector<std::string> short_script_repros(const std::string& source, const Failure& failure,
+                                             const Environment& environment, int threads);
 
 }  // namespace viewfuzz

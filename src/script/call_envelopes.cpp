@@ -82,9 +82,9 @@ std::size_t CallEnvelopes::tensor_count() const {
   return eager().outputs.size() + eager().gradients.size() + eager().buffers.size();
 }
 
-TensorNumber CallEnvelopes::number_of(TensorRef subject) const {
-  return subject.index + (subject.role == TensorRef::Role::output ? 0 : eager().outputs.size()) +
-         (subject.role == TensorRef::Role::buffer ? eager().gradients.size() : 0);
+TensorNumber number_in(const ObservedCall& call, TensorRef subject) {
+  return subject.index + (subject.role == TensorRef::Role::output ? 0 : call.outputs.size()) +
+         (subject.role == TensorRef::Role::buffer ? call.gradients.size() : 0);
 }
 
 TensorRef CallEnvelopes::subject_of(TensorNumber number) const {

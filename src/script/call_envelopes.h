@@ -8,6 +8,9 @@
 
 namespace viewfuzz {
 
+// Of an output, a gradient or a buffer.
+TensorNumber number_in(const ObservedCall& call, TensorRef subject);
+
 class CallEnvelopes {
  public:
   // Captures the call as a program, and does not run it yet.
@@ -20,7 +23,7 @@ class CallEnvelopes {
   // If only some elements of a tensor were sent, its bounds are for those.
   ExpectedCall expected(Strictness strictness) const;
 
-  TensorNumber number_of(TensorRef subject) const;
+  TensorNumber number_of(TensorRef subject) const { return number_in(eager(), subject); }
   TensorRef subject_of(TensorNumber number) const;
 
   // Whether rounding cannot change which ops run, and so cannot change shapes, dtypes or aliasing.

@@ -1,5 +1,7 @@
 #include "script/look_inside.h"
 
+#include "script/call_envelopes.h"
+
 namespace viewfuzz {
 namespace {
 
@@ -9,12 +11,8 @@ constexpr double kWidthThatShowsNothing = 0.25;
 
 std::optional<TensorNumber> wrong_tensor(const Failure& failure, const ScriptCall& seen) {
   using enum TensorRef::Role;
-  const ObservedCall& eager = seen.observation.eager.calls.at(0);
-  const auto [role, index] = failure.subject;
-  if (role == output) return index;
-  if (role == gradient) return eager.outputs.size() + index;
-  if (role == buffer) return eager.outputs.size() + eager.gradients.size() + index;
-  return std::nullopt;
+  if (failure.subject.role == none || failure.subject.role == input) return std::nullopt;
+  return number_in(seen.observation.eager.calls.at(0), failure.subject);
 }
 
 Verdict verdict_on_a_wrong_piece(const Inside& inside, const Inside::Element& wrong) {

@@ -69,10 +69,12 @@ class StatementMinimizer {
   void write_short_repro(ScriptHost& host) {
     // Nothing says that any other result would be within the tolerances once the bug is fixed.
     if (options_.overrules || call().has_own_rng || call().names.outputs.size() > 1) return;
-    const std::string repro = short_script_repro(without_keys(best_.script.source), failure(),
-                                                 options_.found, call().threads);
-    if (!repro.empty() && host.exit_code_of(repro) == 1 && host.exit_code_of(in_eager(repro)) == 0)
+    for (const std::string& repro : short_script_repros(
+             without_keys(best_.script.source), failure(), options_.found, call().threads)) {
+      if (host.exit_code_of(repro) != 1 || host.exit_code_of(in_eager(repro)) != 0) continue;
       short_repro_ = repro;
+      return;
+    }
   }
 
   void blame_and_write_repro(ScriptHost& host) {

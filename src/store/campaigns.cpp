@@ -90,8 +90,8 @@ void Store::count_judged(Id campaign, std::int64_t ops, std::optional<double> ch
       "UPDATE campaigns SET programs = programs + 1, ops = ops + ?, data_sets = data_sets + ?, "
       "checked_sum = checked_sum + ?, checked_count = checked_count + ?, "
       "float_sum = float_sum + ?, float_count = float_count + ? WHERE id = ?",
-      ops, data_sets, checked.value_or(0), checked ? 1 : 0, float_checked.value_or(0), float_checked ? 1 : 0,
-      campaign);
+      ops, data_sets, checked.value_or(0), checked ? 1 : 0, float_checked.value_or(0),
+      float_checked ? 1 : 0, campaign);
   transaction.commit();
 }
 

@@ -7,7 +7,8 @@ namespace viewfuzz {
 
 std::vector<Risk> Store::risks(const std::vector<std::int64_t>& patterns) const {
   Statement rows = database_.query(
-      "SELECT pattern, programs, hits, symptom FROM json_each(?) CROSS JOIN risks ON pattern = value",
+      "SELECT pattern, programs, hits, symptom FROM json_each(?) CROSS JOIN risks ON pattern = "
+      "value",
       cat('[', join(patterns, ","), ']'));
   std::vector<Risk> found;
   while (rows.step()) found.push_back({rows.integer(), rows.real(), rows.real(), rows.integer()});

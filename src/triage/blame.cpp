@@ -5,6 +5,7 @@
 #include "ops/target_support.h"
 #include "oracles/symptom.h"
 #include "python/render.h"
+#include "repro/short_repro.h"
 
 namespace viewfuzz {
 namespace {
@@ -66,9 +67,7 @@ bool is_cured_without(Judge& judge, Program program, const std::string& symptom,
 }
 
 Backend backend_of(Stage stage, const Environment& environment) {
-  for (const Backend::Kind backend : kLadder) {
-    if (stage_of(backend) == stage) return backend;
-  }
+  if (const std::optional<Backend> backend = builtin_backend_of(stage)) return *backend;
   if (stage == Stage::user_op) return Backend::audited;
   return stage == Stage::subclass ? Backend::uncompiled : environment.backend;
 }

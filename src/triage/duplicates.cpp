@@ -98,8 +98,8 @@ Traits forms_of_python(const Program& program) {
 bool is_explained_by_forms(const Fingerprint& bug, Judge& judge, const Program& program) {
   const Backend backend = backend_of(bug.stage, judge.target().environment());
   const auto others_in = [&](const Program& one) {
-    return std::ranges::count_if(forms_of_python(one),
-                                 [&](const std::string& form) { return !bug.needs.contains(form); });
+    return std::ranges::count_if(
+        forms_of_python(one), [&](const std::string& form) { return !bug.needs.contains(form); });
   };
   const auto has_a_form = [&](const Phrase& phrase) {
     return std::ranges::any_of(traits_of(phrase),
@@ -115,7 +115,8 @@ bool is_explained_by_forms(const Fingerprint& bug, Judge& judge, const Program& 
   int compiles = 0;
   std::int64_t others = others_in(instance);
   Reducer reducer(instance, [&](const Program& candidate) {
-    if (others_in(candidate) >= others || !std::ranges::includes(features_of(candidate), bug.needs) ||
+    if (others_in(candidate) >= others ||
+        !std::ranges::includes(features_of(candidate), bug.needs) ||
         ++compiles > kMostCompilesForForms || !fails(candidate))
       return false;
     others = others_in(candidate);

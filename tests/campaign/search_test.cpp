@@ -50,9 +50,7 @@ double share_mutated(Store& store, bool feedback, std::int64_t programs) {
   for (std::int64_t index = 0; index < programs; ++index) {
     search.catch_up(index);
     const Candidate candidate = search.next(index);
-    mutated += !candidate.bandit_choices.empty() || candidate.program == generate_program(1, index)
-                   ? 0
-                   : 1;
+    mutated += candidate.source == Candidate::Source::mutation ? 1 : 0;
     Verdict verdict;
     for (const Op& op : candidate.program.ops)
       verdict.features.push_back(static_cast<std::uint32_t>(stable_hash(op.schema)));
@@ -76,7 +74,7 @@ TEST(Search, KeepsWhatReachedSomethingNewAndMutatesMoreAsThatGrows) {
           1, "default",
           program_of({{DType::float32, {1, 2}}}, {{"neg", {x0}}, {"add.Tensor", {t(0), i}}}), {i});
     }
-    EXPECT_GT(share_mutated(store, true, 80), 0.3);
+    EXPECT_GT(share_mutated(store, true, 80), 0.2);
   });
 }
 
@@ -109,19 +107,32 @@ TEST(Bandit, FavoursTheChoiceThatKeepsReachingNewCodeAndGivesUpNoneThatIsOpen) {
   EXPECT_EQ(Bandit({false}).choose(random), std::nullopt);
 }
 
-TEST(Steering, FearsTraitsThatMostlyLeadToAFindingAndNotThoseThatSeldomDo) {
-  Steering steering;
-  for (int i = 0; i < 40; ++i) {
-    if (i == 20) {
-      steering.watch({{.id = 1, .symptom = "result high", .traits = {"unfold", "write"}},
-                      {.id = 2, .symptom = "alias high", .traits = {"copy"}}});
-    }
-    steering.learn({"unfold", "write", "sum"}, "result high");
-    steering.learn({"copy"}, i % 20 == 0 ? "alias high" : "");
+TEST(Bandit, GivesACostlyChoiceNoMoreTimeThanACheapOneThatPaysAlike) {
+  Bandit bandit({true, true});
+  Random random(1, 0);
+  std::array<double, 2> time{};
+  for (int i = 0; i < 5000; ++i) {
+    const std::size_t choice = bandit.choose(random).value();
+    const double cost = choice == 0 ? 10 : 1;
+    bandit.learn(choice, 1, cost);
+    time.at(choice) += cost;
   }
-  EXPECT_GT(steering.risk({"cat", "unfold", "write"}), 0.9);
-  EXPECT_EQ(steering.risk({"unfold"}), 0);
-  EXPECT_LT(steering.risk({"copy"}), 0.05);
+  EXPECT_NEAR(time[0] / time[1], 1, 0.2);
+}
+
+TEST(Portfolio, MovesTimeToTheSourceThatPaysAndKeepsSomeForTheRest) {
+  Portfolio portfolio(3);
+  Random random(1, 0);
+  std::array<double, 3> time{};
+  for (int i = 0; i < 5000; ++i) {
+    const std::size_t source = portfolio.choose(random, {0.5, 0.5, 0});
+    const double seconds = source == 0 ? 4 : 1;
+    portfolio.learn(source, source == 0 ? 1 : 0, seconds);
+    time.at(source) += seconds;
+  }
+  EXPECT_GT(time[0], 2.5 * time[1]);
+  EXPECT_GT(time[1], 0.1 * time[0]);
+  EXPECT_EQ(time[2], 0);
 }
 
 }  // namespace

@@ -177,6 +177,26 @@ TEST_F(Live, WhatNoCaptureShowsIsReducedByItsStatements) {
   EXPECT_EQ(python(script, "--eager").code, 0);
 }
 
+TEST_F(Live, WhatNoCaptureShowsOfASideEffectGetsAShortRepro) {
+  const Ran ran = viewfuzz({"minimize", script_named("as_written/lost_effect.py"), "-o", "bug.py"});
+  ASSERT_EQ(ran.code, 0) << ran.err;
+  const std::string script = read_file(path("bug.py"));
+  EXPECT_LT(split_lines(script).size(), 70U);
+  EXPECT_EQ(std::pair(python(script).code, python(script, "--eager").code), std::pair(1, 0));
+}
+
+TEST_F(Live, AKernelThatIsSkippedLeavesNoGarbageForAnOpToTakeAsIndices) {
+  variables["PYTHONPATH"] = source_root();
+  const Ran ran = python(R"(import torch
+from src.runtime.programs.kernel_builds import Kernel, KernelBuilds
+builds, read, written = KernelBuilds(), torch.full((2,), -1), torch.full((2,), -1)
+builds.may_wait = True
+Kernel(builds, ["const int64_t*", "int64_t*", "const int64_t"], "")(read, written, 2)
+print(read.tolist(), written.tolist())
+)");
+  EXPECT_EQ(ran.out, "[-1, -1] [0, 0]\n") << ran.err;
+}
+
 TEST_F(Live, AnEditedScriptChangesNoFileAndItsReproHoldsNoSecret) {
   make_folder(path("results"));
   write_file(path("results/run.csv"), "a month of work");

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include "judge/judge.h"
+#include "target/gpus.h"
 #include "target/worker.h"
 #include "tests/support/cli.h"
 
@@ -39,7 +40,7 @@ class LiveWorker : public testing::Test {
 TEST_F(LiveWorker, EachProgramOfABatchGetsItsOwnVerdictAndFeatures) {
   Program trained = of_four({{"mul.Tensor", {x0, x0}}});
   trained.calls[0].inputs[0].requires_grad = true;
-  const std::vector<Program> programs{
+  std::vector<Program> programs{
       of_four({{"neg", {x0}}}), of_four({{"unfold", {x0, 0, 1, 2}}, {"mul_.Tensor", {t(0), 2}}}),
       program_of({{DType::float16, std::vector<Real>(12, 1)}}, {{"sum", {x0, DType::boolean}}}),
       trained, of_four({{"flip", {x0, Shape{0}}}}, DType::int32)};
@@ -67,6 +68,42 @@ TEST_F(LiveWorker, EachProgramOfABatchGetsItsOwnVerdictAndFeatures) {
   }
 }
 
+// A product with 0 is folded to 0, which only a NaN or an infinity shows.
+void expect_added_calls_to_show_a_bug(const Environment& environment,
+                                      const ScratchFolder& scratch) {
+  const auto times = [](int factor, Real value) {
+    return program_of({{DType::float32, {value, 2}}}, {{"mul.Tensor", {x0, factor}}});
+  };
+  Program trained =
+      program_of({{DType::float32, {1, 2}}}, {{"mul.Tensor", {x0, x0}}, {"sum", {t(0)}}});
+  trained.calls[0].inputs[0].requires_grad = true;
+  std::vector programs{times(0, 1), times(3, 1), trained};
+  std::vector<std::vector<Call>> added(programs.size());
+  for (const Real value : {3.0L, 4.0L, 5.0L, 6.0L, kInfinity}) {
+    for (std::size_t i = 0; i < programs.size(); ++i) {
+      added[i].push_back(programs[i].calls[0]);
+      added[i].back().buffers = times(0, value).calls[0].buffers;
+    }
+  }
+  Worker worker(environment, Seconds(300), scratch.path());
+  const std::vector<Verdict> verdicts =
+      judge_all(worker, programs, quick(Backend::inductor), added);
+  EXPECT_EQ(outcomes(verdicts), "value agree agree");
+  EXPECT_EQ(programs[0].calls.back(), added[0].back());
+  EXPECT_EQ(std::pair(verdicts[1].data_sets, verdicts[2].data_sets), std::pair(6L, 6L));
+}
+
+TEST_F(LiveWorker, AnAddedCallShowsWhatAProgramsOwnDataDoNot) {
+  expect_added_calls_to_show_a_bug(on_cpu(Backend::inductor), scratch);
+}
+
+TEST_F(LiveWorker, SoItDoesInTritonKernelsThatAreBuiltTogether) {
+  if (list_gpus().empty()) GTEST_SKIP() << "it needs a GPU";
+  Environment environment = on_cpu(Backend::inductor);
+  environment.device = "cuda";
+  expect_added_calls_to_show_a_bug(environment, scratch);
+}
+
 TEST_F(LiveWorker, ATorchWithoutBytecodeGetsAFolderForIt) {
   setenv("PYTHONPYCACHEPREFIX", (scratch.path() / "nothing").c_str(), 1);
   setenv("PYTHONDONTWRITEBYTECODE", "1", 1);
@@ -80,10 +117,9 @@ TEST_F(LiveWorker, ATorchWithoutBytecodeGetsAFolderForIt) {
 TEST_F(LiveWorker, ACrashCostsTheRestOfABatchNothing) {
   Worker worker(on_cpu(Backend::named("faulty:crashes")), Seconds(300), scratch.path());
   const Program harmless = of_four({{"abs", {x0}}});
-  EXPECT_EQ(
-      outcomes(judge_all(worker, {harmless, of_four({{"cat", {std::vector{x0, x0}, 0}}}), harmless},
-                         quick(Backend::named("faulty:crashes")))),
-      "agree crash agree");
+  std::vector programs{harmless, of_four({{"cat", {std::vector{x0, x0}, 0}}}), harmless};
+  EXPECT_EQ(outcomes(judge_all(worker, programs, quick(Backend::named("faulty:crashes")))),
+            "agree crash agree");
 }
 
 }  // namespace

@@ -250,6 +250,20 @@ TEST_F(StoreTest, FormatSixStillOpensWhole) {
   EXPECT_EQ(store.finding_body(1).witnesses.size(), old.finding_body(1).witnesses.size());
 }
 
+TEST_F(StoreTest, FormatSevenStillOpensWhole) {
+  const std::filesystem::path file = folder.path() / "old.db";
+  std::filesystem::copy_file(source_root() / "tests/fixtures/store_v7.db", file);
+  const CampaignTotals totals = Store(file, Store::Mode::existing).totals(1);
+  EXPECT_GT(totals.data_sets, 5 * totals.programs);
+  EXPECT_GT(totals.seconds.search, 0);
+
+  const std::string risks = "SELECT sum(programs) * 1000 FROM risks";
+  for (int i = 0; i < 2; ++i) store.merge(file);
+  EXPECT_EQ(store.totals(2).data_sets, totals.data_sets);
+  EXPECT_GT(run_sql(file, risks), 0);
+  EXPECT_EQ(run_sql(folder.path() / "test.db", risks), run_sql(file, risks));
+}
+
 TEST_F(StoreTest, AFindingOfAnOlderFormatIsItsOwnWitness) {
   std::filesystem::copy_file(source_root() / "tests/fixtures/store_v1.db",
                              folder.path() / "old.db");
@@ -264,14 +278,14 @@ TEST_F(StoreTest, AFindingOfAnOlderFormatIsItsOwnWitness) {
 
 TEST_F(StoreTest, UpgradingAnyFormatInPlaceLosesNothing) {
   for (const char* name :
-       {"store_v1.db", "store_v2.db", "store_v3.db", "store_v4.db", "store_v5.db"}) {
+       {"store_v1.db", "store_v2.db", "store_v3.db", "store_v4.db", "store_v5.db", "store_v6.db"}) {
     const std::filesystem::path file = folder.path() / name;
     std::filesystem::copy_file(source_root() / "tests/fixtures" / name, file);
     const std::string sizes = "SELECT sum(id * length(python || torch)) FROM environments";
     const std::int64_t environments = run_sql(file, sizes);
     const std::string before = contents(Store(file, Store::Mode::existing));
     EXPECT_EQ(contents(Store(file, Store::Mode::writable)), before);
-    EXPECT_EQ(run_sql(file, "PRAGMA user_version"), 6);
+    EXPECT_EQ(run_sql(file, "PRAGMA user_version"), 7);
     EXPECT_EQ(run_sql(file, sizes), environments);
     EXPECT_EQ(run_sql(file, "SELECT count(*) FROM pragma_foreign_key_check"), 0);
   }

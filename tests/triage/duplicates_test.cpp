@@ -67,6 +67,24 @@ TEST(Duplicates, NorIsOneThatTheBugsCureDoesNotCureOrInADTypeThatItSpares) {
   EXPECT_FALSE(is_explained_by(bug, judge, kFlipAndRoll));
 }
 
+TEST(Duplicates, ABugInAFormOfPythonExplainsOnlyAHitThatHasNoOtherCause) {
+  Program program = program_of({kQuartet}, {{"neg", {x0}}});
+  program.python = {{{"queue.rotate($int)", "tick()"}}, {{"torch._dynamo.graph_break()"}}};
+  const Fingerprint bug{
+      .symptom = "result high", .effect = "result high", .needs = {"queue.rotate(int)"}};
+  const auto is_explained = [&](const std::vector<std::string>& causes) {
+    FakeTarget target(wrong_when([&](const Program& one) {
+      return std::ranges::any_of(
+          causes, [&](const std::string& cause) { return compile_traits_of(one).contains(cause); });
+    }));
+    Judge judge(target);
+    return is_explained_by(bug, judge, program);
+  };
+  EXPECT_TRUE(is_explained({"queue.rotate(int)"}));
+  EXPECT_FALSE(is_explained({"tick()"}));
+  EXPECT_FALSE(is_explained({"queue.rotate(int)", "torch._dynamo.graph_break()"}));
+}
+
 TEST(Duplicates, AnErrorThatStaysWithoutTheBugsOpsHasAnotherCause) {
   const auto has_another_cause = [](std::string_view cause) {
     FakeTarget target([=](const Program& program, const Backend& backend, SideResult& compiled) {

@@ -1,7 +1,7 @@
 """Builds the C++ kernels of several programs in one run of the compiler.
 
 Most of what one kernel costs is loading headers and instantiating templates. So programs are first
-run dry, with kernels that do nothing, and then again once all those have been built together. The
+run dry, with kernels that write zeros, and then again once all those have been built together. The
 code and the flags are Inductor's own.
 """
 
@@ -52,6 +52,10 @@ class Kernel:
             self.builds.build()
         self.builds.ran_dry |= self.is_waiting
         if self.builds.ran_dry:
+            # An op after it may take its result for indices, and write wherever they lead.
+            for name, x in zip(self.types, arguments):
+                if isinstance(x, torch.Tensor) and not name.startswith("const"):
+                    x.untyped_storage().fill_(0)
             return
         numbers = [x.data_ptr() if isinstance(x, torch.Tensor) else x for x in arguments]
         # What does not build, or throws, goes Inductor's own way, and so gets its own error.
