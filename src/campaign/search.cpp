@@ -21,17 +21,17 @@ std::map<std::string, std::string> seed_files();
 
 namespace {
 
-// Shares of the time. While the corpus is small, fresh programs find more than mutants.
-constexpr double kPlainShare = 0.4;
-constexpr double kFeaturedShare = 0.3;
-constexpr double kPythonShare = 0.2;
-constexpr double kMutatedShare = 0.5;
+// Shares of the time. Feedback starts with little of it, and gets more only where it pays.
+constexpr double kPlainShare = 0.55;
+constexpr double kPythonShare = 0.15;
+constexpr double kFeaturedShare = 0.15;
+constexpr double kMutatedShare = 0.15;
 constexpr double kEntriesForFullShare = 1000;
 
 constexpr std::int64_t kUntriedOneIn = 3;
 
 // Of the featured programs, these shares get a profile, an op and a switch from a bandit.
-constexpr double kProfileShare = 0.25;
+constexpr double kProfileShare = 0.5;
 constexpr double kOpShare = 0.5;
 constexpr double kSwitchShare = 0.15;
 constexpr double kMostAutotuned = 0.1;
@@ -46,8 +46,8 @@ constexpr double kForgettingOfSeconds = 0.05;
 constexpr std::int64_t kDecisionsToEnter = 4;
 
 // A program is passed over by how far its risk is above the usual, but never for certain.
-constexpr double kUsualRisk = 0.15;
-constexpr double kAversion = 3;
+constexpr double kUsualRisk = 0.12;
+constexpr double kAversion = 4;
 constexpr double kMostAversion = 0.9;
 constexpr std::uint64_t kMostDraws = 4;
 
@@ -59,7 +59,6 @@ constexpr std::int64_t kWitnessOneIn = 6;
 constexpr std::int64_t kWorthOfAStep = 5000;  // in features
 constexpr double kLeastMutatedShare = 0.15;
 constexpr double kMostMutatedShare = 0.6;
-constexpr double kAimedProfileShare = 0.5;
 constexpr double kForgettingOfWorth = 0.05;
 constexpr double kSweptShare = 0.5;
 constexpr double kNamedSampleShare = 0.15;
@@ -300,7 +299,7 @@ Candidate Search::featured(Random& random, std::int64_t index, std::uint64_t str
   GeneratorOptions generator = generator_;
   if (!aim_ && generator.profile.shares.python < 1) generator.profile.shares.python = 0;
   if (const std::optional<std::size_t> profile =
-          bet(profiles_, aim_ ? kAimedProfileShare : kProfileShare)) {
+          bet(profiles_, kProfileShare)) {
     generator.profile = profiles()[*profile];
     // Templates take as long as dozens of other programs.
     generator.profile.shares.max_autotune =

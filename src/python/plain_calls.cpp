@@ -113,7 +113,7 @@ std::string render_plain_calls(const Program& program, const PlainCalls& how) {
     for (std::string& name : python_parameters(program)) arguments.push_back(std::move(name));
     std::string lines =
         cat(program.outputs.empty() ? "" : "out = ", "function(", join(arguments, ", "), ")\n");
-    if (std::ranges::any_of(call.inputs, &Input::requires_grad))
+    if (!program.outputs.empty() && std::ranges::any_of(call.inputs, &Input::requires_grad))
       lines += plain_backward(program, how.weighs_gradients);
     text += call.mode.empty() ? lines : cat("with ", call.mode, ":\n", indent(lines, "    "));
   }

@@ -65,7 +65,7 @@ TEST(Search, KeepsWhatReachedSomethingNewAndMutatesMoreAsThatGrows) {
     Store store(folder.path() / "test.db", Store::Mode::create);
     EXPECT_EQ(share_mutated(store, false, 20), 0);
     EXPECT_TRUE(store.corpus_parts().empty());
-    EXPECT_LT(share_mutated(store, true, 80), 0.1);
+    EXPECT_LT(share_mutated(store, true, 80), 0.05);
     const std::int64_t entries = store.corpus_parts().at(0).entries;
     EXPECT_TRUE(entries > 10 && entries < 75) << entries;
 
@@ -74,7 +74,7 @@ TEST(Search, KeepsWhatReachedSomethingNewAndMutatesMoreAsThatGrows) {
           1, "default",
           program_of({{DType::float32, {1, 2}}}, {{"neg", {x0}}, {"add.Tensor", {t(0), i}}}), {i});
     }
-    EXPECT_GT(share_mutated(store, true, 80), 0.2);
+    EXPECT_GT(share_mutated(store, true, 80), 0.07);
   });
 }
 

@@ -22,6 +22,30 @@ TEST(PassThrough, AFloatOpIsHeldToAFewUnits) {
   EXPECT_FALSE(softmax.may_be(0.25001));
 }
 
+TEST(PassThrough, TheCastToADTypeArgumentMayBeDropped) {
+  const auto first_of = [](Real large) {
+    return Result(program_of({{DType::int32, {large, 7}}},
+                             {{"log_softmax.int", {x0, 0, DType::float16}}}));
+  };
+  EXPECT_TRUE(first_of(100000).may_be(0) && first_of(100000).may_be(NAN));
+  EXPECT_TRUE(first_of(100).may_be(0) && !first_of(100).may_be(NAN));
+}
+
+TEST(PassThrough, AnInterpolationMayGiveAWeightOfZeroToAnInfinityOrOverflow) {
+  const auto beside = [](Real neighbour) {
+    return Result(program_of({{f32, {1, neighbour}, Shape{1, 1, 1, 2}}},
+                             {{"upsample_bicubic2d.vec", {x0, Shape{1, 4}, true, None{}}}}));
+  };
+  EXPECT_TRUE(beside(3e38).may_be(NAN) && beside(kInfinity).may_be(1));
+  EXPECT_TRUE(beside(3).may_be(1) && !beside(3).may_be(NAN) && !beside(3).may_be(1.01));
+}
+
+TEST(PassThrough, NearOverflowOnlyAPointwiseOpIsBounded) {
+  const Data huge{f32, {1, 3e38}};
+  EXPECT_TRUE(Result(program_of({huge}, {passed("cumsum", {x0, 0})})).may_be(NAN));
+  EXPECT_FALSE(Result(program_of({huge}, {passed("atan", {x0})})).may_be(NAN));
+}
+
 TEST(PassThrough, AnIntegerOpIsExact) {
   EXPECT_TRUE(
       Result(program_of({{DType::int32, {3, 4}}}, {passed("cumprod", {x0, 0})}), 1).must_be(12));

@@ -244,7 +244,8 @@ TEST_F(StoreTest, FormatSixStillOpensWhole) {
   const Gate gate = old.gate(1).value();
   EXPECT_TRUE(gate.lines.at(0).reached && !gate.backlog.empty());
 
-  store.merge(folder.path() / "old.db");
+  Store::copy_for_merge(folder.path() / "old.db", folder.path() / "copy.db");
+  store.merge(folder.path() / "copy.db");
   EXPECT_TRUE(is_regression_in(store.gate(2).value(), store.finding(1)));
   EXPECT_EQ(store.gate(2).value().lines.size(), gate.lines.size());
   EXPECT_EQ(store.finding_body(1).witnesses.size(), old.finding_body(1).witnesses.size());
@@ -258,7 +259,8 @@ TEST_F(StoreTest, FormatSevenStillOpensWhole) {
   EXPECT_GT(totals.seconds.search, 0);
 
   const std::string risks = "SELECT sum(programs) * 1000 FROM risks";
-  for (int i = 0; i < 2; ++i) store.merge(file);
+  Store::copy_for_merge(file, folder.path() / "copy.db");
+  for (int i = 0; i < 2; ++i) store.merge(folder.path() / "copy.db");
   EXPECT_EQ(store.totals(2).data_sets, totals.data_sets);
   EXPECT_GT(run_sql(file, risks), 0);
   EXPECT_EQ(run_sql(folder.path() / "test.db", risks), run_sql(file, risks));

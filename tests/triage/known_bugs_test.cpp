@@ -71,7 +71,9 @@ TEST(KnownBugs, EachShippedOneHasALinkOrTheWordsThatFoundNoneAndFitsItsFingerpri
     EXPECT_TRUE(!bug.link.empty() || has(bug.note, "Searched for")) << bug.title;
     for (const auto& [program, fingerprint] : bug.witnesses) {
       ASSERT_TRUE(fingerprint) << bug.title;
-      EXPECT_EQ(ops_of(program, fingerprint->stage), fingerprint->ops) << bug.title;
+      const bool needs_no_op = !program.python.empty() && is_in_python_alone(*fingerprint);
+      EXPECT_EQ(needs_no_op ? Traits{} : ops_of(program, fingerprint->stage), fingerprint->ops)
+          << bug.title;
       EXPECT_EQ(needs_of(program, fingerprint->stage), fingerprint->needs) << bug.title;
     }
   }

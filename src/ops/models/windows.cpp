@@ -91,7 +91,10 @@ Numbers blended(Numerics& d, const std::vector<Window>& windows, const Numbers& 
   const Real longest = static_cast<Real>(*std::max_element(x.shape.end() - dims, x.shape.end()));
   const Real error = (4 + 2 * longest) * static_cast<Real>(dims) * epsilon(x.dtype);
   const Real rounding = is_half(x.dtype) ? roundoff(x.dtype) * static_cast<Real>(dims) : 0;
-  const Real leak = are_finite(plane) ? 4 * error * largest_magnitude(plane) : kInfinity;
+  // Cubic weights exceed 1, so a partial sum may overflow before it gets such a weight.
+  const bool stays_finite =
+      are_finite(plane) && 4 * largest_magnitude(plane) < highest(compute_dtype(x.dtype));
+  const Real leak = stays_finite ? 4 * error * largest_magnitude(plane) : kInfinity;
   const Tape::Node hub = hub_of(d, plane, iv::point(1));
   Numbers out;
   for (const Window& window : windows) {

@@ -19,10 +19,24 @@ constexpr Real kProbeFactor = 8;
 // Probes come in opposite pairs, so that one of each pair flips a near tie.
 constexpr int kProbePairs = 4;
 
+// With less room than this factor below the largest float, a partial result may overflow.
+constexpr Real kHeadroom = 64;
+
 bool name_contains(const Op& op, std::initializer_list<std::string_view> parts) {
   return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) {
     return base_name(op.schema).find(part) != std::string_view::npos;
   });
+}
+
+// Whether an infinity or a NaN gets into the result may depend on the order of the op's steps, or
+// on which neighbours an interpolation gives a weight of zero.
+bool may_spread(const Op& op, const Interval& number, DType dtype) {
+  if (!iv::is_finite(number)) return name_contains(op, {"upsample", "grid_sampler"});
+  return std::max(-number.lo, number.hi) > highest(compute_dtype(part_of(dtype))) / kHeadroom;
+}
+
+bool is_a_float_dtype(const Arg& arg) {
+  return std::holds_alternative<DType>(arg) && is_float(std::get<DType>(arg));
 }
 
 bool is_zero(const Interval& x) { return !x.nan && x.lo == 0 && x.hi == 0; }
@@ -63,8 +77,11 @@ class Prober {
     for (const auto& [ref, copy] : copies) {
       if (!writes(op_) || ref != viewfuzz::operands(op_).front()) before[ref] = numbers_of(copy);
     }
+    // A compiler may drop the cast that a `dtype` asks for.
+    Op op = op_;
+    if (in_float64) std::ranges::replace_if(op.args, is_a_float_dtype, DType::float64);
     const std::vector<aten::Tensor> results = aten::call(
-        op_, [&](Ref ref) -> auto& { return copies.at(ref); });
+        op, [&](Ref ref) -> auto& { return copies.at(ref); });
     const auto same = [](Real a, Real b) { return a == b || (std::isnan(a) && std::isnan(b)); };
     for (const auto& [ref, numbers] : before) {
       if (!std::ranges::equal(numbers, numbers_of(copies.at(ref)), same))
@@ -149,7 +166,9 @@ Probes run_probes(const Op& op, const aten::Lookup& tensors,
       const bool is_known = iv::is_point(range) || !iv::has_numbers(range);
       probes.allows_anything =
           probes.allows_anything ||
-          !(is_known || (is_inexact(elements.dtype()) && iv::is_finite(range)));
+          !(is_known || (is_inexact(elements.dtype()) && iv::is_finite(range))) ||
+          (is_inexact(elements.dtype()) && !tags.pointwise && !tags.view &&
+           may_spread(op, range, elements.dtype()));
     }
   }
   // These may divide integers, which can kill the process.
@@ -183,7 +202,8 @@ Probes run_probes(const Op& op, const aten::Lookup& tensors,
       throw UndefinedBehaviour(cat("the shape of ", op.schema, " depends on rounding"));
   }
   try {
-    if (floats) probes.in_float64 = prober.run(true, as_is);
+    if (floats || std::ranges::any_of(op.args, is_a_float_dtype))
+      probes.in_float64 = prober.run(true, as_is);
   } catch (const InvalidProgram&) {
     // The op has no float64 kernel, so the other probes must suffice.
   }
