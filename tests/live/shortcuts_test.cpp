@@ -68,7 +68,7 @@ TEST_F(LiveWorker, EachProgramOfABatchGetsItsOwnVerdictAndFeatures) {
   }
 }
 
-// A product with 0 is folded to 0, which only a NaN or an infinity shows.
+// A write through expand() turns an infinity into NaN, and is right for other numbers.
 void expect_added_calls_to_show_a_bug(const Environment& environment,
                                       const ScratchFolder& scratch) {
   const auto times = [](int factor, Real value) {
@@ -77,7 +77,9 @@ void expect_added_calls_to_show_a_bug(const Environment& environment,
   Program trained =
       program_of({{DType::float32, {1, 2}}}, {{"mul.Tensor", {x0, x0}}, {"sum", {t(0)}}});
   trained.calls[0].inputs[0].requires_grad = true;
-  std::vector programs{times(0, 1), times(3, 1), trained};
+  const Program expanded = program_of({{DType::float32, {1, 2}}},
+                                      {{"expand", {x0, Shape{1, -1}}}, {"add_.Tensor", {t(0), 1}}}, std::vector<Ref>{});
+  std::vector programs{expanded, times(3, 1), trained};
   std::vector<std::vector<Call>> added(programs.size());
   for (const Real value : {3.0L, 4.0L, 5.0L, 6.0L, kInfinity}) {
     for (std::size_t i = 0; i < programs.size(); ++i) {
@@ -88,7 +90,7 @@ void expect_added_calls_to_show_a_bug(const Environment& environment,
   Worker worker(environment, Seconds(300), scratch.path());
   const std::vector<Verdict> verdicts =
       judge_all(worker, programs, quick(Backend::inductor), added);
-  EXPECT_EQ(outcomes(verdicts), "value agree agree");
+  EXPECT_EQ(outcomes(verdicts), "mutation agree agree");
   EXPECT_EQ(programs[0].calls.back(), added[0].back());
   EXPECT_EQ(std::pair(verdicts[1].data_sets, verdicts[2].data_sets), std::pair(6L, 6L));
 }
