@@ -60,6 +60,9 @@ RuleOutcome apply_product(const Application& app) {
                                    ? 2 * roundoff(dtype) + 8 * epsilon(dtype)
                                    : 0;
 
+  // It also rounds each exponential to 16 bits before it divides, whatever the softmax's dtype is.
+  const bool rounds_early = app.accumulation.holds_probabilities && is_half(dtype);
+
   RuleOutcome outcome;
   std::vector<Interval> terms(depth);
   for (std::size_t i = 0; i < app.result.size(); ++i) {
@@ -70,7 +73,8 @@ RuleOutcome apply_product(const Application& app) {
     for (std::size_t k = 0; k < depth; ++k) {
       const Interval& x = left[row + k];
       const Interval& y = right[column + k * columns];
-      terms[k] = is_float(dtype) ? as_result(iv::mul(x, y), dtype) : iv::mul(x, y);
+      const Interval term = iv::mul(rounds_early ? with_relative_error(x, roundoff(dtype)) : x, y);
+      terms[k] = is_float(dtype) ? as_result(term, dtype) : term;
       if (app.tape == nullptr) continue;
       edges.push_back(a.edge(row + k, 0, with_relative_error(y, attention_error)));
       edges.push_back(b.edge(column + k * columns, 0, x));
