@@ -50,12 +50,13 @@ Buffer redrawn(Random& random, const Buffer& buffer) {
 }
 
 // A call that is only best effort would make every failure of the program low.
-bool is_sound(Program& alone, const Call& call) {
+std::optional<std::int64_t> bytes_if_sound(Program& alone, const Call& call) {
   alone.calls = {call};
   try {
-    return !expect_generated(alone).front().best_effort;
+    const ExpectedCall expected = std::move(expect_generated(alone).front());
+    return expected.best_effort ? std::nullopt : std::optional(expected.tensor_bytes);
   } catch (const InvalidProgram&) {
-    return false;
+    return std::nullopt;
   }
 }
 
@@ -65,8 +66,9 @@ Program with_more_data(Random& random, Program program, int count) {
   if (has_real_sizes(program)) return program;
   const std::vector<Call> models = program.calls;
   Program alone = program;
-  alone.calls.resize(1);
-  const std::int64_t bytes = std::max(expect_generated(alone).front().tensor_bytes, kBytesForACall);
+  const std::optional<std::int64_t> usual_bytes = bytes_if_sound(alone, models.front());
+  if (!usual_bytes) return program;
+  const std::int64_t bytes = std::max(*usual_bytes, kBytesForACall);
   for (std::int64_t made = 0; made < count * kBytesForACall / bytes; ++made) {
     const Call& model = models[made % models.size()];
     for (const double share : kSharesOfIntegersRedrawn) {
@@ -74,7 +76,7 @@ Program with_more_data(Random& random, Program program, int count) {
       for (Buffer& buffer : call.buffers) {
         if (!is_integer(buffer.dtype) || random.chance(share)) buffer = redrawn(random, buffer);
       }
-      if (call == model || !is_sound(alone, call)) continue;
+      if (call == model || !bytes_if_sound(alone, call)) continue;
       program.calls.push_back(std::move(call));
       break;
     }

@@ -183,6 +183,7 @@ class Lane {
     std::vector<Verdict> verdicts = judge_all(target_, programs, with_feedback, added);
     const Seconds spent = Clock::now() - start;
     for (std::size_t i = 0; i < programs.size(); ++i) {
+      candidates[i].has_added_calls = programs[i].calls.size() > candidates[i].program.calls.size();
       candidates[i].program = std::move(programs[i]);
       candidates[i].seconds = spent.count() / static_cast<double>(programs.size());
       std::optional<bool> differs;
@@ -234,7 +235,7 @@ class Lane {
     if (on_baseline) {
       std::tie(failure, hit.baseline) = most_telling_failure(verdict, *on_baseline);
       hit.changed_function = only_function(lines_passed(settings_.change, verdict.markers));
-    } else if (candidate.entry != 0) {
+    } else if (candidate.entry != 0 && !candidate.has_added_calls) {
       hit.passed_on = store_.passed_on(campaign_, candidate.entry);
       if (!hit.passed_on.empty()) hit.baseline = TrialOutcome::passes;
     }

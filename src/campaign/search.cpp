@@ -298,8 +298,7 @@ Candidate Search::featured(Random& random, std::int64_t index, std::uint64_t str
   };
   GeneratorOptions generator = generator_;
   if (!aim_ && generator.profile.shares.python < 1) generator.profile.shares.python = 0;
-  if (const std::optional<std::size_t> profile =
-          bet(profiles_, kProfileShare)) {
+  if (const std::optional<std::size_t> profile = bet(profiles_, kProfileShare)) {
     generator.profile = profiles()[*profile];
     // Templates take as long as dozens of other programs.
     generator.profile.shares.max_autotune =

@@ -28,6 +28,7 @@ struct Candidate {
   const KnownBug* witness_of = nullptr;
   std::vector<std::pair<Bandit*, std::size_t>> bandit_choices;
   std::optional<Strategy> strategy;  // if the portfolio chose it
+  bool has_added_calls = false;      // which no earlier torch has run
   double seconds = 0;                // that it took to judge
 };
 

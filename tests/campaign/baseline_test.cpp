@@ -167,6 +167,22 @@ TEST_F(WithBaseline, ACorpusProgramThatPassedOnAnEarlierTorchIsARegressionAndNoO
   EXPECT_HAS(found[0].baseline.value().name, "torch 2.11");
 }
 
+TEST_F(WithBaseline, ButNotOnDataThatTheEarlierTorchNeverSaw) {
+  const Program flip = program_of({{DType::float32, {1, 2}}}, {{"flip", {x0, Shape{0}}}});
+  const Id then = store.begin_campaign(torch_breaking({}, "2.11")->environment(), 1, "default", 1);
+  store.add_tried_entry(then, "default", flip, {1});
+  const auto on_other_data = [&](const Program& program, const Backend& /*backend*/,
+                                 SideResult& compiled) {
+    for (std::size_t c = 0; program.ops == flip.ops && c < compiled.calls.size(); ++c) {
+      if (program.calls[c] != flip.calls[0]) compiled.calls[c].outputs[0].data.at(3) ^= 0x20U;
+    }
+  };
+  FakeTarget target(on_other_data, Backend::inductor, "2.12");
+  settings = {.seed = 1, .feedback = true, .data_sets = 6, .programs = 3};
+  EXPECT_TRUE(fuzz(target, nullptr).empty());
+  EXPECT_EQ(store.totals(campaign).hits, 1);
+}
+
 TEST(ReachIndex, GivesTheProgramsOfTheNearestLinesFirst) {
   const Program small = program_of({{DType::float32, {1}}}, {{"neg", {x0}}});
   const Program large = program_of({{DType::float32, {1}}}, {{"abs", {x0}}, {"neg", {t(0)}}});

@@ -77,8 +77,9 @@ void expect_added_calls_to_show_a_bug(const Environment& environment,
   Program trained =
       program_of({{DType::float32, {1, 2}}}, {{"mul.Tensor", {x0, x0}}, {"sum", {t(0)}}});
   trained.calls[0].inputs[0].requires_grad = true;
-  const Program expanded = program_of({{DType::float32, {1, 2}}},
-                                      {{"expand", {x0, Shape{1, -1}}}, {"add_.Tensor", {t(0), 1}}}, std::vector<Ref>{});
+  const Program expanded =
+      program_of({{DType::float32, {1, 2}}},
+                 {{"expand", {x0, Shape{1, -1}}}, {"add_.Tensor", {t(0), 1}}}, std::vector<Ref>{});
   std::vector programs{expanded, times(3, 1), trained};
   std::vector<std::vector<Call>> added(programs.size());
   for (const Real value : {3.0L, 4.0L, 5.0L, 6.0L, kInfinity}) {

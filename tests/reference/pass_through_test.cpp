@@ -24,8 +24,8 @@ TEST(PassThrough, AFloatOpIsHeldToAFewUnits) {
 
 TEST(PassThrough, TheCastToADTypeArgumentMayBeDropped) {
   const auto first_of = [](Real large) {
-    return Result(program_of({{DType::int32, {large, 7}}},
-                             {{"log_softmax.int", {x0, 0, DType::float16}}}));
+    return Result(
+        program_of({{DType::int32, {large, 7}}}, {{"log_softmax.int", {x0, 0, DType::float16}}}));
   };
   EXPECT_TRUE(first_of(100000).may_be(0) && first_of(100000).may_be(NAN));
   EXPECT_TRUE(first_of(100).may_be(0) && !first_of(100).may_be(NAN));
