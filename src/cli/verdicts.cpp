@@ -67,7 +67,8 @@ std::string verdict_text(const JudgedScript& judged) {
   }
   if (const std::optional<SourcePlace>& place = judged.where; place && !place->op.empty()) {
     text += cat("\n    where: ", place->is_gradient ? "the backward pass of " : "",
-                op_in_module(*place), ", at ", one_line(place->file), ':', place->line,
+                op_in_module(*place),
+                place->file.empty() ? "" : cat(", at ", one_line(place->file), ':', place->line),
                 place->code.empty() ? "" : "\n        ", one_line(place->code));
   }
   for (const std::string& note : judged.notes) text += "\n    note: " + note;

@@ -1,5 +1,6 @@
 """What must hold of a database and of the machine, whatever was done to a campaign."""
 
+import argparse
 import json
 import os
 import sqlite3
@@ -30,7 +31,7 @@ def assert_none_is_left(mark, seconds=3):
     assert not processes_marked(mark), processes_marked(mark)
 
 
-def checked_findings(database):
+def checked_findings(database, flags):
     """The findings, once the database has proved whole and each of their scripts works."""
     with closing(sqlite3.connect(database)) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
@@ -38,5 +39,8 @@ def checked_findings(database):
         counts = "SELECT (SELECT count(*) FROM hits) = (SELECT total(hits) FROM tallies)"
         assert connection.execute(counts).fetchone() == (1,)
     findings = json.loads(subprocess.check_output([VIEWFUZZ, "list", "--json", "--db", database]))
-    subprocess.run([ROOT / "scripts/verify-repros", database], check=True, stdout=2)
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    parser.add_argument("--python", default="")
+    python = parser.parse_known_args(flags)[0].python
+    subprocess.run([ROOT / "scripts/verify-repros", database, python], check=True, stdout=2)
     return findings

@@ -38,4 +38,7 @@ def lose_a_node(options, flags, folder):
     with closing(sqlite3.connect(database)) as connection:
         merged = connection.execute("SELECT count(*), sum(programs) FROM campaigns").fetchone()
     assert merged == (4, result["programs"]), merged
-    return {**result, "findings": [finding["title"] for finding in checked_findings(database)]}
+    return {
+        **result,
+        "findings": [finding["title"] for finding in checked_findings(database, flags)],
+    }

@@ -103,7 +103,7 @@ def kill_at_random(options, flags, folder):
         logs = "".join(campaign.log.read_text() for campaign in campaigns)
         announced = {int(number) for number in re.findall(r"^found #(\d+)", logs, re.MULTILINE)}
         assert announced, "Nothing was found between the kills. Try a longer --pause."
-        findings = checked_findings(database)
+        findings = checked_findings(database, flags)
         assert announced <= {finding["id"] for finding in findings}, logs
         assert not list(disk.glob("viewfuzz-scratch-*"))
         assert "internal error" not in logs, logs
