@@ -20,9 +20,13 @@ void add_random_switch(Random& random, const GeneratorOptions& generator, Compil
     compile.switches.emplace(switches()[index].name);
 }
 
-bool draws_disk_cache(Random& random, const GeneratorOptions& generator, bool backward) {
-  return random.chance(generator.profile.shares.disk_cache) && !backward &&
+bool may_use_disk_cache(const GeneratorOptions& generator, bool backward) {
+  return generator.profile.shares.disk_cache > 0 && !backward &&
          generator.target.backend == Backend::inductor && can_do(generator.target, "disk_cache");
+}
+
+bool draws_disk_cache(Random& random, const GeneratorOptions& generator, bool backward) {
+  return random.chance(generator.profile.shares.disk_cache) && may_use_disk_cache(generator, backward);
 }
 
 void add_compile_options(Random& random, const GeneratorOptions& generator, Program& program) {

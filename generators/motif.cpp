@@ -47,6 +47,7 @@ std::span<const Motif> motifs() {
       {"transformer block", 0.7, true, transformer_block, "", true},
       {"convolution block", 1.2, true, convolution_block, "", true},
       {"frozen layers", 1, false, frozen_layers, kFreezing, true},
+      {"tempered softmax", 0.7, true, tempered_softmax, "", true},
       {"expert routing", 0.7, true, expert_routing, "", true},
       {"optimizer step", 0.7, false, optimizer_step, "", true},
       {"sampled ops", 4, false, sampled_ops, "", true},

@@ -101,6 +101,7 @@ void grouped_attention(MotifWriter& m);
 void transformer_block(MotifWriter& m);
 void convolution_block(MotifWriter& m);
 void frozen_layers(MotifWriter& m);
+void tempered_softmax(MotifWriter& m);
 void expert_routing(MotifWriter& m);
 void optimizer_step(MotifWriter& m);
 void sampled_ops(MotifWriter& m);

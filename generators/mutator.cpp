@@ -5,12 +5,12 @@
 #include "base/error.h"
 #include "generators/arguments.h"
 #include "generators/compile_options.h"
-#include "generators/python.h"
+#include "generators/generator.h"
 #include "generators/real_sizes.h"
 #include "generators/rebuilder.h"
+#include "generators/samples.h"
 #include "generators/swarm.h"
 #include "generators/variations.h"
-#include "ir/phrases.h"
 #include "ops/target_support.h"
 
 namespace viewfuzz {
@@ -169,7 +169,6 @@ std::optional<std::size_t> first_reader_of(const Program& program, std::size_t o
 
 std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
                              const Program& parent, std::size_t op) {
-  if (has_python(parent)) return with_other_python(random, generator, parent);
   const std::optional<std::size_t> reader = first_reader_of(parent, op);
   const OpInfo& entry = op_info(parent.ops[op]);
   return child_of(
@@ -194,7 +193,6 @@ std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
 
 std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
                               const Program& parent) {
-  if (has_python(parent)) return with_other_python(random, generator, parent);
   if (random.chance(kSweptChildren))
     return sweep(random, generator, parent, random.between(0, std::ssize(parent.ops) - 1));
   return child_of(random, generator, {&parent}, [&](Builder& builder, const SwarmWeights& swarm) {
@@ -228,9 +226,29 @@ std::optional<Program> mutate(Random& random, const GeneratorOptions& generator,
   });
 }
 
+std::optional<Program> on_a_sample(Random& random, GeneratorOptions generator,
+                                   std::string_view name) {
+  if (!samples().contains(name) || !generator.ops.allows(name)) return std::nullopt;
+  const Profile& sampled = profile_named("opinfo");
+  Shares& shares = generator.profile.shares;
+  generator.featured_sample = name;
+  generator.profile.motifs = sampled.motifs;
+  shares.motif = sampled.shares.motif;
+  shares.models = shares.backward = shares.python = 0;
+  return generate_program(random.bits(), 0, generator);
+}
+
+std::optional<Program> with_other_samples(Random& random, const GeneratorOptions& generator,
+                                          const Program& parent) {
+  std::vector<std::string_view> names;
+  for (const Op& op : parent.ops) {
+    if (op.pass_through) names.push_back(base_name(op.schema));
+  }
+  return on_a_sample(random, generator, random.element_of(names));
+}
+
 std::optional<Program> cross_over(Random& random, const GeneratorOptions& generator,
                                   const Program& first, const Program& second) {
-  if (has_python(first)) return with_other_python(random, generator, first);
   return child_of(
       random, generator, {&first, &second}, [&](Builder& builder, const SwarmWeights& /*swarm*/) {
         Rebuilder head(builder, random, first);

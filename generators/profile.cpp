@@ -98,7 +98,7 @@ std::span<const Profile> profiles() {
        kDefaultWeights,
        {.complex = 0.05, .storage_only = 0.02, .models = 1, .backward = 0.25}},
       focused_on("activations", Family::activation, {}),
-      focused_on("softmax", Family::softmax, {"expert routing"}),
+      focused_on("softmax", Family::softmax, {"tempered softmax", "expert routing"}),
       focused_on("norms", Family::norm, {"transformer block", "convolution block"}),
       {"attention",
        focused_on("", Family::attention, {}).families,

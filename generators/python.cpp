@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "generators/arguments.h"
+#include "generators/compile_options.h"
 #include "generators/phrase_drawer.h"
 #include "generators/variations.h"
 #include "ops/check_python.h"
@@ -158,10 +159,7 @@ std::optional<Program> with_calls(Random& random, const GeneratorOptions& genera
   // Going back must find the first graph again.
   program.calls.push_back(program.calls.front());
   // A cache's key must tell the calls apart as the guards do.
-  program.compile.disk_cache = random.chance(kDiskCacheShare) && !has_gradients(program) &&
-                               generator.profile.shares.disk_cache > 0 &&
-                               generator.target.backend == Backend::inductor &&
-                               can_do(generator.target, "disk_cache");
+  program.compile.disk_cache = random.chance(kDiskCacheShare) && may_use_disk_cache(generator, has_gradients(program));
   return suits_the_reference(program) ? std::optional(std::move(program)) : std::nullopt;
 }
 

@@ -98,6 +98,24 @@ void convolution_block(MotifWriter& m) {
   if (m.random.chance(0.3)) m.op("aten::adaptive_avg_pool2d", {y, Shape{1, 1}});
 }
 
+// Logits with a temperature or a scale, which Inductor moves past the row's maximum.
+void tempered_softmax(MotifWriter& m) {
+  m.keeps_wide_results = true;
+  const DType dtype = m.float_dtype();
+  const Shape shape{m.random.between(1, 4), m.random.one_of({2, 5, 17})};
+  const Operand logits = m.draw.add_small_input(dtype, shape);
+  const auto factor = [](Random& random, std::int64_t /*index*/) {
+    return random.one_of<Real>({0.125, 0.5, 0.7, 2, 8, -0.25, -1, -4});
+  };
+  const Shape of_factors = m.random.one_of<Shape>({{}, {shape[0], 1}, {1, shape[1]}, shape});
+  const Arg by = m.random.chance(0.5) ? Arg{static_cast<double>(factor(m.random, 0))}
+                                      : Arg{m.input(dtype, of_factors, factor)};
+  Operand scaled = m.op(m.random.one_of({"aten::mul.Tensor", "aten::div.Tensor"}), {logits, by});
+  if (m.random.chance(0.25)) scaled = m.cast(scaled, DType::float32);
+  m.op(m.random.one_of({"aten::softmax.int", "aten::log_softmax.int"}),
+       {scaled, m.random.one_of({-1, -1, 0})});
+}
+
 // Each token goes to its best experts, whose results are weighed and added up.
 void expert_routing(MotifWriter& m) {
   m.keeps_wide_results = true;

@@ -11,10 +11,10 @@ namespace {
 constexpr std::size_t kSampledOps = 3;
 constexpr int kAttemptsAtASample = 8;
 
-// Multiples of 1/16, or of 1 for integers.
-Fill numbers_within(DType dtype, Real low, Real high) {
+// Multiples of 1 / `fineness`, or of 1 for integers.
+Fill numbers_within(DType dtype, Real low, Real high, Real fineness) {
   const DType part = part_of(dtype);
-  const Real steps = is_float(part) ? 16 : 1;
+  const Real steps = is_float(part) ? fineness : 1;
   const auto end = [&](Real value) {
     return std::llround(std::clamp(value, lowest(part), highest(part)) * steps);
   };
@@ -53,9 +53,8 @@ Operand operand_for(MotifWriter& m, const SampleTensor& tensor, DType drawn, boo
   const std::optional<Operand> earlier =
       m.draw.existing([&](const Layout& x) { return x.dtype == dtype && x.shape == tensor.shape; });
   if (earlier && m.random.chance(0.25)) return *earlier;
-  return disguised(
-      m, m.draw.add_input(dtype, tensor.shape,
-                          any_data ? Fill{} : numbers_within(dtype, tensor.low, tensor.high)));
+  const Fill within = numbers_within(dtype, tensor.low, tensor.high, m.random.one_of({16, 16, 2}));
+  return disguised(m, m.draw.add_input(dtype, tensor.shape, any_data ? Fill{} : within));
 }
 
 DType dtype_for(MotifWriter& m, const OpSample& sample) {

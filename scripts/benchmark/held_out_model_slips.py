@@ -2,174 +2,169 @@
 
 from __future__ import annotations
 
-from .hand_slips import CPP, DECOMPOSITION, JOINT, LOWERING, Slip
-from .model_slips import ATTENTION
-
-CONVOLUTION = "lowerings", "_inductor/kernel/conv.py"
-FUNCTIONAL_REFS = "decompositions", "_refs/nn/functional/__init__.py"
+from .hand_slips import DECOMPOSITION, HELPERS, JOINT, LOWERING, REFS, Slip
+from .model_slips import ATTENTION, CONVOLUTION, FUNCTIONAL_REFS
 
 HELD_OUT_MODEL_SLIPS = {
-    "one maximum for all rows": Slip(
-        *DECOMPOSITION,
-        "def _log_softmax(",
-        "torch.amax(x, dim, keepdim=True)",
-        "torch.amax(x)",
-        "run(lambda x: x.log_softmax(1), floats(3, 4) * 50)",
+    "masked start of a long softmax": Slip(
+        *HELPERS,
+        "def online_softmax_combine",
+        'out_max == float("-inf"), 1.0, exp(lhs_max',
+        'out_max == float("inf"), 1.0, exp(lhs_max',
+        "run(lambda x: x.softmax(1), F.pad(floats(4, 192).sin(), (8000, 0), value=-torch.inf))",
     ),
-    "negative temperature": Slip(
+    "temperature that varies along the row": Slip(
         *JOINT,
-        "def div_softmax_pattern",
-        "/ (sign * other)",
-        "/ other",
-        "run(lambda x: (x / -2.0).softmax(1), floats(3, 4))",
+        "def _other_is_broadcasted_in_dim",
+        "[1] * (inp_ndim - len(other_shape)) + list(other_shape)",
+        "list(other_shape) + [1] * (inp_ndim - len(other_shape))",
+        "run(lambda x, t: (x * t).softmax(1), (floats(3, 4), floats(4) + 4))",
     ),
-    "momentum of the running mean": Slip(
+    "log-softmax's gradient loses a dim": Slip(
         *DECOMPOSITION,
-        "def native_batch_norm_helper",
-        "momentum * save_mean + (1 - momentum) * running_mean",
-        "momentum * running_mean + (1 - momentum) * save_mean",
-        "run(lambda x, m, v: F.batch_norm(x, m, v, training=True), "
-        "(floats(4, 3), floats(3), floats(3).abs()))",
+        "def _log_softmax_backward_data",
+        "dim=dim, keepdim=True",
+        "dim=dim",
+        "run(lambda x, w: x.log_softmax(1) * w, (leaf(4, 4), floats(4, 4).sin()))",
     ),
-    "size of a group in the gradient": Slip(
+    "standard deviation's correction": Slip(
+        *REFS,
+        "def std(",
+        "correction=correction, keepdim",
+        "unbiased=bool(correction), keepdim",
+        "run(lambda x: x.std(1, correction=2), floats(3, 5))",
+    ),
+    "layer norm's epsilon as a floor": Slip(
+        *REFS,
+        "def _normalize(",
+        "biased_var + eps",
+        "biased_var.clamp(min=eps)",
+        "run(lambda x: F.layer_norm(x, (4,)), floats(3, 4) / 128)",
+    ),
+    "gradient of a frozen batch norm": Slip(
         *DECOMPOSITION,
-        "def native_group_norm_backward",
-        "(HxW * cpg)",
-        "(HxW * group)",
-        "run(lambda x: F.group_norm(x, 2).sin(), leaf(1, 6, 2))",
+        "def native_batch_norm_backward(",
+        "running_var_cast + eps",
+        "running_var_cast + 1e-5",
+        "run(lambda x, m, v: F.batch_norm(x, m, v, eps=0.1), "
+        "(leaf(4, 3), floats(3), floats(3).abs()))",
     ),
-    "Welford's tail is not masked": Slip(
-        *CPP,
-        "def reduction_combine_vec",
-        "welford_combine({var}, {next_value}, {cexpr_index(self.tail_size)}, &",
-        "welford_combine({var}, {next_value}, &",
-        "run(lambda x: x.var(1), floats(2, 5003).sin() + 3)",
-    ),
-    "hardtanh's gradient at its bound": Slip(
-        *DECOMPOSITION,
-        "def hardtanh_backward",
-        "self >= max_val",
-        "self > max_val",
-        "run(lambda x: F.hardtanh(x), leaf(12))",
-    ),
-    "sigmoid overflows": Slip(
-        *CPP,
-        "class CppVecOverrides",
-        "decltype({x})(1)/(decltype({x})(1) + {x}.neg().exp())",
-        "{x}.exp()/(decltype({x})(1) + {x}.exp())",
-        "run(lambda x: x.sigmoid(), floats(32) * 10)",
-    ),
-    "softplus's linear part": Slip(
+    "leaky ReLU as a maximum": Slip(
         *FUNCTIONAL_REFS,
-        "def softplus",
-        "> threshold, a, rhs",
-        "> threshold, scaled_input, rhs",
-        "run(lambda x: F.softplus(x, 2), floats(32))",
+        "def leaky_relu(",
+        "torch.where(torch.gt(a, 0), a, ",
+        "torch.maximum(a, ",
+        "run(lambda x: F.leaky_relu(x, 2.0), floats(12))",
     ),
-    "attention without its mask": Slip(
+    "CELU as ELU": Slip(
+        *FUNCTIONAL_REFS,
+        "def celu(",
+        "torch.true_divide(a, alpha)",
+        "a",
+        "run(lambda x: F.celu(x, 2.0), floats(12))",
+    ),
+    "slope of hardswish's gradient": Slip(
+        *DECOMPOSITION,
+        "def hardswish_backward",
+        "(self / 3)",
+        "(self / 6)",
+        "run(lambda x: F.hardswish(x), (floats(12) + 0.25).requires_grad_())",
+    ),
+    "attention's divisor as its scale": Slip(
         *ATTENTION,
-        "def _sfdp_replacement_5(",
-        "attn_mask=attn_mask.to(dtype=query.dtype)",
-        "attn_mask=None",
-        "x = floats(2, 2, 4, 16).sin().half()\n"
-        "run(lambda q, k, v, m: (q @ k.transpose(-2, -1) / 4.0 + m).softmax(-1) @ v, "
-        "(x, -x, x / 1024, floats(1, 1, 4, 4).half()))",
+        "def _sfdp_replacement_1(",
+        "scale=1.0 / inv_scale",
+        "scale=inv_scale",
+        "x = floats(2, 2, 4, 16).sin().half(); run(lambda q, k, v: "
+        "(q @ k.transpose(-2, -1)).div(8.0).softmax(-1) @ v, (x, -x, x / 1024))",
     ),
-    "attention's query for its key": Slip(
+    "attention squeezes a batch of one": Slip(
         *ATTENTION,
-        "def _sfdp_replacement_7(",
-        "k = key.permute",
-        "k = query.permute",
-        "x = floats(2, 4, 2, 16).sin().half()\n"
-        "def f(q, k, v):\n"
-        "    q, k, v = (one.permute(0, 2, 1, 3) for one in (q, k, v))\n"
-        "    return (q @ k.transpose(-2, -1)).div(4.0).softmax(-1) @ v\n"
-        "run(f, (x, -x, x / 1024))",
+        "def _sfdp_replacement_13(",
+        ".squeeze(0)",
+        ".squeeze()",
+        "x = floats(1, 8, 16).sin().half() / 4; run(lambda q, k, v: "
+        "torch.bmm(torch.bmm(q, k.transpose(1, 2)).softmax(-1), v), (x, -x, x / 256))",
     ),
-    "output padding is dropped": Slip(
+    "attention's padding mask is inverted": Slip(
+        *ATTENTION,
+        "def _sfdp_replacement_15(",
+        "attn_mask == 1",
+        "attn_mask == 0",
+        "x = floats(2, 8, 2, 16).sin().half(); run(lambda q, k, v, m: "
+        "(s := (q.transpose(1, 2) @ k.transpose(1, 2).transpose(-2, -1)).div(8.0))"
+        ".masked_fill((m == 0).view(2, 1, 1, 8).expand_as(s), -torch.inf).softmax(-1) "
+        "@ v.transpose(1, 2), (x, -x, x / 1024, (ints(2, 8) % 4 > 0).half()))",
+    ),
+    "bias shaped for two dims": Slip(
         *CONVOLUTION,
         "def convolution(",
-        "output_padding = tuple(output_padding)",
-        "output_padding = (0,) * len(output_padding)",
-        "run(lambda x, w: F.conv_transpose1d(x, w, stride=2, output_padding=1), "
-        "(floats(1, 2, 4), floats(2, 2, 3)))",
+        "+ ndim * [1]",
+        "+ [1, 1]",
+        "run(F.conv3d, (floats(1, 1, 3, 3, 3), floats(2, 1, 2, 2, 2), floats(2)))",
     ),
-    "overlapping patches of a fold": Slip(
-        *DECOMPOSITION,
-        "def col2im",
-        "accumulate=True",
-        "accumulate=False",
-        "run(lambda x: F.fold(x, (3, 3), 2), floats(1, 4, 4))",
-    ),
-    "end of an adaptive window": Slip(
+    "last window starts in the padding": Slip(
         *LOWERING,
-        "def _adaptive_avg_pool2d(",
-        "(index + 1) * inp_dim + out_dim - 1",
-        "(index + 1) * inp_dim",
-        "run(lambda x: F.adaptive_avg_pool2d(x, 3), floats(1, 5, 5))",
+        "def pooling_size(",
+        "- x - padding[i]) >= 0",
+        "- x - padding[i]) > 0",
+        "run(lambda x: F.max_pool2d(x, 2, 2, 1, ceil_mode=True), floats(1, 5, 5))",
     ),
-    "height's padding for the width": Slip(
+    "max pool's gradient under a wide window": Slip(
         *LOWERING,
-        "def avg_pool2d_backward(",
-        "pad_w = ops.constant(padding[1]",
-        "pad_w = ops.constant(padding[0]",
-        "run(lambda x: F.avg_pool2d(x, 3, 2, (0, 1), count_include_pad=False), leaf(1, 5, 5))",
+        "def max_pool2d_with_indices_backward(",
+        "FloorDiv(w - kernel_size[1], stride[1])",
+        "FloorDiv(w - kernel_size[0], stride[1])",
+        "run(lambda x: F.max_pool2d(x, (2, 3), 1), floats(1, 4, 7).mul(3).sin().requires_grad_())",
     ),
-    "nearest-exact's half pixel": Slip(
+    "neighbour in a linear downsampling": Slip(
         *DECOMPOSITION,
-        "def _compute_upsample_nearest_indices",
-        "((output_indices + offset) * scale)",
-        "(output_indices * scale + offset)",
-        "run(lambda x: F.interpolate(x, size=3, mode='nearest-exact'), floats(1, 1, 8))",
+        "def _upsample_linear(",
+        "clamp(max=inp_size - 1)",
+        "clamp(max=min(inp_size, out_size) - 1)",
+        "run(lambda x: F.interpolate(x, size=(2, 2), mode='bilinear'), floats(1, 1, 4, 4))",
     ),
-    "bicubic's left edge": Slip(
-        *DECOMPOSITION,
-        "def upsample_bicubic2d_default",
-        "x_float.floor()",
-        "x_float.trunc()",
-        "run(lambda x: F.interpolate(x, scale_factor=2, mode='bicubic'), floats(1, 1, 2, 3))",
-    ),
-    "frequency of a repeated index": Slip(
-        *DECOMPOSITION,
-        "def embedding_dense_backward",
-        "ones, accumulate=True",
-        "ones, accumulate=False",
-        "run(lambda i, w: F.embedding(i, w, scale_grad_by_freq=True), (ints(5) % 3, leaf(3, 4)))",
-    ),
-    "gradient of a repeated row": Slip(
-        *DECOMPOSITION,
-        "def embedding_dense_backward",
-        "grad, accumulate=True",
-        "grad",
-        "run(lambda i, w: F.embedding(i, w), (ints(5) % 3, leaf(3, 4)))",
-    ),
-    "Huber's gradient below delta": Slip(
-        *DECOMPOSITION,
-        "def huber_loss_backward",
-        "-norm * grad_output * delta",
-        "-norm * grad_output",
-        "run(lambda x, t: F.huber_loss(x, t, delta=0.5), (leaf(12), floats(12) * 0))",
-    ),
-    "weight of the positive class": Slip(
-        *DECOMPOSITION,
-        "def binary_cross_entropy_with_logits",
-        "(pos_weight - 1) * target",
-        "pos_weight * target",
-        "run(lambda x, t, w: F.binary_cross_entropy_with_logits(x, t, pos_weight=w), "
-        "(floats(3, 4), floats(3, 4).sigmoid(), floats(4).abs()))",
-    ),
-    "sort along the last dim": Slip(
+    "embedding in the default dtype": Slip(
         *LOWERING,
-        "def sort(",
-        "stable=False, dim=dim, ",
-        "stable=False, ",
-        "run(lambda x: x.sort(0), floats(4, 4).sin())",
+        "def embedding(",
+        "dtype=weight.get_dtype()",
+        "dtype=torch.get_default_dtype()",
+        "run(lambda i, w: F.embedding(i, w), (ints(5) % 3, floats(3, 4).double()))",
     ),
-    "cumsum ignores its dtype": Slip(
+    "gradient of an ignored class": Slip(
+        *DECOMPOSITION,
+        "def _nll_loss_backward",
+        "target != ignore_index, grad_output",
+        "target >= 0, grad_output",
+        "run(lambda x, t: F.cross_entropy(x, t, ignore_index=1), (leaf(3, 4), ints(3) + 6))",
+    ),
+    "cross entropy of a certain prediction": Slip(
+        *DECOMPOSITION,
+        "def binary_cross_entropy(",
+        "torch.maximum(torch.log(self), self.new_full((), -100))",
+        "torch.log(self)",
+        "run(lambda x, t: F.binary_cross_entropy(x, t), "
+        "(floats(12).clamp(0, 1), floats(12).sigmoid()))",
+    ),
+    "NaN in a descending sort": Slip(
+        *HELPERS,
+        "def _compare_and_swap_with_index",
+        "cond = cond | right_isnan",
+        "cond = cond | left_isnan",
+        "run(lambda x: x.sort(descending=True).values, floats(16).sqrt())",
+    ),
+    "ties in logcumsumexp": Slip(
         *LOWERING,
-        "def cumsum(",
-        ") and dtype is None:",
-        "):",
-        "run(lambda x: x.cumsum(0, dtype=torch.int32), ints(12))",
+        "def logcumsumexp(",
+        "(min_v != max_v) | (~ops.isinf(min_v))",
+        "(min_v != max_v) & (~ops.isinf(min_v))",
+        "run(lambda x: x.logcumsumexp(1), floats(3, 8).floor())",
+    ),
+    "binary search stops a step early": Slip(
+        *HELPERS,
+        "def bucketize_binary_search",
+        "full_range = BOUNDARIES_SIZE + 1",
+        "full_range = BOUNDARIES_SIZE",
+        "run(lambda x, b: torch.bucketize(x, b), (floats(12) - 0.25, floats(4)))",
     ),
 }

@@ -22,13 +22,15 @@ from itertools import islice
 from typing import Any
 
 import torch
+from torch._inductor.decomposition import select_decomp_table
+from torch._inductor.lowering import fallbacks, lowerings
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.testing._internal import common_methods_invocations as database
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 SAMPLES_TRIED = 40
-SAMPLES_KEPT = 4
+SAMPLES_KEPT = 8
 MOST_TENSORS = 6
 MOST_ELEMENTS = 400
 MOST_LISTED_ELEMENTS = 50
@@ -36,11 +38,13 @@ MOST_LISTED_ELEMENTS = 50
 DTYPES = [torch.float32, torch.int64, torch.complex64, torch.bfloat16, torch.bool]
 KINDS = ["float", "integer", "complex", "half", "bool"]
 
+COMPILED = select_decomp_table().keys() | (lowerings.keys() - fallbacks)
+
 UNSUITABLE = re.compile(
-    r"empty|as_strided|resize|^set_|^to$|^_to_copy|^__"  # they are about memory, not values
+    r"empty|as_strided|resize|^set_|^to$|^_to_copy|^__|zerotensor"  # they are about memory, not values
     r"|scatter_?$|put|index_copy|unpool"  # undefined if an index repeats
-    r"|searchsorted|bucketize|_unsafe|_ex$|_backward"  # undefined on data that they do not check
-    r"|native_|batch_norm|embedding_bag|sparse"  # some of their results are not promised
+    r"|searchsorted|bucketize|_unsafe|_ex$"  # undefined on data that they do not check
+    r"|native_|batch_norm|embedding_bag|sparse|_forward$"  # some results are not promised
 )
 
 
@@ -48,14 +52,29 @@ class Unsuitable(Exception):
     pass
 
 
+Call = tuple[Any, tuple, dict]
+
+
 class Recorder(TorchDispatchMode):
     def __init__(self) -> None:
         super().__init__()
-        self.calls: list[tuple[Any, tuple, dict]] = []
+        self.calls: list[Call] = []
+        self.free_calls: list[Call] = []  # that read no result of the forward pass
+        self.results: list[torch.UntypedStorage] = []
+        self.is_forward = True
 
     def __torch_dispatch__(self, op: Any, types: Any, args: tuple = (), kwargs: Any = None) -> Any:
         self.calls.append((op, *tree_map_only(torch.Tensor, torch.clone, (args, kwargs or {}))))
-        return op(*args, **(kwargs or {}))
+        if not any(one is result for one in storages_in(args, kwargs) for result in self.results):
+            self.free_calls.append(self.calls[-1])
+        result = op(*args, **(kwargs or {}))
+        if self.is_forward and not op.is_view:
+            self.results += storages_in(result)
+        return result
+
+
+def storages_in(*values: Any) -> list[torch.UntypedStorage]:
+    return [one.untyped_storage() for one in tree_leaves(values) if isinstance(one, torch.Tensor)]
 
 
 def name_of(dtype: torch.dtype) -> str:
@@ -107,20 +126,33 @@ def describe(value: Any, add_tensor: Callable[[torch.Tensor], str]) -> Any:
     raise Unsuitable
 
 
-def line_of(call: Callable[[], Any], dtype: torch.dtype, known: set[str]) -> dict[str, Any]:
+def whole_call(function: Callable[[], Any]) -> list[Call]:
     # Only under inference mode does a composite op arrive whole.
     with torch.inference_mode(), Recorder() as recorder:
-        call()
-    op, args, kwargs = recorder.calls[-1]
+        function()
+    return recorder.calls if len(recorder.calls) == 1 else []
+
+
+def inner_calls(function: Callable[[], Any]) -> list[Call]:
+    """What it and its backward pass come to, where Inductor has code of its own for that."""
+    with Recorder() as recorder:
+        results = [one for one in tree_leaves(function()) if getattr(one, "requires_grad", False)]
+        recorder.is_forward = False
+        torch.autograd.backward(results, [torch.rand_like(one) * 4 - 2 for one in results])
+    return [call for call in recorder.free_calls if call[0] in COMPILED and not call[0].is_view]
+
+
+def line_of(call: Call, dtype: torch.dtype, known: set[str]) -> dict[str, Any]:
+    op, args, kwargs = call
     schema = op._schema
     name = op.name()
     if (
-        len(recorder.calls) > 1
-        or name in known
+        name in known
         or UNSUITABLE.search(schema.name.removeprefix("aten::"))
         or not name.startswith("aten::")
         or torch.Tag.nondeterministic_seeded in op.tags
         or not schema.returns
+        or any(one.is_out for one in schema.arguments)
         or kwargs.get("assume_unique")
     ):
         raise Unsuitable
@@ -155,24 +187,33 @@ def line_of(call: Callable[[], Any], dtype: torch.dtype, known: set[str]) -> dic
     return {**line, "tensors": tensors}
 
 
-def calls_of(info: Any, dtype: torch.dtype) -> Iterator[Callable[[], Any]]:
+def functions_of(info: Any, dtype: torch.dtype, grad: bool) -> Iterator[Callable[[], Any]]:
     few = {"num_input_tensors": [2]} if info.name.startswith("_foreach") else {}
-    for sample in islice(info.sample_inputs("cpu", dtype, **few), SAMPLES_TRIED):
+    for sample in islice(info.sample_inputs("cpu", dtype, grad, **few), SAMPLES_TRIED):
         for function in filter(None, (info.op or info.method_variant, info.inplace_variant)):
             arguments = tree_map_only(torch.Tensor, torch.clone, (sample.input, *sample.args))
             yield partial(function, *arguments, **sample.kwargs)
 
 
-def lines_of(info: Any, known: set[str]) -> Iterator[dict[str, Any]]:
-    supported = set(info.supported_dtypes("cpu")) & set(info.supported_dtypes("cuda"))
-    kinds = {dtype: kind for dtype, kind in zip(DTYPES, KINDS) if dtype in supported}
+def lines_of(info: Any, known: set[str], inner: bool) -> Iterator[dict[str, Any]]:
+    dtypes_on = info.supported_backward_dtypes if inner else info.supported_dtypes
+    supported = set(dtypes_on("cpu")) & set(dtypes_on("cuda"))
+    kinds = {
+        dtype: kind
+        for dtype, kind in zip(DTYPES, KINDS)
+        if dtype in supported and (dtype.is_floating_point or not inner)
+    }
     if not kinds or info.has_nondeterministic_output:
         return
     dtype = next(iter(kinds))
     with suppress(Exception):  # some samples need a GPU
-        for call in calls_of(info, dtype):
-            with suppress(Exception):  # it is unsuitable, or not valid in place
-                yield {**line_of(call, dtype, known), "kinds": list(kinds.values())}
+        for function in functions_of(info, dtype, inner):
+            calls = []
+            with suppress(Exception):  # it is not valid in place
+                calls = inner_calls(function) if inner else whole_call(function)
+            for call in calls:
+                with suppress(Exception):  # it is unsuitable
+                    yield {**line_of(call, dtype, known), "kinds": list(kinds.values())}
 
 
 def main() -> None:
@@ -184,10 +225,13 @@ def main() -> None:
     logging.disable()
     lists = [value for key, value in vars(database).items() if re.match(r"(foreach_.+)?op_db", key)]
     by_op: dict[str, dict[str, bool]] = {}
-    for info in (info for infos in lists for info in infos):
-        for line in lines_of(info, known):
-            is_roomy = any(math.prod(tensor["shape"]) > 1 for tensor in line["tensors"])
-            by_op.setdefault(line["op"], {})[json.dumps(line, separators=(",", ":"))] = is_roomy
+    for inner in (False, True):
+        for info in (info for infos in lists for info in infos):
+            for line in lines_of(info, known, inner):
+                text = json.dumps(line, separators=(",", ":"))
+                is_roomy = any(math.prod(tensor["shape"]) > 1 for tensor in line["tensors"])
+                by_op.setdefault(line["op"], {})[text] = is_roomy
+        known |= by_op.keys()
     for op, lines in sorted(by_op.items()):
         # One may be empty or a single number.
         order = random.Random(op).sample(sorted(lines), len(lines))

@@ -14,12 +14,6 @@ namespace {
 // Beyond this many failed guesses, reducing the hit is the cheaper way.
 constexpr std::size_t kMostGuesses = 4;
 
-Traits traits_to_look_for(const Program& witness, const std::optional<Fingerprint>& recorded,
-                          Stage stage) {
-  if (!recorded) return traits_of(witness, stage);
-  return is_in_python_alone(*recorded) ? recorded->needs : traits_of(witness, recorded->stage);
-}
-
 }  // namespace
 
 BugIndex::BugIndex(const KnownBugs& known, Target& target, bool shortcuts)
@@ -27,7 +21,7 @@ BugIndex::BugIndex(const KnownBugs& known, Target& target, bool shortcuts)
   for (const KnownBug& bug : known) {
     for (const auto& [program, recorded] : bug.witnesses) {
       entries_.push_back({0, 0, &bug, signature_of(bug), program, recorded,
-                          traits_to_look_for(program, recorded, Stage::inductor),
+                          recorded ? traits_of(program, *recorded) : traits_of(program, Stage::inductor),
                           recorded ? recorded->symptom : ""});
     }
   }
@@ -38,7 +32,7 @@ void BugIndex::add(const std::vector<StoredWitness>& witnesses,
   for (const auto& [id, finding_id, signature, program, recorded] : witnesses) {
     const auto finding = std::ranges::find(findings, finding_id, &Finding::id);
     if (finding == findings.end()) return;  // it is newer than the list, and will come again
-    Traits traits = traits_to_look_for(program, recorded, finding->stage);
+    Traits traits = recorded ? traits_of(program, *recorded) : traits_of(program, finding->stage);
     entries_.push_front({id, finding_id, nullptr, signature, program, recorded, std::move(traits),
                          recorded ? recorded->symptom : finding->symptom});
     next_id_ = id + 1;

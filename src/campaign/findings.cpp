@@ -13,9 +13,7 @@ Finding finding_of(const Triage& triage) {
           .title = title_of(triage.program, failure, triage.stage),
           .detail = failure.detail,
           .symptom = symptom_of(failure),
-          .traits = is_all_python(triage.program, failure)
-                        ? needs_of(triage.program, triage.stage)
-                        : traits_of(triage.program, triage.stage),
+          .traits = traits_of(triage.program, unmeasured_fingerprint(triage.program, failure, triage.stage)),
           .ops = std::ssize(triage.program.ops)};
 }
 

@@ -100,33 +100,33 @@ class Lane {
 
  private:
   RunOptions next_run_options() {
-    const std::optional<Aim>& aim = search_.aim();
+    const Aim* aim = search_.aim();
     RunOptions run_options = target_.environment().backend;
-    if (settings_.shortcuts && run_options.backend == Backend::inductor && aim &&
+    if (settings_.shortcuts && run_options.backend == Backend::inductor && aim != nullptr &&
         aim->is_before_inductor() && batches_++ % kInductorOneIn != 0)
       run_options.backend = Backend::aot_eager;
     run_options.shortcuts = settings_.shortcuts;
     run_options.may_skip_dynamo = settings_.shortcuts && run_options.backend == Backend::inductor &&
-                                  (!aim || aim->is_after_tracing());
+                                  (aim == nullptr || aim->is_after_tracing());
     return run_options;
   }
 
   std::int64_t next_batch_size() {
     const Environment& environment = target_.environment();
-    const std::optional<Aim>& aim = search_.aim();
+    const Aim* aim = search_.aim();
     const bool tests_launching = is_cuda(environment) && (++sizes_ % kLoneProgramOneIn == 0 ||
-                                                          (aim && aim->touches_launching()));
+                                                          (aim != nullptr && aim->touches_launching()));
     return settings_.shortcuts && environment.backend == Backend::inductor && !tests_launching
                ? std::clamp<std::int64_t>(settings_.programs / settings_.jobs, 1,
-                                          is_cuda(environment) && !aim ? kLongBatch : kBatch)
+                                          is_cuda(environment) && aim == nullptr ? kLongBatch : kBatch)
                : 1;
   }
 
   // Python is Dynamo's and AOTAutograd's work, so most such programs can skip Inductor.
   Backend backend_for_python(const Candidate& candidate, const Backend& usual) const {
-    const std::optional<Aim>& aim = search_.aim();
+    const Aim* aim = search_.aim();
     if (!settings_.shortcuts || target_.environment().backend != Backend::inductor ||
-        candidate.source == Candidate::Source::stored || (aim && !aim->is_in_tracing()))
+        candidate.source == Candidate::Source::stored || (aim != nullptr && !aim->is_in_tracing()))
       return usual;
     const std::uint64_t draw = stable_hash(cat(candidate.index)) % kPythonInInductorOneIn;
     if (draw == 0 || candidate.program.compile.disk_cache) return usual;
@@ -188,7 +188,7 @@ class Lane {
       candidates[i].seconds = spent.count() / static_cast<double>(programs.size());
       std::optional<bool> differs;
       if (baseline_) baseline_->note_markers(verdicts[i].markers);
-      if (const std::optional<Aim>& aim = search_.aim(); aim && baseline_)
+      if (const Aim* aim = search_.aim(); aim != nullptr && baseline_)
         differs = baseline_->code_differs(*aim, candidates[i], verdicts[i], run_options);
       search_.learn(candidates[i], verdicts[i], differs, may_enter_corpus);
       verdicts[i] = second_look(candidates[i], std::move(verdicts[i]), run_options);

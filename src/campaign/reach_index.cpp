@@ -16,7 +16,7 @@ namespace {
 // first of its kind, and nearly any such program reaches them.
 constexpr std::size_t kMostLinesOfAProgram = 1500;
 
-constexpr std::size_t kMostIndexBytes = 1'800'000;
+constexpr std::size_t kMostIndexBytes = 3'000'000;
 constexpr std::size_t kMostProgramsFound = 24;
 
 }  // namespace

@@ -14,10 +14,10 @@ namespace {
 Program seed_from(const std::string& path) {
   const InputFile source = load_file(path);
   try {
-    if (source.script || has_pass_through(source.program) || has_user_op(source.program) ||
+    if (source.script || has_user_op(source.program) ||
         any_input(source.program, &Input::quantized))
       throw InvalidProgram(
-          "only a program of ops from the table, with plain inputs, can be mutated");
+          "only a program of torch's ops, with plain inputs, can be mutated");
     expect(source.program);
   } catch (const InvalidProgram& error) {
     throw UserError(cat("cannot add `", path, "`: ", error.what()));

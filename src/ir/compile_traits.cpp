@@ -20,7 +20,7 @@ Traits compile_traits_of(const Program& program) {
   if (!traits.contains("dynamic") &&
       std::any_of(program.calls.begin(), program.calls.end(), is_odd))
     traits.insert("changing inputs");
-  for (const Phrase& phrase : program.python) traits.merge(traits_of(phrase));
+  traits.merge(python_traits_of(program));
   for (const Call& call : program.calls) {
     if (!call.mode.empty()) traits.insert("under " + call.mode);
   }

@@ -50,4 +50,13 @@ std::string describe(const std::optional<CompilerStep>& step) {
                                                         : cat(step->kind, ' ', step->name);
 }
 
+std::optional<Backend> builtin_backend_of(Stage stage) {
+  for (const Backend backend :
+       {Backend::eager, Backend::aot_eager, Backend::aot_eager_decomp_partition, Backend::inductor,
+        Backend::aoti}) {
+    if (stage_of(backend) == stage) return backend;
+  }
+  return std::nullopt;
+}
+
 }  // namespace viewfuzz

@@ -81,6 +81,9 @@ inline bool is_inductor(Stage stage) { return stage == Stage::inductor || stage 
 // The last stage that the backend runs.
 Stage stage_of(const Backend& backend);
 
+// That whose last stage this is, if torch has one.
+std::optional<Backend> builtin_backend_of(Stage stage);
+
 // Something within a stage that can be left out, to see whether it is to blame.
 struct CompilerStep {
   enum class Kind : std::uint8_t {

@@ -123,4 +123,10 @@ Words traits_of(const Phrase& phrase) {
   return traits.empty() ? read : traits;
 }
 
+Words python_traits_of(const Program& program) {
+  Words traits;
+  for (const Phrase& phrase : program.python) traits.merge(traits_of(phrase));
+  return traits;
+}
+
 }  // namespace viewfuzz

@@ -50,4 +50,7 @@ const std::string& value_in(const Call& call, const Variable& variable);
 // The forms that are not plain, as in "list.insert(int, int)", or else the variables that it reads.
 Words traits_of(const Phrase& phrase);
 
+// Those of all its phrases.
+Words python_traits_of(const Program& program);
+
 }  // namespace viewfuzz

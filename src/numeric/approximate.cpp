@@ -75,10 +75,18 @@ Approximate where(const Interval& condition, const Approximate& a, const Approxi
   return {iv::select(condition, a.range, b.range), narrower(a, b)};
 }
 
+Approximate beyond(const Approximate& a, const Approximate& b, const Approximate& above,
+                   const Approximate& otherwise) {
+  if (a.range.nan || b.range.nan) return {};
+  // The backward pass may see the operand as it was saved, and so rounded.
+  const DType dtype = a.dtype;
+  return where(iv::less(iv::maybe_rounded(b.range, dtype), iv::maybe_rounded(a.range, dtype)),
+               above, otherwise);
+}
+
 Approximate kink(const Approximate& a, const Approximate& b, const Approximate& above,
                  const Approximate& below) {
   if (a.range.nan || b.range.nan) return {};
-  // The backward pass may see the operand as it was saved, and so rounded.
   const Approximate seen{iv::maybe_rounded(a.range, a.dtype), a.dtype};
   const Approximate border{iv::maybe_rounded(b.range, a.dtype), a.dtype};
   return where(iv::hull(border < seen, border <= seen), above, below);

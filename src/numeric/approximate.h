@@ -48,6 +48,11 @@ Approximate where(const Interval& condition, const Approximate& a, const Approxi
 Approximate kink(const Approximate& a, const Approximate& b, const Approximate& above,
                  const Approximate& below);
 
+// The same, but a tie that no rounding can break gets `otherwise`. It is for the activations whose
+// backward op settles that, in the same way in every release.
+Approximate beyond(const Approximate& a, const Approximate& b, const Approximate& above,
+                   const Approximate& otherwise);
+
 Approximate abs(const Approximate& x);
 Approximate max(const Approximate& a, const Approximate& b);
 Approximate min(const Approximate& a, const Approximate& b);

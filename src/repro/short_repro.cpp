@@ -189,15 +189,6 @@ class ShortWriter {
 
 }  // namespace
 
-std::optional<Backend> builtin_backend_of(Stage stage) {
-  for (const Backend backend :
-       {Backend::eager, Backend::aot_eager, Backend::aot_eager_decomp_partition, Backend::inductor,
-        Backend::aoti}) {
-    if (stage_of(backend) == stage) return backend;
-  }
-  return std::nullopt;
-}
-
 std::vector<ShortRepro> short_repros(Program program, const Failure& failure, Stage stage,
                                      const Environment& environment) {
   const std::optional<Backend> backend = builtin_backend_of(stage);

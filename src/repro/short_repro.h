@@ -14,9 +14,6 @@ struct ShortRepro {
   std::string test;
 };
 
-// That whose last step the stage is, if torch has one.
-std::optional<Backend> builtin_backend_of(Stage stage);
-
 // The plainest comes first, and none has been run. Each compares with eager by torch's default
 // tolerances or exactly, so there are none unless every correct compiler would pass that.
 std::vector<ShortRepro> short_repros(Program program, const Failure& failure, Stage stage,

@@ -10,29 +10,7 @@
 namespace viewfuzz {
 namespace {
 
-constexpr std::string_view kRunForResults = R"py(
-def run(compiler):
-    def recording(model=None, **options):
-        if model is None:
-            return lambda function: recording(function, **options)
-        compiled = compiler(model, **options)
-        return lambda *args, **kwargs: results.append(compiled(*args, **kwargs)) or results[-1]
-    results, torch.compile = [], recording
-    torch.manual_seed(0)
-    exec(SCRIPT, globals())
-    return results
-)py";
-
-constexpr std::string_view kRunForVariables = R"py(
-def leaves(value, path, depth=6):
-    if isinstance(value, (dict, list, tuple, collections.deque)):
-        parts = value.items() if isinstance(value, dict) else enumerate(value)
-    elif getattr(value, "__module__", "") == __name__ and not hasattr(value, "__code__"):
-        parts = [(name, getattr(value, name, "unset")) for name in dir(value) if name[0] != "_"]
-    else:
-        return [] if callable(value) else [(path, value.detach() if torch.is_tensor(value) else repr(value))]
-    return [one for key, part in parts if depth for one in leaves(part, f"{path}[{key!r}]", depth - 1)]
-
+constexpr std::string_view kRun = R"py(
 def run(compiler):
     def recording(model=None, **options):
         if model is None:
@@ -42,8 +20,22 @@ def run(compiler):
     calls, torch.compile = [], recording
     torch.manual_seed(0)
     exec(SCRIPT, globals())
-    names = [name for name in compile(SCRIPT, "", "exec").co_names if name in globals()]
+)py";
+
+constexpr std::string_view kReturnResults = "    return [result for result, _, _ in calls]\n";
+
+constexpr std::string_view kReturnVariables =
+    R"py(    names = [name for name in compile(SCRIPT, "", "exec").co_names if name in globals()]
     return leaves(calls, "calls") + [one for name in names for one in leaves(globals()[name], name)]
+
+def leaves(value, path, depth=6):
+    if isinstance(value, (dict, list, tuple, collections.deque)):
+        parts = value.items() if isinstance(value, dict) else enumerate(value)
+    elif getattr(value, "__module__", "") == __name__ and not hasattr(value, "__code__"):
+        parts = [(name, getattr(value, name, "unset")) for name in dir(value) if name[0] != "_"]
+    else:
+        return [] if callable(value) else [(path, value.detach() if torch.is_tensor(value) else repr(value))]
+    return [one for key, part in parts if depth for one in leaves(part, f"{path}[{key!r}]", depth - 1)]
 )py";
 
 constexpr std::string_view kCompareResults =
@@ -62,25 +54,25 @@ for (path, ours), (_, theirs) in zip(actual, expected):
 
 std::vector<std::string> short_script_repros(const std::string& source, const Failure& failure,
                                              const Environment& environment, int threads) {
-  const auto script = [&](std::string_view imports, std::string_view run, std::string_view check) {
+  const auto script = [&](std::string_view imports, std::string_view end, std::string_view check) {
     return publishable(cat(
         spell_exit_codes(failure, environment), imports, "\nSCRIPT = ", python_block_string(source),
-        '\n', run, "\ntorch.set_num_threads(", threads,
+        '\n', kRun, end, "\ntorch.set_num_threads(", threads,
         ")\neager, real = lambda model, **options: model, torch.compile\n"
         "expected, actual = map(run, [eager, eager if \"--eager\" in sys.argv else real])\n",
         check.empty() ? "" : kEndOfOtherErrors, check));
   };
-  if (failure.kind == Kind::compile_error) return {script("", kRunForResults, "")};
+  if (failure.kind == Kind::compile_error) return {script("", kReturnResults, "")};
   const auto is_close = [&](const Bound& bound) {
     return is_within_tolerance(bound, part_of(failure.allowed.dtype));
   };
   if (!std::ranges::all_of(failure.allowed.bounds, is_close)) return {};
   const std::string by_variables =
-      script("import collections\n", kRunForVariables, kCompareVariables);
+      script("import collections\n", kReturnVariables, kCompareVariables);
   if (failure.kind == Kind::mutation) return {by_variables};
   if (failure.kind != Kind::value && failure.kind != Kind::shape && failure.kind != Kind::dtype)
     return {};
-  return {script("", kRunForResults, kCompareResults), by_variables};
+  return {script("", kReturnResults, kCompareResults), by_variables};
 }
 
 }  // namespace viewfuzz

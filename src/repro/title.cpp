@@ -161,8 +161,7 @@ std::string title_of(const Program& program, const Failure& failure, std::option
   Traits options = compile_traits_of(program);
   std::string subject = spell_ops(program) + spell_inputs(program.calls.back());
   if (is_all_python(program, failure)) {
-    Traits forms;
-    for (const Phrase& phrase : program.python) forms.merge(traits_of(phrase));
+    const Traits forms = python_traits_of(program);
     for (const std::string& form : forms) options.erase(form);
     subject = cat('`', one_line(join(forms, "; "), kLongestPython), '`');
   }

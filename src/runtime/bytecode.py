@@ -19,13 +19,12 @@ def lacks_bytecode_for_good() -> bool:
     return sys.dont_write_bytecode or not os.access(source.parent, os.W_OK)
 
 
-def keep_bytecode(own_folder: Path) -> None:
-    """Workers share one folder of it. A link in each one's own folder tells viewfuzz of that."""
+def keep_bytecode(folder: Path) -> dict[str, str]:
+    """Returns the variables with which another process shares the folder."""
     if not lacks_bytecode_for_good():
-        return
-    shared, link = own_folder.parent / "bytecode", own_folder / "bytecode"
-    shared.mkdir(exist_ok=True)
-    if not link.is_symlink():
-        link.symlink_to(shared)
-    sys.pycache_prefix, sys.dont_write_bytecode = str(shared), False
-    os.environ.update(PYTHONPYCACHEPREFIX=str(shared), PYTHONDONTWRITEBYTECODE="")
+        return {}
+    folder.mkdir(exist_ok=True)
+    sys.pycache_prefix, sys.dont_write_bytecode = str(folder), False
+    variables = {"PYTHONPYCACHEPREFIX": str(folder), "PYTHONDONTWRITEBYTECODE": ""}
+    os.environ.update(variables)
+    return variables

@@ -9,7 +9,6 @@ import os
 import socket
 import sys
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -45,12 +44,9 @@ class Channel:
         return settings
 
 
-def introduce(
-    channel: Channel, settings: dict[str, Any], finish: Callable[[str], None] = lambda _: None
-) -> dict[str, Any] | None:
-    """Prepares the process, and answers the greeting with what it found or why it is unusable.
-    `finish` is the end of preparing, and gets the device."""
-    keep_bytecode(Path(__file__).parents[1])
+def introduce(channel: Channel, settings: dict[str, Any]) -> dict[str, Any] | None:
+    """Prepares the process, and answers the greeting with what it found or why it is unusable."""
+    for_bytecode = keep_bytecode(Path(__file__).parents[2] / "bytecode")
     try:
         from .environment import UnusableError, prepare
     except ImportError as error:
@@ -64,6 +60,6 @@ def introduce(
     except UnusableError as error:
         channel.send({"unusable": str(error)})
         return None
-    finish(facts["device"])
+    facts["script_variables"] |= for_bytecode
     channel.send({**facts, "markers": reached.take()})
     return facts

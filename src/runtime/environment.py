@@ -98,14 +98,20 @@ def import_root(spec: str, what: str, load: Callable[[str], Any] = load_backend)
     return os.path.dirname(os.path.abspath(folders[0] if folders else package.__file__ or "."))
 
 
-def vector_instructions() -> str:
+def vector_instructions() -> dict[str, Any]:
     """What Inductor's C++ will use, which may be less than the processor has."""
     try:
         module = importlib.import_module("torch._inductor.cpu_vec_isa")
     except ImportError:
         module = importlib.import_module("torch._inductor.codecache")
-    isa = module.pick_vec_isa()
-    return str(isa) if isa else "none"
+    isa, tried = module.pick_vec_isa(), module.valid_vec_isa_list()
+    # Trying them takes half of a script's time, which it is spared if that rules none out.
+    with module.config.patch({"cpp.vec_isa_ok": True}):
+        all_work = tried == module.valid_vec_isa_list.__wrapped__()
+    return {
+        "vector_isa": str(isa) if isa else "none",
+        "script_variables": {"TORCHINDUCTOR_VEC_ISA_OK": "1"} if isa and all_work else {},
+    }
 
 
 def triton_version() -> str:
@@ -200,6 +206,7 @@ def prepare(settings: dict[str, Any]) -> dict[str, Any]:
         "device": str(device),
         "device_name": platform.machine(),
         "vector_isa": "",
+        "script_variables": {},
         "conda": os.path.isdir(os.path.join(sys.prefix, "conda-meta")),
         "variables": variables_in_force(device.type == "cuda"),
         "built_for_gpus": torch.backends.cuda.is_built(),
@@ -210,7 +217,7 @@ def prepare(settings: dict[str, Any]) -> dict[str, Any]:
             facts["device_name"] = f"{torch.cuda.get_device_name(device)}, sm_{major}{minor}"
         elif backend in ("inductor", "aoti"):
             # Probed before the cache moves, so that torch's own cache keeps the slow answer.
-            facts["vector_isa"] = vector_instructions()
+            facts |= vector_instructions()
         # Also before the cache moves: repro scripts would obey a bisection that was left in it.
         require_compiling()
         configure(settings)

@@ -45,6 +45,8 @@ def describe_value(value: Any, place: str, seen: dict) -> str:
         if value.requires_grad and value.is_leaf:
             gradient = torch.zeros_like(value) if value.grad is None else value.grad
             text += f", grad {(gradient + 0).tolist()}"
+        for key in sorted(key for key in vars(value) if key[0] != "_"):
+            text += f", {key}={inner(vars(value)[key], key)}"
         return f"{kind}({text}{', requires grad' if value.requires_grad else ''})"
     if isinstance(value, torch.nn.Module):
         parts = {**value._parameters, **value._buffers, **value._modules}

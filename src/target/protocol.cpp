@@ -109,6 +109,12 @@ std::string greeting(const Environment& wanted, const std::filesystem::path& cac
       .dump();
 }
 
+std::map<std::string, std::string> parse_script_variables(const std::string& line) {
+  return parse_message(line, [](const Json& json) {
+    return json.value("script_variables", std::map<std::string, std::string>{});
+  });
+}
+
 Environment parse_environment(const std::string& line, const Environment& wanted) {
   return parse_message(line, [&](const Json& json) {
     if (json.contains("unusable")) throw UserError(json.at("unusable").get<std::string>());

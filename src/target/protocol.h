@@ -22,6 +22,9 @@ std::string greeting(const Environment& wanted, const std::filesystem::path& cac
 // Throws UserError if the worker says that it cannot work.
 Environment parse_environment(const std::string& line, const Environment& wanted);
 
+// From the same answer: environment variables that spare a script some of its start-up.
+std::map<std::string, std::string> parse_script_variables(const std::string& line);
+
 // Whether the worker hands the program straight to AOTAutograd and Inductor.
 bool skips_dynamo(const Program& program, const RunOptions& run_options);
 

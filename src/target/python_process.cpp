@@ -60,6 +60,7 @@ Process& PythonProcess::process() {
     const Environment found = parse_environment(line, environment_);
     // Others may be reading the first description.
     if (!described_) environment_ = found;
+    script_variables_ = parse_script_variables(line);
   });
   described_ = true;
   return *process_;
@@ -150,9 +151,7 @@ Command PythonProcess::command_for(const std::string& name, const std::string& s
     command.arguments.insert(command.arguments.begin() + 1,
                              {"-c", kBootstrap, folder_, "changes.script", environment_.overlay});
   }
-  // The worker has left this link if torch can keep no bytecode of its own.
-  if (const auto link = folder_ / "bytecode"; std::filesystem::exists(link))
-    command.environment["PYTHONPYCACHEPREFIX"] = link;
+  command.environment.insert(script_variables_.begin(), script_variables_.end());
   write_file(file, script);
   return command;
 }

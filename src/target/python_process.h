@@ -56,6 +56,7 @@ class PythonProcess {
   std::filesystem::path folder_;
   std::optional<CacheFolder> cache_;
   std::unique_ptr<Process> process_;
+  std::map<std::string, std::string> script_variables_;
   bool described_ = false;
 };
 

@@ -5,7 +5,6 @@
 #include "ops/target_support.h"
 #include "oracles/symptom.h"
 #include "python/render.h"
-#include "repro/short_repro.h"
 
 namespace viewfuzz {
 namespace {

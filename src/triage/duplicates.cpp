@@ -88,18 +88,12 @@ bool passes_respelled(const Fingerprint& bug, Judge& judge, const Program& progr
   return judge.is_cured(program, run_options, bug.symptom);
 }
 
-Traits forms_of_python(const Program& program) {
-  Traits forms;
-  for (const Phrase& phrase : program.python) forms.merge(traits_of(phrase));
-  return forms;
-}
-
 // The bug's forms fail with no others around them, and the program passes without their phrases.
 bool is_explained_by_forms(const Fingerprint& bug, Judge& judge, const Program& program) {
   const Backend backend = backend_of(bug.stage, judge.target().environment());
   const auto others_in = [&](const Program& one) {
     return std::ranges::count_if(
-        forms_of_python(one), [&](const std::string& form) { return !bug.needs.contains(form); });
+        python_traits_of(one), [&](const std::string& form) { return !bug.needs.contains(form); });
   };
   const auto has_a_form = [&](const Phrase& phrase) {
     return std::ranges::any_of(traits_of(phrase),

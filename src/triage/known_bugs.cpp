@@ -50,9 +50,10 @@ KnownBug read_bug(const JsonNode& node, const ReadProgram& read) {
 }
 
 bool could_hit(const Program& program, const KnownBug::Witness& witness) {
-  const Stage stage = witness.fingerprint ? witness.fingerprint->stage : Stage::inductor;
-  return std::ranges::includes(features_of(program), traits_of(witness.program, stage)) &&
-         !(witness.fingerprint && witness.fingerprint->spared.contains(main_category(program)));
+  const auto& [example, bug] = witness;
+  return std::ranges::includes(features_of(program), bug ? traits_of(example, *bug)
+                                                         : traits_of(example, Stage::inductor)) &&
+         !(bug && bug->spared.contains(main_category(program)));
 }
 
 }  // namespace

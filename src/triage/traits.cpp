@@ -102,6 +102,10 @@ Traits traits_of(const Program& program, Stage stage) {
   return traits;
 }
 
+Traits traits_of(const Program& witness, const Fingerprint& bug) {
+  return is_in_python_alone(bug) ? needs_of(witness, bug.stage) : traits_of(witness, bug.stage);
+}
+
 Traits features_of(const Program& program) {
   Traits features = traits_of(program, Stage::backend);
   for (const Op& op : program.ops) {

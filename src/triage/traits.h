@@ -45,6 +45,9 @@ inline constexpr const char* kViewsOfATemporary = "views of a temporary";
 // Whether the bug needs Python, and no op in particular.
 inline bool is_in_python_alone(const Fingerprint& bug) { return bug.ops.empty(); }
 
+// What a program must have to run into the bug of this witness.
+Traits traits_of(const Program& witness, const Fingerprint& bug);
+
 // Without the parts that take experiments.
 Fingerprint unmeasured_fingerprint(const Program& program, const Failure& failure, Stage stage);
 

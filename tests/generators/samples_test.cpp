@@ -55,7 +55,7 @@ TEST(Samples, FiltersAndTheSearchChooseAmongThem) {
     return seen;
   };
   using Names = std::set<std::string>;
-  EXPECT_EQ(names_under({.ops = {.only = {"digamma", "kron", "add"}, .without = {"kron"}}}),
+  EXPECT_EQ(names_under({.ops = {.only = {"digamma", "kron", "neg"}, .without = {"kron"}}}),
             Names{"digamma"});
   EXPECT_EQ(names_under({.featured_sample = "diff"}), Names{"diff"});
 }

@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "generators/generator.h"
-#include "generators/mutator.h"
+#include "generators/python.h"
 #include "ir/json.h"
 #include "ops/validate.h"
 #include "oracles/regression.h"
@@ -153,7 +153,7 @@ TEST(Phrases, GeneratedOnesAreValidAndReachNearlyEveryFormAndVariable) {
   for (int index = 0; index < 1500; ++index) {
     Random random(3, index);
     Program program = generate_program(3, index, generator);
-    if (index % 4 == 0) program = mutate(random, generator, program).value_or(program);
+    if (index % 4 == 0) program = with_other_python(random, generator, program).value_or(program);
     ASSERT_EQ(program_from_json(to_json(program)), program) << index;
     for (const Form* form : forms_in(program)) forms.insert(form);
     for (const Call& call : program.calls) {

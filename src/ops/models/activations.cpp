@@ -50,7 +50,7 @@ Approximate elu_slope(const At& x, const Approximate& alpha, const Approximate& 
                       const Approximate& scale) {
   const Approximate from_input = alpha * scale * rate * ap::exp(x[0] * rate);
   const Approximate from_result = rate * (x.y + alpha * scale);
-  return ap::kink(x[0], 0, scale, {iv::hull(from_input.range, from_result.range), x.dtype});
+  return ap::beyond(x[0], 0, scale, {iv::hull(from_input.range, from_result.range), x.dtype});
 }
 
 Approximate soft_plus(const Approximate& x) { return ap::log1p(ap::exp(x)); }
@@ -68,7 +68,7 @@ Approximate shrunk(const At& x, const Approximate& outside) {
   return x[0].range.nan ? Approximate{} : ap::where(ap::abs(x[0]) <= x[1], 0, outside);
 }
 
-Approximate shrink_slope(const At& x) { return ap::kink(ap::abs(x[0]), x[1], 1, 0); }
+Approximate shrink_slope(const At& x) { return ap::beyond(ap::abs(x[0]), x[1], 1, 0); }
 
 Args a_positive_number(Draw& draw, const Operand& /*x*/) {
   return {draw.one_of({0.5, 0.5, 1.0, 2.0, 0.1})};
@@ -165,7 +165,7 @@ std::vector<Function> piecewise_activations() {
                   .parameters = "Tensor self, Scalar negative_slope=0.01",
                   .weight = 0.8,
                   .value = [](const At& x) { return ap::where(0 < x[0], x[0], x[0] * x[1]); },
-                  .derivative = [](const At& x) { return ap::kink(x[0], 0, 1, x[1]); },
+                  .derivative = [](const At& x) { return ap::beyond(x[0], 0, 1, x[1]); },
                   .other_args =
                       [](Draw& draw, const Operand& /*x*/) {
                         return Args{draw.one_of({0.01, 0.2, 0.5, 2.0, -0.5})};
@@ -176,7 +176,7 @@ std::vector<Function> piecewise_activations() {
            .parameters = "Tensor self, Scalar min_val=-1, Scalar max_val=1",
            .value = [](const At& x) { return ap::min(ap::max(x[0], x[1]), x[2]); },
            .derivative =
-               [](const At& x) { return ap::kink(x[0], x[1], ap::kink(x[0], x[2], 0, 1), 0); },
+               [](const At& x) { return ap::beyond(x[0], x[1], ap::beyond(-x[0], -x[2], 1, 0), 0); },
            .other_args =
                [](Draw& draw, const Operand& /*x*/) {
                  return Args{draw.one_of<Arg>({-1, 0, -2.5, 0.1}), draw.one_of<Arg>({1, 6, 0.7})};
@@ -185,7 +185,7 @@ std::vector<Function> piecewise_activations() {
       activation(
           {.schema = "relu6",
            .value = [](const At& x) { return ap::min(ap::max(x[0], 0), 6); },
-           .derivative = [](const At& x) { return ap::kink(x[0], 0, ap::kink(x[0], 6, 0, 1), 0); }},
+           .derivative = [](const At& x) { return ap::beyond(x[0], 0, ap::beyond(-x[0], -6, 1, 0), 0); }},
           true),
       activation({.schema = "hardsigmoid",
                   .value = [](const At& x) { return hard_gate(x[0]); },
@@ -195,7 +195,7 @@ std::vector<Function> piecewise_activations() {
                         const Approximate sixth{
                             with_relative_error(iv::point(1.0L / 6), epsilon(DType::float32)),
                             x.dtype};
-                        return ap::kink(ap::abs(x[0]), 3, 0, sixth);
+                        return ap::beyond(-ap::abs(x[0]), -3, sixth, 0);
                       }},
                  true),
       activation({.schema = "hardswish",
@@ -209,7 +209,7 @@ std::vector<Function> piecewise_activations() {
       activation({.schema = "threshold",
                   .parameters = "Tensor self, Scalar threshold, Scalar value",
                   .value = [](const At& x) { return ap::where(x[0] <= x[1], x[2], x[0]); },
-                  .derivative = [](const At& x) { return ap::kink(x[0], x[1], 1, 0); },
+                  .derivative = [](const At& x) { return ap::beyond(x[0], x[1], 1, 0); },
                   .other_args =
                       [](Draw& draw, const Operand& x) {
                         return Args{draw.scalar(x.dtype), draw.scalar(x.dtype)};

@@ -348,7 +348,7 @@ std::vector<Pointwise> selections() {
        .slope =
            [](std::size_t /*k*/, const ComplexOperands& z) {
              return real_slope(
-                 step_function(iv::hull(z[0].re, iv::rounded(z[0].re, z.dtype)), iv::point(0)));
+                 z[0].re.nan ? iv::truth(true, true) : iv::less(iv::point(0), iv::maybe_rounded(z[0].re, z.dtype)));
            }},
       {.name = "clamp",
        .overload = "",

@@ -65,8 +65,6 @@ class Runner:
     def __init__(self, device: str, settings: Message, send: Callable[[Message], None]) -> None:
         self.device, self.subclass, self.send = device, settings["subclass"], send
         self.builds = KernelBuilds() if device == "cpu" else TritonBuilds()
-        if isinstance(self.builds, TritonBuilds):
-            self.builds.try_out(device, settings["backend"])
         self.feedback: Feedback | None = None
         self.requests = 0
 
@@ -76,6 +74,10 @@ class Runner:
     def run(self, request: Message) -> None:
         if request["feedback"] and not self.feedback:
             self.feedback = Feedback()
+        is_batch = request["is_dry"] or len(request["sources"]) > 1
+        if is_batch and request["backend"] == "inductor" and isinstance(self.builds, TritonBuilds):
+            self.builds.try_out(self.device)
+            reached.take()  # the trial is no program, and nothing has judged it
         self.requests += 1
         forget_programs(self.requests)
         shortcuts = taking_shortcuts(request["backend"])

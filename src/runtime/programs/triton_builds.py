@@ -145,12 +145,12 @@ class TritonBuilds:
         self.loaded: list[LoadedKernel] = []
         self.may_wait = False
         self.ran_dry = False  # the run was stopped at a kernel, so its error means nothing
-        self.is_usable = True
+        self.is_usable: bool | None = None  # until it has been tried
 
     @contextlib.contextmanager
     def collecting(self, may_wait: bool) -> Iterator[None]:
         """Unless they may wait, new kernels go Inductor's own way."""
-        self.may_wait, self.ran_dry = may_wait and self.is_usable, False
+        self.may_wait, self.ran_dry = may_wait and bool(self.is_usable), False
         if not self.may_wait:
             yield
             return
@@ -217,11 +217,11 @@ class TritonBuilds:
             loaded.unload()
         self.kernels, self.loaded = {}, []
 
-    def try_out(self, device: str, backend: str) -> None:
+    def try_out(self, device: str) -> None:
         """This leans on torch's internals, so it is used only where it is seen to work."""
-        self.is_usable = backend == "inductor"
-        if not self.is_usable:
+        if self.is_usable is not None:
             return
+        self.is_usable = True
 
         def function(x: torch.Tensor) -> tuple[torch.Tensor, ...]:
             return x.t()[1:] + 1, x.sum(1)
