@@ -4,6 +4,8 @@
 #include <queue>
 
 #include "base/json_node.h"
+#include "ir/json.h"
+#include "ir/switches.h"
 #include "ops/validate.h"
 
 namespace viewfuzz {
@@ -16,12 +18,31 @@ namespace {
 // first of its kind, and nearly any such program reaches them.
 constexpr std::size_t kMostLinesOfAProgram = 1500;
 
-constexpr std::size_t kMostIndexBytes = 3'000'000;
+constexpr std::size_t kMostIndexBytes = 4'000'000;
+constexpr std::size_t kMostIndexedCalls = 3;
 constexpr std::size_t kMostProgramsFound = 24;
+
+// Data are most of a program's text, and decide nothing that the compiler does.
+std::string with_few_calls(const std::string& json) {
+  Program program = program_from_json(json);
+  if (program.compile.disk_cache || program.compile.switches.contains(std::string(kCudaGraphs)))
+    return json;
+  std::vector<Call> calls;
+  for (const Call& call : program.calls) {
+    const auto is_alike = [&](Call other) {
+      other.buffers = call.buffers;
+      return other == call;
+    };
+    if (calls.size() < kMostIndexedCalls && std::ranges::none_of(calls, is_alike)) calls.push_back(call);
+  }
+  program.calls = std::move(calls);
+  return parse_json(to_json(program)).dump();
+}
 
 }  // namespace
 
-std::string make_reach_index(const std::vector<CorpusEntry>& corpus, std::string index) {
+std::string make_reach_index(std::vector<CorpusEntry> corpus, std::string index) {
+  for (CorpusEntry& entry : corpus) entry.json = with_few_calls(entry.json);
   std::set<std::uint32_t> covered;
   for (const std::string& row : split_lines(index)) {
     const OrderedJson json = parse_json(row);

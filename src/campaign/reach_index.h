@@ -8,7 +8,7 @@ namespace viewfuzz {
 
 // Adds to the index those entries of a corpus that reach the most further rare lines for their
 // size.
-std::string make_reach_index(const std::vector<CorpusEntry>& corpus, std::string index = "");
+std::string make_reach_index(std::vector<CorpusEntry> corpus, std::string index = "");
 
 // Programs that reach one of the lines, in the order of the lines.
 std::vector<Program> programs_reaching(std::string_view index,

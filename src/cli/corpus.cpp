@@ -41,13 +41,15 @@ int run_corpus(const Arguments& arguments) {
   }
   if (const std::filesystem::path file = arguments.text("index", ""); !file.empty()) {
     std::vector<CorpusEntry> entries;
-    for (const Campaign& campaign : store.campaigns())
-      std::ranges::move(store.corpus_after(campaign.id, generator, 0), std::back_inserter(entries));
+    for (const Campaign& campaign : store.campaigns()) {
+      for (const CorpusPart& part : store.corpus_parts())
+        std::ranges::move(store.corpus_after(campaign.id, part.generator, 0), std::back_inserter(entries));
+    }
     if (std::error_code ignored;
         std::filesystem::equivalent(file, database_path(arguments), ignored))
       throw UserError("--index names the database itself. Give it another file.");
     replace_file(file,
-                 make_reach_index(entries, std::filesystem::exists(file) ? read_file(file) : ""));
+                 make_reach_index(std::move(entries), std::filesystem::exists(file) ? read_file(file) : ""));
   }
 
   Json list = Json::array();
@@ -74,7 +76,7 @@ CliCommand corpus_command() {
           {{{"minimize", "", "drop the programs that reach nothing that smaller ones do not"},
             {"output,o", "FOLDER", "write each to a program file there"},
             {"index", "FILE",
-             "write or extend an index from lines of torch to programs, like corpus/index.jsonl"}},
+             "write or extend an index from lines of torch to programs of all profiles"}},
            aim_flags,
            database_flag(),
            json_flag()},

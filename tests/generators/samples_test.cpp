@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "generators/generator.h"
+#include "generators/mutator.h"
 #include "ir/json.h"
 #include "ops/validate.h"
 #include "reference/expect.h"
@@ -44,6 +45,15 @@ TEST(Samples, NearlyEveryProgramOfTheirProfileHasSomeWithMeasuredEnvelopes) {
   }
   EXPECT_GE(measured, 16);
   EXPECT_GT(seen.size(), 35U);
+}
+
+TEST(Samples, AProgramWithOneHasChildrenWithTheSameOpOnOtherData) {
+  Random random(1, 0);
+  const Program parent = on_a_sample(random, {}, "col2im").value();
+  const Program child = with_other_samples(random, {}, parent).value();
+  EXPECT_EQ(sampled_ops_in(child), std::set<std::string>{"col2im"});
+  EXPECT_NE(child.calls, parent.calls);
+  EXPECT_EQ(on_a_sample(random, {.ops = {.without = {"col2im"}}}, "col2im"), std::nullopt);
 }
 
 TEST(Samples, FiltersAndTheSearchChooseAmongThem) {

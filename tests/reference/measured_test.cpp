@@ -28,6 +28,16 @@ TEST(NoiseRuns, HoldAnIntegerOrAnInfinityExactUnlessRoundingMovesIt) {
   EXPECT_TRUE(noise_runs_allow(1, kInfinity, {.distance = 1, .may_overflow = true}));
 }
 
+TEST(ProbedOps, AFloat64SpecialFunctionMayBeNearerToTheTruthThanLibTorchs) {
+  const auto at_two = [](const std::string& name) {
+    return Result(program_of({{DType::float64, {2}}},
+                             {{.schema = name, .args = {x0}, .pass_through = Op::PassThrough{}}}));
+  };
+  EXPECT_TRUE(at_two("special_bessel_j0").may_be(0.22389077914123567));
+  EXPECT_FALSE(at_two("special_bessel_j0").may_be(0.2239));
+  EXPECT_FALSE(at_two("square").may_be(4 + 1e-10));
+}
+
 TEST(EnvelopeSource, IsProbedOpsForJustTheTensorsThatDependOnAnOpWithoutARule) {
   const Op no_rule{.schema = "erfinv", .args = {x0}, .pass_through = Op::PassThrough{}};
   Program program = program_of(

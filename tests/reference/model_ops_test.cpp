@@ -164,6 +164,33 @@ TEST(ModelOps, BatchNormUpdatesItsRunningStatisticsOnlyInTraining) {
   EXPECT_FALSE(running_variance(true).may_be(3));  // with the biased variance
 }
 
+// Whether the first element of the first input's gradient may be this.
+bool slope_may_be(const Op& op, std::vector<Data> data, Real slope) {
+  Program program = program_of(std::move(data), {op});
+  program.calls.front().inputs.front().requires_grad = true;
+  return allows(expect(program).front().gradients.front().bounds.front(), encode(slope, f32), f32);
+}
+
+TEST(ModelOps, AnActivationHasOneSlopeAtItsKink) {
+  for (const auto& [op, kink, slope] : std::vector<std::tuple<Op, Real, Real>>{
+           {{"relu", {x0}}, 0, 0},
+           {{"relu6", {x0}}, 6, 0},
+           {{"hardtanh", {x0, -1, 2}}, 2, 0},
+           {{"hardtanh", {x0, -1, 2}}, -1, 0},
+           {{"threshold", {x0, 2, 5}}, 2, 0},
+           {{"softshrink", {x0, 0.5}}, -0.5, 0},
+           {{"leaky_relu", {x0, 0.25}}, 0, 0.25}}) {
+    EXPECT_TRUE(slope_may_be(op, {{f32, {kink}}}, slope)) << op.schema;
+    EXPECT_FALSE(slope_may_be(op, {{f32, {kink}}}, 1)) << op.schema;
+  }
+}
+
+TEST(ModelOps, TheSlopeOfSoftMarginLossMayComeFromASigmoidThatCancels) {
+  const Op loss{"soft_margin_loss", {x0, x1}};
+  EXPECT_TRUE(slope_may_be(loss, {{f32, {30}}, {f32, {1}}}, 0));
+  EXPECT_FALSE(slope_may_be(loss, {{f32, {30}}, {f32, {1}}}, -1e-5));
+}
+
 TEST(ModelOps, WhatAnEnvelopeDoesNotCoverIsMeasured) {
   const Program program =
       program_of({{DType::complex64, {1, 0, 3, 0}}}, {{"var.correction", {x0}}});

@@ -281,12 +281,14 @@ std::vector<Function> of_several_numbers() {
        .other_args =
            [](Draw& draw, const Operand& x) {
              return Args{like(draw, x), draw.one_of({0.1, 0.5, 0.9, 1.0, 2.0, -0.5})};
-           }},
+           },
+       .rounds_each_step = true},
       {.schema = "lerp.Tensor",
        .parameters = "Tensor self, Tensor end, Tensor weight",
        .value = interpolated,
        .derivative = interpolation_slope,
-       .other_args = two_like},
+       .other_args = two_like,
+       .rounds_each_step = true},
       {.schema = "addcmul",
        .parameters = "Tensor self, Tensor tensor1, Tensor tensor2, *, Scalar value=1",
        .value = [](const At& x) { return x[0] + x[3] * x[1] * x[2]; },

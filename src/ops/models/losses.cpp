@@ -102,7 +102,9 @@ LossAndSlopes binary_entropy_of_logits(const LossTerm& in) {
 
 LossAndSlopes soft_margin(const LossTerm& in) {
   const Approximate tail = ap::exp(-in.target * in.x);
-  return {ap::log1p(tail), -in.target * tail / (1 + tail)};
+  const Approximate by_quotient = -in.target * tail / (1 + tail);
+  const Approximate by_sigmoid = in.target * (ap::sigmoid(in.target * in.x) - 1);  // it cancels
+  return {ap::log1p(tail), {iv::hull(by_quotient.range, by_sigmoid.range), by_quotient.dtype}};
 }
 
 LossAndSlopes divergence(const LossTerm& in) {

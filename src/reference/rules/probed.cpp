@@ -35,6 +35,12 @@ bool may_spread(const Op& op, const Interval& number, DType dtype) {
   return std::max(-number.lo, number.hi) > highest(compute_dtype(part_of(dtype))) / kHeadroom;
 }
 
+// LibTorch's float64 kernels for these have polynomials or constants that are good for float32
+// alone. No probe can show that, and a compiler's result may be the nearer one.
+bool has_short_constants(const Op& op) {
+  return name_contains(op, {"special_", "i0", "gamma", "erfinv", "binary_cross_entropy"});
+}
+
 bool is_a_float_dtype(const Arg& arg) {
   return std::holds_alternative<DType>(arg) && is_float(std::get<DType>(arg));
 }
@@ -238,7 +244,10 @@ RuleOutcome apply_probed(const Application& app) {
   }
   // In a reduction, a few probes may miss one element's error, so each also gets the typical error.
   // A pointwise op gets a small absolute error, for formulas that cancel, like exp(x) - 1.
-  const DType precision = is_inexact(dtype) ? compute_dtype(dtype) : DType::float64;
+  const bool is_coarse = dtype == DType::float64 && has_short_constants(app.op);
+  const DType precision = is_coarse           ? DType::float32
+                          : is_inexact(dtype) ? compute_dtype(dtype)
+                                              : DType::float64;
   const Real typical =
       probes.terms == 0
           ? ulp(1, precision) / kProbeFactor
@@ -249,7 +258,7 @@ RuleOutcome apply_probed(const Application& app) {
       const std::size_t k = i * parts + part;
       if (probes.allows_anything) return iv::anything();
       if (is_integral(dtype)) return measured_envelope(centre[k], spread[k], dtype, false);
-      const Real rounding = std::isfinite(centre[k]) ? 4 * ulp(centre[k], part_of(dtype)) : 0;
+      const Real rounding = std::isfinite(centre[k]) ? 4 * ulp(centre[k], is_coarse ? precision : part_of(dtype)) : 0;
       const Interval range =
           measured_envelope(centre[k], kProbeFactor * (spread[k] + typical) + rounding,
                             part_of(dtype), is_complex(dtype));

@@ -10,7 +10,7 @@ from __future__ import annotations
 import contextlib
 import importlib
 import linecache
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 from unittest import mock
@@ -59,7 +59,8 @@ class Kernel:
         self.builds, self.tuner = builds, tuner
         self.loaded: LoadedKernel | None = None
         self.is_waiting = True
-        self.branch = self.first_slot = 0
+        self.branch = 0
+        self.slots: dict[int, int] = {}  # for each of its parameters, that of the joint kernel
         meta = tuner.inductor_meta
         if tuner.heuristic_type.name not in PLAIN_HEURISTICS or (
             meta["grid_type"] not in PLAIN_GRIDS or meta.get("coordinate_descent_tuning")
@@ -89,27 +90,34 @@ class Kernel:
 
     def launch(self, loaded: LoadedKernel, arguments: tuple[Any, ...], stream: int) -> bool:
         numbers = [x.data_ptr() if isinstance(x, torch.Tensor) else x for x in arguments]
-        slots = {self.first_slot + k: numbers[place] for k, place in enumerate(self.types)}
+        slots = {slot: numbers[place] for place, slot in self.slots.items()}
         grid = self.grid.eval_slow(dict(zip(self.names, numbers)))
         return 0 in grid or loaded.launch(grid, {0: self.branch, **slots}, stream)
 
 
 def joint_source(kernels: list[Kernel]) -> Any:
-    """Its line 3 + 2k calls kernel k."""
+    """Its line 3 + 2k calls kernel k. Triton copies all parameters for each branch, so the branches
+    share those of one type and alignment."""
     triton = importlib.import_module("triton")
     signature, attributes, lines = {"branch": "i32"}, {}, []
     scope: dict[str, Any] = {"__name__": __name__}
+    slots: dict[tuple[str, int], int] = {}
     for branch, kernel in enumerate(kernels):
-        kernel.branch, kernel.first_slot = branch, len(signature)
+        kernel.branch, kernel.slots = branch, {}
         scope[f"kernel{branch}"] = kernel.source.fn
         arguments = []
+        taken: Counter[str] = Counter()
         for place in range(len(kernel.names)):
             if place not in kernel.types:
                 arguments.append(repr(kernel.source.constants[place,]))
                 continue
-            if (place,) in kernel.source.attrs:
-                attributes[len(signature),] = kernel.source.attrs[place,]
-            arguments.append(f"a{len(signature)}")
+            attribute = kernel.source.attrs.get((place,))
+            kind = f"{kernel.types[place]} {attribute}"
+            taken[kind] += 1
+            slot = kernel.slots[place] = slots.setdefault((kind, taken[kind]), len(signature))
+            if attribute:
+                attributes[slot,] = attribute
+            arguments.append(f"a{slot}")
             signature[arguments[-1]] = kernel.types[place]
         lines += [
             f"    if branch == {branch}:\n",
