@@ -54,9 +54,11 @@ bool Aim::is_worth_it(const Change& change) {
 }
 
 bool Aim::mentions(std::string_view name) const {
-  return change_.words.contains(std::string(without_underscores(name))) ||
-         std::ranges::any_of(change_.files,
-                             [&](const std::string& file) { return is_part_of(file, name); });
+  return change_.words.contains(std::string(without_underscores(name))) || names_a_file(name);
+}
+
+bool Aim::names_a_file(std::string_view name) const {
+  return std::ranges::any_of(change_.files, [&](const std::string& file) { return is_part_of(file, name); });
 }
 
 bool Aim::is_named_by_a_function(std::string_view name) const {
@@ -65,8 +67,6 @@ bool Aim::is_named_by_a_function(std::string_view name) const {
 }
 
 bool Aim::is_in_tracing() const { return std::ranges::all_of(change_.files, is_tracing_file); }
-
-bool Aim::is_before_inductor() const { return is_in_tracing() && !is_about_guards(); }
 
 bool Aim::touches_launching() const {
   return std::ranges::any_of(change_.files, [](const std::string& file) {

@@ -24,15 +24,16 @@ class Aim {
   // Whether it is part of the name of a changed function, as "elu" is of "elu_backward".
   bool is_named_by_a_function(std::string_view name) const;
 
+  // The same for the name of a changed file, as "attention" is part of "fuse_attention.py".
+  bool names_a_file(std::string_view name) const;
+
+  bool has_reached_all() const { return unreached_.empty(); }
+
   // Whether all of the change lies in Dynamo and AOTAutograd, and whether some of it in Dynamo.
   bool is_in_tracing() const;
   bool touches_dynamo() const;
 
-  // Whether `aot_eager` tests all of it.
-  bool is_before_inductor() const;
-
-  // Whether it touches guards. Only a call with other inputs tests those, and only Inductor's code
-  // relies on them all.
+  // Whether it touches guards. Only a call with other inputs tests those.
   bool is_about_guards() const;
 
   // Whether all of it lies in Inductor and the decompositions, so that a program may skip Dynamo.

@@ -21,6 +21,7 @@ constexpr double kSweptShare = 0.5;
 constexpr double kNamedOpShare = 0.4;
 constexpr double kNamedSampleShare = 0.25;
 constexpr double kMentionedSampleShare = 0.1;
+constexpr double kNamedProfileShare = 0.5;
 constexpr double kNamedBackwardShare = 0.7;
 constexpr double kAimedPythonShare = 0.75;
 constexpr double kMoreDataShare = 0.3;
@@ -28,6 +29,7 @@ constexpr int kMoreDataSets = 24;
 constexpr int kMoreGuardedCalls = 3;
 constexpr std::int64_t kMostKindsOfCall = 6;
 constexpr std::size_t kMostDeservingData = 16;
+constexpr Feature kReachedAndFailed = 0;
 
 // Dynamo compiles a function only so often, and each of these calls may need a compile.
 Program with_guarded_calls(Random& random, const GeneratorOptions& generator, Program program,
@@ -96,8 +98,10 @@ void AimedSearch::favour_named_options(const Change& change) {
   for (std::size_t i = 0; i < profiles().size(); ++i) {
     // "default" is the name of nearly every op's overload, and "forward" of many a function.
     const std::string_view name = profiles()[i].name;
-    if (name != "default" && name != "forward" && name != "python" && aim_.mentions(name))
-      maker_.profile_bandit.favour(i);
+    if (name == "default" || name == "forward" || name == "python" || !aim_.mentions(name)) continue;
+    maker_.profile_bandit.favour(i);
+    if (maker_.profile_bandit.weight_of(i) > 0 && !profiles()[i].motifs.empty() && aim_.names_a_file(name))
+      named_profiles_.push_back(&profiles()[i]);
   }
   for (std::size_t i = 0; i < switches().size(); ++i) {
     const auto is_mentioned = [&](const auto& setting) {
@@ -152,6 +156,13 @@ Candidate AimedSearch::draw(Random& random, std::int64_t index) {
   if (!child && !mentioned_samples_.empty() && random.chance(kMentionedSampleShare))
     child = on_a_sample(random, generator, random.element_of(mentioned_samples_));
   if (child) return {index, std::move(*child), Candidate::Source::mutation};
+  // The bandit soon tires of a profile, and a pattern may take hundreds of its motifs to match.
+  if (!named_profiles_.empty() && !aim_.has_reached_all() && random.chance(kNamedProfileShare)) {
+    GeneratorOptions changed = generator;
+    changed.profile = *random.element_of(named_profiles_);
+    changed.profile.shares.motif = 1;
+    return {index, generate_program(maker_.seed, index, changed)};
+  }
   if (!generator.featured_words.empty() && generator.target.backend != Backend::aoti &&
       random.chance(kAimedPythonShare))
     return {index, maker_.with_python(index)};
@@ -175,14 +186,16 @@ void AimedSearch::learn(const Candidate& candidate, const Verdict& verdict,
   const Program& program = candidate.program;
   const auto [reaches, worth, features] =
       aim_.learn(program, verdict.markers, differs, candidate.source == generator);
+  // An old bug hides the change, and would hide it in most of the program's children too.
+  const bool is_fit = verdict.outcome == Outcome::agree;
+  const double gain = is_fit ? worth : 0;
   if (candidate.source != stored) {
     double& average = candidate.source == mutation ? mutants_worth_ : fresh_worth_;
-    average += kForgettingOfWorth * (worth - average);
+    average += kForgettingOfWorth * (gain - average);
   }
   const auto in_features = static_cast<std::int64_t>(worth * worth * kWorthOfAStep);
   for (const auto& [bandit, choice] : candidate.bandit_choices)
     bandit->learn(choice, novelties + in_features);
-  const bool is_fit = verdict.outcome == Outcome::agree;
   // A change to guards or to the wrapper around the compiled code leaves that code as it was.
   if (is_fit && !has_python(program) &&
       (aim_.is_after_tracing() ? worth >= 1 && differs.value_or(true)
@@ -195,9 +208,11 @@ void AimedSearch::learn(const Candidate& candidate, const Verdict& verdict,
     for (const Op& op : program.ops)
       maker_.op_bandit.learn(place_in_table(op), in_features / std::ssize(program.ops));
   }
+  // One that fails is a start, but must not keep a feature from a later one that agrees.
+  const Features kept = is_fit ? features : Features{kReachedAndFailed};
   const auto is_new = [&](Feature feature) { return !features_.contains(feature); };
-  if ((is_fit || features_.empty()) && std::ranges::any_of(features, is_new))
-    store_.add_tried_entry(campaign_, Store::aimed_part(campaign_), program, features);
+  if ((is_fit || features_.empty()) && std::ranges::any_of(kept, is_new))
+    store_.add_tried_entry(campaign_, Store::aimed_part(campaign_), program, kept);
 }
 
 }  // namespace viewfuzz

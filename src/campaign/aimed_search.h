@@ -46,6 +46,7 @@ class AimedSearch {
   std::vector<const OpInfo*> named_ops_;  // that a changed function is named after
   std::vector<std::string_view> named_samples_;
   std::vector<std::string_view> mentioned_samples_;
+  std::vector<const Profile*> named_profiles_;  // that a changed file is named after
   std::deque<Program> deserving_data_;
   std::unordered_set<Feature> features_;  // of the corpus
   double mutants_worth_ = 1;              // lately, on average

@@ -30,9 +30,10 @@ constexpr std::int64_t kLongBatch = 24;  // Triton builds one group for each num
 // Triton kernels that are built together are not launched by Inductor's runtime.
 constexpr std::int64_t kLoneProgramOneIn = 2;  // batches
 
-// A change to Dynamo or AOTAutograd is tested five times as fast without Inductor, which only one
-// batch in so many then gets.
-constexpr std::int64_t kInductorOneIn = 4;
+// A change to Dynamo or AOTAutograd is tested five times as fast without Inductor, which then gets
+// only this share of the time. Its code alone relies on every guard of a tensor.
+constexpr double kInductorShare = 0.15;
+constexpr double kInductorShareForGuards = 0.3;
 constexpr std::uint64_t kPythonInInductorOneIn = 12;
 
 // Each op with the dtype that it gives, once.
@@ -99,12 +100,14 @@ class Lane {
   }
 
  private:
-  RunOptions next_run_options() {
+  RunOptions next_run_options() const {
     const Aim* aim = search_.aim();
     RunOptions run_options = target_.environment().backend;
     if (settings_.shortcuts && run_options.backend == Backend::inductor && aim != nullptr &&
-        aim->is_before_inductor() && batches_++ % kInductorOneIn != 0)
-      run_options.backend = Backend::aot_eager;
+        aim->is_in_tracing()) {
+      const double share = aim->is_about_guards() ? kInductorShareForGuards : kInductorShare;
+      if (in_inductor_ >= share * searching_) run_options.backend = Backend::aot_eager;
+    }
     run_options.shortcuts = settings_.shortcuts;
     run_options.may_skip_dynamo = settings_.shortcuts && run_options.backend == Backend::inductor &&
                                   (aim == nullptr || aim->is_after_tracing());
@@ -126,7 +129,7 @@ class Lane {
   Backend backend_for_python(const Candidate& candidate, const Backend& usual) const {
     const Aim* aim = search_.aim();
     if (!settings_.shortcuts || target_.environment().backend != Backend::inductor ||
-        candidate.source == Candidate::Source::stored || (aim != nullptr && !aim->is_in_tracing()))
+        candidate.entry != 0 || candidate.witness_of != nullptr || (aim != nullptr && !aim->is_in_tracing()))
       return usual;
     const std::uint64_t draw = stable_hash(cat(candidate.index)) % kPythonInInductorOneIn;
     if (draw == 0 || candidate.program.compile.disk_cache) return usual;
@@ -197,6 +200,9 @@ class Lane {
         baseline_ ? baseline_->judge_hits(candidates, verdicts, run_options)
                   : std::vector<std::optional<Verdict>>(programs.size());
     for (std::size_t i = 0; i < programs.size(); ++i) record(candidates[i], verdicts[i], theirs[i]);
+    const Seconds in_all = Clock::now() - start;
+    searching_ += in_all;
+    if (run_options.backend == Backend::inductor) in_inductor_ += in_all;
   }
 
   Verdict second_look(const Candidate& candidate, Verdict verdict, const RunOptions& run_options) {
@@ -268,7 +274,8 @@ class Lane {
   std::optional<BaselineRuns> baseline_;
   HitFiler filer_;
   Search search_;
-  std::int64_t batches_ = 0;
+  Seconds searching_{0};
+  Seconds in_inductor_{0};
   std::int64_t sizes_ = 0;
 };
 

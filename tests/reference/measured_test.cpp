@@ -38,6 +38,17 @@ TEST(ProbedOps, AFloat64SpecialFunctionMayBeNearerToTheTruthThanLibTorchs) {
   EXPECT_FALSE(at_two("square").may_be(4 + 1e-10));
 }
 
+TEST(ProbedOps, AFunctionOfIntegersMayErrAsMuchAsOfTheirFloats) {
+  const auto allows_near_its_zero = [](DType dtype, Real error) {
+    const Op bessel{.schema = "special_bessel_y1", .args = {x0}, .pass_through = Op::PassThrough{}};
+    return Result(program_of({{dtype, {18}}}, {bessel})).may_be(0.0081551323 + error);
+  };
+  for (const DType dtype : {f32, DType::int32}) {
+    EXPECT_TRUE(allows_near_its_zero(dtype, 1e-6));
+    EXPECT_FALSE(allows_near_its_zero(dtype, 2e-5));
+  }
+}
+
 TEST(EnvelopeSource, IsProbedOpsForJustTheTensorsThatDependOnAnOpWithoutARule) {
   const Op no_rule{.schema = "erfinv", .args = {x0}, .pass_through = Op::PassThrough{}};
   Program program = program_of(

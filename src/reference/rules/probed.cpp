@@ -58,7 +58,9 @@ bool is_pushed_up(std::uint64_t index, int pair) {
 
 class Prober {
  public:
-  Prober(const Op& op, const std::map<Ref, Elements>& operands) : op_(op), operands_(operands) {}
+  // With `promoted`, integers are passed as floats of that dtype.
+  Prober(const Op& op, const std::map<Ref, Elements>& operands, std::optional<DType> promoted)
+      : op_(op), operands_(operands), promoted_(promoted) {}
 
   // `number` gives the value of each float in the operands. Throws InvalidProgram if the op fails.
   template <typename Number>
@@ -66,7 +68,7 @@ class Prober {
     std::map<Ref, aten::Tensor> copies;
     std::uint64_t count = 0;
     for (const auto& [ref, elements] : operands_) {
-      DType dtype = elements.dtype();
+      DType dtype = promoted_.value_or(elements.dtype());
       if (in_float64 && is_inexact(dtype))
         dtype = is_complex(dtype) ? DType::complex128 : DType::float64;
       Bytes data;
@@ -100,6 +102,7 @@ class Prober {
  private:
   const Op& op_;
   const std::map<Ref, Elements>& operands_;
+  std::optional<DType> promoted_;
 };
 
 Interval part_at(const Elements& elements, std::size_t index, std::size_t part) {
@@ -109,11 +112,11 @@ Interval part_at(const Elements& elements, std::size_t index, std::size_t part) 
 
 // An end of the number's envelope, and one unit beyond: inside the op, a compiler may round
 // differently before it compares or steps.
-Real pushed(const Elements& elements, std::size_t index, std::size_t part, bool up) {
+Real pushed(const Elements& elements, std::size_t index, std::size_t part, DType dtype, bool up) {
   const Interval range = part_at(elements, index, part);
   if (!iv::is_finite(range) || is_zero(range)) return elements.eager_value(index, part);
   const Real end = up ? range.hi : range.lo;
-  return end + (up ? 1 : -1) * ulp(end, part_of(elements.dtype()));
+  return end + (up ? 1 : -1) * ulp(end, part_of(dtype));
 }
 
 Real root_mean_square(const std::vector<Real>& numbers) {
@@ -191,7 +194,14 @@ Probes run_probes(const Op& op, const aten::Lookup& tensors,
       return probes;
   }
 
-  const Prober prober(op, operands);
+  // A function of floats rounds as much when it is given integers.
+  std::optional<DType> promoted;
+  if (!floats && tags.pointwise && !writes(op)) {
+    const DType result = aten::call(op, tensors).front().layout.dtype;
+    floats = is_float(result);
+    if (floats) promoted = result;
+  }
+  const Prober prober(op, operands, promoted);
   const auto as_is = [](const Elements& elements, std::size_t i, std::size_t part,
                         std::uint64_t /*count*/) { return elements.eager_value(i, part); };
   const std::size_t size = prober.run(false, as_is).size();
@@ -202,7 +212,7 @@ Probes run_probes(const Op& op, const aten::Lookup& tensors,
   for (int probe = 0; floats && probe < 2 * pairs; ++probe) {
     probes.results.push_back(prober.run(
         false, [&](const Elements& elements, std::size_t i, std::size_t part, std::uint64_t count) {
-          return pushed(elements, i, part, is_pushed_up(count, probe / 2) == (probe % 2 == 0));
+          return pushed(elements, i, part, promoted.value_or(elements.dtype()), is_pushed_up(count, probe / 2) == (probe % 2 == 0));
         }));
     if (probes.results.back().size() != size)
       throw UndefinedBehaviour(cat("the shape of ", op.schema, " depends on rounding"));

@@ -25,6 +25,7 @@ from .feedback import Feedback
 from .forgetting import MODULE_PREFIX, forget_programs
 from .generated_code import digest_of, watching_code
 from .kernel_builds import KernelBuilds
+from .modes import UsualModes
 from .planted import plant_fault
 from .real_sizes import RealSizeRuns
 from .shortcuts import taking_shortcuts, without_dynamo
@@ -66,6 +67,7 @@ class Runner:
         self.device, self.subclass, self.send = device, settings["subclass"], send
         self.builds = KernelBuilds() if device == "cpu" else TritonBuilds()
         self.feedback: Feedback | None = None
+        self.modes = UsualModes()
         self.requests = 0
 
     def tell(self, step: str, index: int = 0, side: Message | None = None) -> None:
@@ -113,6 +115,7 @@ class Runner:
         else:
             calls = module.make_calls(self.device)
             eager = observe(module.program, calls, self.device, watched, bool(self.subclass))
+        self.modes.restore()
         self.tell("eager", index, eager)
         if "error" in eager:
             return None
@@ -145,6 +148,7 @@ class Runner:
                     if large
                     else observe(function, module.make_calls(self.device), self.device, watched)
                 )
+            self.modes.restore()
             report["entered_aot_autograd"] = bool(counters["aot_autograd"]["total"])
             totals["graphs"] += counters["stats"]["unique_graphs"]
             totals["cache_hits"] += counters["inductor"]["fxgraph_cache_hit"]
