@@ -46,7 +46,8 @@ class Channel:
 
 def introduce(channel: Channel, settings: dict[str, Any]) -> dict[str, Any] | None:
     """Prepares the process, and answers the greeting with what it found or why it is unusable."""
-    for_bytecode = keep_bytecode(Path(__file__).parents[2] / "bytecode")
+    shared_folder = Path(__file__).parents[2]
+    for_bytecode = keep_bytecode(shared_folder / "bytecode")
     try:
         from .environment import UnusableError, prepare
     except ImportError as error:
@@ -56,7 +57,7 @@ def introduce(channel: Channel, settings: dict[str, Any]) -> dict[str, Any] | No
         channel.send({"unusable": f"`{sys.executable}` {problem}. {advice}"})
         return None
     try:
-        facts = prepare(settings)
+        facts = prepare(settings, shared_folder)
     except UnusableError as error:
         channel.send({"unusable": str(error)})
         return None

@@ -23,6 +23,7 @@ from .memory import poison_allocations
 from .probes import missing_abilities
 from .support import adapt_to_conda, raw_bytes, set_graph_caches, warm_up
 from .variables import variables_in_force
+from .vector_isa import vector_instructions
 
 OLDEST_TORCH = (2, 3)
 
@@ -96,22 +97,6 @@ def import_root(spec: str, what: str, load: Callable[[str], Any] = load_backend)
     package = sys.modules[spec.partition(":")[0].partition(".")[0]]
     folders = list(getattr(package, "__path__", []))
     return os.path.dirname(os.path.abspath(folders[0] if folders else package.__file__ or "."))
-
-
-def vector_instructions() -> dict[str, Any]:
-    """What Inductor's C++ will use, which may be less than the processor has."""
-    try:
-        module = importlib.import_module("torch._inductor.cpu_vec_isa")
-    except ImportError:
-        module = importlib.import_module("torch._inductor.codecache")
-    isa, tried = module.pick_vec_isa(), module.valid_vec_isa_list()
-    # Trying them takes half of a script's time, which it is spared if that rules none out.
-    with module.config.patch({"cpp.vec_isa_ok": True}):
-        all_work = tried == module.valid_vec_isa_list.__wrapped__()
-    return {
-        "vector_isa": str(isa) if isa else "none",
-        "script_variables": {"TORCHINDUCTOR_VEC_ISA_OK": "1"} if isa and all_work else {},
-    }
 
 
 def triton_version() -> str:
@@ -191,7 +176,7 @@ def warm_up_aoti(device: torch.device, cache: str) -> None:
         mark.touch()
 
 
-def prepare(settings: dict[str, Any]) -> dict[str, Any]:
+def prepare(settings: dict[str, Any], shared_folder: Path) -> dict[str, Any]:
     if tuple(int(part) for part in torch.__version__.split(".")[:2]) < OLDEST_TORCH:
         raise UnusableError(f"torch {torch.__version__} is too old; 2.3 is the first that works.")
     adapt_to_conda()
@@ -217,7 +202,7 @@ def prepare(settings: dict[str, Any]) -> dict[str, Any]:
             facts["device_name"] = f"{torch.cuda.get_device_name(device)}, sm_{major}{minor}"
         elif backend in ("inductor", "aoti"):
             # Probed before the cache moves, so that torch's own cache keeps the slow answer.
-            facts |= vector_instructions()
+            facts |= vector_instructions(shared_folder)
         # Also before the cache moves: repro scripts would obey a bisection that was left in it.
         require_compiling()
         configure(settings)

@@ -161,3 +161,16 @@ five_faults = together(one_ulp, loses_a_write, drops_clone, widens_sum, forgets_
 
 def always_raises(graph, example_inputs):
     raise RuntimeError("the licence server is down")
+
+
+class Doubling(torch.overrides.TorchFunctionMode):
+    def __torch_function__(self, function, kinds, args=(), kwargs=None):
+        result = function(*args, **(kwargs or {}))
+        return result * 2 if function is torch.Tensor.abs else result
+
+
+@faulty("neg")
+def leaves_modes_on(op, args, kwargs):
+    Doubling().__enter__()
+    torch.set_grad_enabled(False)
+    raise RuntimeError("it stops halfway")

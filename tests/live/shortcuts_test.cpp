@@ -117,6 +117,14 @@ TEST_F(LiveWorker, ATorchWithoutBytecodeGetsAFolderForIt) {
   unsetenv("PYTHONDONTWRITEBYTECODE");
 }
 
+TEST_F(LiveWorker, ModesThatAFailureLeavesOnDoNotReachTheNextProgram) {
+  Worker worker(on_cpu(Backend::named("faulty:leaves_modes_on")), Seconds(300), scratch.path());
+  Program trained = of_four({{"abs", {x0}}});
+  trained.calls[0].inputs[0].requires_grad = true;
+  EXPECT_EQ(outcomes({judge(worker, of_four({{"neg", {x0}}})), judge(worker, trained)}),
+            "compile_error agree");
+}
+
 TEST_F(LiveWorker, ACrashCostsTheRestOfABatchNothing) {
   Worker worker(on_cpu(Backend::named("faulty:crashes")), Seconds(300), scratch.path());
   const Program harmless = of_four({{"abs", {x0}}});

@@ -24,7 +24,16 @@ def forget_programs(requests: int) -> None:
     # Without the reset, Dynamo would reach its recompile limit and quietly run eager.
     torch._dynamo.reset()
     for name in [name for name in sys.modules if name.startswith(MODULE_PREFIX)]:
-        del sys.modules[name]
+        # Dynamo keeps a program's globals, and deletes those that it has put there itself.
+        names = vars(sys.modules.pop(name))
+        for own in [own for own in names if not own.startswith("_")]:
+            del names[own]
+    clear_caches(importlib.import_module("torch._dynamo.bytecode_transformation"))
     # These are keyed by the ShapeEnv, which each compile makes anew.
     clear_caches(importlib.import_module("torch.fx.experimental.symbolic_shapes").ShapeEnv)
-    gc.collect(1 if requests % REQUESTS_BETWEEN_SWEEPS else 2)
+    if requests % REQUESTS_BETWEEN_SWEEPS:
+        gc.collect(1)
+    else:
+        # What is left now, torch's caches hold on to. Each sweep would take longer than the last.
+        gc.collect()
+        gc.freeze()
