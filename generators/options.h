@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "generators/form_words.h"
 #include "generators/profile.h"
 #include "ir/environment.h"
 
@@ -31,7 +32,7 @@ struct GeneratorOptions {
   const OpInfo* featured_op = nullptr;
   std::string_view featured_sample;
   std::string_view featured_switch;
-  std::set<std::string> featured_words;  // forms of Python that have these are favoured
+  FormWeights featured_forms;  // most statements of Python are built around one of these
   bool features_guards = false;          // Python is brief, and its calls try many values
 
   bool allows(const OpInfo& op) const;

@@ -167,7 +167,7 @@ std::optional<Program> with_calls(Random& random, const GeneratorOptions& genera
 
 std::optional<Program> with_python(Random& random, const GeneratorOptions& generator,
                                    const Program& program) {
-  PhraseDrawer drawer(random, generator.featured_words);
+  PhraseDrawer drawer(random, generator.featured_forms);
   Program result = program;
   // With fewer variables, a call is likelier to change the one that matters.
   if (generator.features_guards && random.chance(kSweptShareForGuards)) {
@@ -193,7 +193,7 @@ std::optional<Program> with_python(Random& random, const GeneratorOptions& gener
 
 std::optional<Program> with_other_python(Random& random, const GeneratorOptions& generator,
                                          const Program& parent) {
-  PhraseDrawer drawer(random, generator.featured_words);
+  PhraseDrawer drawer(random, generator.featured_forms);
   Program child = parent;
   if (generator.features_guards && !child.python.empty() && random.chance(kSweptShareForGuards)) {
     child.python = {random.element_of(parent.python)};

@@ -92,7 +92,7 @@ void AimedSearch::favour_named_options(const Change& change) {
     Shares& shares = generator.profile.shares;
     if (aim_.mentions("backward")) shares.backward = kNamedBackwardShare;
     if (!aim_.is_in_tracing()) shares.python = 0;
-    if (aim_.touches_dynamo()) generator.featured_words = change.words;
+    if (aim_.touches_dynamo()) forms_.emplace(change.words);
     generator.features_guards = aim_.touches_dynamo() && aim_.is_about_guards();
   }
   for (std::size_t i = 0; i < profiles().size(); ++i) {
@@ -163,13 +163,14 @@ Candidate AimedSearch::draw(Random& random, std::int64_t index) {
     changed.profile.shares.motif = 1;
     return {index, generate_program(maker_.seed, index, changed)};
   }
-  if (!generator.featured_words.empty() && generator.target.backend != Backend::aoti &&
+  if (forms_ && generator.target.backend != Backend::aoti &&
       random.chance(kAimedPythonShare))
     return {index, maker_.with_python(index)};
   return maker_.featured(random, index, index);
 }
 
 Candidate AimedSearch::next(Random& random, std::int64_t index) {
+  if (forms_) maker_.generator.featured_forms = forms_->weights();
   Candidate candidate = draw(random, index);
   if (aim_.is_about_guards() && !has_python(candidate.program) &&
       maker_.generator.target.backend != Backend::aoti) {
@@ -188,6 +189,7 @@ void AimedSearch::learn(const Candidate& candidate, const Verdict& verdict,
       aim_.learn(program, verdict.markers, differs, candidate.source == generator);
   // An old bug hides the change, and would hide it in most of the program's children too.
   const bool is_fit = verdict.outcome == Outcome::agree;
+  if (forms_ && has_python(program)) forms_->learn(program, reaches);
   const double gain = is_fit ? worth : 0;
   if (candidate.source != stored) {
     double& average = candidate.source == mutation ? mutants_worth_ : fresh_worth_;

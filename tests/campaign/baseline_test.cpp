@@ -2,11 +2,13 @@
 #include <gtest/gtest.h>
 
 #include "base/scratch.h"
+#include "campaign/form_credit.h"
 #include "campaign/lane.h"
 #include "campaign/reach_index.h"
 #include "campaign/supervisor.h"
 #include "generators/data_sets.h"
 #include "ir/json.h"
+#include "ir/phrases.h"
 #include "reference/expect.h"
 #include "tests/support/fake_target.h"
 #include "tests/support/programs.h"
@@ -147,6 +149,43 @@ TEST_F(WithBaseline, TheSearchTurnsToProgramsThatReachTheChange) {
             2 * by_chance + 10);
   const std::vector<ChangedLine> lines = store.gate(campaign).value().lines;
   EXPECT_EQ(std::pair(lines.at(0).reached, lines.at(1).reached), std::pair(true, false));
+}
+
+TEST_F(WithBaseline, ForAChangeToDynamoItLearnsWhichFormOfPythonGetsThere) {
+  const Form* needed = find_form("statement", "torch._dynamo.graph_break()");
+  const auto share_with_it = [&](const Markers& its_markers) {
+    double reaching = 0;
+    const auto target = torch_breaking({});
+    target->markers_of = [&](const Program& program) {
+      const bool has_it = std::ranges::count(forms_in(program), needed) > 0;
+      reaching += has_it ? 1 : 0;
+      return has_it ? its_markers : Markers{};
+    };
+    settings.change = {{"_dynamo/codegen.py"}, {{"_dynamo/codegen.py", 7}}, 1};
+    settings.feedback = true;
+    fuzz(*target, torch_breaking({}).get());
+    return reaching / static_cast<double>(settings.programs);
+  };
+  const double by_chance = share_with_it({});
+  EXPECT_GT(share_with_it({0}), by_chance + 0.3) << by_chance;
+}
+
+TEST(FormCredit, GoesToTheFormThatAProgramNeedsAndNotToThoseBesideIt) {
+  const auto with = [](const std::vector<std::string>& statements) {
+    Program program = program_of({{DType::float32, {1}}}, {{"neg", {x0}}});
+    for (const std::string& statement : statements) program.python.push_back({{statement}});
+    return program;
+  };
+  FormCredit credit({"eval"});
+  for (int i = 0; i < 30; ++i) {
+    credit.learn(with({"queue.clear()", "queue.reverse()"}), true);
+    credit.learn(with({"queue.reverse()"}), false);
+    credit.learn(with({"model.eval()"}), false);
+  }
+  FormWeights weights = credit.weights();
+  const double needed = weights[find_form("statement", "queue.clear()")];
+  EXPECT_GT(needed, 10 * weights[find_form("statement", "queue.reverse()")]);
+  EXPECT_GT(needed, 5 * weights[find_form("statement", "model.eval()")]);
 }
 
 TEST_F(WithBaseline, ACorpusProgramThatPassedOnAnEarlierTorchIsARegressionAndNoOldBug) {

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "generators/generator.h"
+#include "generators/phrase_drawer.h"
 #include "generators/python.h"
 #include "ir/json.h"
 #include "ops/validate.h"
@@ -166,6 +167,28 @@ TEST(Phrases, GeneratedOnesAreValidAndReachNearlyEveryFormAndVariable) {
   for (const std::string& type : form_types()) all += forms_of(type).size();
   EXPECT_GT(forms.size(), all * 9 / 10);
   EXPECT_GT(changed.size(), variables().size() * 8 / 10);
+}
+
+TEST(Phrases, WordsNameTheFormsThatHaveThemAlsoInAHelper) {
+  const FormWeights named = forms_named_by({"appendleft", "super", "nothing"});
+  EXPECT_TRUE(named.contains(find_form("statement", "$deque.appendleft($int)")));
+  EXPECT_TRUE(named.contains(find_form("box", "Mixed($int)")));
+  EXPECT_FALSE(named.contains(find_form("int", "$int + $int")));
+}
+
+TEST(Phrases, AValidStatementCanBeBuiltAroundAnyForm) {
+  for (const std::string& type : form_types()) {
+    for (const Form& form : forms_of(type)) {
+      if (type == kBlock || type == kMode || form.catches || form.is_seeded) continue;
+      int with_it = 0;
+      for (int stream = 0; stream < 12 && with_it == 0; ++stream) {
+        Random random(stable_hash(form.name), stream);
+        const Phrase phrase{PhraseDrawer(random, {{&form, 1}}).statement()};
+        with_it += std::ranges::count(nodes_of(phrase), &form, &Node::form) > 0 ? 1 : 0;
+      }
+      EXPECT_GT(with_it, 0) << form.name;
+    }
+  }
 }
 
 TEST(Phrases, TheReducerLeavesOnlyTheFormThatMatters) {

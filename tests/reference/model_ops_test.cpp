@@ -191,6 +191,12 @@ TEST(ModelOps, TheSlopeOfSoftMarginLossMayComeFromASigmoidThatCancels) {
   EXPECT_FALSE(slope_may_be(loss, {{f32, {30}}, {f32, {1}}}, -1e-5));
 }
 
+TEST(ModelOps, AtanhMayBeALogarithmOfAQuotient) {
+  const Result result(program_of({{DType::float64, {0x1p-12}}}, {{"atanh", {x0}}}));
+  EXPECT_TRUE(result.may_be(std::log((1 + 0x1p-12) / (1 - 0x1p-12)) / 2));
+  EXPECT_FALSE(result.may_be(0x1p-12));
+}
+
 TEST(ModelOps, WhatAnEnvelopeDoesNotCoverIsMeasured) {
   const Program program =
       program_of({{DType::complex64, {1, 0, 3, 0}}}, {{"var.correction", {x0}}});

@@ -104,6 +104,8 @@ def words_in(place: Place, line: str) -> set[str]:
         texts += map(ast.unparse, getattr(node, "decorator_list", ()))
         if isinstance(node, ast.If):
             texts.append(ast.unparse(node.test))
+        if isinstance(node, ast.ClassDef):
+            texts += map(str.lower, re.findall(r"[A-Z][a-z]+", node.name))
         parts = node.name.split("_") if isinstance(node, FUNCTIONS) else []
         texts += ["_".join(parts[a:b]) for b in range(len(parts) + 1) for a in range(b)]
     return {word.strip("_") for word in re.findall(r"\w+", " ".join(texts))}
