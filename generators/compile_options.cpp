@@ -26,7 +26,8 @@ bool may_use_disk_cache(const GeneratorOptions& generator, bool backward) {
 }
 
 bool draws_disk_cache(Random& random, const GeneratorOptions& generator, bool backward) {
-  return random.chance(generator.profile.shares.disk_cache) && may_use_disk_cache(generator, backward);
+  return random.chance(generator.profile.shares.disk_cache) &&
+         may_use_disk_cache(generator, backward);
 }
 
 void add_compile_options(Random& random, const GeneratorOptions& generator, Program& program) {

@@ -1,6 +1,6 @@
 // Mutation and crossover of corpus programs. Like a generated program, each result is valid, mostly
-// checked, and keeps to the profile and filters. Each function returns nothing if it fails. A parent
-// with Python needs with_other_python(), and one with a sampled op with_other_samples().
+// checked, and keeps to the profile and filters. Each function returns nothing if it fails. A
+// parent with Python needs with_other_python(), and one with a sampled op with_other_samples().
 #pragma once
 
 #include <optional>
@@ -26,7 +26,8 @@ std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
 std::optional<Program> on_a_sample(Random& random, GeneratorOptions generator,
                                    std::string_view name);
 
-// The same for one of the parent's sampled ops. Their arguments fit together, so none can be edited.
+// The same for one of the parent's sampled ops. Their arguments fit together, so none can be
+// edited.
 std::optional<Program> with_other_samples(Random& random, const GeneratorOptions& generator,
                                           const Program& parent);
 

@@ -52,7 +52,8 @@ PhraseDrawer::PhraseDrawer(Random& random, const FormWeights& featured)
         weight += kFeaturedWeight * std::min(favour->second, 1.0);
       if (is_seeded_ ? form.is_random : form.is_seeded) weight = 0;
       if (form.is_seeded) weight *= 10;
-      if (favour != featured.end() && weight > 0 && !form.catches && steps_to_a_statement().contains(type)) {
+      if (favour != featured.end() && weight > 0 && !form.catches &&
+          steps_to_a_statement().contains(type)) {
         featured_.push_back(&form);
         favours_.push_back(favour->second);
       }

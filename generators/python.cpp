@@ -159,7 +159,8 @@ std::optional<Program> with_calls(Random& random, const GeneratorOptions& genera
   // Going back must find the first graph again.
   program.calls.push_back(program.calls.front());
   // A cache's key must tell the calls apart as the guards do.
-  program.compile.disk_cache = random.chance(kDiskCacheShare) && may_use_disk_cache(generator, has_gradients(program));
+  program.compile.disk_cache =
+      random.chance(kDiskCacheShare) && may_use_disk_cache(generator, has_gradients(program));
   return suits_the_reference(program) ? std::optional(std::move(program)) : std::nullopt;
 }
 

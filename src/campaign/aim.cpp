@@ -58,7 +58,8 @@ bool Aim::mentions(std::string_view name) const {
 }
 
 bool Aim::names_a_file(std::string_view name) const {
-  return std::ranges::any_of(change_.files, [&](const std::string& file) { return is_part_of(file, name); });
+  return std::ranges::any_of(change_.files,
+                             [&](const std::string& file) { return is_part_of(file, name); });
 }
 
 bool Aim::is_named_by_a_function(std::string_view name) const {

@@ -98,9 +98,11 @@ void AimedSearch::favour_named_options(const Change& change) {
   for (std::size_t i = 0; i < profiles().size(); ++i) {
     // "default" is the name of nearly every op's overload, and "forward" of many a function.
     const std::string_view name = profiles()[i].name;
-    if (name == "default" || name == "forward" || name == "python" || !aim_.mentions(name)) continue;
+    if (name == "default" || name == "forward" || name == "python" || !aim_.mentions(name))
+      continue;
     maker_.profile_bandit.favour(i);
-    if (maker_.profile_bandit.weight_of(i) > 0 && !profiles()[i].motifs.empty() && aim_.names_a_file(name))
+    if (maker_.profile_bandit.weight_of(i) > 0 && !profiles()[i].motifs.empty() &&
+        aim_.names_a_file(name))
       named_profiles_.push_back(&profiles()[i]);
   }
   for (std::size_t i = 0; i < switches().size(); ++i) {
@@ -163,8 +165,7 @@ Candidate AimedSearch::draw(Random& random, std::int64_t index) {
     changed.profile.shares.motif = 1;
     return {index, generate_program(maker_.seed, index, changed)};
   }
-  if (forms_ && generator.target.backend != Backend::aoti &&
-      random.chance(kAimedPythonShare))
+  if (forms_ && generator.target.backend != Backend::aoti && random.chance(kAimedPythonShare))
     return {index, maker_.with_python(index)};
   return maker_.featured(random, index, index);
 }

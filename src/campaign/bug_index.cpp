@@ -20,9 +20,10 @@ BugIndex::BugIndex(const KnownBugs& known, Target& target, bool shortcuts)
     : judge_(target, shortcuts) {
   for (const KnownBug& bug : known) {
     for (const auto& [program, recorded] : bug.witnesses) {
-      entries_.push_back({0, 0, &bug, signature_of(bug), program, recorded,
-                          recorded ? traits_of(program, *recorded) : traits_of(program, Stage::inductor),
-                          recorded ? recorded->symptom : ""});
+      entries_.push_back(
+          {0, 0, &bug, signature_of(bug), program, recorded,
+           recorded ? traits_of(program, *recorded) : traits_of(program, Stage::inductor),
+           recorded ? recorded->symptom : ""});
     }
   }
 }

@@ -13,7 +13,8 @@ Finding finding_of(const Triage& triage) {
           .title = title_of(triage.program, failure, triage.stage),
           .detail = failure.detail,
           .symptom = symptom_of(failure),
-          .traits = traits_of(triage.program, unmeasured_fingerprint(triage.program, failure, triage.stage)),
+          .traits = traits_of(triage.program,
+                              unmeasured_fingerprint(triage.program, failure, triage.stage)),
           .ops = std::ssize(triage.program.ops)};
 }
 

@@ -117,11 +117,13 @@ class Lane {
   std::int64_t next_batch_size() {
     const Environment& environment = target_.environment();
     const Aim* aim = search_.aim();
-    const bool tests_launching = is_cuda(environment) && (++sizes_ % kLoneProgramOneIn == 0 ||
-                                                          (aim != nullptr && aim->touches_launching()));
+    const bool tests_launching =
+        is_cuda(environment) &&
+        (++sizes_ % kLoneProgramOneIn == 0 || (aim != nullptr && aim->touches_launching()));
     return settings_.shortcuts && environment.backend == Backend::inductor && !tests_launching
-               ? std::clamp<std::int64_t>(settings_.programs / settings_.jobs, 1,
-                                          is_cuda(environment) && aim == nullptr ? kLongBatch : kBatch)
+               ? std::clamp<std::int64_t>(
+                     settings_.programs / settings_.jobs, 1,
+                     is_cuda(environment) && aim == nullptr ? kLongBatch : kBatch)
                : 1;
   }
 
@@ -129,7 +131,8 @@ class Lane {
   Backend backend_for_python(const Candidate& candidate, const Backend& usual) const {
     const Aim* aim = search_.aim();
     if (!settings_.shortcuts || target_.environment().backend != Backend::inductor ||
-        candidate.entry != 0 || candidate.witness_of != nullptr || (aim != nullptr && !aim->is_in_tracing()))
+        candidate.entry != 0 || candidate.witness_of != nullptr ||
+        (aim != nullptr && !aim->is_in_tracing()))
       return usual;
     const std::uint64_t draw = stable_hash(cat(candidate.index)) % kPythonInInductorOneIn;
     if (draw == 0 || candidate.program.compile.disk_cache) return usual;

@@ -48,13 +48,12 @@ ProgramMaker::ProgramMaker(std::uint64_t first_seed, GeneratorOptions options,
                                    return profile.scale != Scale::huge && is_unrestricted() &&
                                           target.backend != Backend::aoti;
                                  })),
-      op_bandit(bandit_over(op_table(),
-                            [&](const OpInfo& op) {
-                              return op.weight > 0 && generator.ops.allows(op_name(op)) &&
-                                     can_do(target, op.needs) &&
-                                     generator.profile.families.at(
-                                         static_cast<std::size_t>(op.family)) > 0;
-                            })),
+      op_bandit(bandit_over(
+          op_table(),
+          [&](const OpInfo& op) {
+            return op.weight > 0 && generator.ops.allows(op_name(op)) && can_do(target, op.needs) &&
+                   generator.profile.families.at(static_cast<std::size_t>(op.family)) > 0;
+          })),
       switch_bandit(bandit_over(switches(), [&](const Switch& entry) {
         return generator.profile.shares.switches > 0 && !entry.is_mode && can_use(target, entry);
       })) {

@@ -33,7 +33,8 @@ std::string with_few_calls(const std::string& json) {
       other.buffers = call.buffers;
       return other == call;
     };
-    if (calls.size() < kMostIndexedCalls && std::ranges::none_of(calls, is_alike)) calls.push_back(call);
+    if (calls.size() < kMostIndexedCalls && std::ranges::none_of(calls, is_alike))
+      calls.push_back(call);
   }
   program.calls = std::move(calls);
   return parse_json(to_json(program)).dump();

@@ -1,5 +1,6 @@
 // Chooses a lane's programs. Without feedback they follow from the seed alone. With it, this keeps
-// the corpus, runs stored programs in their turn, and leaves the rest to an open or an aimed search.
+// the corpus, runs stored programs in their turn, and leaves the rest to an open or an aimed
+// search.
 #pragma once
 
 #include <unordered_set>

@@ -16,8 +16,7 @@ Program seed_from(const std::string& path) {
   try {
     if (source.script || has_user_op(source.program) ||
         any_input(source.program, &Input::quantized))
-      throw InvalidProgram(
-          "only a program of torch's ops, with plain inputs, can be mutated");
+      throw InvalidProgram("only a program of torch's ops, with plain inputs, can be mutated");
     expect(source.program);
   } catch (const InvalidProgram& error) {
     throw UserError(cat("cannot add `", path, "`: ", error.what()));
@@ -43,13 +42,14 @@ int run_corpus(const Arguments& arguments) {
     std::vector<CorpusEntry> entries;
     for (const Campaign& campaign : store.campaigns()) {
       for (const CorpusPart& part : store.corpus_parts())
-        std::ranges::move(store.corpus_after(campaign.id, part.generator, 0), std::back_inserter(entries));
+        std::ranges::move(store.corpus_after(campaign.id, part.generator, 0),
+                          std::back_inserter(entries));
     }
     if (std::error_code ignored;
         std::filesystem::equivalent(file, database_path(arguments), ignored))
       throw UserError("--index names the database itself. Give it another file.");
-    replace_file(file,
-                 make_reach_index(std::move(entries), std::filesystem::exists(file) ? read_file(file) : ""));
+    replace_file(file, make_reach_index(std::move(entries),
+                                        std::filesystem::exists(file) ? read_file(file) : ""));
   }
 
   Json list = Json::array();

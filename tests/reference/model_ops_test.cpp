@@ -172,14 +172,14 @@ bool slope_may_be(const Op& op, std::vector<Data> data, Real slope) {
 }
 
 TEST(ModelOps, AnActivationHasOneSlopeAtItsKink) {
-  for (const auto& [op, kink, slope] : std::vector<std::tuple<Op, Real, Real>>{
-           {{"relu", {x0}}, 0, 0},
-           {{"relu6", {x0}}, 6, 0},
-           {{"hardtanh", {x0, -1, 2}}, 2, 0},
-           {{"hardtanh", {x0, -1, 2}}, -1, 0},
-           {{"threshold", {x0, 2, 5}}, 2, 0},
-           {{"softshrink", {x0, 0.5}}, -0.5, 0},
-           {{"leaky_relu", {x0, 0.25}}, 0, 0.25}}) {
+  for (const auto& [op, kink, slope] :
+       std::vector<std::tuple<Op, Real, Real>>{{{"relu", {x0}}, 0, 0},
+                                               {{"relu6", {x0}}, 6, 0},
+                                               {{"hardtanh", {x0, -1, 2}}, 2, 0},
+                                               {{"hardtanh", {x0, -1, 2}}, -1, 0},
+                                               {{"threshold", {x0, 2, 5}}, 2, 0},
+                                               {{"softshrink", {x0, 0.5}}, -0.5, 0},
+                                               {{"leaky_relu", {x0, 0.25}}, 0, 0.25}}) {
     EXPECT_TRUE(slope_may_be(op, {{f32, {kink}}}, slope)) << op.schema;
     EXPECT_FALSE(slope_may_be(op, {{f32, {kink}}}, 1)) << op.schema;
   }

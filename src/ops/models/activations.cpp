@@ -176,7 +176,9 @@ std::vector<Function> piecewise_activations() {
            .parameters = "Tensor self, Scalar min_val=-1, Scalar max_val=1",
            .value = [](const At& x) { return ap::min(ap::max(x[0], x[1]), x[2]); },
            .derivative =
-               [](const At& x) { return ap::beyond(x[0], x[1], ap::beyond(-x[0], -x[2], 1, 0), 0); },
+               [](const At& x) {
+                 return ap::beyond(x[0], x[1], ap::beyond(-x[0], -x[2], 1, 0), 0);
+               },
            .other_args =
                [](Draw& draw, const Operand& /*x*/) {
                  return Args{draw.one_of<Arg>({-1, 0, -2.5, 0.1}), draw.one_of<Arg>({1, 6, 0.7})};
@@ -185,7 +187,8 @@ std::vector<Function> piecewise_activations() {
       activation(
           {.schema = "relu6",
            .value = [](const At& x) { return ap::min(ap::max(x[0], 0), 6); },
-           .derivative = [](const At& x) { return ap::beyond(x[0], 0, ap::beyond(-x[0], -6, 1, 0), 0); }},
+           .derivative =
+               [](const At& x) { return ap::beyond(x[0], 0, ap::beyond(-x[0], -6, 1, 0), 0); }},
           true),
       activation({.schema = "hardsigmoid",
                   .value = [](const At& x) { return hard_gate(x[0]); },

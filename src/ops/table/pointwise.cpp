@@ -347,8 +347,9 @@ std::vector<Pointwise> selections() {
        .formula = [](const RealOperands& x) { return iv::maximum(x[0], iv::point(0)); },
        .slope =
            [](std::size_t /*k*/, const ComplexOperands& z) {
-             return real_slope(
-                 z[0].re.nan ? iv::truth(true, true) : iv::less(iv::point(0), iv::maybe_rounded(z[0].re, z.dtype)));
+             return real_slope(z[0].re.nan
+                                   ? iv::truth(true, true)
+                                   : iv::less(iv::point(0), iv::maybe_rounded(z[0].re, z.dtype)));
            }},
       {.name = "clamp",
        .overload = "",

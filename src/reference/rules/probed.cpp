@@ -212,7 +212,8 @@ Probes run_probes(const Op& op, const aten::Lookup& tensors,
   for (int probe = 0; floats && probe < 2 * pairs; ++probe) {
     probes.results.push_back(prober.run(
         false, [&](const Elements& elements, std::size_t i, std::size_t part, std::uint64_t count) {
-          return pushed(elements, i, part, promoted.value_or(elements.dtype()), is_pushed_up(count, probe / 2) == (probe % 2 == 0));
+          return pushed(elements, i, part, promoted.value_or(elements.dtype()),
+                        is_pushed_up(count, probe / 2) == (probe % 2 == 0));
         }));
     if (probes.results.back().size() != size)
       throw UndefinedBehaviour(cat("the shape of ", op.schema, " depends on rounding"));
@@ -268,7 +269,8 @@ RuleOutcome apply_probed(const Application& app) {
       const std::size_t k = i * parts + part;
       if (probes.allows_anything) return iv::anything();
       if (is_integral(dtype)) return measured_envelope(centre[k], spread[k], dtype, false);
-      const Real rounding = std::isfinite(centre[k]) ? 4 * ulp(centre[k], is_coarse ? precision : part_of(dtype)) : 0;
+      const Real rounding =
+          std::isfinite(centre[k]) ? 4 * ulp(centre[k], is_coarse ? precision : part_of(dtype)) : 0;
       const Interval range =
           measured_envelope(centre[k], kProbeFactor * (spread[k] + typical) + rounding,
                             part_of(dtype), is_complex(dtype));
