@@ -16,7 +16,7 @@ Words all_words_of(const Form& form) {
   // builtin after that, which may stand in a helper or a value.
   for (const Variable& variable : variables()) {
     if (form.words.contains(variable.name.substr(0, variable.name.find('.'))))
-      text += cat(' ', variable.name, ' ', form.holes.empty() ? join(variable.values, " ") : "");
+      text += cat(' ', variable.name, ' ', join(variable.values, " "));
   }
   for (const Helper& helper : helpers()) {
     if (form.words.contains(helper.name)) text += cat(' ', helper.text);

@@ -63,6 +63,6 @@ def describe_value(value: Any, place: str, seen: dict) -> str:
         return f"{'' if type(value) is list else kind}[{items}{limit}]"
     if isinstance(value, Iterable):  # Dynamo may rebuild an iterator as one of another type
         return f"<an iterable of {list(value)}>"
-    names = getattr(value, "__slots__", None) or sorted(getattr(value, "__dict__", ()))
+    names = getattr(value, "__slots__", None) or list(getattr(value, "__dict__", ()))
     fields = (f"{n}={inner(getattr(value, n), n)}" for n in names if hasattr(value, n))
     return f"{kind}({', '.join(fields)})"

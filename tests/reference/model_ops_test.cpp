@@ -191,6 +191,16 @@ TEST(ModelOps, TheSlopeOfSoftMarginLossMayComeFromASigmoidThatCancels) {
   EXPECT_FALSE(slope_may_be(loss, {{f32, {30}}, {f32, {1}}}, -1e-5));
 }
 
+TEST(ModelOps, FusedAttentionMayOverflowBeforeItDivides) {
+  const auto may_overflow = [](Real value) {
+    return Result(program_of({{f32, {0, 0}, Shape{1, 2}}, {f32, {value, value}, Shape{2, 1}}},
+                             {{"softmax.int", {x0, -1}}, {"matmul", {t(0), x1}}}))
+        .may_be(kInfinity);
+  };
+  EXPECT_TRUE(may_overflow(0x1.8p127));
+  EXPECT_FALSE(may_overflow(0x1p126));
+}
+
 TEST(ModelOps, AtanhMayBeALogarithmOfAQuotient) {
   const Result result(program_of({{DType::float64, {0x1p-12}}}, {{"atanh", {x0}}}));
   EXPECT_TRUE(result.may_be(std::log((1 + 0x1p-12) / (1 - 0x1p-12)) / 2));

@@ -70,16 +70,21 @@ RuleOutcome apply_product(const Application& app) {
     const std::size_t row = (a_batches[matrix] * rows + i / columns % rows) * depth;
     const std::size_t column = b_batches[matrix] * depth * columns + i % columns;
     std::vector<Tape::Edge> edges;
+    Real undivided = 0;
     for (std::size_t k = 0; k < depth; ++k) {
       const Interval& x = left[row + k];
       const Interval& y = right[column + k * columns];
       const Interval term = iv::mul(rounds_early ? with_relative_error(x, roundoff(dtype)) : x, y);
       terms[k] = is_float(dtype) ? as_result(term, dtype) : term;
+      if (iv::is_finite(y)) undivided += iv::magnitude(y);
       if (app.tape == nullptr) continue;
       edges.push_back(a.edge(row + k, 0, with_relative_error(y, attention_error)));
       edges.push_back(b.edge(column + k * columns, 0, x));
     }
     store_sum(app, i, terms, outcome);
+    // Until that division, each value may have a weight of 1.
+    if (app.accumulation.holds_probabilities && undivided > highest(compute_dtype(dtype)))
+      app.result.store(i, {});
     if (is_float(dtype)) account(outcome.accumulation, terms);
     if (app.tape != nullptr) app.result.record(*app.tape, i, 0, std::move(edges));
   }
