@@ -66,7 +66,8 @@ Operand dot_product_attention(Numerics& d, const Op& op) {
   // Kernels that skip masked blocks never see a NaN there, and they add up values before dividing.
   const Real most = highest(compute_dtype(dtype)) / static_cast<Real>(operands[2].shape.end()[-2]);
   const auto is_huge = [&](const Interval& x) { return interval::magnitude(x) > most; };
-  if (std::ranges::any_of(d.values(operands[2]), is_huge) || !std::ranges::all_of(operands, [&](const Operand& x) { return are_finite(d.numbers(x)); })) {
+  if (std::ranges::any_of(d.values(operands[2]), is_huge) ||
+      !std::ranges::all_of(operands, [&](const Operand& x) { return are_finite(d.numbers(x)); })) {
     if (args.has("attn_mask")) operands.push_back(args.tensor("attn_mask"));
     return unknown_result(d, operands);
   }
