@@ -41,7 +41,7 @@ KINDS = ["float", "integer", "complex", "half", "bool"]
 COMPILED = select_decomp_table().keys() | (lowerings.keys() - fallbacks)
 
 UNSUITABLE = re.compile(
-    r"empty|as_strided|resize|^set_|^to$|^_to_copy|^__|zerotensor"  # they are about memory, not values
+    r"empty|as_strided|resize|^set_|^to$|^_to_copy|^__|zerotensor"  # about memory, not values
     r"|scatter_?$|put|index_copy|unpool"  # undefined if an index repeats
     r"|searchsorted|bucketize|_unsafe|_ex$"  # undefined on data that they do not check
     r"|native_|batch_norm|embedding_bag|sparse|_forward$"  # some results are not promised

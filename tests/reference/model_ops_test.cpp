@@ -165,8 +165,8 @@ TEST(ModelOps, BatchNormUpdatesItsRunningStatisticsOnlyInTraining) {
 }
 
 // Whether the first element of the first input's gradient may be this.
-bool slope_may_be(const Op& op, std::vector<Data> data, Real slope) {
-  Program program = program_of(std::move(data), {op});
+bool slope_may_be(const Op& op, const std::vector<Data>& data, Real slope) {
+  Program program = program_of(data, {op});
   program.calls.front().inputs.front().requires_grad = true;
   return allows(expect(program).front().gradients.front().bounds.front(), encode(slope, f32), f32);
 }
