@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "campaign/lane.h"
+#include "reference/aten.h"
 #include "target/worker.h"
 
 namespace viewfuzz {
@@ -22,7 +23,7 @@ constexpr Seconds kGrace{4};
 
 void Lanes::start_one(const std::string& gpu) {
   const pid_t supervisor = getpid();
-  const pid_t pid = fork();
+  const pid_t pid = aten::fork_between_ops();
   if (pid < 0) throw UserError("cannot start a lane: out of processes or memory. Lower --jobs.");
   if (pid == 0) {
     if (!gpu.empty()) setenv("CUDA_VISIBLE_DEVICES", gpu.c_str(), 1);

@@ -88,6 +88,7 @@ std::optional<Backend> builtin_backend_of(Stage stage);
 struct CompilerStep {
   enum class Kind : std::uint8_t {
     pass,
+    pattern,  // one rewrite of a pass that matches patterns
     lowering,
     decomposition,
     optimization,  // what a config switch turns off: "fusion", "buffer reuse"
@@ -99,8 +100,8 @@ struct CompilerStep {
   auto operator<=>(const CompilerStep&) const = default;
 };
 
-inline constexpr std::array<std::string_view, 5> kStepKindNames{"pass", "lowering", "decomposition",
-                                                                "optimization", "function"};
+inline constexpr std::array<std::string_view, 6> kStepKindNames{
+    "pass", "pattern", "lowering", "decomposition", "optimization", "function"};
 
 inline std::string_view name_of(CompilerStep::Kind kind) {
   return kStepKindNames.at(static_cast<std::size_t>(kind));

@@ -10,6 +10,7 @@
 #include <ATen/ops/empty.h>
 #include <ATen/ops/zeros.h>
 #include <c10/core/CPUAllocator.h>
+#include <sys/mman.h>
 #include <torch/csrc/autograd/autograd.h>
 #include <torch/version.h>
 #include <unistd.h>
@@ -118,6 +119,14 @@ void set_up_libtorch() {
     static CappedAllocator allocator;
     c10::SetCPUAllocator(&allocator, /*priority=*/1);
   });
+}
+
+// LLVM's OpenMP, which conda's LibTorch has, starts afresh in a fork. It forgets the number of
+// threads, and at its first use it writes a file that only a clean exit removes.
+void restart_openmp() {
+  at::set_num_threads(1);
+  at::get_num_threads();
+  shm_unlink(cat("/__KMP_REGISTERED_LIB_", getpid(), '_', getuid()).c_str());
 }
 
 const c10::OperatorHandle& find_operator(const std::string& schema) {
@@ -362,7 +371,9 @@ DType promoted_dtype(const Op& op, const Lookup& lookup) {
 pid_t fork_between_ops() {
   set_up_libtorch();
   const std::scoped_lock lock(running_an_op, finding_an_op);
-  return fork();
+  const pid_t pid = fork();
+  if (pid == 0) restart_openmp();
+  return pid;
 }
 
 void guard_new_tensors() { guards_tensors = true; }

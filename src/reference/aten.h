@@ -76,7 +76,8 @@ bool takes_index_at(const Op& op, std::size_t position);
 // The dtype that torch's type promotion gives to the op's tensors and numbers.
 DType promoted_dtype(const Op& op, const Lookup& lookup);
 
-// fork(), at a time when no other thread is inside LibTorch and may hold its locks.
+// fork(), at a time when no other thread is inside LibTorch and may hold its locks. The child
+// can run ops without writing to any file.
 pid_t fork_between_ops();
 
 // From now on, tensors are allocated between guard pages.

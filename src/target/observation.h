@@ -72,7 +72,7 @@ struct Observation {
   bool backend_ran = true;  // a graph was compiled, and none came from a cache
 
   // With RunOptions::explains: what Inductor generated, the steps that the bisector could leave
-  // out, in order, and whether AOTAutograd ran.
+  // out, in order and with a pass's patterns after it, and whether AOTAutograd ran.
   std::string code;
   std::vector<CompilerStep> steps;
   bool entered_aot_autograd = false;

@@ -28,6 +28,15 @@ std::optional<Item> bisect(const std::vector<Item>& items, const Cures& cures) {
   return cures(std::set{items[good]}) ? std::optional(items[good]) : std::nullopt;
 }
 
+// One pass holds dozens of patterns, and each may have a bug of its own.
+std::vector<CompilerStep> patterns_of(const CompilerStep& pass,
+                                      const std::vector<CompilerStep>& steps) {
+  const auto first = std::ranges::find(steps, pass) + 1;
+  return {first, std::find_if(first, steps.end(), [](const CompilerStep& step) {
+            return step.kind != CompilerStep::Kind::pattern;
+          })};
+}
+
 }  // namespace
 
 std::vector<Backend> ladder_from(const Backend& failing) {
@@ -76,14 +85,15 @@ Culprit find_culprit(Judge& judge, const Program& program, const std::string& sy
   using enum CompilerStep::Kind;
   const Environment& environment = judge.target().environment();
   const Backend backend = backend_of(stage, environment);
+  const auto is_cured_by = [&](const std::set<CompilerStep>& left_out) {
+    RunOptions run_options = backend;
+    run_options.disabled = left_out;
+    return judge.is_cured(program, run_options, symptom);
+  };
   const auto bisect_steps = [&](CompilerStep::Kind kind) {
     std::vector<CompilerStep> of_kind = steps;
     std::erase_if(of_kind, [&](const CompilerStep& step) { return step.kind != kind; });
-    return bisect(of_kind, [&](const std::set<CompilerStep>& left_out) {
-      RunOptions run_options = backend;
-      run_options.disabled = left_out;
-      return judge.is_cured(program, run_options, symptom);
-    });
+    return bisect(of_kind, is_cured_by);
   };
   if (stage == Stage::decomposition) return {bisect_steps(decomposition)};
   if (!is_inductor(backend)) return {};
@@ -104,7 +114,7 @@ Culprit find_culprit(Judge& judge, const Program& program, const std::string& sy
     culprit = {CompilerStep{optimization, std::string(switch_named(*cure).disables)},
                render_options({.switches = {*cure}})};
   if (const std::optional<CompilerStep> found = bisect_steps(pass)) {
-    culprit.step = found;
+    culprit.step = bisect(patterns_of(*found, steps), is_cured_by).value_or(*found);
     // Newer releases can be told to leave a pass out.
     std::string name = found->name;
     std::transform(name.begin(), name.end(), name.begin(), ::toupper);

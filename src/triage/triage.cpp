@@ -94,8 +94,9 @@ class HitTriage {
       return state_.witnesses.emplace_back(std::move(witness)).fingerprint;
     };
     add(state_.program, state_.failure);
-    if (measures && !cause_ && is_blamed_on(state_.details, CompilerStep::Kind::pass))
-      cause_ = alias_behind_a_write();
+    const bool is_rewritten = is_blamed_on(state_.details, CompilerStep::Kind::pass) ||
+                              is_blamed_on(state_.details, CompilerStep::Kind::pattern);
+    if (measures && !cause_ && is_rewritten) cause_ = alias_behind_a_write();
     // With the severity of what follows, a cause of low severity cannot pass for that bug itself.
     if (cause_) add(cause_->program, cause_->failure).severity = state_.failure.severity;
   }
