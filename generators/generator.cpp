@@ -23,6 +23,7 @@ constexpr double kPreferredSwitchShare = 0.7;
 constexpr double kReducingShare = 0.8;  // of the programs with real sizes
 
 // Of the programs with Python.
+constexpr double kBriefPythonShare = 0.6;
 constexpr double kPlainOpsShare = 0.6;
 constexpr double kBrokenShare = 0.15;
 
@@ -35,6 +36,7 @@ struct ProgramSpec {
   bool large = false;
   bool models = false;
   bool python = false;
+  bool is_brief = false;
 };
 
 const Motif* random_motif(Random& random, const Profile& profile, bool for_models) {
@@ -81,7 +83,9 @@ ProgramSpec random_spec(Random& random, const GeneratorOptions& generator) {
     return {.compile = {random.one_of(
                 {Shapes::fixed, Shapes::automatic, Shapes::automatic, Shapes::dynamic})},
             .backward = random.chance(shares.backward),
-            .python = true};
+            .python = true,
+            .is_brief = generator.ops.allows_all() && generator.dtypes.allows_all() &&
+                        random.chance(kBriefPythonShare)};
   }
   const bool exported = generator.target.backend == Backend::aoti;
   ProgramSpec spec;
@@ -162,6 +166,10 @@ Program generate_program(std::uint64_t seed, std::uint64_t index,
   ProgramSpec spec;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     if (attempt % kAttemptsPerSpec == 0) spec = random_spec(random, generator);
+    if (spec.is_brief) {
+      if (std::optional<Program> brief = brief_python(random, generator)) return *brief;
+      continue;
+    }
     std::optional<Program> program = build(random, generator, spec);
     if (program->ops.size() < 2 || program->outputs.empty()) continue;
     if (spec.backward) program = with_backward(random, *program);

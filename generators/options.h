@@ -32,8 +32,7 @@ struct GeneratorOptions {
   const OpInfo* featured_op = nullptr;
   std::string_view featured_sample;
   std::string_view featured_switch;
-  FormWeights featured_forms;    // most statements of Python are built around one of these
-  bool features_guards = false;  // Python is brief, and its calls try many values
+  PythonFavours favours;
 
   bool allows(const OpInfo& op) const;
   bool allows(const Op& op) const;

@@ -9,8 +9,10 @@ constexpr double kSeededShare = 0.1;
 constexpr double kCaughtShare = 0.3;
 constexpr double kNotedShare = 0.4;
 constexpr double kLeafShare = 0.45;
-constexpr double kFeaturedWeight = 12;
+constexpr double kLoggedShare = 0.7;
+constexpr double kBriefOddLeafWeight = 0.1;
 constexpr double kBuiltAroundShare = 0.7;
+constexpr double kPlainPartWeight = 0.3;
 
 std::string noting(std::string_view type) { return cat("noted($", type, ')'); }
 
@@ -37,25 +39,44 @@ const std::map<std::string, int>& steps_to_a_statement() {
   return steps;
 }
 
+// For each type that has them, the forms that put a value of it into the log just as it is.
+const std::map<std::string, std::vector<std::string>>& ways_into_the_log() {
+  static const auto ways = [] {
+    std::map<std::string, std::vector<std::string>> found{
+        {"any", {forms_of(kStatement).front().name}}};
+    for (std::size_t known = 0; std::exchange(known, found.size()) != found.size();) {
+      for (auto [type, way] : std::map(found)) {
+        for (const Form& form : forms_of(type)) {
+          if (form.holes.size() != 1 || form.text != '$' + form.holes.front()) continue;
+          if (const auto [entry, is_new] = found.try_emplace(form.holes.front(), way); is_new)
+            entry->second.push_back(form.name);
+        }
+      }
+    }
+    return found;
+  }();
+  return ways;
+}
+
 const Form& catching_form() { return *std::ranges::find_if(forms_of(kStatement), &Form::catches); }
 
 }  // namespace
 
-PhraseDrawer::PhraseDrawer(Random& random, const FormWeights& featured)
-    : random_(random), is_seeded_(random.chance(kSeededShare)) {
+PhraseDrawer::PhraseDrawer(Random& random, const FormWeights& featured, bool is_brief)
+    : random_(random), is_brief_(is_brief), is_seeded_(random.chance(kSeededShare)) {
   for (const std::string& type : form_types()) {
     for (const Form& form : forms_of(type)) {
       double& weight = weights_[&form] =
           form.weight * (form.is_plain || random.chance(0.5) ? 1 : 0.1);
-      const auto favour = featured.find(&form);
-      if (favour != featured.end() && !form.is_plain)
-        weight += kFeaturedWeight * std::min(favour->second, 1.0);
+      const auto found = featured.find(&form);
       if (is_seeded_ ? form.is_random : form.is_seeded) weight = 0;
       if (form.is_seeded) weight *= 10;
-      if (favour != featured.end() && weight > 0 && !form.catches &&
-          steps_to_a_statement().contains(type)) {
+      const double favour = found != featured.end()        ? found->second
+                            : is_brief && featured.empty() ? 1
+                                                           : 0;
+      if (favour > 0 && weight > 0 && !form.catches && steps_to_a_statement().contains(type)) {
         featured_.push_back(&form);
-        favours_.push_back(favour->second);
+        favours_.push_back(favour);
       }
     }
   }
@@ -71,7 +92,8 @@ const Form& PhraseDrawer::choose(std::string_view type, int depth, bool is_caugh
     const bool fits = !ends || (has_leaves ? form.holes.empty() : !nests);
     // What raises is all that a `catch` is for.
     const double bias = form.raises ? (is_caught ? 4 : 0) : form.catches ? 0 : 1;
-    weights.push_back(fits ? weights_.at(&form) * bias : 0);
+    const double brevity = is_brief_ && ends && !form.is_plain ? kBriefOddLeafWeight : 1;
+    weights.push_back(fits ? weights_.at(&form) * bias * brevity : 0);
   }
   return forms[random_.weighted(weights) % forms.size()];
 }
@@ -96,9 +118,13 @@ void PhraseDrawer::draw(std::string_view type, int depth, bool is_caught,
     forms.push_back(catching_form().name);
     is_caught = true;
   }
-  const Form& form = choose(type, depth, is_caught);
+  fill(choose(type, depth, is_caught), depth, is_caught, forms);
+}
+
+void PhraseDrawer::fill(const Form& form, int depth, bool is_caught,
+                                     std::vector<std::string>& forms) {
   forms.push_back(form.name);
-  const bool only_forwards = form.is_plain && form.holes.size() == 1 && form.holes[0] != type;
+  const bool only_forwards = form.is_plain && form.holes.size() == 1 && form.holes[0] != form.type;
   for (const std::string& hole : form.holes) {
     if (&hole == form.holes.data() && changes_its_first_hole(form)) {
       draw_watched(hole, depth - 1, is_caught, forms);
@@ -120,7 +146,9 @@ const Form& PhraseDrawer::choose_outer(const std::string& type, bool may_wander)
           (!may_wander && distance >= steps.at(type)))
         continue;
       forms.push_back(&form);
-      weights.push_back(weights_.at(&form));
+      // Plain forms are common so that statements come to an end, and wandering is for the others.
+      const double weight = weights_.at(&form);
+      weights.push_back(may_wander ? std::min(weight, 1.0) : weight);
     }
   }
   return *forms[random_.weighted(weights) % forms.size()];
@@ -129,25 +157,35 @@ const Form& PhraseDrawer::choose_outer(const std::string& type, bool may_wander)
 // From the inside out, since forms that are drawn from the top seldom get to a given one.
 std::vector<std::string> PhraseDrawer::around_a_featured_form() {
   const Form* form = featured_[random_.weighted(favours_) % featured_.size()];
-  std::vector<std::string> forms{form->name};
-  for (const std::string& hole : form->holes) {
-    if (&hole == form->holes.data() && changes_its_first_hole(*form)) {
-      draw_watched(hole, 1, false, forms);
-    } else {
-      draw(hole, random_.one_of({0, 0, 1}), false, forms);
-    }
-  }
-  bool raises = form->raises;
-  for (int wanders = random_.one_of({0, 1, 1, 2});; --wanders) {
+  std::vector<std::string> forms;
+  fill(*form, random_.one_of({1, 1, 2}), false, forms);
+  return statement_around(std::move(forms), form, form->raises);
+}
+
+// `form` is the first of `forms`, and `raises` says whether any of them may.
+std::vector<std::string> PhraseDrawer::statement_around(std::vector<std::string> forms,
+                                                        const Form* form, bool raises) {
+  const int least = form->holes.empty() ? 1 : 0;  // a leaf alone does next to nothing
+  for (int wanders = least + random_.one_of({0, 0, 0, 1, 1 - least});; --wanders) {
     if (form->type == kStatement && std::exchange(raises, false))
       forms.insert(forms.begin(), catching_form().name);
     if (form->type == kStatement && (wanders <= 0 || random_.chance(0.5))) return forms;
+    if (const auto way = ways_into_the_log().find(form->type);
+        wanders <= 0 && way != ways_into_the_log().end() && random_.chance(kLoggedShare)) {
+      forms.insert(forms.begin(), way->second.begin(), way->second.end());
+      form = &forms_of(kStatement).front();
+      continue;
+    }
     const Form& outer = choose_outer(form->type, wanders > 0);
     std::int64_t place = random_.between(1, std::ranges::count(outer.holes, form->type));
     std::vector<std::string> around{outer.name};
     for (const std::string& hole : outer.holes) {
+      const bool is_changed = &hole == outer.holes.data() && changes_its_first_hole(outer);
       if (hole == form->type && --place == 0) {
+        if (is_changed && !form->holes.empty()) around.push_back(noting(hole));
         around.insert(around.end(), forms.begin(), forms.end());
+      } else if (is_changed) {
+        draw_watched(hole, 1, false, around);
       } else {
         draw(hole, random_.one_of({0, 0, 1}), false, around);
       }
@@ -159,16 +197,9 @@ std::vector<std::string> PhraseDrawer::around_a_featured_form() {
 }
 
 std::vector<std::string> PhraseDrawer::statement() {
-  if (!featured_.empty() && random_.chance(kBuiltAroundShare)) return around_a_featured_form();
+  if (!featured_.empty() && (is_brief_ || random_.chance(kBuiltAroundShare))) return around_a_featured_form();
   std::vector<std::string> forms;
   draw(kStatement, random_.one_of({1, 2, 2, 2, 3}), false, forms);
-  return forms;
-}
-
-std::vector<std::string> PhraseDrawer::reading() {
-  if (!featured_.empty() && random_.chance(kBuiltAroundShare)) return around_a_featured_form();
-  std::vector<std::string> forms{forms_of(kStatement).front().name};
-  draw("any", random_.one_of({1, 2, 2}), false, forms);
   return forms;
 }
 
@@ -185,6 +216,23 @@ Phrase PhraseDrawer::mutated(const Phrase& phrase) {
   std::vector<std::string> forms;
   draw(nodes[node].form->type, random_.one_of({0, 1, 1, 2}), nodes.front().form->catches, forms);
   return with_node_replaced(phrase, node, forms);
+}
+
+Phrase PhraseDrawer::around_a_part(const Phrase& phrase) {
+  const std::vector<Node> nodes = nodes_of(phrase);
+  std::vector<double> weights;
+  for (const auto& [form, end] : nodes) {
+    const double weight = form->is_plain ? kPlainPartWeight : 1;
+    weights.push_back(steps_to_a_statement().contains(form->type) && !form->catches ? weight : 0);
+  }
+  const std::size_t first = random_.weighted(weights);
+  if (first >= nodes.size()) return mutated(phrase);
+  const std::size_t end = nodes[first].end;
+  const bool raises = std::any_of(nodes.begin() + first, nodes.begin() + end,
+                                  [](const Node& node) { return node.form->raises; });
+  return {statement_around({phrase.forms.begin() + first, phrase.forms.begin() + end},
+                           nodes[first].form, raises),
+          phrase.first};
 }
 
 }  // namespace viewfuzz

@@ -1,5 +1,4 @@
-// Python around a program: spellings of its ops, statements with effects, and calls that each
-// change one thing that it reads.
+// Python around a program: spellings of its ops, and statements with effects.
 #pragma once
 
 #include <optional>
@@ -17,5 +16,12 @@ std::optional<Program> with_python(Random& random, const GeneratorOptions& gener
 // The same ops, with parts of the Python drawn anew, and new calls.
 std::optional<Program> with_other_python(Random& random, const GeneratorOptions& generator,
                                          const Program& parent);
+
+// A few statements around one plain op. Dynamo compiles that in a fraction of the usual time.
+std::optional<Program> brief_python(Random& random, const GeneratorOptions& generator);
+
+// A few variations of one of the parent's phrases, and mostly without its ops.
+std::optional<Program> brief_variant(Random& random, const GeneratorOptions& generator,
+                                     const Program& parent);
 
 }  // namespace viewfuzz

@@ -1,5 +1,6 @@
 #include "oracles/added_calls.h"
 
+#include "ir/phrases.h"
 #include "python/render.h"
 
 namespace viewfuzz {
@@ -22,6 +23,7 @@ bool fails_above_low(const Verdict& verdict) {
 
 Verdict judge_with_added_calls(Program& program, std::size_t own, Expectation strict,
                                Observation seen, const Backend& backend) {
+  const bool probes = has_python(program);
   const std::vector<Call> calls = std::move(program.calls);
   const Expectation expected = std::move(strict);
   const std::vector<ObservedCall> eager = std::move(seen.eager.calls);
@@ -35,17 +37,20 @@ Verdict judge_with_added_calls(Program& program, std::size_t own, Expectation st
 
   // A worker that dies does not say in which call.
   const RunStatus status = seen.compiled.status;
-  const bool may_be_the_cause =
-      seen.eager.status == RunStatus::died || status == RunStatus::died ||
-      status == RunStatus::hung ||
-      (status == RunStatus::raised && compiled.size() >= std::min(own, kWatchedCalls));
+  const auto may_be_the_cause = [&](std::size_t call) {
+    if (seen.eager.status == RunStatus::died || status == RunStatus::died ||
+        status == RunStatus::hung)
+      return true;
+    return status == RunStatus::raised &&
+           (probes ? call == compiled.size() : compiled.size() >= std::min(own, kWatchedCalls));
+  };
   std::vector<std::size_t> kept;
   std::vector<std::size_t> usable;
   for (std::size_t c = 0; c < calls.size(); ++c) {
     if (c < own) {
       kept.push_back(c);
     } else if (c >= eager.size() || !why_eager_is_unusable(expected[c], eager[c])) {
-      (may_be_the_cause ? kept : usable).push_back(c);
+      (may_be_the_cause(c) ? kept : usable).push_back(c);
     }
   }
   Verdict verdict = verdict_on(kept);
@@ -58,7 +63,8 @@ Verdict judge_with_added_calls(Program& program, std::size_t own, Expectation st
     verdict = verdict_on(kept);
   }
   program.calls = items_at(calls, kept);
-  verdict.data_sets = data_sets;
+  // Most probing calls run in eager on both sides.
+  if (!probes) verdict.data_sets = data_sets;
   return verdict;
 }
 

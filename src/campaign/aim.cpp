@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/compile_traits.h"
+#include "ir/phrases.h"
 
 namespace viewfuzz {
 namespace {
@@ -32,9 +33,11 @@ bool is_part_of(std::string whole, std::string_view name) {
   return cat('_', whole, '_').find(cat('_', without_underscores(name), '_')) != std::string::npos;
 }
 
+bool is_dynamos_file(const std::string& file) { return file.starts_with("_dynamo/"); }
+
 bool is_tracing_file(const std::string& file) {
   // aot_eager has a partitioner of its own.
-  return (file.starts_with("_dynamo/") || file.starts_with("_functorch/")) &&
+  return (is_dynamos_file(file) || file.starts_with("_functorch/")) &&
          file.find("partitioners") == std::string::npos;
 }
 
@@ -76,10 +79,9 @@ bool Aim::touches_launching() const {
   });
 }
 
-bool Aim::touches_dynamo() const {
-  return std::ranges::any_of(change_.files,
-                             [](const std::string& file) { return file.starts_with("_dynamo/"); });
-}
+bool Aim::is_in_dynamo() const { return std::ranges::all_of(change_.files, is_dynamos_file); }
+
+bool Aim::touches_dynamo() const { return std::ranges::any_of(change_.files, is_dynamos_file); }
 
 bool Aim::is_about_guards() const {
   const auto names_guards = [](const std::string& text) {
@@ -100,11 +102,13 @@ bool Aim::is_rare(Marker marker) const {
          kMostShareOfRare * static_cast<double>(fresh_);
 }
 
-bool Aim::wants_comparison(Random& random, const Markers& markers) const {
+bool Aim::wants_comparison(Random& random, const Program& program, const Markers& markers) const {
   bool reaches = acts_at_start_ || change_.lines.empty();
   for (const Marker marker : markers) {
     if (places_.at(marker) != Place::line) continue;
     reaches = true;
+    // Python gets no more data for differing, so while a line is rare, reaching it says enough.
+    if (is_rare(marker) && has_python(program)) return false;
     // Where a rare line has nearly always made a difference, or never, asking tells little.
     if (is_rare(marker) && differing_ * 10 > compared_ && differing_ * 10 < compared_ * 9)
       return true;

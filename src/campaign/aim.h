@@ -29,8 +29,9 @@ class Aim {
 
   bool has_reached_all() const { return unreached_.empty(); }
 
-  // Whether all of the change lies in Dynamo and AOTAutograd, and whether some of it in Dynamo.
+  // Whether all of the change lies in Dynamo and AOTAutograd, all in Dynamo, or some in Dynamo.
   bool is_in_tracing() const;
+  bool is_in_dynamo() const;
   bool touches_dynamo() const;
 
   // Whether it touches guards. Only a call with other inputs tests those.
@@ -43,7 +44,7 @@ class Aim {
   bool touches_launching() const;
 
   // Whether to spend a compile on seeing if the baseline generates other code.
-  bool wants_comparison(Random& random, const Markers& markers) const;
+  bool wants_comparison(Random& random, const Program& program, const Markers& markers) const;
 
   struct Progress {
     bool reaches = false;

@@ -23,7 +23,6 @@ constexpr double kNamedSampleShare = 0.25;
 constexpr double kMentionedSampleShare = 0.1;
 constexpr double kNamedProfileShare = 0.5;
 constexpr double kNamedBackwardShare = 0.7;
-constexpr double kAimedPythonShare = 0.75;
 constexpr double kMoreDataShare = 0.3;
 constexpr int kMoreDataSets = 24;
 constexpr int kMoreGuardedCalls = 3;
@@ -92,8 +91,10 @@ void AimedSearch::favour_named_options(const Change& change) {
     Shares& shares = generator.profile.shares;
     if (aim_.mentions("backward")) shares.backward = kNamedBackwardShare;
     if (!aim_.is_in_tracing()) shares.python = 0;
-    if (aim_.touches_dynamo()) forms_.emplace(change.words);
-    generator.features_guards = aim_.touches_dynamo() && aim_.is_about_guards();
+    if (aim_.touches_dynamo() && generator.target.backend != Backend::aoti) {
+      dynamo_.emplace(maker_, aim_, change.words);
+      shares.python = 0;
+    }
   }
   for (std::size_t i = 0; i < profiles().size(); ++i) {
     // "default" is the name of nearly every op's overload, and "forward" of many a function.
@@ -165,13 +166,12 @@ Candidate AimedSearch::draw(Random& random, std::int64_t index) {
     changed.profile.shares.motif = 1;
     return {index, generate_program(maker_.seed, index, changed)};
   }
-  if (forms_ && generator.target.backend != Backend::aoti && random.chance(kAimedPythonShare))
-    return {index, maker_.with_python(index)};
   return maker_.featured(random, index, index);
 }
 
 Candidate AimedSearch::next(Random& random, std::int64_t index) {
-  if (forms_) maker_.generator.featured_forms = forms_->weights();
+  if (std::optional<Candidate> python = dynamo_ ? dynamo_->next(random, index) : std::nullopt)
+    return std::move(*python);
   Candidate candidate = draw(random, index);
   if (aim_.is_about_guards() && !has_python(candidate.program) &&
       maker_.generator.target.backend != Backend::aoti) {
@@ -186,11 +186,13 @@ void AimedSearch::learn(const Candidate& candidate, const Verdict& verdict,
   using enum Candidate::Source;
   if (candidate.source == more_data) return;
   const Program& program = candidate.program;
-  const auto [reaches, worth, features] =
+  const Aim::Progress progress =
       aim_.learn(program, verdict.markers, differs, candidate.source == generator);
+  if (dynamo_) dynamo_->learn(candidate, progress, differs);
+  if (dynamo_ && has_python(program)) return;
+  const auto& [reaches, worth, features] = progress;
   // An old bug hides the change, and would hide it in most of the program's children too.
   const bool is_fit = verdict.outcome == Outcome::agree;
-  if (forms_ && has_python(program)) forms_->learn(program, reaches);
   const double gain = is_fit ? worth : 0;
   if (candidate.source != stored) {
     double& average = candidate.source == mutation ? mutants_worth_ : fresh_worth_;

@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "campaign/aim.h"
-#include "campaign/form_credit.h"
+#include "campaign/dynamo_search.h"
 #include "campaign/program_maker.h"
 #include "oracles/verdict.h"
 #include "store/store.h"
@@ -48,7 +48,7 @@ class AimedSearch {
   std::vector<std::string_view> named_samples_;
   std::vector<std::string_view> mentioned_samples_;
   std::vector<const Profile*> named_profiles_;  // that a changed file is named after
-  std::optional<FormCredit> forms_;             // for a change to Dynamo
+  std::optional<DynamoSearch> dynamo_;           // for a change to Dynamo
   std::deque<Program> deserving_data_;
   std::unordered_set<Feature> features_;  // of the corpus
   double mutants_worth_ = 1;              // lately, on average

@@ -42,7 +42,7 @@ std::optional<bool> BaselineRuns::code_differs(const Aim& aim, const Candidate& 
   Random random(settings_.seed, ~static_cast<std::uint64_t>(candidate.index));
   if (verdict.outcome != Outcome::agree || verdict.code_digest == 0 ||
       candidate.source == Candidate::Source::more_data || candidate.program.compile.disk_cache ||
-      !aim.wants_comparison(random, verdict.markers))
+      !aim.wants_comparison(random, candidate.program, verdict.markers))
     return std::nullopt;
   run_options.is_dry = run_options.shortcuts && !is_cuda(target_.environment());
   const std::uint32_t digest = judge(baseline_, candidate.program, run_options).code_digest;

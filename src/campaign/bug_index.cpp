@@ -22,7 +22,7 @@ BugIndex::BugIndex(const KnownBugs& known, Target& target, bool shortcuts)
     for (const auto& [program, recorded] : bug.witnesses) {
       entries_.push_back(
           {0, 0, &bug, signature_of(bug), program, recorded,
-           recorded ? traits_of(program, *recorded) : traits_of(program, Stage::inductor),
+           traits_of(program, recorded, Stage::inductor),
            recorded ? recorded->symptom : ""});
     }
   }
@@ -33,8 +33,7 @@ void BugIndex::add(const std::vector<StoredWitness>& witnesses,
   for (const auto& [id, finding_id, signature, program, recorded] : witnesses) {
     const auto finding = std::ranges::find(findings, finding_id, &Finding::id);
     if (finding == findings.end()) return;  // it is newer than the list, and will come again
-    Traits traits = recorded ? traits_of(program, *recorded) : traits_of(program, finding->stage);
-    entries_.push_front({id, finding_id, nullptr, signature, program, recorded, std::move(traits),
+    entries_.push_front({id, finding_id, nullptr, signature, program, recorded, traits_of(program, recorded, finding->stage),
                          recorded ? recorded->symptom : finding->symptom});
     next_id_ = id + 1;
   }

@@ -7,6 +7,7 @@
 #include "campaign/hit_filer.h"
 #include "campaign/search.h"
 #include "generators/data_sets.h"
+#include "generators/python_calls.h"
 #include "ir/json.h"
 #include "ir/phrases.h"
 #include "judge/custom_backend.h"
@@ -35,6 +36,10 @@ constexpr std::int64_t kLoneProgramOneIn = 2;  // batches
 constexpr double kInductorShare = 0.15;
 constexpr double kInductorShareForGuards = 0.3;
 constexpr std::uint64_t kPythonInInductorOneIn = 12;
+constexpr std::uint64_t kAotAutogradDraws = 2;  // of those twelve, for a change to Dynamo alone
+
+constexpr std::size_t kProbingCalls = 8;
+constexpr std::size_t kProbingCallsForGuards = 32;
 
 // Each op with the dtype that it gives, once.
 std::vector<TestedOp> tested_by(const Program& program) {
@@ -109,6 +114,7 @@ class Lane {
       if (in_inductor_ >= share * searching_) run_options.backend = Backend::aot_eager;
     }
     run_options.shortcuts = settings_.shortcuts;
+    run_options.digests_tracing = aim != nullptr && aim->touches_dynamo();
     run_options.may_skip_dynamo = settings_.shortcuts && run_options.backend == Backend::inductor &&
                                   (aim == nullptr || aim->is_after_tracing());
     return run_options;
@@ -136,7 +142,10 @@ class Lane {
       return usual;
     const std::uint64_t draw = stable_hash(cat(candidate.index)) % kPythonInInductorOneIn;
     if (draw == 0 || candidate.program.compile.disk_cache) return usual;
-    return has_gradients(candidate.program) || draw % 2 == 0 ? Backend::aot_eager : Backend::eager;
+    const bool needs_autograd = aim != nullptr && aim->is_in_dynamo()
+                                    ? draw <= kAotAutogradDraws
+                                    : has_gradients(candidate.program) || draw % 2 == 0;
+    return needs_autograd ? Backend::aot_eager : Backend::eager;
   }
 
   // Returns false once the programs are used up.
@@ -169,8 +178,13 @@ class Lane {
   std::vector<Call> calls_to_add(const Candidate& candidate) const {
     const Program& program = candidate.program;
     const auto wanted = static_cast<int>(settings_.data_sets - std::ssize(program.calls));
-    if (wanted <= 0 || candidate.witness_of != nullptr || !takes_more_data(program)) return {};
+    if (wanted <= 0 || candidate.witness_of != nullptr) return {};
     Random random(~settings_.seed, candidate.index);
+    if (has_python(program)) {
+      const bool is_about_guards = search_.aim() != nullptr && search_.aim()->is_about_guards();
+      return probing_calls(random, program, is_about_guards ? kProbingCallsForGuards : kProbingCalls);
+    }
+    if (!takes_more_data(program)) return {};
     const std::vector<Call> calls = with_more_data(random, program, wanted).calls;
     return {calls.begin() + std::ssize(program.calls), calls.end()};
   }
@@ -186,6 +200,9 @@ class Lane {
     }
     RunOptions with_feedback = run_options;
     with_feedback.feedback = true;
+    // Such a program runs alone, and its added calls probe its guards.
+    if (programs.size() == 1 && has_python(programs.front()))
+      with_feedback.compiling_calls = programs.front().calls.size();
     std::vector<Verdict> verdicts = judge_all(target_, programs, with_feedback, added);
     const Seconds spent = Clock::now() - start;
     for (std::size_t i = 0; i < programs.size(); ++i) {

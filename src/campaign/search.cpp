@@ -12,6 +12,7 @@ namespace {
 
 // Programs of these sources take turns with the others while there are any.
 constexpr std::int64_t kUntriedOneIn = 3;
+constexpr std::int64_t kUntriedForDynamoOneIn = 48;  // they take several times as long as the rest
 constexpr std::int64_t kIndexedOneIn = 2;
 constexpr std::int64_t kWitnessOneIn = 6;
 
@@ -48,7 +49,8 @@ void Search::take_shipped_programs(const CampaignSettings& settings) {
   for (const KnownBug& bug : settings.known_bugs) {
     for (const auto& [program, fingerprint] : bug.witnesses) {
       const bool crashes = fingerprint && fingerprint->symptom.starts_with(name_of(Kind::crash));
-      if (!crashes && maker_.can_run(program))
+      const bool is_far = is_in_dynamo() && fingerprint && fingerprint->stage != Stage::dynamo;
+      if (!crashes && !is_far && maker_.can_run(program))
         witnesses_.push_back({0, program, Candidate::Source::stored, 0, &bug});
     }
   }
@@ -98,7 +100,7 @@ Candidate Search::next(std::int64_t index, bool own_backend) {
   Random random(maker_.seed, static_cast<std::uint64_t>(index) + (kMostDraws << kStreamBits));
   std::optional<Candidate> ready = shipped(index);
   if (!ready && aimed_) ready = aimed_->with_more_calls(random, index);
-  const std::int64_t one_in = aimed_ ? 2 * kUntriedOneIn : kUntriedOneIn;
+  const std::int64_t one_in = is_in_dynamo() ? kUntriedForDynamoOneIn : aimed_ ? 2 * kUntriedOneIn : kUntriedOneIn;
   if (!ready && (open_ || aimed_) && index % one_in == one_in - 1 && own_backend)
     ready = untried_entry(index);
   if (ready) return std::move(*ready);

@@ -32,6 +32,7 @@ class Search {
   const Aim* aim() const { return aimed_ ? &aimed_->aim() : nullptr; }
 
  private:
+  bool is_in_dynamo() const { return aimed_ && aimed_->aim().is_in_dynamo(); }
   void take_shipped_programs(const CampaignSettings& settings);
   std::optional<Candidate> shipped(std::int64_t index) const;
   std::optional<Candidate> untried_entry(std::int64_t index);

@@ -110,6 +110,11 @@ const std::string& value_in(const Call& call, const Variable& variable) {
   return found == call.values.end() ? variable.values.front() : found->second;
 }
 
+void set_value(Call& call, const Variable& variable, std::string_view value) {
+  call.values[variable.name] = value;
+  if (value == variable.values.front()) call.values.erase(variable.name);
+}
+
 Words traits_of(const Phrase& phrase) {
   Words traits;
   Words read;

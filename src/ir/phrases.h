@@ -46,6 +46,7 @@ bool has_gradients(const Program& program);
 
 // What a call gives a variable.
 const std::string& value_in(const Call& call, const Variable& variable);
+void set_value(Call& call, const Variable& variable, std::string_view value);
 
 // The forms that are not plain, as in "list.insert(int, int)", or else the variables that it reads.
 Words traits_of(const Phrase& phrase);

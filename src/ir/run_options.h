@@ -1,6 +1,7 @@
 // How a worker is to run a program. Triage varies these to find out what a failure depends on.
 #pragma once
 
+#include <optional>
 #include <set>
 
 #include "ir/compiler.h"
@@ -30,6 +31,10 @@ struct RunOptions {
   // With shortcuts, C++ kernels are neither built nor run, so only an error means anything.
   bool is_dry = false;
 
+  // Calls after so many take the code that is there if its guards hold, and otherwise run in eager.
+  std::optional<std::size_t> compiling_calls;
+
+  bool digests_tracing = false;  // the code's digest covers Dynamo's bytecode and guards too
   bool feedback = false;     // report features
   bool explains = false;     // report the generated code and the compiler's steps
   bool plant_fault = false;  // float outputs are made one unit in the last place too high

@@ -2,7 +2,8 @@
 
 import collections
 import enum
-from collections.abc import Iterable
+import types
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import torch
@@ -32,6 +33,8 @@ def describe_value(value: Any, place: str, seen: dict) -> str:
     if isinstance(value, tuple):
         items = ", ".join(inner(item, i) for i, item in enumerate(value))
         return f"{'' if type(value) is tuple else kind}({items})"
+    if isinstance(value, (types.FunctionType, types.ModuleType)):
+        return kind + inner({key: item for key, item in vars(value).items() if key[0] != "_"}, "")
     if isinstance(value, frozenset) or hasattr(value, "__code__") or hasattr(value, "func"):
         return f"{kind}({sorted(value) if isinstance(value, frozenset) else ''})"
     if id(value) in seen:
@@ -52,7 +55,7 @@ def describe_value(value: Any, place: str, seen: dict) -> str:
         parts = {**value._parameters, **value._buffers, **value._modules}
         parts.update({key: item for key, item in vars(value).items() if key[0] != "_"})
         return kind + inner(parts, "")
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         items = ", ".join(f"{key!r}: {inner(item, key)}" for key, item in value.items())
         return f"{'' if type(value) is dict else kind}{{{items}}}"
     if isinstance(value, set):

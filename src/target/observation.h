@@ -81,7 +81,7 @@ struct Observation {
   Features features;
 
   Markers markers;
-  std::uint32_t code_digest = 0;  // of what Inductor generated; 0 if it generated nothing
+  std::uint32_t code_digest = 0;  // of what the compiler generated; 0 if it generated nothing
 
   std::vector<Excerpt> excerpts;  // at real sizes, where the sides hold no data
 };

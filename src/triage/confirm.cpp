@@ -1,6 +1,8 @@
 #include "triage/confirm.h"
 
+#include "oracles/symptom.h"
 #include "repro/repro.h"
+#include "triage/blame.h"
 
 namespace viewfuzz {
 namespace {
@@ -18,17 +20,32 @@ bool is_compiled_otherwise(Target& target, Target& baseline, const Program& prog
          judge(target, program).code_digest != judge(baseline, program).code_digest;
 }
 
+// A repro looks for the very same wrong elements or variable.
+bool shows_alike(Judge& judge, const Program& program, const Failure& failure,
+                 const Backend& backend) {
+  const std::optional<Failure> there = judge.shows(program, backend, symptom_of(failure));
+  return there && std::tie(there->kind, there->call, there->subject, there->wrong, there->variable) ==
+                      std::tie(failure.kind, failure.call, failure.subject, failure.wrong,
+                               failure.variable);
+}
+
 }  // namespace
 
-bool is_confirmed(Judge& judge, const Program& program, const Failure& failure) {
+bool is_confirmed(Judge& judge, const Program& program, const Failure& failure, Stage stage) {
   Target& target = judge.target();
   const auto [baseline, with_more_severe] = judge.against();
+  Backend backend = target.environment().backend;
   const auto exit_code_on = [&](Target& side) {
-    return judge.run_script(side,
-                            render_repro(program, failure, side.environment(), side.timeout()));
+    Environment environment = side.environment();
+    environment.backend = backend;
+    return judge.run_script(side, render_repro(program, failure, environment, side.timeout()));
   };
   if (exit_code_on(target) != 1) return false;
   if (baseline == nullptr) return true;
+  // The other runs need not wait for kernels if the fault comes before Inductor.
+  if (const Backend own = backend_of(stage, target.environment());
+      !failure.uncompiled && shows_alike(judge, program, failure, own))
+    backend = own;
   const int needed = is_compiled_otherwise(target, *baseline, program, failure)
                          ? kFailuresWithOtherCode
                          : kFailuresWithSameCode;

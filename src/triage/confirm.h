@@ -7,6 +7,6 @@ namespace viewfuzz {
 
 // Whether the repro exits 1. If the judge has a baseline, it must do so several times, and never on
 // the baseline: some old bugs show in one process and not in the next.
-bool is_confirmed(Judge& judge, const Program& program, const Failure& failure);
+bool is_confirmed(Judge& judge, const Program& program, const Failure& failure, Stage stage);
 
 }  // namespace viewfuzz

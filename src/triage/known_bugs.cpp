@@ -51,8 +51,7 @@ KnownBug read_bug(const JsonNode& node, const ReadProgram& read) {
 
 bool could_hit(const Program& program, const KnownBug::Witness& witness) {
   const auto& [example, bug] = witness;
-  return std::ranges::includes(features_of(program), bug ? traits_of(example, *bug)
-                                                         : traits_of(example, Stage::inductor)) &&
+  return std::ranges::includes(features_of(program), traits_of(example, bug, Stage::inductor)) &&
          !(bug && bug->spared.contains(main_category(program)));
 }
 

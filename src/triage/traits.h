@@ -48,6 +48,12 @@ inline bool is_in_python_alone(const Fingerprint& bug) { return bug.ops.empty();
 // What a program must have to run into the bug of this witness.
 Traits traits_of(const Program& witness, const Fingerprint& bug);
 
+// The same by its fingerprint, if one is on record, and otherwise by the stage.
+inline Traits traits_of(const Program& witness, const std::optional<Fingerprint>& recorded,
+                        Stage stage) {
+  return recorded ? traits_of(witness, *recorded) : traits_of(witness, stage);
+}
+
 // Without the parts that take experiments.
 Fingerprint unmeasured_fingerprint(const Program& program, const Failure& failure, Stage stage);
 

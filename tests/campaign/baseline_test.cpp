@@ -176,16 +176,40 @@ TEST(FormCredit, GoesToTheFormThatAProgramNeedsAndNotToThoseBesideIt) {
     for (const std::string& statement : statements) program.python.push_back({{statement}});
     return program;
   };
+  const auto weight_of = [](const FormCredit& credit, std::string_view name) {
+    return credit.favours().forms.at(find_form("statement", name));
+  };
   FormCredit credit({"eval"});
+  EXPECT_GT(weight_of(credit, "model.eval()"), 5 * weight_of(credit, "queue.clear()"));
   for (int i = 0; i < 30; ++i) {
-    credit.learn(with({"queue.clear()", "queue.reverse()"}), true);
-    credit.learn(with({"queue.reverse()"}), false);
-    credit.learn(with({"model.eval()"}), false);
+    credit.learn(with({"queue.clear()", "queue.reverse()"}), 0.1, true, {});
+    credit.learn(with({"queue.reverse()"}), 0.1, false, {});
+    credit.learn(with({"model.eval()"}), 0.1, false, {});
   }
-  FormWeights weights = credit.weights();
-  const double needed = weights[find_form("statement", "queue.clear()")];
-  EXPECT_GT(needed, 10 * weights[find_form("statement", "queue.reverse()")]);
-  EXPECT_GT(needed, 5 * weights[find_form("statement", "model.eval()")]);
+  const double needed = weight_of(credit, "queue.clear()");
+  EXPECT_GT(needed, 10 * weight_of(credit, "queue.reverse()"));
+  EXPECT_GT(needed, 10 * weight_of(credit, "model.eval()"));
+}
+
+TEST(FormCredit, GoesToAValueAndToAFormThatMakesTheCodeDiffer) {
+  const Variable& items = *std::ranges::find(variables(), "items", &Variable::name);
+  const auto with = [&](const std::string& statement, std::size_t value) {
+    Program program = program_of({{DType::float32, {1}}}, {{"neg", {x0}}});
+    program.python = {{{statement, "items"}}};
+    set_value(program.calls.front(), items, items.values.at(value));
+    return program;
+  };
+  FormCredit credit({});
+  for (int i = 0; i < 30; ++i) {
+    credit.learn(with("$list.sort()", 1), 0.1, true, true);
+    credit.learn(with("$list.clear()", 1), 0.1, true, false);
+    credit.learn(with("$list.sort()", 2), 0.1, false, {});
+    credit.learn(with("$list.clear()", 2), 0.1, false, {});
+  }
+  const PythonFavours favours = credit.favours();
+  EXPECT_GT(favours.values.at(&items.values[1]), 10 * favours.values.at(&items.values[2]));
+  EXPECT_GT(favours.forms.at(find_form("statement", "$list.sort()")),
+            10 * favours.forms.at(find_form("statement", "$list.clear()")));
 }
 
 TEST_F(WithBaseline, ACorpusProgramThatPassedOnAnEarlierTorchIsARegressionAndNoOldBug) {

@@ -1,5 +1,8 @@
 // A real torch with a slip in it, against itself without.
 #include "cli/command.h"
+#include "generators/python_calls.h"
+#include "judge/judge.h"
+#include "target/worker.h"
 #include "tests/support/cli.h"
 
 namespace viewfuzz {
@@ -23,8 +26,9 @@ def boxed_nop(fx_g, *arguments, **keywords):
 
 class SlippedTorch : public CliTest {
  protected:
-  SlippedTorch() {
-    const std::string real = wanted_environment({{}, {}}).python;
+  // The slip is appended to the file.
+  explicit SlippedTorch(const std::string& file = "/_dynamo/backends/debugging.py",
+                        const std::string& slip = kSlip) {
     const std::string root =
         split_lines(run({real, "-c",
                          "import importlib.util; "
@@ -33,9 +37,8 @@ class SlippedTorch : public CliTest {
             .at(0);
     make_folder(path("site"));
     run({"cp", "-rs", root, path("site/torch")});
-    const std::string file = "/_dynamo/backends/debugging.py";
     std::filesystem::remove(path("site/torch" + file));
-    write_file(path("site/torch" + file), read_file(root + file) + kSlip);
+    write_file(path("site/torch" + file), read_file(root + file) + slip);
     write_file(path("slip.patch"), run({"diff", "-u", root + file, path("site/torch" + file)}).out);
     write_file(path("python"), cat("#!/bin/sh\nPYTHONPATH=", shell_word(path("site")), " exec ",
                                    shell_word(real), " \"$@\"\n"));
@@ -48,7 +51,55 @@ class SlippedTorch : public CliTest {
                   "aot_eager", "--device", "cpu", "--jobs", "1", "--json"});
     return viewfuzz(words);
   }
+
+  const std::string real = wanted_environment({{}, {}}).python;
 };
+
+// Dynamo then does not guard the argument `flag`.
+constexpr const char* kGuardSlip = R"(
+
+_create = Guard.create
+Guard.create = lambda guard, builder: None if guard.name == "L['flag']" else _create(guard, builder)
+)";
+
+class TorchWithoutAGuard : public SlippedTorch {
+ protected:
+  TorchWithoutAGuard() : SlippedTorch("/_dynamo/guards.py", kGuardSlip) {}
+};
+
+TEST_F(TorchWithoutAGuard, AProbingCallShowsItAndSoDoesTheDigest) {
+  Program program = program_of({{DType::float32, {1, 2}}}, {{"neg", {x0}}});
+  program.python = {{{"log.append($any)", "$value", "$int", "$int if $bool else $int", "n", "flag",
+                      "$box.size", "box"}}};
+  Random random(1, 0);
+  const std::vector<std::vector<Call>> added{probing_calls(random, program, 100)};
+  RunOptions run_options = Backend::eager;
+  run_options.digests_tracing = true;
+  RunOptions probing = run_options;
+  probing.compiling_calls = 1;
+  const ScratchFolder scratch;
+  Worker right({real, "cpu", Backend::eager}, Seconds(60), scratch.path());
+  Worker wrong({path("python"), "cpu", Backend::eager}, Seconds(60), scratch.path());
+
+  std::vector<Program> programs{program};
+  const Verdict probed = judge_all(right, programs, probing, added).front();
+  EXPECT_EQ(probed.outcome, Outcome::agree) << explain(probed);
+  EXPECT_EQ(programs.front(), program);
+  // No probing call has compiled anything, and names and addresses do not count.
+  EXPECT_EQ(probed.code_digest, judge(right, program, run_options).code_digest);
+
+  const Verdict alone = judge(wrong, program, run_options);
+  EXPECT_EQ(alone.outcome, Outcome::agree);
+  EXPECT_NE(alone.code_digest, probed.code_digest);
+  EXPECT_EQ(judge_all(wrong, programs, probing, added).front().outcome, Outcome::diverge);
+  ASSERT_EQ(programs.front().calls.size(), 2U);
+  EXPECT_TRUE(programs.front().calls.back().values.contains("flag"));
+  EXPECT_EQ(judge(wrong, programs.front()).outcome, Outcome::diverge);
+
+  program.python = {{{"log.append($any)", "$value", "$int", "$box.size", "box"}}};
+  EXPECT_EQ(judge(wrong, program, run_options).code_digest,
+            judge(right, program, run_options).code_digest);
+}
 
 TEST_F(SlippedTorch, FuzzFindsTheSlipAndSaysWhatItDidNotReach) {
   const Ran ran = against_baseline(

@@ -1,4 +1,8 @@
 // The commands against real torch.compile, on the GPU if there is one.
+#include "cli/command.h"
+#include "ir/json.h"
+#include "judge/judge.h"
+#include "target/worker.h"
 #include "tests/support/cli.h"
 
 namespace viewfuzz {
@@ -67,6 +71,24 @@ TEST_F(Live, MinimizeFindsTheRealBugInALongerProgram) {
   EXPECT_HAS(python(script).out, "got 0.0, expected");
   EXPECT_EQ(python(with_backend("eager")).code, 0);
   EXPECT_EQ(python(with_backend("no such backend")).code, 2);
+}
+
+// If a later torch mends this, it needs another bug in a pattern.
+TEST_F(Live, APatternCanBeLeftOutByItsName) {
+  const ScratchFolder scratch;
+  Worker worker({wanted_environment({{}, {}}).python, "cpu", Backend::inductor}, Seconds(120),
+                scratch.path());
+  const Program program =
+      program_from_json(read_file(source_root() / "corpus/bugs/softmax_dtype/witness.json"));
+  RunOptions run_options = Backend::inductor;
+  run_options.explains = true;
+  const CompilerStep pattern{CompilerStep::Kind::pattern, "mul_softmax_pattern"};
+  const std::vector<CompilerStep> steps = worker.run(program, run_options).steps;
+  ASSERT_EQ(std::ranges::count(steps, pattern), 1)
+      << join(steps, ", ", [](const CompilerStep& step) { return describe(step); });
+  EXPECT_EQ(judge(worker, program).outcome, Outcome::diverge);
+  run_options.disabled = {pattern};
+  EXPECT_EQ(judge(worker, program, run_options).outcome, Outcome::agree);
 }
 
 TEST_F(Live, FuzzRefusesABrokenEnvironmentAndStoresNothing) {

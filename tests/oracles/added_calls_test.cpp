@@ -65,5 +65,16 @@ TEST_F(AddedCalls, ACrashKeepsThemAllAndAnErrorInTheFirstCallNone) {
   EXPECT_EQ(program, negation_of(1));
 }
 
+TEST_F(AddedCalls, OfProbingCallsOnlyTheOneThatRaisesIsKeptAndNoneCountsAsData) {
+  program.python = {{{"torch._dynamo.graph_break()"}}};
+  const Program whole = program;
+  EXPECT_EQ(judged().data_sets, 1);
+  program = whole;
+  raise_in(seen.compiled, "KeyError", "oops");
+  seen.compiled.calls = {seen.eager.calls.begin(), seen.eager.calls.begin() + 3};
+  EXPECT_EQ(judged().failures.at(0).kind, Kind::compile_error);
+  EXPECT_EQ(program.calls, (std::vector{whole.calls[0], whole.calls[3]}));
+}
+
 }  // namespace
 }  // namespace viewfuzz

@@ -7,6 +7,7 @@
 #include "generators/generator.h"
 #include "generators/phrase_drawer.h"
 #include "generators/python.h"
+#include "generators/python_calls.h"
 #include "ir/json.h"
 #include "ops/validate.h"
 #include "oracles/regression.h"
@@ -157,6 +158,8 @@ TEST(Phrases, GeneratedOnesAreValidAndReachNearlyEveryFormAndVariable) {
     if (index % 4 == 0) program = with_other_python(random, generator, program).value_or(program);
     ASSERT_EQ(program_from_json(to_json(program)), program) << index;
     for (const Form* form : forms_in(program)) forms.insert(form);
+    for (const Call& call : probing_calls(random, program, 8)) program.calls.push_back(call);
+    ASSERT_EQ(problem_of(program), "") << index;
     for (const Call& call : program.calls) {
       for (const auto& [name, value] : call.values) {
         if (!program.calls.front().values.contains(name)) changed.insert(name);
@@ -170,7 +173,7 @@ TEST(Phrases, GeneratedOnesAreValidAndReachNearlyEveryFormAndVariable) {
 }
 
 TEST(Phrases, WordsNameTheFormsThatHaveThemAlsoInAHelper) {
-  const FormWeights named = forms_named_by({"appendleft", "super", "nothing"});
+  const FormWeights named = named_by({"appendleft", "super", "nothing"}).forms;
   EXPECT_TRUE(named.contains(find_form("statement", "$deque.appendleft($int)")));
   EXPECT_TRUE(named.contains(find_form("box", "Mixed($int)")));
   EXPECT_FALSE(named.contains(find_form("int", "$int + $int")));
@@ -189,6 +192,39 @@ TEST(Phrases, AValidStatementCanBeBuiltAroundAnyForm) {
       EXPECT_GT(with_it, 0) << form.name;
     }
   }
+}
+
+TEST(Phrases, ProbingCallsGiveEachVariableEachOtherValueAndChangeNothingElse) {
+  Program program = with_phrases({kLogsN});
+  Random random(1, 0);
+  std::set<std::string> values;
+  for (Call call : probing_calls(random, program, 100)) {
+    EXPECT_NE(call.mode.empty(), call.values.empty());
+    if (call.mode.empty()) values.insert(call.values.at("n"));
+    EXPECT_EQ(call.buffers, program.calls.front().buffers);
+  }
+  EXPECT_EQ(values.size() + 1, std::ranges::find(variables(), "n", &Variable::name)->values.size());
+  EXPECT_EQ(probing_calls(random, program, 2).size(), 2U);
+  program.compile.disk_cache = true;
+  EXPECT_TRUE(probing_calls(random, program, 100).empty());
+}
+
+TEST(Phrases, VariantsOfABriefProgramAreValidAndKeepPartsOfIt) {
+  const GeneratorOptions generator;
+  const Program parent = with_phrases({{{"queue.rotate($int)", "$int // -3", "n"}}});
+  const Form* part = find_form("int", "$int // -3");
+  int elsewhere = 0;
+  for (int stream = 0; stream < 200; ++stream) {
+    Random random(1, stream);
+    const Program child = brief_variant(random, generator, parent).value_or(parent);
+    ASSERT_EQ(problem_of(child), "");
+    const std::vector<const Form*> forms = forms_in(child);
+    elsewhere += std::ranges::count(forms, part) > 0 && child.ops.size() == 1 &&
+                         !python_traits_of(child).contains("queue.rotate(int)")
+                     ? 1
+                     : 0;
+  }
+  EXPECT_GT(elsewhere, 5);
 }
 
 TEST(Phrases, TheReducerLeavesOnlyTheFormThatMatters) {

@@ -38,6 +38,15 @@ TEST(ProbedOps, AFloat64SpecialFunctionMayBeNearerToTheTruthThanLibTorchs) {
   EXPECT_FALSE(at_two("square").may_be(4 + 1e-10));
 }
 
+TEST(ProbedOps, TheFloorOfBinaryCrossEntropyMayBeAFloatOrADouble) {
+  const Op backward{.schema = "binary_cross_entropy_backward",
+                    .args = {x0, x1, x0},
+                    .pass_through = Op::PassThrough{}};
+  const Result slope(program_of({{DType::float64, {1}}, {DType::float64, {0}}}, {backward}));
+  EXPECT_TRUE(slope.may_be(-1 / 1e-12) && slope.may_be(-1 / double{1e-12F}));
+  EXPECT_FALSE(slope.may_be(-1.001e12));
+}
+
 TEST(ProbedOps, AFunctionOfIntegersMayErrAsMuchAsOfTheirFloats) {
   const auto allows_near_its_zero = [](DType dtype, Real error) {
     const Op bessel{.schema = "special_bessel_y1", .args = {x0}, .pass_through = Op::PassThrough{}};

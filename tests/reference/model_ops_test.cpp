@@ -207,6 +207,30 @@ TEST(ModelOps, AtanhMayBeALogarithmOfAQuotient) {
   EXPECT_FALSE(result.may_be(0x1p-12));
 }
 
+TEST(ModelOps, AHugeTargetMayOverflowInTheBackwardPassOfALoss) {
+  const Op loss{"soft_margin_loss", {x0, x1}};
+  EXPECT_TRUE(slope_may_be(loss, {{f32, {3}}, {f32, {0x1p127}}}, NAN));
+  EXPECT_FALSE(slope_may_be(loss, {{f32, {3}}, {f32, {0x1p20}}}, NAN));
+}
+
+TEST(ModelOps, LerpMayStartFromEitherEnd) {
+  const Result result(program_of({{f32, {0x1p30}}, {f32, {1}}}, {{"lerp.Scalar", {x0, x1, 1.0}}}));
+  EXPECT_TRUE(result.may_be(1) && result.may_be(0));
+  EXPECT_FALSE(result.may_be(0x1p20));
+}
+
+TEST(ModelOps, TheAttentionOpMayOverflowBeforeItDivides) {
+  const auto may_overflow = [](Real value) {
+    return Result(program_of({{f32, {0}, Shape{1, 1, 1}},
+                              {f32, {0, 0}, Shape{1, 2, 1}},
+                              {f32, {value, value}, Shape{1, 2, 1}}},
+                             {{"scaled_dot_product_attention", {x0, x1, input_ref(2)}}}))
+        .may_be(kInfinity);
+  };
+  EXPECT_TRUE(may_overflow(0x1.8p127));
+  EXPECT_FALSE(may_overflow(0x1p126));
+}
+
 TEST(ModelOps, WhatAnEnvelopeDoesNotCoverIsMeasured) {
   const Program program =
       program_of({{DType::complex64, {1, 0, 3, 0}}}, {{"var.correction", {x0}}});

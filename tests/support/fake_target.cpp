@@ -60,7 +60,7 @@ Observation FakeTarget::run(const Program& program, const RunOptions& run_option
   Program visible = program;
   for (const std::size_t index : run_options.eager_ops)
     visible.ops[index] = {"aten::detach", {input_ref(0)}};
-  if (!run_options.disabled.contains(culprit))
+  if (!run_options.disabled.contains(culprit) && !run_options.disabled.contains(other_cure))
     fault_(visible, run_options.backend, observation.compiled);
   if (markers_of) observation.markers = markers_of(program);
   if (run_options.explains) {

@@ -30,6 +30,7 @@ class FakeTarget final : public Target {
   int runs = 0;
   std::vector<CompilerStep> steps;
   CompilerStep culprit;
+  CompilerStep other_cure;  // it stops the fault too
   bool enters_aot_autograd = false;
   std::function<Markers(const Program&)> markers_of;
 

@@ -96,6 +96,18 @@ TEST_F(Baselines, TheOldSourcesAreImportedAlsoByChildProcessesAndTheFilesStayAsT
   EXPECT_EQ(read_file(module), now);
 }
 
+TEST_F(Baselines, AChangeIsNamedByItsOwnBranchAndNotByThoseBeforeIt) {
+  write_file(module, read_file(module) +
+                         "def pick(x):\n    if x.earlier:\n        return 1\n"
+                         "    elif x.own:\n        return 2\n");
+  git({"-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-qam", "more"});
+  edit("x.own:\n        return 2", "x.own:\n        return 3");
+  const Change change = mark_change(baseline_of({BaselineSource::Kind::revision, "HEAD"}), tested,
+                                    scratches.emplace_back().path());
+  EXPECT_TRUE(change.words.contains("own"));
+  EXPECT_FALSE(change.words.contains("earlier"));
+}
+
 TEST_F(Baselines, APatchMayBeSavedInAnyUsualWay) {
   edit("2 * x", "3 * x");
   const std::string usual = git({"diff"});

@@ -146,6 +146,19 @@ TEST(Origin, InAUsersBackendOneFaultyOpDoesNotStandInForAnother) {
   EXPECT_TRUE(uses_op(triaged(all, flip).program, "add"));
 }
 
+TEST(Blame, NamesThePatternWithinThePassAndNoneOfAnother) {
+  using enum CompilerStep::Kind;
+  const auto blamed = [](const CompilerStep& culprit) {
+    FakeTarget target(wrong_when([](const Program& p) { return uses_op(p, "flip"); }));
+    target.steps = {{pass, "a"}, {pattern, "one"}, {pass, "b"}, {pattern, "two"}, {pattern, "three"}};
+    target.culprit = {pass, "b"};
+    target.other_cure = culprit;
+    return describe(triaged(target, kFlipAndRoll).details.culprit);
+  };
+  EXPECT_EQ(blamed({pattern, "two"}), "pattern two");
+  EXPECT_EQ(blamed({pattern, "one"}), "pass b");
+}
+
 TEST(Blame, NamesThePassAndShowsWhatDiffers) {
   FakeTarget target(wrong_when([](const Program& p) { return uses_op(p, "flip"); }));
   target.steps = {{CompilerStep::Kind::pass, "a"},

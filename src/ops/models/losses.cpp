@@ -1,5 +1,7 @@
 // Loss functions.
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "base/error.h"
 #include "ops/models/softmax.h"
@@ -139,8 +141,14 @@ Operand elementwise_loss(Numerics& d, const Op& op, ElementLoss loss, std::strin
       return Approximate{iv::maybe_rounded(all[i].value, x.dtype), x.dtype};
     };
     const bool is_known = are_finite({inputs[i], targets[i]}) || loss == binary_entropy;
-    const auto [value, by_input, by_target] =
+    auto [value, by_input, by_target] =
         is_known ? loss({at(inputs), at(targets), at(knobs)}) : LossAndSlopes{};
+    // A huge factor may meet the incoming gradient first, and overflow before a tiny one meets it.
+    const auto is_huge = [&](const Numbers* all) {
+      return iv::magnitude((*all)[i].value) > std::sqrt(highest(compute_dtype(x.dtype)));
+    };
+    if (std::ranges::any_of(std::array{&targets, &knobs, &weights}, is_huge))
+      by_input = by_target = {};
     terms.push_back(
         {(value * at(weights)).range,
          d.node(compute_dtype(x.dtype), {{inputs[i].node, (by_input * at(weights)).range},

@@ -100,9 +100,10 @@ def is_kernel(node: ast.AST) -> bool:
 def words_in(place: Place, line: str) -> set[str]:
     """Those that may name an op or a config key: in the line, and in the heads of its blocks."""
     texts = [line]
-    for node in place:
+    for node, inner in zip(place, (*place[1:], None)):
         texts += map(ast.unparse, getattr(node, "decorator_list", ()))
-        if isinstance(node, ast.If):
+        # The tests before an `elif` name just what the line is not about.
+        if isinstance(node, ast.If) and not (isinstance(inner, ast.If) and node.orelse == [inner]):
             texts.append(ast.unparse(node.test))
         if isinstance(node, ast.ClassDef):
             texts += map(str.lower, re.findall(r"[A-Z][a-z]+", node.name))

@@ -23,12 +23,12 @@ from ..support import dequantize, whole_numbers
 from .explain import explaining
 from .feedback import Feedback
 from .forgetting import MODULE_PREFIX, forget_programs
-from .generated_code import digest_of, watching_code
+from .generated_code import digest_of, watching_code, watching_traces
 from .kernel_builds import KernelBuilds
 from .modes import UsualModes
 from .planted import plant_fault
 from .real_sizes import RealSizeRuns
-from .shortcuts import taking_shortcuts, without_dynamo
+from .shortcuts import compiling_at_first, taking_shortcuts, without_dynamo
 from .triton_builds import NotBuiltError, TritonBuilds
 
 Message = dict[str, Any]
@@ -84,7 +84,7 @@ class Runner:
         forget_programs(self.requests)
         shortcuts = taking_shortcuts(request["backend"])
         with shortcuts if request["shortcuts"] else contextlib.nullcontext():
-            begun = [self.begin(request, index) for index in range(len(request["sources"]))]
+            begun = [self.begin(request, i, is_batch) for i in range(len(request["sources"]))]
             waiting = [attempt for attempt in begun if attempt]
             for rounds_left in reversed(range(ROUNDS_OF_BUILDS)):
                 if waiting:
@@ -95,7 +95,7 @@ class Runner:
         self.builds.release()
         self.tell("ends")
 
-    def begin(self, request: Message, index: int) -> Callable[[bool], bool] | None:
+    def begin(self, request: Message, index: int, is_batch: bool) -> Callable[[bool], bool] | None:
         """If the program waits for kernels, returns what tries again and tells if it is done."""
         # Each step is told of first, so that a crash or a hang is blamed on the right one.
         self.tell("begins", index)
@@ -128,8 +128,11 @@ class Runner:
             if request["skips_dynamo"][index]
             else module.compiled(module.program)
         )
+        if request["compiling_calls"] is not None:
+            function = compiling_at_first(function, module.program, request["compiling_calls"])
         totals: Message = {"graphs": 0, "cache_hits": 0, "features": [], "markers": []}
         codes: list[str] = []
+        traces: list[str] = []
 
         def attempt(may_wait: bool) -> bool:
             self.tell("begins", index)
@@ -139,6 +142,8 @@ class Runner:
                 if request["shortcuts"]:
                     contexts.enter_context(self.builds.collecting(may_wait))
                 contexts.enter_context(watching_code(codes.append))
+                if request["digests_tracing"]:
+                    contexts.enter_context(watching_traces(traces.append))
                 looks_inside = request["explains"] or request["disabled"]
                 report = (
                     contexts.enter_context(explaining(request["disabled"])) if looks_inside else {}
@@ -157,7 +162,7 @@ class Runner:
             changed_helpers = reached.read_generated_code("".join(codes))
             totals["markers"] += reached.take()
             # The same text is other code than the baseline's if it calls one of those.
-            totals["code_digest"] = digest_of(codes + changed_helpers)
+            totals["code_digest"] = digest_of(codes + changed_helpers + traces)
             if may_wait and self.builds.ran_dry:
                 if not request["is_dry"]:
                     return False
@@ -172,5 +177,4 @@ class Runner:
             )
             return True
 
-        may_wait = request["is_dry"] or len(request["sources"]) > 1
-        return None if attempt(may_wait) else attempt
+        return None if attempt(is_batch) else attempt

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import itertools
 import operator
 import os
 from collections.abc import Callable, Iterator
@@ -49,6 +50,14 @@ def taking_shortcuts(backend: str) -> Iterator[None]:
         if backend == "inductor":
             patches.enter_context(config.patch({"triton.unique_kernel_names": False}))
         yield
+
+
+def compiling_at_first(
+    compiled: Callable[..., Any], function: Callable[..., Any], calls: int
+) -> Callable[..., Any]:
+    """After so many calls, a frame whose guards fail runs in eager."""
+    ways = itertools.chain([compiled] * calls, itertools.repeat(torch._dynamo.run(function)))
+    return lambda *inputs: next(ways)(*inputs)
 
 
 def without_dynamo(function: Callable[..., Any], outputs: int) -> Callable[..., Any]:
