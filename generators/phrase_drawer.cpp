@@ -9,6 +9,7 @@ constexpr double kSeededShare = 0.1;
 constexpr double kCaughtShare = 0.3;
 constexpr double kNotedShare = 0.4;
 constexpr double kLeafShare = 0.45;
+constexpr std::size_t kFewForms = 18;
 constexpr double kLoggedShare = 0.7;
 constexpr double kBriefOddLeafWeight = 0.1;
 constexpr double kBuiltAroundShare = 0.7;
@@ -86,13 +87,15 @@ const Form& PhraseDrawer::choose(std::string_view type, int depth, bool is_caugh
   const std::span<const Form> forms = forms_of(type);
   const bool has_leaves = forms.front().holes.empty();
   const bool ends = depth <= 0 || (has_leaves && random_.chance(kLeafShare / depth));
+  // Of a few forms, each is a case of what the outer form does, and none is a distraction.
+  const bool takes_any = is_brief_ && forms.size() <= kFewForms;
   std::vector<double> weights;
   for (const Form& form : forms) {
     const bool nests = std::ranges::count(form.holes, type) > 0;
-    const bool fits = !ends || (has_leaves ? form.holes.empty() : !nests);
+    const bool fits = !ends || (has_leaves && !takes_any ? form.holes.empty() : !nests);
     // What raises is all that a `catch` is for.
     const double bias = form.raises ? (is_caught ? 4 : 0) : form.catches ? 0 : 1;
-    const double brevity = is_brief_ && ends && !form.is_plain ? kBriefOddLeafWeight : 1;
+    const double brevity = is_brief_ && ends && !takes_any && !form.is_plain ? kBriefOddLeafWeight : 1;
     weights.push_back(fits ? weights_.at(&form) * bias * brevity : 0);
   }
   return forms[random_.weighted(weights) % forms.size()];

@@ -38,6 +38,14 @@ TEST(Excuses, NoValidChoicesIsARefusalOnlyIfATenWasRuledOutAndNoTemplateExists) 
   EXPECT_EQ(outcome({}, none), "diverge");
 }
 
+TEST(Excuses, ARandomOpThatCannotBeRecomputedIsARefusal) {
+  const auto outcome = [](const std::string& end) {
+    return outcome_of_error(negation(), "RuntimeError", "Activation checkpoint " + end);
+  };
+  EXPECT_EQ(outcome("rematerialization does not support RNG ops in recompute regions."), "refused");
+  EXPECT_EQ(outcome("rematerialization lost a node"), "diverge");
+}
+
 TEST(Excuses, AnAbsurdAllocationIsNoLackOfMemory) {
   const auto on_gpu = [](const std::string& size,
                          SideResult Observation::*side = &Observation::compiled) {
