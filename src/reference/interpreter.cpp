@@ -114,11 +114,13 @@ void Interpreter::check_write(const Op& op) const {
     const Layout& source = value(ref).tensor.layout;
     if (op_info(op).rule.kind == Rule::Kind::scatter && value(ref).storage == target.storage)
       throw undefined("scatters from its own destination");
-    if (value(ref).storage == target.storage && share_bytes(layout, 0, source, 0) &&
-        (source.dtype != layout.dtype || source.shape != layout.shape ||
-         positions(source) != positions(layout))) {
+    if (value(ref).storage != target.storage || !share_bytes(layout, 0, source, 0)) continue;
+    if (source.dtype != layout.dtype || source.shape != layout.shape ||
+        positions(source) != positions(layout))
       throw undefined("reads a source that partly overlaps its destination");
-    }
+    // Only a pointwise op is sure to read each element before it writes there.
+    if (op.pass_through && !aten::tags_of(op).pointwise)
+      throw undefined("reads its own destination, and is not pointwise");
   }
 }
 

@@ -33,8 +33,9 @@ def describe_value(value: Any, place: str, seen: dict) -> str:
     if isinstance(value, tuple):
         items = ", ".join(inner(item, i) for i, item in enumerate(value))
         return f"{'' if type(value) is tuple else kind}({items})"
-    if isinstance(value, (types.FunctionType, types.ModuleType)):
-        return kind + inner({key: item for key, item in vars(value).items() if key[0] != "_"}, "")
+    if isinstance(value, (type, types.FunctionType, types.ModuleType)):
+        public = {key: item for key, item in vars(value).items() if key[0] != "_"}
+        return (value.__name__ if isinstance(value, type) else kind) + inner(public, "")
     if isinstance(value, frozenset) or hasattr(value, "__code__") or hasattr(value, "func"):
         return f"{kind}({sorted(value) if isinstance(value, frozenset) else ''})"
     if id(value) in seen:

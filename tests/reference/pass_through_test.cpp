@@ -66,6 +66,16 @@ TEST(PassThrough, AViewStaysAView) {
   EXPECT_TRUE(Result(program, 1).must_be(0));
 }
 
+TEST(PassThrough, OnlyAPointwiseOpMayReadItsOwnDestination) {
+  const auto why = [](const Op& op) {
+    const Data matrix{f32, {1, 2, 3, 4}, Shape{2, 2}};
+    return why_invalid(program_of({matrix, matrix}, {op}));
+  };
+  EXPECT_HAS(why(passed("addmm_", {x0, x1, x0})), "reads its own destination");
+  EXPECT_EQ(why(passed("addmm_", {x0, x1, x1})), "no error");
+  EXPECT_EQ(why(passed("hypot_", {x0, x0})), "no error");
+}
+
 TEST(PassThrough, AFileCanNameNeitherCodeNorAFile) {
   const auto why = [](const Op& op) { return why_invalid(program_of({{f32, {1}}}, {op})); };
   EXPECT_HAS(why(passed("from_file", {std::string("/etc/passwd")})),
