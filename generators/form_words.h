@@ -1,4 +1,5 @@
-// Finds the forms and values of Python that some words, such as those of a changed line, may be about.
+// Finds the forms and values of Python that some words, such as those of a changed line, may be
+// about.
 #pragma once
 
 #include <map>
@@ -11,7 +12,7 @@ using FormWeights = std::map<const Form*, double>;
 
 // What the search wants in the next program's Python.
 struct PythonFavours {
-  FormWeights forms;                            // a brief program's statements are built around these
+  FormWeights forms;  // a brief program's statements are built around these
   std::map<const std::string*, double> values;  // of variables(), for its first call
 };
 

@@ -167,7 +167,9 @@ Program generate_program(std::uint64_t seed, std::uint64_t index,
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     if (attempt % kAttemptsPerSpec == 0) spec = random_spec(random, generator);
     if (spec.is_brief) {
-      if (std::optional<Program> brief = brief_python(random, generator)) return *brief;
+      const std::optional<Program> brief = brief_python(random, generator);
+      if (brief && !why_cannot_run(generator.target, generator.target.backend, *brief))
+        return *brief;
       continue;
     }
     std::optional<Program> program = build(random, generator, spec);

@@ -95,7 +95,8 @@ const Form& PhraseDrawer::choose(std::string_view type, int depth, bool is_caugh
     const bool fits = !ends || (has_leaves && !takes_any ? form.holes.empty() : !nests);
     // What raises is all that a `catch` is for.
     const double bias = form.raises ? (is_caught ? 4 : 0) : form.catches ? 0 : 1;
-    const double brevity = is_brief_ && ends && !takes_any && !form.is_plain ? kBriefOddLeafWeight : 1;
+    const double brevity =
+        is_brief_ && ends && !takes_any && !form.is_plain ? kBriefOddLeafWeight : 1;
     weights.push_back(fits ? weights_.at(&form) * bias * brevity : 0);
   }
   return forms[random_.weighted(weights) % forms.size()];
@@ -125,7 +126,7 @@ void PhraseDrawer::draw(std::string_view type, int depth, bool is_caught,
 }
 
 void PhraseDrawer::fill(const Form& form, int depth, bool is_caught,
-                                     std::vector<std::string>& forms) {
+                        std::vector<std::string>& forms) {
   forms.push_back(form.name);
   const bool only_forwards = form.is_plain && form.holes.size() == 1 && form.holes[0] != form.type;
   for (const std::string& hole : form.holes) {
@@ -200,7 +201,8 @@ std::vector<std::string> PhraseDrawer::statement_around(std::vector<std::string>
 }
 
 std::vector<std::string> PhraseDrawer::statement() {
-  if (!featured_.empty() && (is_brief_ || random_.chance(kBuiltAroundShare))) return around_a_featured_form();
+  if (!featured_.empty() && (is_brief_ || random_.chance(kBuiltAroundShare)))
+    return around_a_featured_form();
   std::vector<std::string> forms;
   draw(kStatement, random_.one_of({1, 2, 2, 2, 3}), false, forms);
   return forms;

@@ -71,8 +71,9 @@ void add_changed_call(Random& random, const GeneratorOptions& generator, Program
       call.passes_others = !call.passes_others;
     } else if (!variables.empty()) {
       const Variable& variable = *random.element_of(variables);
-      set_value(call, variable,
-                random.chance(kKeptShare) ? std::string(kKept) : random.element_of(variable.values));
+      set_value(
+          call, variable,
+          random.chance(kKeptShare) ? std::string(kKept) : random.element_of(variable.values));
     }
     if (call != more.calls.back()) more.calls.push_back(std::move(call));
   });
@@ -167,7 +168,8 @@ std::vector<Call> probing_calls(Random& random, const Program& program, std::siz
     toggle_mode(random, more.calls.emplace_back(random.element_of(models)));
   });
   if (in_another_mode != program) calls.push_back(in_another_mode.calls.back());
-  while (calls.size() > count) calls.erase(calls.begin() + random.between(0, std::ssize(calls) - 1));
+  while (calls.size() > count)
+    calls.erase(calls.begin() + random.between(0, std::ssize(calls) - 1));
   return calls;
 }
 

@@ -48,7 +48,7 @@ class AimedSearch {
   std::vector<std::string_view> named_samples_;
   std::vector<std::string_view> mentioned_samples_;
   std::vector<const Profile*> named_profiles_;  // that a changed file is named after
-  std::optional<DynamoSearch> dynamo_;           // for a change to Dynamo
+  std::optional<DynamoSearch> dynamo_;          // for a change to Dynamo
   std::deque<Program> deserving_data_;
   std::unordered_set<Feature> features_;  // of the corpus
   double mutants_worth_ = 1;              // lately, on average

@@ -20,10 +20,9 @@ BugIndex::BugIndex(const KnownBugs& known, Target& target, bool shortcuts)
     : judge_(target, shortcuts) {
   for (const KnownBug& bug : known) {
     for (const auto& [program, recorded] : bug.witnesses) {
-      entries_.push_back(
-          {0, 0, &bug, signature_of(bug), program, recorded,
-           traits_of(program, recorded, Stage::inductor),
-           recorded ? recorded->symptom : ""});
+      entries_.push_back({0, 0, &bug, signature_of(bug), program, recorded,
+                          traits_of(program, recorded, Stage::inductor),
+                          recorded ? recorded->symptom : ""});
     }
   }
 }
@@ -33,7 +32,8 @@ void BugIndex::add(const std::vector<StoredWitness>& witnesses,
   for (const auto& [id, finding_id, signature, program, recorded] : witnesses) {
     const auto finding = std::ranges::find(findings, finding_id, &Finding::id);
     if (finding == findings.end()) return;  // it is newer than the list, and will come again
-    entries_.push_front({id, finding_id, nullptr, signature, program, recorded, traits_of(program, recorded, finding->stage),
+    entries_.push_front({id, finding_id, nullptr, signature, program, recorded,
+                         traits_of(program, recorded, finding->stage),
                          recorded ? recorded->symptom : finding->symptom});
     next_id_ = id + 1;
   }

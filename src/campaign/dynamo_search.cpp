@@ -18,7 +18,7 @@ constexpr double kFurtherShareForGuards = 0.22;
 constexpr double kShareOfOpsBeyondDynamo = 0.6;
 
 // A batch is drawn before any of it runs, so they come only so often even while they are owed time.
-constexpr double kMostChanceOfOps = 0.25;
+constexpr double kChanceOfOps = 0.25;
 
 constexpr std::size_t kMostParents = 200;
 constexpr double kFormsForAnOp = 3;
@@ -56,18 +56,19 @@ const Program& DynamoSearch::pick_a_parent(Random& random) {
 
 std::optional<Candidate> DynamoSearch::next(Random& random, std::int64_t index) {
   const double share = share_without_python();
-  if (seconds_without_python_ <= share * seconds_ &&
-      random.chance(std::max(share, kMostChanceOfOps)))
+  if (seconds_without_python_ <= share * seconds_ && random.chance(std::max(share, kChanceOfOps)))
     return std::nullopt;
   GeneratorOptions& generator = maker_.generator;
   generator.favours = forms_.favours();
   if (!parents_.empty() && random.chance(kVariedShare)) {
-    if (std::optional<Program> child = brief_variant(random, generator, pick_a_parent(random)))
+    std::optional<Program> child = brief_variant(random, generator, pick_a_parent(random));
+    if (child && maker_.can_run(*child))
       return Candidate{index, std::move(*child), Candidate::Source::mutation};
   }
   std::optional<Program> brief =
       random.chance(kBriefShare) ? brief_python(random, generator) : std::nullopt;
-  return Candidate{index, brief ? std::move(*brief) : maker_.with_python(index)};
+  return Candidate{index,
+                   brief && maker_.can_run(*brief) ? std::move(*brief) : maker_.with_python(index)};
 }
 
 void DynamoSearch::keep(const Candidate& candidate, double worth) {

@@ -19,7 +19,8 @@ class DynamoSearch {
   std::optional<Candidate> next(Random& random, std::int64_t index);
 
   // From any program. `differs` is as for FormCredit.
-  void learn(const Candidate& candidate, const Aim::Progress& progress, std::optional<bool> differs);
+  void learn(const Candidate& candidate, const Aim::Progress& progress,
+             std::optional<bool> differs);
 
  private:
   struct Parent {

@@ -182,7 +182,8 @@ class Lane {
     Random random(~settings_.seed, candidate.index);
     if (has_python(program)) {
       const bool is_about_guards = search_.aim() != nullptr && search_.aim()->is_about_guards();
-      return probing_calls(random, program, is_about_guards ? kProbingCallsForGuards : kProbingCalls);
+      return probing_calls(random, program,
+                           is_about_guards ? kProbingCallsForGuards : kProbingCalls);
     }
     if (!takes_more_data(program)) return {};
     const std::vector<Call> calls = with_more_data(random, program, wanted).calls;

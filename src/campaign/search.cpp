@@ -100,7 +100,9 @@ Candidate Search::next(std::int64_t index, bool own_backend) {
   Random random(maker_.seed, static_cast<std::uint64_t>(index) + (kMostDraws << kStreamBits));
   std::optional<Candidate> ready = shipped(index);
   if (!ready && aimed_) ready = aimed_->with_more_calls(random, index);
-  const std::int64_t one_in = is_in_dynamo() ? kUntriedForDynamoOneIn : aimed_ ? 2 * kUntriedOneIn : kUntriedOneIn;
+  const std::int64_t one_in = is_in_dynamo() ? kUntriedForDynamoOneIn
+                              : aimed_       ? 2 * kUntriedOneIn
+                                             : kUntriedOneIn;
   if (!ready && (open_ || aimed_) && index % one_in == one_in - 1 && own_backend)
     ready = untried_entry(index);
   if (ready) return std::move(*ready);

@@ -35,9 +35,9 @@ struct RunOptions {
   std::optional<std::size_t> compiling_calls;
 
   bool digests_tracing = false;  // the code's digest covers Dynamo's bytecode and guards too
-  bool feedback = false;     // report features
-  bool explains = false;     // report the generated code and the compiler's steps
-  bool plant_fault = false;  // float outputs are made one unit in the last place too high
+  bool feedback = false;         // report features
+  bool explains = false;         // report the generated code and the compiler's steps
+  bool plant_fault = false;      // float outputs are made one unit in the last place too high
 };
 
 }  // namespace viewfuzz

@@ -24,9 +24,9 @@ bool is_compiled_otherwise(Target& target, Target& baseline, const Program& prog
 bool shows_alike(Judge& judge, const Program& program, const Failure& failure,
                  const Backend& backend) {
   const std::optional<Failure> there = judge.shows(program, backend, symptom_of(failure));
-  return there && std::tie(there->kind, there->call, there->subject, there->wrong, there->variable) ==
-                      std::tie(failure.kind, failure.call, failure.subject, failure.wrong,
-                               failure.variable);
+  return there &&
+         std::tie(there->kind, there->call, there->subject, there->wrong, there->variable) ==
+             std::tie(failure.kind, failure.call, failure.subject, failure.wrong, failure.variable);
 }
 
 }  // namespace

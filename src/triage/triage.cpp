@@ -74,7 +74,8 @@ class HitTriage {
       return state_;
     }
     if (state_.is_known_bug) add_short_repro();
-    if (state_.details.short_repro.empty() && !is_confirmed(judge_, state_.program, state_.failure, state_.stage))
+    if (state_.details.short_repro.empty() &&
+        !is_confirmed(judge_, state_.program, state_.failure, state_.stage))
       return state_;
     state_.result = Triage::Result::confirmed;
     state_.repro =

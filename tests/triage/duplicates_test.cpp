@@ -150,7 +150,8 @@ TEST(Blame, NamesThePatternWithinThePassAndNoneOfAnother) {
   using enum CompilerStep::Kind;
   const auto blamed = [](const CompilerStep& culprit) {
     FakeTarget target(wrong_when([](const Program& p) { return uses_op(p, "flip"); }));
-    target.steps = {{pass, "a"}, {pattern, "one"}, {pass, "b"}, {pattern, "two"}, {pattern, "three"}};
+    target.steps = {
+        {pass, "a"}, {pattern, "one"}, {pass, "b"}, {pattern, "two"}, {pattern, "three"}};
     target.culprit = {pass, "b"};
     target.other_cure = culprit;
     return describe(triaged(target, kFlipAndRoll).details.culprit);
