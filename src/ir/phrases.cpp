@@ -88,7 +88,8 @@ Needed needed_by(const Program& program) {
       if (!(variable.is_argument ? words : globals).contains(first_word(variable))) continue;
       needed.variables.push_back(&variable);
       for (const Call& call : program.calls) words.merge(words_in(value_in(call, variable)));
-      words.merge(words_in(variable.values.front()));
+      if (program.calls.empty() || value_in(program.calls.front(), variable) == kKept)
+        words.merge(words_in(variable.values.front()));
     }
     globals.insert(words.begin(), words.end());
     for (const Helper& helper : helpers()) {

@@ -342,6 +342,15 @@ Tags tags_of(const Op& op) {
           std::ranges::any_of(handle.schema().arguments(), takes_free_text)};
 }
 
+bool writes_pointwise(const Op& op) {
+  const std::string name = op.schema.substr(0, op.schema.rfind('_', op.schema.find('.')));
+  return tags_of(op).pointwise ||
+         std::ranges::any_of(std::array{"", "Tensor", "Scalar"}, [&](const char* overload) {
+           const auto handle = c10::Dispatcher::singleton().findSchema({name, overload});
+           return handle && handle->hasTag(at::Tag::pointwise);
+         });
+}
+
 const std::string& parameter_name(const Op& op, std::size_t position) {
   return find_operator(op.schema).schema().arguments().at(position).name();
 }

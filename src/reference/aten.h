@@ -64,6 +64,9 @@ struct Tags {
 };
 Tags tags_of(const Op& op);
 
+// Of an in-place op. Many lack the tag that their functional form has.
+bool writes_pointwise(const Op& op);
+
 // What the schema calls the argument at this position.
 const std::string& parameter_name(const Op& op, std::size_t position);
 

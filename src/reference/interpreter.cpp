@@ -119,7 +119,7 @@ void Interpreter::check_write(const Op& op) const {
         positions(source) != positions(layout))
       throw undefined("reads a source that partly overlaps its destination");
     // Only a pointwise op is sure to read each element before it writes there.
-    if (op.pass_through && !aten::tags_of(op).pointwise)
+    if (op.pass_through && !aten::writes_pointwise(op))
       throw undefined("reads its own destination, and is not pointwise");
   }
 }

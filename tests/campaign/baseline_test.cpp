@@ -152,12 +152,12 @@ TEST_F(WithBaseline, TheSearchTurnsToProgramsThatReachTheChange) {
 }
 
 TEST_F(WithBaseline, ForAChangeToDynamoItLearnsWhichFormOfPythonGetsThere) {
-  const Form* needed = find_form("statement", "torch._dynamo.graph_break()");
+  const auto breaks = [](const Form* form) { return has(form->text, "graph_break()"); };
   const auto share_with_it = [&](const Markers& its_markers) {
     double reaching = 0;
     const auto target = torch_breaking({});
     target->markers_of = [&](const Program& program) {
-      const bool has_it = std::ranges::count(forms_in(program), needed) > 0;
+      const bool has_it = std::ranges::any_of(forms_in(program), breaks);
       reaching += has_it ? 1 : 0;
       return has_it ? its_markers : Markers{};
     };

@@ -43,8 +43,7 @@ TEST_F(LaneTest, TwoFaultsMakeTwoFindingsOfOneOpAndNothingNewTheNextTime) {
   FakeTarget target(two_faults);
   const std::vector<Finding> found = fuzz(target);
   EXPECT_EQ(join(found, "; ", [](const Finding& finding) { return finding.title; }),
-            "Inductor crashes on unfold(): SIGSEGV; Inductor fails on cat(), on an int32 input: "
-            "KeyError: buf1");
+            "Inductor crashes on unfold(): SIGSEGV; Inductor fails on cat(): KeyError: buf1");
   EXPECT_EQ(totals.programs, 200);
   EXPECT_GT(found.back().hits, 3);
   EXPECT_TRUE(fuzz(target).empty());

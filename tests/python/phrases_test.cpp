@@ -159,7 +159,7 @@ TEST(Phrases, GeneratedOnesAreValidAndReachNearlyEveryFormAndVariable) {
     ASSERT_EQ(program_from_json(to_json(program)), program) << index;
     for (const Form* form : forms_in(program)) forms.insert(form);
     for (const Call& call : probing_calls(random, program, 8)) program.calls.push_back(call);
-    ASSERT_EQ(problem_of(program), "") << index;
+    ASSERT_EQ(problem_of(program), "no error") << index;
     for (const Call& call : program.calls) {
       for (const auto& [name, value] : call.values) {
         if (!program.calls.front().values.contains(name)) changed.insert(name);
@@ -217,7 +217,7 @@ TEST(Phrases, VariantsOfABriefProgramAreValidAndKeepPartsOfIt) {
   for (int stream = 0; stream < 200; ++stream) {
     Random random(1, stream);
     const Program child = brief_variant(random, generator, parent).value_or(parent);
-    ASSERT_EQ(problem_of(child), "");
+    ASSERT_EQ(problem_of(child), "no error");
     const std::vector<const Form*> forms = forms_in(child);
     elsewhere += std::ranges::count(forms, part) > 0 && child.ops.size() == 1 &&
                          !python_traits_of(child).contains("queue.rotate(int)")

@@ -73,7 +73,7 @@ TEST(PassThrough, OnlyAPointwiseOpMayReadItsOwnDestination) {
   };
   EXPECT_HAS(why(passed("addmm_", {x0, x1, x0})), "reads its own destination");
   EXPECT_EQ(why(passed("addmm_", {x0, x1, x1})), "no error");
-  EXPECT_EQ(why(passed("hypot_", {x0, x0})), "no error");
+  EXPECT_EQ(why(passed("gt_.Tensor", {x0, x0})), "no error");
 }
 
 TEST(PassThrough, AFileCanNameNeitherCodeNorAFile) {
