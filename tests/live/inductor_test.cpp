@@ -39,7 +39,7 @@ TEST_F(Live, GuardBytesDoNotHideThatInputsOfTwoDtypesShareMemory) {
 
 TEST_F(Live, ARealCampaignJudgesWhatItGenerates) {
   const Ran ran =
-      viewfuzz({"fuzz", "--programs", "12", "--seed", "1", "--jobs", "1", "--no-reduce", "--json"});
+      viewfuzz({"fuzz", "--programs", "12", "--seed", "2", "--jobs", "1", "--no-reduce", "--json"});
   ASSERT_LE(ran.code, 1) << ran.err;
   const nlohmann::json totals = ran.json();
   EXPECT_EQ(totals.at("programs"), 12);
