@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "base/text.h"
+#include "ir/phrases.h"
 
 namespace viewfuzz {
 namespace {
@@ -19,7 +20,7 @@ Words all_words_of(const Form& form) {
   // A guard is named after what it watches, such as `__kwdefaults__`, and Dynamo's code for a
   // builtin after that, which may stand in a helper or a value.
   for (const Variable& variable : variables()) {
-    if (form.words.contains(variable.name.substr(0, variable.name.find('.'))))
+    if (form.words.contains(first_word(variable)))
       text += cat(' ', variable.name, ' ', join(variable.values, " "));
   }
   for (const Helper& helper : helpers()) {

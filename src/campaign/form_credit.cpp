@@ -43,7 +43,7 @@ const std::vector<const Form*>& readers_of(const std::string* value) {
   static const auto readers = [] {
     std::map<const std::string*, std::vector<const Form*>> found;
     for (const Variable& variable : variables()) {
-      const std::string word = variable.name.substr(0, variable.name.find('.'));
+      const std::string word = first_word(variable);
       std::vector<const Form*> forms;
       for (const std::string& type : form_types()) {
         for (const Form& form : forms_of(type)) {

@@ -19,10 +19,6 @@ void add_nodes(const Phrase& phrase, std::string_view type, std::vector<Node>& n
   nodes[index].end = nodes.size();
 }
 
-std::string first_word(const Variable& variable) {
-  return variable.name.substr(0, variable.name.find('.'));
-}
-
 std::string label_of(const Form& form) {
   if (form.name != form.text) return form.name;
   // The type says which code runs for a method, an index or an operator.
@@ -72,6 +68,10 @@ bool has_python(const Program& program) {
   return !program.python.empty() ||
          std::ranges::any_of(program.calls, [](const Call& call) { return !call.mode.empty(); }) ||
          std::ranges::any_of(program.ops, [](const Op& op) { return op.passed.has_value(); });
+}
+
+std::string first_word(const Variable& variable) {
+  return variable.name.substr(0, variable.name.find('.'));
 }
 
 Needed needed_by(const Program& program) {

@@ -34,6 +34,9 @@ inline bool any_form(const Program& program, bool Form::*flag) {
 // Whether it has a phrase, a mode, or a constant that is passed as an argument.
 bool has_python(const Program& program);
 
+// The name by which a form reads it: "Config" for "Config.scale".
+std::string first_word(const Variable& variable);
+
 // All that its Python names, directly or not, in the order of the tables.
 struct Needed {
   std::vector<const Variable*> variables;
