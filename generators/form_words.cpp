@@ -48,9 +48,7 @@ std::map<Part, double> named_among(const std::map<Part, Words>& parts, const Wor
 
 PythonFavours named_by(const Words& words) {
   std::map<const Form*, Words> forms;
-  for (const std::string& type : form_types()) {
-    for (const Form& form : forms_of(type)) forms[&form] = all_words_of(form);
-  }
+  for (const Form* form : all_forms()) forms[form] = all_words_of(*form);
   std::map<const std::string*, Words> values;
   for (const Variable& variable : variables()) {
     for (const std::string& value : variable.values) values[&value] = words_of_text(value);

@@ -9,6 +9,7 @@
 #include "generators/python.h"
 #include "generators/real_sizes.h"
 #include "generators/shards.h"
+#include "generators/survey.h"
 #include "generators/swarm.h"
 #include "generators/user_programs.h"
 #include "generators/variations.h"
@@ -127,6 +128,10 @@ Program build(Random& random, const GeneratorOptions& generator, const ProgramSp
       random, generator,
       {swarm.dtypes, spec.compile, spec.large, generator.target.backend == Backend::aoti, false,
        spec.models && spec.motif != nullptr});
+  if (!generator.surveyed_ops.empty()) {
+    append_survey(random, builder, generator.surveyed_ops);
+    return builder.finish();
+  }
   const auto append = [&](std::int64_t count) { append_random_ops(builder, random, swarm, count); };
   if (spec.motif == nullptr && generator.profile.scale != Scale::small) {
     append(random.between(0, 2));

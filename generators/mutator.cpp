@@ -9,6 +9,7 @@
 #include "generators/real_sizes.h"
 #include "generators/rebuilder.h"
 #include "generators/samples.h"
+#include "generators/survey.h"
 #include "generators/swarm.h"
 #include "generators/variations.h"
 #include "ops/target_support.h"
@@ -121,29 +122,6 @@ void edit_inputs(Random& random, Builder& builder, Rebuilder& rebuilder, const C
   } else if (draw < 0.7) {
     rebuilder.redraw_input(index);
   }
-}
-
-// Graph passes look for pairs of one op: two casts, two permutations, a slice of a slice.
-void repeat_last_op(Random& random, Builder& builder) {
-  builder.try_repeat([&](Draw& /*draw*/) {
-    Op op = builder.ops().back();
-    if (uses(op).empty()) throw NoFit{};
-    *uses(op).front() = op_ref(builder.ops().size() - 1);
-    if (random.chance(0.5)) nudge_an_argument(random, op);
-    return op;
-  });
-}
-
-// The smallest programs, which the corpus keeps, tend to work on scalars and vectors, where most
-// wrong indexing is right.
-bool append_on_a_roomy_input(Random& random, Builder& builder, const OpInfo& entry, DType usual) {
-  return builder.try_append([&](Draw& draw) {
-    Shape shape(random.between(2, 4));
-    for (std::int64_t& size : shape) size = random.between(2, 5);
-    builder.focus_on(
-        builder.add_random_input(random.chance(0.6) ? usual : draw.dtype(is_any), shape));
-    return Op{entry.schema, entry.propose(draw)};
-  });
 }
 
 // The ops whose results this one needs.

@@ -33,6 +33,7 @@ struct GeneratorOptions {
   std::string_view featured_sample;
   std::string_view featured_switch;
   PythonFavours favours;
+  std::vector<double> surveyed_ops;  // weights over the table, if the program is to be a survey
 
   bool allows(const OpInfo& op) const;
   bool allows(const Op& op) const;

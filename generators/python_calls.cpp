@@ -116,21 +116,20 @@ void try_change(Program& program, const std::function<void(Program&)>& change) {
 std::optional<Program> with_calls(Random& random, const GeneratorOptions& generator,
                                   Program program) {
   if (!has_python(program)) return std::nullopt;
-  std::map<std::string, std::string> values;
+  Call usual;
   for (const Variable* variable : needed_by(program).variables) {
     // A parent's values may be why it reached something new.
     const std::string& old = value_in(program.calls.front(), *variable);
     if (old != variable->values.front() && random.chance(kInheritedValueShare)) {
-      values[variable->name] = old;
+      set_value(usual, *variable, old);
     } else if (const std::string* favoured = favoured_value(random, generator, *variable)) {
-      if (favoured != &variable->values.front()) values[variable->name] = *favoured;
+      set_value(usual, *variable, *favoured);
     } else if (variable->values.size() > 1 && random.chance(kUnusualValueShare)) {
-      values[variable->name] =
-          variable->values[random.between(1, std::ssize(variable->values) - 1)];
+      set_value(usual, *variable, variable->values[random.between(1, std::ssize(variable->values) - 1)]);
     }
   }
   program.calls.resize(std::min<std::size_t>(program.calls.size(), 2));
-  for (Call& call : program.calls) call = {call.buffers, call.inputs, values};
+  for (Call& call : program.calls) call = {call.buffers, call.inputs, usual.values};
   const std::vector<const Variable*> variables = changeable_variables(program);
   // Each of these costs a compile. Probing calls, which cost none, try the other values.
   if (!variables.empty() && random.chance(kSweptShare)) {

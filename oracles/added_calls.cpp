@@ -21,9 +21,11 @@ bool fails_above_low(const Verdict& verdict) {
 
 }  // namespace
 
+bool takes_probing_calls(const Program& program) { return has_python(program); }
+
 Verdict judge_with_added_calls(Program& program, std::size_t own, Expectation strict,
                                Observation seen, const Backend& backend) {
-  const bool probes = has_python(program);
+  const bool probes = takes_probing_calls(program);
   const std::vector<Call> calls = std::move(program.calls);
   const Expectation expected = std::move(strict);
   const std::vector<ObservedCall> eager = std::move(seen.eager.calls);

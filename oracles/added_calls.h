@@ -6,6 +6,9 @@
 
 namespace viewfuzz {
 
+// Whether its added calls probe its guards, and do not bring more data. Such a program runs alone.
+bool takes_probing_calls(const Program& program);
+
 // Judges a program whose calls after the first `own` are such. Of those, `program` keeps only what
 // its failure needs.
 Verdict judge_with_added_calls(Program& program, std::size_t own, Expectation strict,

@@ -133,6 +133,7 @@ Aim::Progress Aim::learn(const Program& program, const Markers& markers,
     progress.reaches |= places_[marker] == Place::line;
     if (!is_rare(marker) || places_[marker] == Place::at_import) continue;
     if (places_[marker] == Place::line) {
+      progress.reaches_rare_line = true;
       progress.worth = kWorthOfReaching;
       steps.push_back(cat("reaches ", marker));
     } else if (!unreached_.empty()) {

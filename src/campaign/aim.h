@@ -48,6 +48,7 @@ class Aim {
 
   struct Progress {
     bool reaches = false;
+    bool reaches_rare_line = false;
     double worth = 0;   // from 0, for what most programs do, to 3
     Features features;  // for libFuzzer, which keeps the smallest program for each
   };

@@ -17,6 +17,7 @@ constexpr std::int64_t kWorthOfAStep = 5000;  // in features
 constexpr double kLeastMutatedShare = 0.15;
 constexpr double kMostMutatedShare = 0.6;
 constexpr double kForgettingOfWorth = 0.05;
+constexpr double kSurveyShare = 0.3;
 constexpr double kSweptShare = 0.5;
 constexpr double kNamedOpShare = 0.4;
 constexpr double kNamedSampleShare = 0.25;
@@ -64,7 +65,8 @@ AimedSearch::AimedSearch(ProgramMaker& maker, const Change& change, Store& store
     : maker_(maker),
       store_(store),
       campaign_(campaign),
-      aim_(change, maker.generator.target.markers_at_start) {
+      aim_(change, maker.generator.target.markers_at_start),
+      ops_(std::vector<double>(op_table().size())) {
   find_named_ops();
   favour_named_options(change);
 }
@@ -148,8 +150,21 @@ std::optional<Program> AimedSearch::on_a_named_op(Random& random, std::uint64_t 
                                 : sweep(random, generator, parent, op - parent.ops.begin());
 }
 
+// A change seldom names all the ops that come through it, and most ops are rare in other programs.
+Program AimedSearch::survey(std::uint64_t stream) const {
+  GeneratorOptions generator = maker_.generator;
+  Shares& shares = generator.profile.shares;
+  shares.motif = shares.python = shares.large = 0;
+  const std::vector<Credit::Favour> favours = ops_.favours();
+  for (std::size_t i = 0; i < favours.size(); ++i)
+    generator.surveyed_ops.push_back(maker_.op_bandit.weight_of(i) > 0 ? favours[i].weight : 0);
+  return generate_program(maker_.seed, stream, generator);
+}
+
 Candidate AimedSearch::draw(Random& random, std::int64_t index) {
   const GeneratorOptions& generator = maker_.generator;
+  if (maker_.is_unrestricted() && random.chance(kSurveyShare))
+    return {index, survey(index), Candidate::Source::survey};
   std::optional<Program> child =
       random.chance(mutated_share()) ? maker_.mutant(random, kSweptShare) : std::nullopt;
   if (!child && !named_ops_.empty() && random.chance(kNamedOpShare))
@@ -190,11 +205,16 @@ void AimedSearch::learn(const Candidate& candidate, const Verdict& verdict,
       aim_.learn(program, verdict.markers, differs, candidate.source == generator);
   if (dynamo_) dynamo_->learn(candidate, progress, differs);
   if (dynamo_ && has_python(program)) return;
-  const auto& [reaches, worth, features] = progress;
+  const auto& [reaches, reaches_rare_line, worth, features] = progress;
+  if (is_judged(verdict) && !has_pass_through(program)) {
+    std::set<Credit::Part> places;
+    for (const Op& op : program.ops) places.insert(place_in_table(op));
+    ops_.learn(places, candidate.seconds, reaches_rare_line, differs);
+  }
   // An old bug hides the change, and would hide it in most of the program's children too.
   const bool is_fit = verdict.outcome == Outcome::agree;
   const double gain = is_fit ? worth : 0;
-  if (candidate.source != stored) {
+  if (candidate.source == mutation || candidate.source == generator) {
     double& average = candidate.source == mutation ? mutants_worth_ : fresh_worth_;
     average += kForgettingOfWorth * (gain - average);
   }

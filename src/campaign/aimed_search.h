@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "campaign/aim.h"
+#include "campaign/credit.h"
 #include "campaign/dynamo_search.h"
 #include "campaign/program_maker.h"
 #include "oracles/verdict.h"
@@ -38,12 +39,14 @@ class AimedSearch {
   void favour_named_options(const Change& change);
   double mutated_share() const;
   std::optional<Program> on_a_named_op(Random& random, std::uint64_t stream) const;
+  Program survey(std::uint64_t stream) const;
   Candidate draw(Random& random, std::int64_t index);
 
   ProgramMaker& maker_;
   Store& store_;
   Id campaign_;
   Aim aim_;
+  Credit ops_;  // by their places in the table
   std::vector<const OpInfo*> named_ops_;  // that a changed function is named after
   std::vector<std::string_view> named_samples_;
   std::vector<std::string_view> mentioned_samples_;

@@ -12,7 +12,7 @@ namespace viewfuzz {
 enum class Strategy : std::uint8_t { plain, featured, python, mutation };
 
 struct Candidate {
-  enum class Source : std::uint8_t { generator, mutation, stored, more_data };
+  enum class Source : std::uint8_t { generator, mutation, survey, stored, more_data };
   std::int64_t index = 0;
   Program program;
   Source source = Source::generator;

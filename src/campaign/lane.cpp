@@ -13,6 +13,7 @@
 #include "judge/custom_backend.h"
 #include "judge/judge.h"
 #include "ops/op_table.h"
+#include "oracles/added_calls.h"
 #include "oracles/regression.h"
 #include "reduce/edit.h"
 #include "target/protocol.h"
@@ -180,7 +181,7 @@ class Lane {
     const auto wanted = static_cast<int>(settings_.data_sets - std::ssize(program.calls));
     if (wanted <= 0 || candidate.witness_of != nullptr) return {};
     Random random(~settings_.seed, candidate.index);
-    if (has_python(program)) {
+    if (takes_probing_calls(program)) {
       const bool is_about_guards = search_.aim() != nullptr && search_.aim()->is_about_guards();
       return probing_calls(random, program,
                            is_about_guards ? kProbingCallsForGuards : kProbingCalls);
@@ -201,9 +202,6 @@ class Lane {
     }
     RunOptions with_feedback = run_options;
     with_feedback.feedback = true;
-    // Such a program runs alone, and its added calls probe its guards.
-    if (programs.size() == 1 && has_python(programs.front()))
-      with_feedback.compiling_calls = programs.front().calls.size();
     std::vector<Verdict> verdicts = judge_all(target_, programs, with_feedback, added);
     const Seconds spent = Clock::now() - start;
     for (std::size_t i = 0; i < programs.size(); ++i) {

@@ -111,6 +111,14 @@ const Form* find_form(std::string_view type, std::string_view name) {
   return found == forms.end() ? nullptr : &*found;
 }
 
+std::vector<const Form*> all_forms() {
+  std::vector<const Form*> all;
+  for (const std::string& type : form_types()) {
+    for (const Form& form : forms_of(type)) all.push_back(&form);
+  }
+  return all;
+}
+
 std::vector<std::string> form_types() {
   std::vector<std::string> types;
   for (const auto& [type, forms] : grammar().forms) types.push_back(type);

@@ -67,6 +67,7 @@ struct Helper {
 std::span<const Form> forms_of(std::string_view type);
 const Form* find_form(std::string_view type, std::string_view name);
 std::vector<std::string> form_types();
+std::vector<const Form*> all_forms();
 
 std::span<const Variable> variables();
 std::span<const Helper> helpers();

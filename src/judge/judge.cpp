@@ -29,8 +29,10 @@ void take_dequantized(Program& program, const SideResult& plain) {
 
 // One verdict for each program, from one request to the target.
 std::vector<Verdict> judge_together(Target& target, std::span<Program> programs,
-                                    const RunOptions& run_options,
+                                    RunOptions run_options,
                                     std::span<const std::vector<Call>> added = {}) {
+  if (programs.size() == 1 && !added.empty() && takes_probing_calls(programs.front()))
+    run_options.compiling_calls = programs.front().calls.size();
   std::vector<Verdict> verdicts(programs.size());
   std::vector<std::size_t> places;
   std::vector<Program> runnable;

@@ -129,16 +129,20 @@ void restart_openmp() {
   shm_unlink(cat("/__KMP_REGISTERED_LIB_", getpid(), '_', getuid()).c_str());
 }
 
-const c10::OperatorHandle& find_operator(const std::string& schema) {
+const std::optional<c10::OperatorHandle>& operator_if_any(const std::string& schema) {
   set_up_libtorch();
   const std::lock_guard lock(finding_an_op);
-  static std::unordered_map<std::string, c10::OperatorHandle> known;
+  static std::unordered_map<std::string, std::optional<c10::OperatorHandle>> known;
   if (const auto found = known.find(schema); found != known.end()) return found->second;
   const std::size_t dot = schema.find('.');
-  const auto handle = c10::Dispatcher::singleton().findSchema(
-      {schema.substr(0, dot), dot == std::string::npos ? "" : schema.substr(dot + 1)});
+  return known[schema] = c10::Dispatcher::singleton().findSchema(
+             {schema.substr(0, dot), dot == std::string::npos ? "" : schema.substr(dot + 1)});
+}
+
+const c10::OperatorHandle& find_operator(const std::string& schema) {
+  const std::optional<c10::OperatorHandle>& handle = operator_if_any(schema);
   if (!handle) throw InvalidProgram(cat("LibTorch has no op ", schema));
-  return known.emplace(schema, *handle).first->second;
+  return *handle;
 }
 
 c10::TypeKind parameter_kind(const Op& op, std::size_t position) {
@@ -345,8 +349,8 @@ Tags tags_of(const Op& op) {
 bool writes_pointwise(const Op& op) {
   const std::string name = op.schema.substr(0, op.schema.rfind('_', op.schema.find('.')));
   return tags_of(op).pointwise ||
-         std::ranges::any_of(std::array{"", "Tensor", "Scalar"}, [&](const char* overload) {
-           const auto handle = c10::Dispatcher::singleton().findSchema({name, overload});
+         std::ranges::any_of(std::array{"", ".Tensor", ".Scalar"}, [&](const char* overload) {
+           const auto& handle = operator_if_any(name + overload);
            return handle && handle->hasTag(at::Tag::pointwise);
          });
 }

@@ -75,14 +75,12 @@ TEST_F(TorchWithoutAGuard, AProbingCallShowsItAndSoDoesTheDigest) {
   const std::vector<std::vector<Call>> added{probing_calls(random, program, 100)};
   RunOptions run_options = Backend::eager;
   run_options.digests_tracing = true;
-  RunOptions probing = run_options;
-  probing.compiling_calls = 1;
   const ScratchFolder scratch;
   Worker right({real, "cpu", Backend::eager}, Seconds(60), scratch.path());
   Worker wrong({path("python"), "cpu", Backend::eager}, Seconds(60), scratch.path());
 
   std::vector<Program> programs{program};
-  const Verdict probed = judge_all(right, programs, probing, added).front();
+  const Verdict probed = judge_all(right, programs, run_options, added).front();
   EXPECT_EQ(probed.outcome, Outcome::agree) << explain(probed);
   EXPECT_EQ(programs.front(), program);
   // No probing call has compiled anything, and names and addresses do not count.
@@ -91,7 +89,7 @@ TEST_F(TorchWithoutAGuard, AProbingCallShowsItAndSoDoesTheDigest) {
   const Verdict alone = judge(wrong, program, run_options);
   EXPECT_EQ(alone.outcome, Outcome::agree);
   EXPECT_NE(alone.code_digest, probed.code_digest);
-  EXPECT_EQ(judge_all(wrong, programs, probing, added).front().outcome, Outcome::diverge);
+  EXPECT_EQ(judge_all(wrong, programs, run_options, added).front().outcome, Outcome::diverge);
   ASSERT_EQ(programs.front().calls.size(), 2U);
   EXPECT_TRUE(programs.front().calls.back().values.contains("flag"));
   EXPECT_EQ(judge(wrong, programs.front()).outcome, Outcome::diverge);

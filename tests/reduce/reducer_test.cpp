@@ -157,6 +157,9 @@ TEST(Reducer, ShrinksSizesThatStandInArguments) {
   EXPECT_HAS(render_function(reduced(program_of({}, {{"full", {Shape{130, 3}, 1, DType::int8}}}),
                                      keeps("full"))),
              "torch.full((2, 2)");
+  EXPECT_HAS(render_function(
+                 reduced(program_of({row(30)}, {{"view", {x0, Shape{2, 15}}}}), keeps("view"))),
+             "x: float32[2]");
 }
 
 TEST(Reducer, MakesAConstantPlain) {

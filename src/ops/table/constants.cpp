@@ -21,8 +21,13 @@ Args propose_range(Draw& draw) {
   const std::int64_t start = draw.one_of({0, 0, 1, 5});
   const DType dtype = draw.chance(0.5) ? DType::int64 : draw.dtype(is_real_number);
   if (draw.is_dynamic()) return {start, Size{like, rank(like) - 1, 1, start}, 1, dtype};
-  const std::int64_t step = draw.one_of({1, 1, 2, 3});
-  return {start, start + step * like.shape.back(), step, dtype};
+  const std::int64_t step = draw.one_of({1, 1, 2, 3, -1, -2});
+  // The end may fall between two steps.
+  const std::int64_t span = std::max<std::int64_t>(
+      std::abs(step) * like.shape.back() - draw.between(0, std::abs(step) - 1), 0);
+  if (step > 0) return {start, start + span, step, dtype};
+  const std::int64_t end = info(dtype).is_signed ? start - draw.one_of({0, 1, 3}) : start;
+  return {end + span, end, step, dtype};
 }
 
 }  // namespace

@@ -9,8 +9,8 @@ namespace {
 
 Axis draw_axis(Draw& draw) { return draw.axis(draw.tensor(is_any, 1)); }
 
-// Splits the element count into factors. One size is -1, so that the op stays valid when the
-// reducer shrinks its input.
+// Splits the element count into factors. A size of -1 stays in the graph, where it keeps the passes
+// that compare shapes from matching.
 Args propose_reshape(Draw& draw) {
   const Operand x = draw.tensor();
   std::int64_t rest = numel(x.shape);
@@ -20,13 +20,22 @@ Args propose_reshape(Draw& draw) {
     return {x, draw.chance(0.5) ? Sizes{kept, {.plus = -1}} : Sizes{{.plus = -1}, kept}};
   }
   Shape shape;
+  // Code often goes back to a shape that it had, and a check of sizes may overlook their order.
+  if (!draw.is_dynamic() && draw.chance(0.2)) {
+    const Shape other =
+        draw.tensor_or_new(is_any, [&](const Layout& y) { return numel(y.shape) == rest; }, x.shape).shape;
+    if (draw.chance(0.5)) return {x, other};
+    for (const std::int64_t dim : draw.permutation(std::ssize(other))) shape.push_back(other[dim]);
+    return {x, shape};
+  }
   for (std::int64_t dims = draw.between(0, 2); dims > 0; --dims) {
     std::int64_t factor = draw.one_of({1, 2, 2, 2, 3, 4, 4, 5, 8});
     while (rest % factor != 0) --factor;
     shape.push_back(factor);
     rest /= factor;
   }
-  shape.insert(shape.begin() + (draw.chance(0.6) ? 0 : draw.between(0, std::ssize(shape))), -1);
+  shape.insert(shape.begin() + (draw.chance(0.6) ? 0 : draw.between(0, std::ssize(shape))),
+               draw.is_dynamic() || draw.chance(0.7) ? -1 : rest);
   return {x, shape};
 }
 

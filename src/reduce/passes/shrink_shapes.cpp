@@ -1,4 +1,5 @@
 // Drops a dim from the inputs, or shrinks one size in all inputs and arguments that have it.
+#include <algorithm>
 #include <set>
 
 #include "ops/real_sizes.h"
@@ -68,6 +69,18 @@ Program with_size(const Program& program, std::int64_t from, std::int64_t to, bo
   return out;
 }
 
+// A reshape that spells out every size would keep its input from shrinking.
+Program with_sizes_inferred(Program program) {
+  for (Op& op : program.ops) {
+    const std::string_view name = base_name(op.schema);
+    auto* shape = op.args.size() == 2 ? std::get_if<Shape>(&op.args[1]) : nullptr;
+    if ((name == "view" || name == "reshape") && shape != nullptr && !shape->empty() &&
+        std::ranges::min(*shape) > 0)
+      *std::ranges::max_element(*shape) = -1;
+  }
+  return program;
+}
+
 Program with_buffers_trimmed(Program program) {
   for (Call& call : program.calls) {
     std::vector<std::int64_t> bytes(call.buffers.size());
@@ -115,6 +128,9 @@ Candidates shrink_shapes(const Program& program) {
       if (smaller < size) candidates.push_back(with_size(program, size, smaller, false));
     }
     candidates.push_back(with_size(program, size, half, true));
+  }
+  if (Program inferred = with_sizes_inferred(program); inferred != program) {
+    for (Program& smaller : shrink_shapes(inferred)) candidates.push_back(std::move(smaller));
   }
   candidates.push_back(with_buffers_trimmed(program));
   return candidates;
