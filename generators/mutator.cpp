@@ -26,6 +26,7 @@ constexpr double kToggleOptionalArgument = 0.15;
 constexpr double kSweptChildren = 0.1;
 constexpr int kCopiesInASweep = 5;  // as many as a program has outputs
 constexpr double kRedrawnCopies = 0.5;
+constexpr double kMixedCopies = 0.4;
 constexpr double kRepeatedCopies = 0.3;
 
 // Much of the compiler is reached only by several compile options at once. So a child mostly
@@ -162,6 +163,7 @@ std::optional<Program> sweep(Random& random, const GeneratorOptions& generator,
                                                     rebuilder.layout(op_ref(op)).dtype)
                          : !rebuilder.append(op))
             continue;
+          if (random.chance(kMixedCopies)) copy_last_op_on_mixed_operands(random, builder);
           if (random.chance(kRepeatedCopies)) repeat_last_op(random, builder);
           rebuilder.redirect(op, op_ref(builder.ops().size() - 1));
           if (reader) rebuilder.append(*reader);

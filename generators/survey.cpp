@@ -11,6 +11,8 @@ constexpr int kMostSurveyDraws = 20;
 constexpr int kAttemptsPerSurveyedOp = 6;
 constexpr double kOwnChainShare = 0.7;
 constexpr double kPairedShare = 0.25;
+constexpr double kRedrawnPairShare = 0.5;
+constexpr double kScalarShare = 0.2;
 
 // An op that is drawn again within a program has this much of its weight left.
 constexpr double kWeightOfARepeat = 0.3;
@@ -22,12 +24,23 @@ void repeat_last_op(Random& random, Builder& builder) {
     Op op = builder.ops().back();
     if (uses(op).empty()) throw NoFit{};
     const Ref last = op_ref(builder.ops().size() - 1);
-    if (const OpInfo& entry = op_info(op); entry.propose != nullptr && random.chance(0.4)) {
+    if (const OpInfo& entry = op_info(op); entry.propose != nullptr && random.chance(kRedrawnPairShare)) {
       builder.focus_on({last, builder.layout(last)});
       return Op{entry.schema, entry.propose(draw)};
     }
     *uses(op).front() = last;
     if (random.chance(0.5)) nudge_an_argument(random, op);
+    return op;
+  });
+}
+
+bool copy_last_op_on_mixed_operands(Random& random, Builder& builder) {
+  return builder.try_repeat([&](Draw& draw) {
+    Op op = builder.ops().back();
+    if (uses(op).size() < 2) throw NoFit{};
+    Ref& operand = *random.element_of(uses(op));
+    operand = builder.add_random_input(
+        draw.dtype(is_any), random.chance(kScalarShare) ? Shape{} : builder.layout(operand).shape);
     return op;
   });
 }

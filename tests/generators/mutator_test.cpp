@@ -160,11 +160,53 @@ TEST(Mutator, AppliesAnOpToItsOwnResult) {
   const Op again{parent.ops[0].schema, {op_ref(0), Shape{1}, Shape{0}}};
   Random random(1, 0);
   int pairs = 0;
-  for (int i = 0; i < 200; ++i) {
+  for (int i = 0; i < 400; ++i) {
     const std::optional<Program> child = mutate(random, {}, parent);
     if (child && child->ops[0].schema == again.schema && child->ops[1] == again) ++pairs;
   }
   EXPECT_GE(pairs, 4);
+}
+
+TEST(Mutator, ASweepMixesTheDtypesOfOperandsThatHadOne) {
+  const Program parent =
+      program_of({{DType::int32, {1, 2}}, {DType::int32, {}}}, {{"cat", {std::vector{x0, x1}, 0}}});
+  Random random(1, 0);
+  int mixed = 0;
+  for (int i = 0; i < 50; ++i) {
+    const std::optional<Program> child = sweep(random, {}, parent, 0);
+    if (!child) continue;
+    const std::vector<Input>& inputs = child->calls.front().inputs;
+    const auto is_empty_and_mixed = [&](const Op& op) {
+      const std::vector<Ref> parts = operands(op);
+      if (parts.size() != 2 || !std::ranges::all_of(parts, is_input)) return false;
+      const Layout& last = inputs[parts[1].index].layout;
+      return last.shape == Shape{0} && last.dtype != inputs[parts[0].index].layout.dtype;
+    };
+    mixed += std::ranges::any_of(child->ops, is_empty_and_mixed) ? 1 : 0;
+  }
+  EXPECT_GE(mixed, 15);
+}
+
+TEST(Survey, HasOnlyTheOpsWithAWeightAndNearlyEveryOpCanBeInOne) {
+  GeneratorOptions generator;
+  generator.profile.shares.motif = generator.profile.shares.python = 0;
+  generator.surveyed_ops.resize(op_table().size());
+  std::set<std::string> wanted;
+  for (const OpInfo& entry : op_table()) {
+    if (entry.weight > 0 && generator.allows(entry)) wanted.insert(entry.schema);
+  }
+  const std::set<std::string> all = wanted;
+  for (std::uint64_t i = 0; i < all.size() / 3; ++i) {
+    for (std::size_t place = 0; place < op_table().size(); ++place) {
+      const std::string& schema = op_table()[place].schema;
+      generator.surveyed_ops[place] = wanted.contains(schema) ? 1 : all.contains(schema) ? 0.01 : 0;
+    }
+    for (const Op& op : generate_program(1, i, generator).ops) {
+      EXPECT_TRUE(all.contains(op.schema)) << op.schema;
+      wanted.erase(op.schema);
+    }
+  }
+  EXPECT_LE(wanted.size(), all.size() / 50) << join(wanted, " ");
 }
 
 TEST(DrawnArguments, HaveTheDeclaredType) {

@@ -201,6 +201,30 @@ TEST(ModelOps, FusedAttentionMayOverflowBeforeItDivides) {
   EXPECT_FALSE(may_overflow(0x1p126));
 }
 
+TEST(ModelOps, FusedAttentionMayOverflowBeforeItScales) {
+  const auto may_overflow = [](Real key) {
+    return Result(program_of({{f32, {3}, Shape{1, 1}}, {f32, {key}, Shape{1, 1}}},
+                             {{"mul.Tensor", {x0, 0.0625}}, {"matmul", {t(0), x1}}}))
+        .may_be(kInfinity);
+  };
+  EXPECT_TRUE(may_overflow(0x1p127));
+  EXPECT_FALSE(may_overflow(0x1p100));
+}
+
+TEST(ModelOps, FusedAttentionMayRoundASubnormalExponential) {
+  // exp(-14.5) is 8.46 of float16's least steps, and the probability 4.23 of them.
+  const Data values{DType::float16, {0, 0, 0x1p15}, Shape{1, 3, 1}};
+  const Result by_hand(program_of({{f32, {0, 0, -14.5}, Shape{1, 1, 3}}, values},
+                                  {{"softmax.int", {x0, -1}}, {"to.dtype", {t(0), DType::float16}}, {"matmul", {t(1), x1}}}));
+  EXPECT_TRUE(by_hand.may_be(4.5 * 0x1p-9));
+  EXPECT_FALSE(by_hand.may_be(5 * 0x1p-9));
+  const Result whole(program_of({{DType::float16, {1}, Shape{1, 1, 1}},
+                                 {DType::float16, {0, 0, -14.5}, Shape{1, 3, 1}},
+                                 values},
+                                {{"scaled_dot_product_attention", {x0, x1, input_ref(2)}}}));
+  EXPECT_TRUE(whole.may_be(4.5 * 0x1p-9));
+}
+
 TEST(ModelOps, AtanhMayBeALogarithmOfAQuotient) {
   const Result result(program_of({{DType::float64, {0x1p-12}}}, {{"atanh", {x0}}}));
   EXPECT_TRUE(result.may_be(std::log((1 + 0x1p-12) / (1 - 0x1p-12)) / 2));
@@ -228,7 +252,7 @@ TEST(ModelOps, TheAttentionOpMayOverflowBeforeItDivides) {
         .may_be(kInfinity);
   };
   EXPECT_TRUE(may_overflow(0x1.8p127));
-  EXPECT_FALSE(may_overflow(0x1p126));
+  EXPECT_FALSE(may_overflow(0x1p100));
 }
 
 TEST(ModelOps, WhatAnEnvelopeDoesNotCoverIsMeasured) {

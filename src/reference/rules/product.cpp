@@ -12,6 +12,17 @@ namespace iv = interval;
 
 constexpr std::int64_t kMostTerms = std::int64_t{1} << 25;
 
+// Fused attention multiplies by its scale last, where the program may have scaled an operand first.
+constexpr Real kLeastMovedScale = 0x1p-16L;
+
+// It rounds each exponential to 16 bits before it divides, whatever the softmax's dtype is. A small
+// one is subnormal in float16.
+Interval rounded_early(const Interval& probability, DType dtype) {
+  if (iv::magnitude(probability) == 0) return probability;
+  return iv::with_absolute_error(with_relative_error(probability, roundoff(dtype)),
+                                 ulp(0, dtype) / 2);
+}
+
 std::vector<Interval> loaded(const Elements& elements, DType dtype) {
   std::vector<Interval> values(elements.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -60,7 +71,6 @@ RuleOutcome apply_product(const Application& app) {
                                    ? 2 * roundoff(dtype) + 8 * epsilon(dtype)
                                    : 0;
 
-  // It also rounds each exponential to 16 bits before it divides, whatever the softmax's dtype is.
   const bool rounds_early = app.accumulation.holds_probabilities && is_half(dtype);
 
   RuleOutcome outcome;
@@ -71,20 +81,22 @@ RuleOutcome apply_product(const Application& app) {
     const std::size_t column = b_batches[matrix] * depth * columns + i % columns;
     std::vector<Tape::Edge> edges;
     Real undivided = 0;
+    Real mass = 0;
     for (std::size_t k = 0; k < depth; ++k) {
       const Interval& x = left[row + k];
       const Interval& y = right[column + k * columns];
-      const Interval term = iv::mul(rounds_early ? with_relative_error(x, roundoff(dtype)) : x, y);
+      const Interval term = iv::mul(rounds_early ? rounded_early(x, dtype) : x, y);
       terms[k] = is_float(dtype) ? as_result(term, dtype) : term;
       if (iv::is_finite(y)) undivided += iv::magnitude(y);
+      if (iv::is_finite(term)) mass += iv::magnitude(term);
       if (app.tape == nullptr) continue;
       edges.push_back(a.edge(row + k, 0, with_relative_error(y, attention_error)));
       edges.push_back(b.edge(column + k * columns, 0, x));
     }
     store_sum(app, i, terms, outcome);
     // Until that division, each value may have a weight of 1.
-    if (app.accumulation.holds_probabilities && undivided > highest(compute_dtype(dtype)))
-      app.result.store(i, {});
+    const Real largest = app.accumulation.holds_probabilities ? undivided : mass / kLeastMovedScale;
+    if (is_float(dtype) && largest > highest(compute_dtype(dtype))) app.result.store(i, {});
     if (is_float(dtype)) account(outcome.accumulation, terms);
     if (app.tape != nullptr) app.result.record(*app.tape, i, 0, std::move(edges));
   }
