@@ -7,6 +7,7 @@ import importlib
 import json
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import torch
@@ -29,14 +30,22 @@ def ops(in_aten: bool) -> dict[str, list[int]]:
     }
 
 
+def lines_of(function: ast.FunctionDef) -> Iterator[tuple[str, int]]:
+    """Those of its body, each with the name of a function that it lies in."""
+    for node in ast.walk(function):
+        if isinstance(node, ast.FunctionDef):
+            for number in range(node.body[0].lineno, (node.end_lineno or 0) + 1):
+                yield node.name, number
+
+
 def functions(file: str, pattern: str) -> dict[str, list[int]]:
     """The top-level ones whose names match. Each is reached if a line of its body has run."""
     text = (Path(torch.__file__).parent / file).read_text(encoding="utf-8")
     lines = text.split("\n")
     return {
         node.name: [
-            PARTS["_inductor"] << HASH_BITS | line_key(file, node.name, line)
-            for line in lines[node.body[0].lineno - 1 : node.end_lineno]
+            PARTS["_inductor"] << HASH_BITS | line_key(file, name, lines[number - 1])
+            for name, number in lines_of(node)
         ]
         for node in ast.parse(text).body
         if isinstance(node, ast.FunctionDef) and re.fullmatch(pattern, node.name)

@@ -38,6 +38,7 @@ constexpr double kInductorShare = 0.15;
 constexpr double kInductorShareForGuards = 0.3;
 constexpr std::uint64_t kPythonInInductorOneIn = 12;
 constexpr std::uint64_t kAotAutogradDraws = 2;  // of those twelve, for a change to Dynamo alone
+constexpr std::uint64_t kInductorDrawsIfLowered = 8;  // for random ops, torch.cond and the like
 
 constexpr std::size_t kProbingCalls = 8;
 constexpr std::size_t kProbingCallsForGuards = 32;
@@ -142,7 +143,9 @@ class Lane {
         (aim != nullptr && !aim->is_in_tracing()))
       return usual;
     const std::uint64_t draw = stable_hash(cat(candidate.index)) % kPythonInInductorOneIn;
-    if (draw == 0 || candidate.program.compile.disk_cache) return usual;
+    const bool is_lowered = aim == nullptr && any_form(candidate.program, &Form::is_lowered);
+    if (draw < (is_lowered ? kInductorDrawsIfLowered : 1) || candidate.program.compile.disk_cache)
+      return usual;
     const bool needs_autograd = aim != nullptr && aim->is_in_dynamo()
                                     ? draw <= kAotAutogradDraws
                                     : has_gradients(candidate.program) || draw % 2 == 0;

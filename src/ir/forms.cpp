@@ -53,7 +53,7 @@ Form make_form(const Section& section, const std::string& text) {
       {"seeded", &Form::is_seeded},      {"forward", &Form::needs_forward},
       {"floats", &Form::needs_floats},   {"pure", &Form::needs_pure},
       {"transforms", &Form::transforms}, {"inference", &Form::is_inference},
-      {"fresh", &Form::needs_fresh}};
+      {"fresh", &Form::needs_fresh},     {"lowered", &Form::is_lowered}};
   Form form{section.kind, section.name.empty() ? text : section.name, text, {}, words_in(text)};
   for (const std::string_view piece : pieces_of(text)) {
     if (piece.starts_with('$') && std::ranges::count(kPlaceholders, piece) == 0)

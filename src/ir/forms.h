@@ -43,6 +43,7 @@ struct Form {
   bool is_random = false;   // it draws numbers, and its result does not depend on them
   bool is_seeded = false;   // its result does
   bool transforms = false;  // with torch.func, which gives zeros under inference_mode
+  bool is_lowered = false;  // by code of Inductor's that no op in the table reaches
   bool is_inference = false;
   bool needs_forward = false;  // the ops have no backward pass
   bool needs_floats = false;   // neither autocast nor the default dtype changes the ops
