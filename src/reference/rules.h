@@ -24,6 +24,7 @@ struct Probes {
   bool allows_anything = false;  // the op is random, or an operand may be anything
   std::vector<std::vector<Real>> results;
   std::vector<Real> in_float64;  // empty if the op does not run there
+  std::vector<Real> in_truth;    // empty unless LibTorch is known to be far from it
   Real terms = 0;  // an estimate of the operand elements per result element; 0 if pointwise
   Real scale = 0;  // the root mean square of the first operand
 };

@@ -23,7 +23,7 @@ from .memory import poison_allocations
 from .probes import missing_abilities
 from .support import adapt_to_conda, raw_bytes, set_graph_caches, warm_up
 from .variables import variables_in_force
-from .vector_isa import vector_instructions
+from .vector_isa import forgo_vector_instructions, vector_instructions
 
 OLDEST_TORCH = (2, 3)
 
@@ -200,6 +200,8 @@ def prepare(settings: dict[str, Any], shared_folder: Path) -> dict[str, Any]:
         if device.type == "cuda":
             major, minor = torch.cuda.get_device_capability(device)
             facts["device_name"] = f"{torch.cuda.get_device_name(device)}, sm_{major}{minor}"
+            if settings.get("runs_programs"):
+                forgo_vector_instructions()
         elif backend in ("inductor", "aoti"):
             # Probed before the cache moves, so that torch's own cache keeps the slow answer.
             facts |= vector_instructions(shared_folder)

@@ -69,6 +69,7 @@ def missing_abilities(device: torch.device, settings: list[str], quantize: Any) 
         "grouped_attention": lambda: torch.nn.functional.scaled_dot_product_attention(
             *[ones(torch.float32)[None]] * 3, enable_gqa=True
         ),
+        "misaligned_attention": lambda: not cuda,  # a trial would end the process
         "flex_attention": lambda: cuda
         and importlib.import_module("torch.nn.attention.flex_attention"),
         "custom_op": lambda: torch.library.custom_op,

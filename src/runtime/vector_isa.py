@@ -31,6 +31,12 @@ def remembering_trials(isa_class: Any, folder: Path) -> Iterator[None]:
         yield
 
 
+def forgo_vector_instructions() -> None:
+    """On a GPU, Inductor builds C++ for what stays on the host, such as a NumPy array or a loop's
+    counter. The trials would take the first such program most of its time limit."""
+    importlib.import_module("torch._inductor.config").cpp.vec_isa_ok = False
+
+
 def vector_instructions(folder: Path) -> dict[str, Any]:
     try:
         module = importlib.import_module("torch._inductor.cpu_vec_isa")

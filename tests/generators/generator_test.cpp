@@ -109,6 +109,28 @@ TEST(Generator, ReachesEveryOpDtypeAndKindOfInput) {
   for (const std::string& feature : wanted) EXPECT_TRUE(seen.contains(feature)) << feature;
 }
 
+TEST(Generator, GivesAttentionNoMisalignedInputsWhereEagerCrashesOnThem) {
+  const auto misaligned_keys = [](const std::set<std::string>& lacks) {
+    GeneratorOptions generator{.ops = {.only = {"scaled_dot_product_attention"}},
+                               .dtypes = {.only = {"float32"}}};
+    generator.profile.shares.motif = 0;
+    generator.target.lacks = lacks;
+    int count = 0;
+    for (int index = 0; index < 40; ++index) {
+      const Program program = generate_program(1, index, generator);
+      for (const Op& op : program.ops) {
+        const Ref key = std::get<Ref>(op.args[1]);
+        if (key != input_ref(key.index)) continue;
+        const Layout& x = program.calls.front().inputs[key.index].layout;
+        count += x.strides.back() == 1 && x.shape.back() % 4 == 0 && x.offset % 4 != 0 ? 1 : 0;
+      }
+    }
+    return count;
+  };
+  EXPECT_GT(misaligned_keys({}), 0);
+  EXPECT_EQ(misaligned_keys({"misaligned_attention"}), 0);
+}
+
 TEST(Generator, KeepsToTheFiltersAndToWhatTheTargetCanDo) {
   GeneratorOptions generator{.ops = {.without = {"view", "add"}},
                              .dtypes = {.only = {"float16", "uint8", "bool"}}};

@@ -38,6 +38,16 @@ TEST(ProbedOps, AFloat64SpecialFunctionMayBeNearerToTheTruthThanLibTorchs) {
   EXPECT_FALSE(at_two("square").may_be(4 + 1e-10));
 }
 
+TEST(ProbedOps, ABesselFunctionMayHaveItsTrueValueWhereLibTorchsIsFarthestFromIt) {
+  const auto just_above_five = [](const std::string& name) {
+    return Result(program_of({{DType::float64, {5.125}}},
+                             {{.schema = name, .args = {x0}, .pass_through = Op::PassThrough{}}}));
+  };
+  EXPECT_TRUE(just_above_five("special_bessel_j1").may_be(-0.338947023640263));
+  EXPECT_TRUE(just_above_five("special_bessel_y1").may_be(0.105126589043401));
+  EXPECT_FALSE(just_above_five("special_bessel_j1").may_be(-0.338947023640263 + 2e-6));
+}
+
 TEST(ProbedOps, TheFloorOfBinaryCrossEntropyMayBeAFloatOrADouble) {
   const Op backward{.schema = "binary_cross_entropy_backward",
                     .args = {x0, x1, x0},

@@ -89,6 +89,13 @@ Operand dot_product_attention(Numerics& d, const Op& op) {
   return cast_to(d, with_slack(d, out), dtype);
 }
 
+// Eager's fused kernels on a GPU read 16 bytes at a time, and crash on rows that start elsewhere.
+bool has_misaligned_rows(const Layout& x) {
+  const auto is_aligned = [&](std::int64_t count) { return count * size_of(x.dtype) % 16 == 0; };
+  return x.strides.back() == 1 && is_aligned(x.shape.back()) &&
+         !(is_aligned(x.offset) && std::all_of(x.strides.begin(), x.strides.end() - 1, is_aligned));
+}
+
 // Heads often lie inside the sequence in memory, as they do after a projection.
 Attention draw_attention(Draw& draw, std::int64_t least_width) {
   const auto length = [&] { return draw.one_of<std::int64_t>({1, 2, 3, 4, 5, 8, 17}); };
@@ -128,6 +135,9 @@ Arg as_argument(const std::optional<Real>& scale) {
 
 Args propose_attention(Draw& draw) {
   const Attention in = draw_attention(draw, 1);
+  if (!draw.target_supports("misaligned_attention") &&
+      std::ranges::any_of(std::array{in.query, in.key, in.value}, has_misaligned_rows))
+    throw NoFit{};
   const bool is_causal = draw.chance(0.3);
   const Arg mask = !is_causal && draw.chance(0.5) ? draw_attention_mask(draw, in) : Arg{};
   return {in.query,

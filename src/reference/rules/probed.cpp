@@ -41,6 +41,17 @@ bool has_short_constants(const Op& op) {
   return name_contains(op, {"special_", "i0", "gamma", "erfinv", "binary_cross_entropy"});
 }
 
+// LibTorch's are off by more than float32's rounding, and a compiler may call the C library's.
+using Function = double (*)(double);
+Function true_bessel_function(const Op& op) {
+  static const std::map<std::string_view, Function> functions{{"special_bessel_j0", ::j0},
+                                                              {"special_bessel_j1", ::j1},
+                                                              {"special_bessel_y0", ::y0},
+                                                              {"special_bessel_y1", ::y1}};
+  const auto found = functions.find(base_name(op.schema));
+  return found == functions.end() ? nullptr : found->second;
+}
+
 bool is_a_float_dtype(const Arg& arg) {
   return std::holds_alternative<DType>(arg) && is_float(std::get<DType>(arg));
 }
@@ -225,6 +236,11 @@ Probes run_probes(const Op& op, const aten::Lookup& tensors,
     // The op has no float64 kernel, so the other probes must suffice.
   }
   if (probes.in_float64.size() != size) probes.in_float64.clear();
+  if (const Function function = true_bessel_function(op)) {
+    const Elements& x = operands.begin()->second;
+    for (std::size_t i = 0; i < x.size(); ++i)
+      probes.in_truth.push_back(function(static_cast<double>(x.eager_value(i, 0))));
+  }
   if (!tags.pointwise && !operands.empty()) {
     const aten::Tensor& first = tensors(viewfuzz::operands(op).front());
     probes.terms = std::max<Real>(1, static_cast<Real>(numel(first.layout.shape)) /
@@ -271,8 +287,11 @@ RuleOutcome apply_probed(const Application& app) {
       if (is_integral(dtype)) return measured_envelope(centre[k], spread[k], dtype, false);
       const Real rounding =
           std::isfinite(centre[k]) ? 4 * ulp(centre[k], is_coarse ? precision : part_of(dtype)) : 0;
+      const bool has_truth = k < probes.in_truth.size() && std::isfinite(probes.in_truth[k]) &&
+                             std::isfinite(centre[k]);
+      const Real own_error = has_truth ? std::abs(probes.in_truth[k] - centre[k]) : 0;
       const Interval range =
-          measured_envelope(centre[k], kProbeFactor * (spread[k] + typical) + rounding,
+          measured_envelope(centre[k], kProbeFactor * (spread[k] + typical) + rounding + own_error,
                             part_of(dtype), is_complex(dtype));
       return iv::is_finite(range) ? as_result(range, dtype) : range;
     };
