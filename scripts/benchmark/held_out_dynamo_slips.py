@@ -2,218 +2,215 @@
 
 from __future__ import annotations
 
-from .dynamo_slips import BUILDER_GUARDS, BYTECODE, DICT_EFFECTS, DICT_GUARDS, DICTS, EFFECTS
 from .hand_slips import Slip
 
-CLASS_GUARDS = "guards", "_dynamo/variables/user_defined.py"
+GUARDS = "guards", "_dynamo/guards.py"
+BUILDER_GUARDS = "guards", "_dynamo/variables/builder.py"
+BYTECODE_GUARDS = "guards", "_dynamo/symbolic_convert.py"
+OBJECT_GUARDS = "guards", "_dynamo/variables/user_defined.py"
+TORCH_GUARDS = "guards", "_dynamo/variables/torch.py"
+DICT_GUARDS = "guards", "_dynamo/variables/dicts.py"
+EFFECTS = "side effects", "_dynamo/side_effects.py"
 LIST_EFFECTS = "side effects", "_dynamo/variables/lists.py"
-BYTECODE_EFFECTS = "side effects", "_dynamo/symbolic_convert.py"
-OUTPUTS = "side effects", "_dynamo/output_graph.py"
+DICT_EFFECTS = "side effects", "_dynamo/variables/dicts.py"
+FUNCTION_EFFECTS = "side effects", "_dynamo/variables/functions.py"
+MISC_EFFECTS = "side effects", "_dynamo/variables/misc.py"
+OBJECT_EFFECTS = "side effects", "_dynamo/variables/user_defined.py"
+OBJECTS = "variables", "_dynamo/variables/user_defined.py"
+CONSTANTS = "variables", "_dynamo/variables/constant.py"
+ITERATORS = "variables", "_dynamo/variables/iter.py"
 BUILTINS = "variables", "_dynamo/variables/builtin.py"
-TENSORS = "variables", "_dynamo/variables/tensor.py"
 POLYFILLS = "variables", "_dynamo/polyfills/__init__.py"
-BUILTIN_POLYFILLS = "variables", "_dynamo/polyfills/builtins.py"
+TENSORS = "variables", "_dynamo/variables/tensor.py"
 
 HELD_OUT_DYNAMO_SLIPS = {
-    "a module's tuple of constants": Slip(
+    "infinity guarded as a NaN": Slip(
+        *GUARDS,
+        "def EQUALS_MATCH",
+        "and math.isnan(val)",
+        "and not math.isfinite(val)",
+        "run(lambda x, k: x.masked_fill(x < -2.7, k), (floats(2), float('-inf')), backend='eager')",
+    ),
+    "a module's integer by its type": Slip(
         *BUILDER_GUARDS,
-        "is_literal(item) for item in value)",
-        "CONSTANT_MATCH",
-        "TYPE_MATCH",
-        "class A(torch.nn.Module):\n"
-        "    def __init__(self, *dims): super().__init__(); self.dims = dims\n"
-        "    def forward(self, x): return x.flip(self.dims)\n"
-        "run(lambda x, m: m(x), (floats(2, 2), A(0)), (floats(2, 2), A(1)), backend='eager')",
+        "def wrap_literal",
+        "GuardBuilder.EQUALS_MATCH, recompile_hint=recompile_hint",
+        "GuardBuilder.TYPE_MATCH",
+        "a, b = torch.nn.Softmax(0), torch.nn.Softmax(1)\n"
+        "run(lambda x, m: m(x), (floats(2, 2), a), (floats(2, 2), b), backend='eager')",
     ),
-    "an autocast object by its type": Slip(
+    "a branch on an empty dict": Slip(
+        *BYTECODE_GUARDS,
+        "def generic_jump",
+        "if isinstance(value, ConstDictVariable) and value.source:",
+        "if isinstance(value, ConstDictVariable) and value.source and value.items:",
+        "f = lambda x, a: x + 1 if a else x * 2\n"
+        "run(f, (floats(2), {}), (floats(2), dict(b=1)), backend='eager')",
+    ),
+    "a subclass that gains an override": Slip(
+        *OBJECT_GUARDS,
+        "def get_source_by_walking_mro",
+        "range(1, idx)",
+        "range(1, idx - 1)",
+        "class A:\n    @property\n    def k(self): return 2\n"
+        "class B(A): pass\n"
+        "class C(B): pass\n"
+        "f = lambda x, a: x * a.k\n"
+        "run(f, (floats(2), C()), backend='eager')\n"
+        "B.k = property(lambda self: 3)\n"
+        "run(f, (floats(2), C()), backend='eager')",
+    ),
+    "a torch function by its type": Slip(
+        *TORCH_GUARDS,
+        "def create_with_source",
+        "GuardBuilder.BUILTIN_MATCH",
+        "GuardBuilder.TYPE_MATCH",
+        "run(lambda x, g: g(x), (floats(2), torch.sin), (floats(2), torch.cos), backend='eager')",
+    ),
+    "a tuple iterator's length": Slip(
         *BUILDER_GUARDS,
-        "(value, torch.amp.autocast_mode.autocast)",
-        "ID_MATCH",
-        "TYPE_MATCH",
-        "def f(x):\n"
-        "    with modes[0]: return x @ x\n"
-        "modes = [torch.autocast('cpu', enabled=False)]\n"
-        "run(f, floats(2, 2).cpu(), backend='eager')\n"
-        "modes[0] = torch.autocast('cpu')\n"
-        "run(f, floats(2, 2).cpu(), backend='eager')",
-    ),
-    "one list passed twice": Slip(
-        *BUILDER_GUARDS,
-        "dup_guard = make_dupe_guard(",
-        "if dup_guard:",
-        "if dup_guard and isinstance(value, torch.Tensor):",
-        "def f(x, a, b):\n    a.append(2)\n    return x * len(b)\n"
-        "a = [1]; run(f, (floats(2), a, a), (floats(2), [1], [1]), backend='eager')",
-    ),
-    "the keys that update() takes": Slip(
-        *DICT_GUARDS,
-        'elif name == "update"',
-        "args[0].install_dict_keys_match_guard()",
-        "pass",
-        "def f(x, a):\n    b = dict(k=1)\n    b.update(a)\n    return x * b['k']\n"
-        "run(f, (floats(2), dict(c=2)), (floats(2), dict(c=2, k=3)), backend='eager')",
-    ),
-    "a namedtuple of another class": Slip(
-        *BUILDER_GUARDS,
-        "if is_namedtuple(value):",
-        "self.install_guards(GuardBuilder.SEQUENCE_LENGTH)",
-        "pass",
-        "from collections import namedtuple\n"
-        "a, b = namedtuple('A', 'b c')(1, 2), namedtuple('B', 'c b')(2, 1)\n"
-        "run(lambda x, a: x * a[0], (floats(2), a), (floats(2), b), backend='eager')",
-    ),
-    "len() of a dict": Slip(
-        *DICT_GUARDS,
-        'elif name == "__len__"',
-        "self.install_dict_keys_match_guard()",
-        "pass",
-        "f = lambda x, a: x / len(a)\n"
-        "run(f, (floats(2), dict(b=1)), (floats(2), dict(b=1, c=2)), backend='eager')",
-    ),
-    "a class that gains an attribute": Slip(
-        *CLASS_GUARDS,
-        "def call_obj_hasattr",
-        "install_guard(",
-        "hasattr(self.value, name) and install_guard(",
-        "class A: pass\n"
-        "f = lambda x: x + 1 if hasattr(A, 'k') else x * 2\n"
-        "run(f, floats(2), backend='eager'); A.k = 1; run(f, floats(2), backend='eager')",
-    ),
-    "setdefault() is no effect": Slip(
-        *DICT_EFFECTS,
-        'elif name == "setdefault"',
-        ".mutation(self)",
-        ".check_allowed_side_effect(self)",
+        "def wrap_tuple_iterator",
+        "GuardBuilder.TUPLE_ITERATOR_LEN",
+        "GuardBuilder.TYPE_MATCH",
         "def f(x, a):\n"
-        "    x = x * a.setdefault('k', 2)\n"
-        "    torch._dynamo.graph_break()\n"
-        "    return x * len(a)\n"
-        "run(f, (floats(2), dict(b=1)), backend='eager')",
+        "    for k in a: x = x * k\n"
+        "    return x\n"
+        "run(f, (floats(2), iter((2, 3))), (floats(2), iter((2, 3, 4))), backend='eager')",
     ),
-    "a deque loses its bound at a break": Slip(
+    "the order of items()": Slip(
+        *DICT_GUARDS,
+        'elif name == "items"',
+        "tx.output.guard_on_key_order.add(self.source)",
+        "pass",
+        "f = lambda x, a: torch.cat([x * v for k, v in a.items()])\n"
+        "run(f, (floats(2), dict(b=1, c=2)), (floats(2), dict(c=2, b=1)), backend='eager')",
+    ),
+    "a closure reads the value from before a write": Slip(
+        *EFFECTS,
+        "def load_cell",
+        "if self.has_pending_mutation_of_attr(",
+        "if not cellvar.pre_existing_contents and self.has_pending_mutation_of_attr(",
+        "def make(n):\n"
+        "    def f(x, k):\n"
+        "        nonlocal n\n"
+        "        n = k\n"
+        "        return x * n\n"
+        "    return f\n"
+        "g = make(1)\n"
+        "run(lambda x, k: g(x, k), (floats(2), 3), backend='eager')",
+    ),
+    "insert() is no effect": Slip(
         *LIST_EFFECTS,
-        "class DequeVariable",
-        "codegen(self.maxlen)",
-        "codegen(ConstantVariable.create(None))",
-        # The append is not traced: unedited torch 2.10.0 also loses the bound if a resumed frame
-        # appends to the deque.
-        "import collections\n"
-        "push = torch.compiler.disable(lambda a, x: a.append(x))\n"
-        "def f(x):\n"
-        "    a = collections.deque([x, x + 1], maxlen=2)\n"
-        "    push(a, x * 2)\n"
-        "    return a[0] + 1\n"
-        "run(f, floats(2), backend='eager')",
+        'elif name == "insert" and self.is_mutable()',
+        "tx.output.side_effects.mutation(self)",
+        "pass",
+        "def f(x, a):\n    a.insert(0, x + 1)\n    return x * 2\n"
+        "run(f, (floats(2), [floats(2)]), backend='eager')",
     ),
-    "a global of another module": Slip(
-        *BYTECODE_EFFECTS,
-        "Storing Tensor hook handle in globals (inline",
-        "self.output.side_effects.store_attr(fglobals_vt, name, value)",
-        "self.push(value); super().STORE_GLOBAL(inst)",
-        "import sys, types\n"
-        "m = sys.modules['other'] = types.ModuleType('other')\n"
-        "exec('n = 1\\ndef put(k):\\n    global n\\n    n = k', vars(m))\n"
-        "def f(x, k):\n"
-        "    m.put(k)\n"
-        "    torch._dynamo.graph_break()\n"
-        "    return x * m.n\n"
-        "run(f, (floats(2), 3), backend='eager')",
-    ),
-    "a subclass's items are no change": Slip(
-        *EFFECTS,
-        "def is_modified",
-        "mutations or item.",
-        "mutations or self.has_pending_mutation(item) and item.",
-        "class A(dict): pass\n"
-        "def f(x, a):\n"
-        "    a['k'] = 3\n"
-        "    torch._dynamo.graph_break()\n"
-        "    return x * a['k']\n"
-        "run(f, (floats(2), A(k=1)), backend='eager')",
-    ),
-    "a removed hook still runs": Slip(
-        *EFFECTS,
-        "def remove_hook",
-        "del self.tensor_hooks[idx]",
-        "self.tensor_hooks.get(idx)",
-        "def f(x):\n"
-        "    h = x.register_hook(lambda g: g * 2)\n"
-        "    h.remove()\n"
-        "    return x * 3\n"
-        "run(f, leaf(2), backend='eager')",
-    ),
-    "blocks end outside in at a break": Slip(
-        *OUTPUTS,
-        "def compile_subgraph",
-        "reversed(cur_tx.block_stack)",
-        "cur_tx.block_stack",
-        "def f(x):\n"
-        "    torch.set_grad_enabled(True)\n"
-        "    with torch.no_grad():\n"
-        "        with torch.enable_grad():\n"
-        "            y = x * 2\n"
-        "            torch._dynamo.graph_break()\n"
-        "    return x * y, torch.is_grad_enabled()\n"
-        "run(f, floats(2), backend='eager')",
-    ),
-    "a defaultdict forgets its default": Slip(
-        *DICTS,
-        "default_var = self.default_factory",
-        "[args[0], default_var]",
-        "[args[0], self.default_factory.call_function(tx, [], {})]",
-        "import collections\n"
-        "def f(x):\n"
-        "    a = collections.defaultdict(list)\n"
-        "    for k in range(3): a[k % 2].append(x + k)\n"
-        "    return sum(a[0])\n"
-        "run(f, floats(2), backend='eager')",
-    ),
-    "except misses a subclass": Slip(
-        *BYTECODE,
-        "def check_if_exc_matches",
-        "and issubclass(",
-        "and operator.is_(",
-        "def f(x, a):\n"
-        "    try: return x + a['k']\n"
-        "    except LookupError: return x * 2\n"
-        "    except KeyError: return x * 3\n"
+    "a cleared dict keeps its old keys": Slip(
+        *DICT_EFFECTS,
+        'elif name == "clear"',
+        "self.should_reconstruct_all = True",
+        "pass",
+        "def f(x, a):\n    a.clear()\n    a['k'] = x + 1\n    return x * 2\n"
         "run(f, (floats(2), dict(b=1)), backend='eager')",
     ),
-    "an f-string's !r": Slip(
-        *BYTECODE,
-        "def _format_value",
-        "flags & 0x03",
-        "flags & 0x01",
-        "run(lambda x, a: (x + 1, f'{a!r}'), (floats(2), 'b'), backend='eager')",
+    "an inner function loses its defaults at a break": Slip(
+        *FUNCTION_EFFECTS,
+        '"_create_nested_fn"',
+        "if self.kwdefaults:",
+        "if self.defaults and self.kwdefaults:",
+        "def f(x):\n"
+        "    def g(y, *, k=2): return y * k\n"
+        "    x = x + 1\n"
+        "    torch._dynamo.graph_break()\n"
+        "    return g(x)\n"
+        "run(f, floats(2), backend='eager')",
     ),
-    "max() of three": Slip(
+    "a draw leaves its generator where it was": Slip(
+        *MISC_EFFECTS,
+        "elif name in self._supported_fn_names:",
+        "tx.output.side_effects.mutation(self)",
+        "pass",
+        "import random\n"
+        "draw = torch.compiler.disable(lambda a: a.random())\n"
+        "def f(x, a):\n"
+        "    x = x + a.randint(1, 9)\n"
+        "    return x * draw(a)\n"
+        "run(f, (floats(2), random.Random(1)), backend='eager')",
+    ),
+    "a descriptor's setter is put off": Slip(
+        *OBJECT_EFFECTS,
+        "tmp = self.try_get_descritor_and_setter_py_func(",
+        "if tmp:",
+        "if tmp and not self.source:",
+        "class D:\n"
+        "    def __get__(self, a, kind): return a.held\n"
+        "    def __set__(self, a, value): a.held = value * 2\n"
+        "class A:\n    k = D()\n"
+        "def f(x, a):\n    a.k = 3\n    return x * a.held\n"
+        "a = A(); a.k = 1; run(f, (floats(2), a), backend='eager')",
+    ),
+    "an OrderedDict subclass written as a plain dict": Slip(
+        *EFFECTS,
+        "mro_index = type(var.value).__mro__.index(",
+        "collections.OrderedDict",
+        "dict",
+        "from collections import OrderedDict\n"
+        "class A(OrderedDict): pass\n"
+        "keys = torch.compiler.disable(lambda a: ''.join(a))\n"
+        "def f(x, a):\n    a['c'] = 2\n    return x * len(keys(a))\n"
+        "run(f, (floats(2), A(b=1)), backend='eager')",
+    ),
+    "a namedtuple's default beats its keyword": Slip(
+        *OBJECTS,
+        "field_defaults = self.value._field_defaults",
+        "if field_name in kwargs:",
+        "if field_name in kwargs and field_name not in field_defaults:",
+        "from collections import namedtuple\n"
+        "A = namedtuple('A', 'b c', defaults=[1])\n"
+        "def f(x):\n    a = A(x, c=3)\n    return a.b * a.c\n"
+        "run(f, floats(2), backend='eager')",
+    ),
+    "a string method without its keywords": Slip(
+        *CONSTANTS,
+        "if isinstance(self.value, str) and name in str.__dict__",
+        "method(*const_args, **const_kwargs)",
+        "method(*const_args)",
+        "f = lambda x, a: x * len(a.split('.', maxsplit=1))\n"
+        "run(f, (floats(2), 'b.c.d'), backend='eager')",
+    ),
+    "filter() yields its test's result": Slip(
+        *ITERATORS,
+        "if pred_res.as_python_constant():",
+        "return item",
+        "return res",
+        "f = lambda x, a: x * sum(filter(lambda k: k > 1, a))\n"
+        "run(f, (floats(2), [1, 2, 3]), backend='eager')",
+    ),
+    "getattr() with a default after a write": Slip(
         *BUILTINS,
-        "def _call_min_max(",
-        "len(args) == 2",
-        "len(args) >= 2",
-        "run(lambda x: x * max(x.shape[0], x.shape[1], x.shape[2]), floats(2, 3, 4), "
-        "dynamic=True, backend='eager')",
+        "def call_getattr",
+        "if tx.output.side_effects.has_pending_mutation_of_attr(obj, name):",
+        "if default is not None and tx.output.side_effects.has_pending_mutation(obj):",
+        "class A: pass\n"
+        "def f(x, a):\n    a.b = 2\n    return x * getattr(a, 'k', 3)\n"
+        "run(f, (floats(2), A()), backend='eager')",
     ),
-    "addcdiv_() without its value": Slip(
-        *TENSORS,
-        "def method_addcdiv_",
-        "result = variables.TorchInGraphFunctionVariable(torch.mul)",
-        "scaled = variables.TorchInGraphFunctionVariable(torch.mul)",
-        "run(lambda x, y: x.addcdiv_(y, y - 1, value=-0.5), (floats(2), floats(2)), "
-        "backend='eager')",
-    ),
-    "dict() of pairs and keywords": Slip(
+    "one OrderedDict makes == mind the order": Slip(
         *POLYFILLS,
-        "def mutable_mapping_update",
-        "if kwargs:",
-        "if kwargs and not data:",
-        "run(lambda x, a: x * dict(a, k=3)['k'], (floats(2), dict(k=1)), backend='eager')",
+        "def dict___eq__",
+        "if all(isinstance(a, OrderedDict)",
+        "if any(isinstance(a, OrderedDict)",
+        "from collections import OrderedDict\n"
+        "f = lambda x, a: x + 1 if a == dict(c=2, b=1) else x * 2\n"
+        "run(f, (floats(2), OrderedDict(b=1, c=2)), backend='eager')",
     ),
-    "sum() adds its start last": Slip(
-        *BUILTIN_POLYFILLS,
-        "def sum(",
-        "iterable, start)",
-        "[*iterable, start])",
-        "run(lambda x: torch.cat(sum([[x + 1], [x * 2]], [x])), floats(2), backend='eager')",
+    "add_() scales the wrong side": Slip(
+        *TENSORS,
+        "def method_add_",
+        "[other, alpha]",
+        "[self, alpha]",
+        "run(lambda x, y: x.add_(y, alpha=2), (floats(2), floats(2) + 1), backend='eager')",
     ),
 }
