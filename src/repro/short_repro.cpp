@@ -17,13 +17,6 @@
 namespace viewfuzz {
 namespace {
 
-// What `run` returns, and how the two sides' values of that are compared.
-struct Comparison {
-  std::string subject;
-  bool is_tensor = false;
-  std::string keywords;  // for assert_close
-};
-
 std::string plain_tensor(const Program& program, TensorRef tensor) {
   const Call& call = program.calls.back();
   if (tensor.role == TensorRef::Role::input)
@@ -31,61 +24,6 @@ std::string plain_tensor(const Program& program, TensorRef tensor) {
   if (tensor.role == TensorRef::Role::buffer) return buffer_name(call, tensor.index);
   if (tensor.role == TensorRef::Role::output) return plain_output(program, tensor.index);
   return tensor_names(call, program.outputs.size()).gradients.at(tensor.index);
-}
-
-std::vector<Comparison> comparisons_of_elements(const std::string& tensor, const Failure& failure) {
-  const std::vector<Bound>& bounds = failure.allowed.bounds;
-  const DType part = part_of(failure.allowed.dtype);
-  const auto is_close = [&](const Bound& bound) { return is_within_tolerance(bound, part); };
-  const auto is_fixed = [&](const Bound& bound) { return is_exact(bound, part); };
-  const auto has_nan = [&](const Bound& bound) { return is_float(part) && bound.range.nan; };
-  const std::string nans = std::ranges::any_of(bounds, has_nan) ? ", equal_nan=True" : "";
-  const Bound& wrong = bounds.at(failure.first_wrong);
-  std::string subject = tensor;
-  if (!std::ranges::all_of(bounds, is_close) || !failure.allowed.places.empty()) {
-    if (!is_close(wrong) || is_complex(failure.allowed.dtype)) return {};
-    subject += cat(".flatten()[", number_at(failure.allowed, failure.first_wrong), ']');
-  }
-  const bool is_exact_all =
-      subject == tensor ? std::ranges::all_of(bounds, is_fixed) : is_fixed(wrong);
-  if (!is_exact_all || !is_arithmetic_float(part)) return {{subject, true, nans}};
-  if (failure.severity == Severity::low && is_real(failure.allowed.dtype) && nans.empty() &&
-      interval::touches_zero(wrong.range))
-    return {{subject + ".signbit()", true}, {subject, true}};
-  return {{subject, true, nans}, {subject, true, nans + ", rtol=0, atol=0"}};
-}
-
-std::vector<Comparison> comparisons_for(const Program& program, const Failure& failure) {
-  const auto tensor = [&] { return plain_tensor(program, failure.subject); };
-  switch (failure.kind) {
-    case Kind::value:
-    case Kind::grad:
-    case Kind::mutation:
-      return comparisons_of_elements(tensor(), failure);
-    case Kind::state: {
-      const std::string& name = failure.variable.first;
-      return {{cat("repr(", name.find("log") == std::string::npos ? name : "log", ')')}};
-    }
-    case Kind::alias:
-      return {{cat("torch._C._is_alias_of(", tensor(), ", ", plain_tensor(program, failure.other),
-                   ')')}};
-    case Kind::dtype:
-      return {{tensor() + ".dtype"}};
-    case Kind::shape:
-      if (failure.subject.role == TensorRef::Role::none) return {};
-      return {{tensor() + ".shape"}};
-    case Kind::layout:
-      if (std::ranges::all_of(failure.eager.shape, [](std::int64_t size) { return size > 1; }))
-        return {{tensor() + ".stride()"}};
-      return {{tensor() + ".squeeze().stride()"}};
-    case Kind::compile_error:
-      return {{}};
-    case Kind::memory:
-    case Kind::crash:
-    case Kind::timeout:
-      break;
-  }
-  return {};
 }
 
 class ShortWriter {
@@ -151,10 +89,7 @@ class ShortWriter {
     const std::string run = cat("run(program if \"--eager\" in sys.argv else ", compiled, ')');
     std::string ending = cat("run(program)\n", run, '\n');
     if (!comparison.subject.empty()) {
-      ending = cat("expected = run(program)\nactual = ", run, '\n', kEndOfOtherErrors,
-                   comparison.is_tensor ? cat("torch.testing.assert_close(actual, expected",
-                                              comparison.keywords, ")\n")
-                                        : "assert actual == expected, (actual, expected)\n");
+      ending = cat("expected = run(program)\nactual = ", run, '\n', spell_check(comparison));
     }
     // In the first two lines, a title could pass for an encoding declaration.
     return cat(spell_exit_codes(failure_, environment_), "# ", title_, ", on torch ",
@@ -201,7 +136,8 @@ std::vector<ShortRepro> short_repros(Program program, const Failure& failure, St
   const ShortWriter writer(program, failure, stage, environment, *backend);
   std::vector<ShortRepro> all;
   const bool trains = any_input(program, &Input::requires_grad);
-  for (const Comparison& comparison : comparisons_for(program, failure)) {
+  const auto spell = [&](TensorRef tensor) { return plain_tensor(program, tensor); };
+  for (const Comparison& comparison : comparisons_for(failure, spell)) {
     all.push_back(writer.write(comparison, false));
     if (trains || failure.kind == Kind::compile_error)
       all.push_back(writer.write(comparison, true));

@@ -24,9 +24,4 @@ inline std::string in_eager(const std::string& script) {
   return "import sys; sys.argv.append(\"--eager\")\n" + script;
 }
 
-// A reduced script of the user's, with what its compiled calls return compared in the same way, or
-// else what its variables hold at its end. There are none unless that suits the failure.
-std::vector<std::string> short_script_repros(const std::string& source, const Failure& failure,
-                                             const Environment& environment, int threads);
-
 }  // namespace viewfuzz

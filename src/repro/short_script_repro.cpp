@@ -1,78 +1,145 @@
-// Short repros of users' scripts. The script runs twice, and in the first run torch.compile does
-// nothing.
-#include <algorithm>
+#include "repro/short_script_repro.h"
+
+#include <regex>
 
 #include "base/redact.h"
+#include "ir/forms.h"
 #include "python/render.h"
-#include "repro/short_parts.h"
-#include "repro/short_repro.h"
 
 namespace viewfuzz {
 namespace {
 
-constexpr std::string_view kRun = R"py(
-def run(compiler):
-    def recording(model=None, **options):
+constexpr std::string_view kEager =
+    "lambda model=None, **options: (lambda f: f) if model is None else model";
+
+// The weights are those of the runtime's backward(), for which the bounds hold.
+constexpr std::string_view kGradients = R"py(def weighted_gradients(leaves, outputs):
+    weighed = [y.flatten() * (torch.arange(i, i + y.numel(), device=y.device) % 3 + 1)
+               for i, y in enumerate(outputs) if getattr(y, "requires_grad", False)]
+)py";
+
+constexpr std::string_view kStartOfRun = R"py(def run(compiler):
+    class Done(BaseException): ...
+    def watching(model=None, **options):
         if model is None:
-            return lambda function: recording(function, **options)
+            return lambda function: watching(function, **options)
         compiled = compiler(model, **options)
-        return lambda *args, **kwargs: calls.append((compiled(*args, **kwargs), args, kwargs)) or calls[-1][0]
-    calls, torch.compile = [], recording
-    torch.manual_seed(0)
-    exec(SCRIPT, globals())
+        def call(*args, **kwargs):
+            if torch.compile is not watching:  # within another compiled call
+                return compiled(*args, **kwargs)
 )py";
 
-constexpr std::string_view kReturnResults = "    return [result for result, _, _ in calls]\n";
-
-constexpr std::string_view kReturnVariables =
-    R"py(    names = [name for name in compile(SCRIPT, "", "exec").co_names if name in globals()]
-    return leaves(calls, "calls") + [one for name in names for one in leaves(globals()[name], name)]
-
-def leaves(value, path, depth=6):
-    if isinstance(value, (dict, list, tuple, collections.deque)):
-        parts = value.items() if isinstance(value, dict) else enumerate(value)
-    elif getattr(value, "__module__", "") == __name__ and not hasattr(value, "__code__"):
-        parts = [(name, getattr(value, name, "unset")) for name in dir(value) if name[0] != "_"]
-    else:
-        return [] if callable(value) else [(path, value.detach() if torch.is_tensor(value) else repr(value))]
-    return [one for key, part in parts if depth for one in leaves(part, f"{path}[{key!r}]", depth - 1)]
+constexpr std::string_view kNames = R"py(owner = getattr(model, "__self__", model)
+function = getattr(owner, "forward", model)
+names = {"self": owner, "args": args, **dict(zip(inspect.signature(function).parameters, args)), **kwargs}
 )py";
 
-constexpr std::string_view kCompareResults =
-    "torch.testing.assert_close(actual, expected, equal_nan=True)\n";
-
-constexpr std::string_view kCompareVariables =
-    R"py(assert [path for path, _ in actual] == [path for path, _ in expected], (actual, expected)
-for (path, ours), (_, theirs) in zip(actual, expected):
-    if torch.is_tensor(theirs):
-        torch.testing.assert_close(ours, theirs, equal_nan=True, msg=lambda text: f"{path}: {text}")
-    else:
-        assert ours == theirs, f"{path}: eager {theirs}, compiled {ours}"
+// The script may go on to use a compiled module as a module.
+constexpr std::string_view kShell = R"py(        if isinstance(model, torch.nn.Module):
+            vars(shell := real(model, backend="eager"))["forward"] = call
+            return shell
 )py";
+
+constexpr std::string_view kEndOfRun = R"py(    torch.manual_seed(0)
+    try:
+        exec(SCRIPT, globals())
+    except Done as done:
+        return done.args[0]
+    sys.exit(2)
+)py";
+
+class ScriptWriter {
+ public:
+  ScriptWriter(const FailingScript& script, const Environment& environment)
+      : script_(script), start_(spell_exit_codes(script.failure, environment)) {}
+
+  // The script itself, which is enough if it raises.
+  std::string as_it_is() const {
+    return publishable(cat(start_, "if \"--eager\" in sys.argv:\n    torch.compile = ", kEager,
+                           "\ntorch.set_num_threads(", script_.threads,
+                           ")\ntorch.manual_seed(0)\n\n", script_.source));
+  }
+
+  // With `is_faithful`, it allows for closures and for modules that are used once compiled.
+  std::string watched(const ScriptSubject& subject, bool is_faithful) const {
+    const std::string run =
+        cat(kStartOfRun, indent(call(subject, is_faithful), "            "),
+            is_faithful ? kShell : "", "        return call\n    ",
+            script_.call > 1 ? "calls, torch.compile = [], " : "torch.compile = ", "watching\n",
+            kEndOfRun);
+    const Words words = words_in(run);
+    return publishable(cat(
+        start_, words.contains("inspect") ? "import inspect\n" : "", "\nSCRIPT = ",
+        python_block_string(script_.source), "\n\n",
+        words.contains("weighted_gradients") ? gradients() : "", run, "\ntorch.set_num_threads(",
+        script_.threads, ")\nreal, eager = torch.compile, ", kEager,
+        "\nexpected, actual = map(run, [eager, eager if \"--eager\" in sys.argv else ", compiler(),
+        "])\n", script_.failure.kind == Kind::compile_error ? "" : spell_check(subject.comparison)));
+  }
+
+ private:
+  std::string compiler() const {
+    if (!script_.backend) return "real";
+    const std::string_view inductors =
+        *script_.backend == Backend::inductor ? "" : R"("mode": None, "options": None, )";
+    return cat("lambda model=None, **options: real(model, **{**options, ", inductors,
+               "\"backend\": ", python_string(script_.backend->name()), "})");
+  }
+
+  std::string gradients() const {
+    const std::string_view grad =
+        "return torch.autograd.grad(sum(y.sum() for y in weighed), leaves, materialize_grads=True)\n";
+    if (script_.backward != Backward::outside_autocast || !words_in(script_.source).contains("autocast"))
+      return cat(kGradients, "    ", grad, '\n');
+    return cat(kGradients, "    with torch.autocast(leaves[0].device.type, enabled=False):\n        ",
+               grad, '\n');
+  }
+
+  std::string call(const ScriptSubject& subject, bool is_faithful) const {
+    const std::string& seen = subject.comparison.subject;
+    const std::string_view call = "compiled(*args, **kwargs)\n";
+    std::string text = "torch.compile = compiler\n";
+    if (script_.call > 1) {
+      text += cat("calls.append(model)\nif len(calls) < ", script_.call, ":\n    output = ", call,
+                  "    torch.compile = watching\n    return output\n");
+    }
+    if (seen.empty()) return cat(text, call, "raise Done(None)\n");
+    if (subject.before.empty() && names_only_the_output(seen))
+      return cat(text, "output = ", call, "raise Done(", seen, ")\n");
+    const auto value = [&](const std::string& expression) {
+      return cat("eval(", python_string(expression), ", {**globals(), ",
+                 is_faithful ? "**inspect.getclosurevars(function).nonlocals, " : "", "**names})");
+    };
+    return cat(text, kNames,
+               subject.before.empty() ? "" : cat("names[\"before\"] = ", value(subject.before), '\n'),
+               "names[\"output\"] = ", call, "raise Done(", value(seen), ")\n");
+  }
+
+  static bool names_only_the_output(const std::string& expression) {
+    static const std::regex other(
+        R"((^|[^\w.'])(?!(output|torch|repr|len|type|list|sorted|map)\b)[A-Za-z_])");
+    return !std::regex_search(expression, other);
+  }
+
+  const FailingScript& script_;
+  std::string start_;
+};
 
 }  // namespace
 
-std::vector<std::string> short_script_repros(const std::string& source, const Failure& failure,
-                                             const Environment& environment, int threads) {
-  const auto script = [&](std::string_view imports, std::string_view end, std::string_view check) {
-    return publishable(cat(
-        spell_exit_codes(failure, environment), imports, "\nSCRIPT = ", python_block_string(source),
-        '\n', kRun, end, "\ntorch.set_num_threads(", threads,
-        ")\neager, real = lambda model, **options: model, torch.compile\n"
-        "expected, actual = map(run, [eager, eager if \"--eager\" in sys.argv else real])\n",
-        check.empty() ? "" : kEndOfOtherErrors, check));
-  };
-  if (failure.kind == Kind::compile_error) return {script("", kReturnResults, "")};
-  const auto is_close = [&](const Bound& bound) {
-    return is_within_tolerance(bound, part_of(failure.allowed.dtype));
-  };
-  if (!std::ranges::all_of(failure.allowed.bounds, is_close)) return {};
-  const std::string by_variables =
-      script("import collections\n", kReturnVariables, kCompareVariables);
-  if (failure.kind == Kind::mutation) return {by_variables};
-  if (failure.kind != Kind::value && failure.kind != Kind::shape && failure.kind != Kind::dtype)
-    return {};
-  return {script("", kReturnResults, kCompareResults), by_variables};
+std::vector<std::string> short_script_repros(const FailingScript& script,
+                                             const Environment& environment) {
+  if (script.backend && (is_custom(*script.backend) || *script.backend == Backend::aoti)) return {};
+  const ScriptWriter writer(script, environment);
+  std::vector<std::string> all;
+  if (script.failure.kind == Kind::compile_error && !script.backend)
+    all.push_back(writer.as_it_is());
+  const std::vector<ScriptSubject> subjects =
+      script_subjects(script.failure, script.names, script.mismatch);
+  for (const bool is_faithful : {false, true}) {
+    for (const ScriptSubject& subject : subjects) all.push_back(writer.watched(subject, is_faithful));
+  }
+  return all;
 }
 
 }  // namespace viewfuzz

@@ -4,6 +4,7 @@
 #include "base/sandbox.h"
 #include "oracles/symptom.h"
 #include "repro/short_repro.h"
+#include "repro/short_script_repro.h"
 #include "script/script_repro.h"
 #include "triage/blame.h"
 
@@ -43,9 +44,28 @@ class StatementMinimizer {
   Failure failure() const { return find_symptom(best_.judged.verdict, options_.symptom).value(); }
   const JudgedCall& call() const { return best_.judged.calls.at(failure().call); }
 
-  std::string render(const Environment& environment) const {
-    return render_script_repro(best_, failure(), environment, options_.overrules,
+  // That which a repro must put in place of the script's own.
+  std::optional<Backend> other_backend() const {
+    if (how_.options.backend || !options_.overrules) return how_.options.backend;
+    return options_.wanted.backend;
+  }
+
+  std::string render(Environment environment) const {
+    environment.backend = other_backend().value_or(environment.backend);
+    return render_script_repro(best_, failure(), environment, other_backend().has_value(),
                                options_.timeout.count());
+  }
+
+  // Whether the best script shows the symptom, with this backend in place of its own.
+  bool shows(ScriptHost& host, const std::optional<Backend>& backend) const {
+    ScriptJudging how = how_;
+    how.options.backend = backend;
+    return find_symptom(judge_script(host, best_.script, how).verdict, how.symptom).has_value();
+  }
+
+  Backend cheapest_backend(ScriptHost& host) const {
+    return cheapest_failing(call().backend,
+                            [&](const Backend& backend) { return shows(host, backend); });
   }
 
   void reduce(const std::filesystem::path& scratch) {
@@ -61,16 +81,24 @@ class StatementMinimizer {
     }
     threads.for_each(threads.size(),
                      [&](std::size_t slot, std::size_t /*index*/) { hosts[slot].environment(); });
-    reduce_script(threads, hosts, baselines, best_, how_, after(options_.budget),
+    const Clock::time_point deadline = after(options_.budget);
+    // Most of a run's time is Inductor's, which a bug in Python seldom needs.
+    if (call().backend == Backend::inductor && !options_.baseline) {
+      const Backend cheapest = cheapest_backend(hosts.front());
+      if (cheapest != Backend::inductor) how_.options.backend = cheapest;
+    }
+    reduce_script(threads, hosts, baselines, best_, how_, deadline,
                   [&] { options_.on_progress(call().ops); });
+    if (how_.options.backend && !options_.overrules && shows(hosts.front(), std::nullopt))
+      how_.options.backend.reset();
     blame_and_write_repro(hosts.front());
   }
 
   void write_short_repro(ScriptHost& host) {
-    // Nothing says that any other result would be within the tolerances once the bug is fixed.
-    if (options_.overrules || call().has_own_rng || call().names.outputs.size() > 1) return;
-    for (const std::string& repro : short_script_repros(
-             without_keys(best_.script.source), failure(), options_.found, call().threads)) {
+    if (call().has_own_rng) return;
+    const FailingScript script{without_keys(best_.script.source), call().number, failure(), call().names,
+                               call().mismatch, call().threads, call().backward, other_backend()};
+    for (const std::string& repro : short_script_repros(script, options_.found)) {
       if (host.exit_code_of(repro) != 1 || host.exit_code_of(in_eager(repro)) != 0) continue;
       short_repro_ = repro;
       return;
@@ -78,11 +106,7 @@ class StatementMinimizer {
   }
 
   void blame_and_write_repro(ScriptHost& host) {
-    stage_ = stage_of(cheapest_failing(call().backend, [&](const Backend& backend) {
-      ScriptJudging how = how_;
-      how.options.backend = backend;
-      return find_symptom(judge_script(host, best_.script, how).verdict, how.symptom).has_value();
-    }));
+    stage_ = stage_of(cheapest_backend(host));
     write_short_repro(host);
     // The script's folder is named only if the script imports files that lie there.
     Environment with_folder = options_.found;
@@ -92,7 +116,8 @@ class StatementMinimizer {
       if (host.exit_code_of(repro_) == 1) return;
     }
     repro_.clear();
-    options_.say("The script cannot check itself, so judge it with `viewfuzz check`.");
+    if (short_repro_.empty())
+      options_.say("The script cannot check itself, so judge it with `viewfuzz check`.");
   }
 
   const StatementOptions& options_;

@@ -17,6 +17,7 @@ from typing import Any
 from ..channel import DESCRIPTOR, Channel, introduce
 from . import source as sources
 from .scratch import move_to_mirror
+from .shorten import shorter_versions
 from .text import Text, UnreadableError, read_notebook, read_script
 
 PACKAGE = Path(__file__).absolute().parents[1]
@@ -100,7 +101,7 @@ def answer(
         if is_moved:
             channel.send({"event": "moved"})
     if "shorten" in request:
-        versions = sources.shorter_versions(tree, request["shorten"])
+        versions = shorter_versions(tree, request["shorten"])
         channel.send({"event": "versions", "versions": versions})
         return
     variables = dict(os.environ)
