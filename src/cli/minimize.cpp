@@ -62,7 +62,8 @@ class Minimizer {
       throw UserError(cat(
           "there is nothing to minimize: with ",
           environment_line(file_judge_.environment(0, source_)), ", ",
-          verdict.outcome == Outcome::agree ? "eager and compiled agree" : verdict.reason, '.'));
+          verdict.outcome == Outcome::agree ? "eager and compiled agree" : verdict.reason,
+          verdict.reason.ends_with('.') ? "" : "."));
     }
     if (file_judge_.baseline) {
       comparison_ = file_judge_.compare_on_baseline(0, source_, judged, how);
@@ -162,7 +163,11 @@ class Minimizer {
     const Finding finding{.kind = result.failure.kind,
                           .severity = result.failure.severity,
                           .title = publishable(result.failure.detail)};
-    finish(chosen_repro(result.repro, {.short_repro = result.short_repro}),
+    const std::string repro = chosen_repro(result.repro.empty() ? result.source : result.repro,
+                                           {.short_repro = result.short_repro});
+    if (repro == result.source)
+      say("The script cannot check itself, so judge it with `viewfuzz check`.");
+    finish(repro,
            {{"ops", result.ops},
             {"kind", name_of(finding.kind)},
             {"severity", name_of(finding.severity)},

@@ -37,7 +37,7 @@ class StatementMinimizer {
       repro_ = render(options_.found);
     }
     const std::string source = without_home(without_keys(best_.script.source));
-    return {source, repro_.empty() ? source : repro_, failure(), stage_, call().ops, short_repro_};
+    return {source, repro_, failure(), stage_, call().ops, short_repro_};
   }
 
  private:
@@ -116,8 +116,6 @@ class StatementMinimizer {
       if (host.exit_code_of(repro_) == 1) return;
     }
     repro_.clear();
-    if (short_repro_.empty())
-      options_.say("The script cannot check itself, so judge it with `viewfuzz check`.");
   }
 
   const StatementOptions& options_;

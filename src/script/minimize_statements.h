@@ -22,7 +22,7 @@ struct StatementOptions {
 // None of its text holds a home path or a token.
 struct MinimizedScript {
   std::string source;
-  std::string repro;
+  std::string repro;  // the strict form, if it works
   Failure failure;
   Stage stage = Stage::inductor;
   std::int64_t ops = 0;

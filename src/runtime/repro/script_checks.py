@@ -51,13 +51,15 @@ def call_in_script(
     try:
         run_as_main(source, source, __file__ + ".script")
     except Reached as reached:
-        seen, error = reached.args
-        if error:
-            raise error from error.__cause__
-        return seen
+        seen, raised = reached.args
+    else:
+        raise RuntimeError("the script ended before the call in question")
     finally:
         torch.compile, sys.modules["__main__"], sys.argv = hook.real, main, argv
-    raise RuntimeError("the script ended before the call in question")
+    # Within a handler, this would replace the context, which has the cause of torch's own errors.
+    if raised:
+        raise raised
+    return seen
 
 
 def tensors_after_call(call: Call, run: Callable, _: tuple) -> tuple:

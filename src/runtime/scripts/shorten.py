@@ -8,6 +8,7 @@ import collections
 import contextlib
 import copy
 import itertools
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -115,7 +116,7 @@ def operands(node: ast.AST) -> list[ast.expr]:
         owner = [node.func.value] if isinstance(node.func, ast.Attribute) else []
         is_print = ast.unparse(node.func) == "print"
         return [*owner, *(node.args if is_print else node.args[:1])]
-    if isinstance(node, (ast.Subscript, ast.Attribute, ast.NamedExpr, ast.FormattedValue)):
+    if isinstance(node, (ast.Subscript, ast.Attribute, ast.NamedExpr)):
         return [node.value]
     if isinstance(node, ast.Dict):
         return node.values
@@ -221,7 +222,9 @@ def applied(edit: Edit) -> Iterator[None]:
 
 def is_python(text: str) -> bool:
     try:
-        compile(text, "", "exec", dont_inherit=True)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            compile(text, "", "exec", dont_inherit=True)
     except SyntaxError:
         return False
     return True

@@ -77,6 +77,12 @@ def seed_everything(seed: int) -> None:
         numpy.random.seed(seed)
 
 
+def forget_history(view: Any) -> None:
+    """Does for a view what detach_() does for other tensors."""
+    base = view._base.detach_()
+    torch._C._swap_tensor_impl(view, view._view_func(base))
+
+
 class State:
     """A snapshot of every object that the (name, value) roots lead to."""
 
@@ -132,8 +138,11 @@ class State:
             if has_changed(buffer, initial):
                 memory_of(buffer)[: initial.nbytes] = memory_of(initial)
         for tensor, (old, requires_grad) in zip(self.inputs, self.layouts):
-            if tensor.requires_grad and not requires_grad and not tensor._is_view():
-                tensor.detach_()
+            if tensor.requires_grad and not requires_grad:
+                if not tensor._is_view():
+                    tensor.detach_()
+                elif not tensor.is_leaf or tensor._base.requires_grad:
+                    forget_history(tensor)
             if tensor.dtype != old.dtype or not tensor.is_set_to(old):
                 tensor.data = old
             if tensor.is_leaf and tensor.requires_grad != requires_grad:
