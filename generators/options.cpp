@@ -29,7 +29,8 @@ std::string GeneratorOptions::name() const {
 
 Environment GeneratorOptions::assumed_target(const std::string& device) {
   Environment target{.device = device};
-  target.lacks = is_cuda(target) ? std::set<std::string>{"integer_matmul", "byte_unpack", "misaligned_attention"}
+  target.lacks = is_cuda(target) ? std::set<std::string>{"integer_matmul", "byte_unpack",
+                                                         "misaligned_attention"}
                                  : std::set<std::string>{"triton", "flex_attention"};
   return target;
 }

@@ -125,7 +125,8 @@ std::optional<Program> with_calls(Random& random, const GeneratorOptions& genera
     } else if (const std::string* favoured = favoured_value(random, generator, *variable)) {
       set_value(usual, *variable, *favoured);
     } else if (variable->values.size() > 1 && random.chance(kUnusualValueShare)) {
-      set_value(usual, *variable, variable->values[random.between(1, std::ssize(variable->values) - 1)]);
+      set_value(usual, *variable,
+                variable->values[random.between(1, std::ssize(variable->values) - 1)]);
     }
   }
   program.calls.resize(std::min<std::size_t>(program.calls.size(), 2));

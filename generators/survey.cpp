@@ -24,7 +24,8 @@ void repeat_last_op(Random& random, Builder& builder) {
     Op op = builder.ops().back();
     if (uses(op).empty()) throw NoFit{};
     const Ref last = op_ref(builder.ops().size() - 1);
-    if (const OpInfo& entry = op_info(op); entry.propose != nullptr && random.chance(kRedrawnPairShare)) {
+    if (const OpInfo& entry = op_info(op);
+        entry.propose != nullptr && random.chance(kRedrawnPairShare)) {
       builder.focus_on({last, builder.layout(last)});
       return Op{entry.schema, entry.propose(draw)};
     }

@@ -46,7 +46,7 @@ class AimedSearch {
   Store& store_;
   Id campaign_;
   Aim aim_;
-  Credit ops_;  // by their places in the table
+  Credit ops_;                            // by their places in the table
   std::vector<const OpInfo*> named_ops_;  // that a changed function is named after
   std::vector<std::string_view> named_samples_;
   std::vector<std::string_view> mentioned_samples_;

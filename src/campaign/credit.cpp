@@ -90,9 +90,8 @@ std::vector<Credit::Favour> Credit::favours() const {
   double curiosity = 0;
   for (Part part = 0; part < uses_.size(); ++part) {
     const double tries = uses_[part].programs;
-    curiosities[part] =
-        std::pow(1 + tries, -2) +
-        kWeightOfNaming * naming_[part] * std::pow(1 + tries / kTriesOfANamedPart, -2);
+    curiosities[part] = std::pow(1 + tries, -2) + kWeightOfNaming * naming_[part] *
+                                                      std::pow(1 + tries / kTriesOfANamedPart, -2);
     curiosity += curiosities[part];
   }
   const double exploring = std::max(kExploringShare * of_causes, kLeastExploring);

@@ -59,11 +59,11 @@ class Minimizer {
     JudgedScript judged = file_judge_.judge(0, source_, how);
     Verdict& verdict = judged.verdict;
     if (verdict.outcome != Outcome::diverge) {
-      throw UserError(cat(
-          "there is nothing to minimize: with ",
-          environment_line(file_judge_.environment(0, source_)), ", ",
-          verdict.outcome == Outcome::agree ? "eager and compiled agree" : verdict.reason,
-          verdict.reason.ends_with('.') ? "" : "."));
+      throw UserError(
+          cat("there is nothing to minimize: with ",
+              environment_line(file_judge_.environment(0, source_)), ", ",
+              verdict.outcome == Outcome::agree ? "eager and compiled agree" : verdict.reason,
+              verdict.reason.ends_with('.') ? "" : "."));
     }
     if (file_judge_.baseline) {
       comparison_ = file_judge_.compare_on_baseline(0, source_, judged, how);

@@ -40,8 +40,13 @@ class SubjectFinder {
   // The two texts are as the runtime's Results has them: a repr, or "a list of 2" and the like.
   std::vector<ScriptSubject> of_a_form(const Mismatch& mismatch) {
     const std::string& text = mismatch.eager.empty() ? mismatch.compiled : mismatch.eager;
+    if (const auto part = after_prefix("the call before's output", mismatch.name)) {
+      const std::string kept = expression("earlier" + *part);
+      return {{{kept + ".equal(before)"}, kept + ".clone()", true}};
+    }
     constexpr std::string_view kHolds = " holds";
-    if (const auto holder = after_prefix("what ", mismatch.name); holder && holder->ends_with(kHolds))
+    if (const auto holder = after_prefix("what ", mismatch.name);
+        holder && holder->ends_with(kHolds))
       return of_contents(expression(holder->substr(0, holder->size() - kHolds.size())), text);
     const std::string value = mismatch.role == "gradient" ? gradients({mismatch.name}) + "[0]"
                                                           : expression(mismatch.name);
@@ -50,7 +55,8 @@ class SubjectFinder {
         return {{{cat(value, " is ", expression(*other))}}};
     }
     const auto is_repr = [](const std::string& side) { return !side.starts_with("a "); };
-    if (is_repr(mismatch.eager) && is_repr(mismatch.compiled)) return {{{cat("repr(", value, ')')}}};
+    if (is_repr(mismatch.eager) && is_repr(mismatch.compiled))
+      return {{{cat("repr(", value, ')')}}};
     const ScriptSubject type{{cat("type(", value, ").__name__")}};
     if (mismatch.eager.empty() || mismatch.compiled.empty()) {
       if (mismatch.role != "effect") return {type};
@@ -68,8 +74,8 @@ class SubjectFinder {
     const bool is_set = text.starts_with("a set ") || text.starts_with("a frozenset ");
     const ScriptSubject keys{{cat(is_set ? "sorted" : "list", "(map(repr, ", value, "))")}};
     // Dynamo leaves marks of its own on what it has seen.
-    const ScriptSubject attributes{
-        {cat("{name for name in dir(", value, ") if name[0] != '_' and hasattr(", value, ", name)}")}};
+    const ScriptSubject attributes{{cat("{name for name in dir(", value,
+                                        ") if name[0] != '_' and hasattr(", value, ", name)}")}};
     if (text.find(" with .") != std::string::npos) return {attributes};
     return {keys, attributes};
   }
@@ -78,7 +84,8 @@ class SubjectFinder {
     if (const auto dual = after_prefix("the tangent of ", name))
       return cat("torch.autograd.forward_ad.unpack_dual(", expression(*dual), ").tangent");
     if (const auto view = after_prefix("the storage of ", name))
-      return cat(expression(*view), ".new_empty(0).set_(", expression(*view), ".untyped_storage())");
+      return cat(expression(*view), ".new_empty(0).set_(", expression(*view),
+                 ".untyped_storage())");
     static const std::regex path(R"([A-Za-z_]\w*(\.\w+|\[-?\d+\]|\['[\w .-]*'\])*)");
     // A submodule's name may be a number.
     static const std::regex numbered(R"(\.(\d+)(?=$|\.|\[))");
@@ -92,7 +99,8 @@ class SubjectFinder {
   std::string gradients(const std::vector<std::string>& names) {
     std::vector<std::string> leaves;
     std::vector<std::string> outputs;
-    for (const std::string& name : names) leaves.push_back(expression(name.substr(0, name.rfind(".grad"))));
+    for (const std::string& name : names)
+      leaves.push_back(expression(name.substr(0, name.rfind(".grad"))));
     for (const std::string& name : names_.outputs) outputs.push_back(expression(name));
     return cat("weighted_gradients([", join(leaves, ", "), "], [", join(outputs, ", "), "])");
   }

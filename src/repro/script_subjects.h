@@ -12,6 +12,7 @@ namespace viewfuzz {
 struct ScriptSubject {
   Comparison comparison;
   std::string before;  // what the subject calls `before`, to be looked at ahead of the call
+  bool is_of_earlier_call = false;  // and names that one's output `earlier`
 };
 
 // The plainest comes first. There is none that would need a name which is no plain Python.

@@ -64,8 +64,7 @@ std::vector<Comparison> comparisons_for(const Failure& failure,
       return {{cat("repr(", name.find("log") == std::string::npos ? name : "log", ')')}};
     }
     case Kind::alias:
-      return {{cat("torch._C._is_alias_of(", tensor(), ", ", spell(failure.other),
-                   ')')}};
+      return {{cat("torch._C._is_alias_of(", tensor(), ", ", spell(failure.other), ')')}};
     case Kind::dtype:
       return {{tensor() + ".dtype"}};
     case Kind::shape:

@@ -51,7 +51,10 @@ constexpr std::string_view kEndOfRun = R"py(    torch.manual_seed(0)
 class ScriptWriter {
  public:
   ScriptWriter(const FailingScript& script, const Environment& environment)
-      : script_(script), start_(spell_exit_codes(script.failure, environment)) {}
+      : script_(script), start_(spell_exit_codes(script.failure, environment)) {
+    if (!environment.backend_path.empty())
+      start_ += cat("sys.path.append(", python_string(environment.backend_path), ")\n");
+  }
 
   // The script itself, which is enough if it raises.
   std::string as_it_is() const {
@@ -65,16 +68,17 @@ class ScriptWriter {
     const std::string run =
         cat(kStartOfRun, indent(call(subject, is_faithful), "            "),
             is_faithful ? kShell : "", "        return call\n    ",
-            script_.call > 1 ? "calls, torch.compile = [], " : "torch.compile = ", "watching\n",
+            script_.call > 1 ? "earlier, torch.compile = [], " : "torch.compile = ", "watching\n",
             kEndOfRun);
     const Words words = words_in(run);
-    return publishable(cat(
-        start_, words.contains("inspect") ? "import inspect\n" : "", "\nSCRIPT = ",
-        python_block_string(script_.source), "\n\n",
-        words.contains("weighted_gradients") ? gradients() : "", run, "\ntorch.set_num_threads(",
-        script_.threads, ")\nreal, eager = torch.compile, ", kEager,
-        "\nexpected, actual = map(run, [eager, eager if \"--eager\" in sys.argv else ", compiler(),
-        "])\n", script_.failure.kind == Kind::compile_error ? "" : spell_check(subject.comparison)));
+    return publishable(
+        cat(start_, words.contains("inspect") ? "import inspect\n" : "",
+            "\nSCRIPT = ", python_block_string(script_.source), "\n\n",
+            words.contains("weighted_gradients") ? gradients() : "", run,
+            "\ntorch.set_num_threads(", script_.threads, ")\nreal, eager = torch.compile, ", kEager,
+            "\nexpected, actual = map(run, [eager, eager if \"--eager\" in sys.argv else ",
+            compiler(), "])\n",
+            script_.failure.kind == Kind::compile_error ? "" : spell_check(subject.comparison)));
   }
 
  private:
@@ -88,11 +92,14 @@ class ScriptWriter {
 
   std::string gradients() const {
     const std::string_view grad =
-        "return torch.autograd.grad(sum(y.sum() for y in weighed), leaves, materialize_grads=True)\n";
-    if (script_.backward != Backward::outside_autocast || !words_in(script_.source).contains("autocast"))
+        "return torch.autograd.grad(sum(y.sum() for y in weighed), leaves, "
+        "materialize_grads=True)\n";
+    if (script_.backward != Backward::outside_autocast ||
+        !words_in(script_.source).contains("autocast"))
       return cat(kGradients, "    ", grad, '\n');
-    return cat(kGradients, "    with torch.autocast(leaves[0].device.type, enabled=False):\n        ",
-               grad, '\n');
+    return cat(kGradients,
+               "    with torch.autocast(leaves[0].device.type, enabled=False):\n        ", grad,
+               '\n');
   }
 
   std::string call(const ScriptSubject& subject, bool is_faithful) const {
@@ -100,8 +107,9 @@ class ScriptWriter {
     const std::string_view call = "compiled(*args, **kwargs)\n";
     std::string text = "torch.compile = compiler\n";
     if (script_.call > 1) {
-      text += cat("calls.append(model)\nif len(calls) < ", script_.call, ":\n    output = ", call,
-                  "    torch.compile = watching\n    return output\n");
+      text += cat("if len(earlier) < ", script_.call - 1,
+                  ":\n    earlier.append(compiled(*args, **kwargs))\n",
+                  "    torch.compile = watching\n    return earlier[-1]\n");
     }
     if (seen.empty()) return cat(text, call, "raise Done(None)\n");
     if (subject.before.empty() && names_only_the_output(seen))
@@ -110,9 +118,10 @@ class ScriptWriter {
       return cat("eval(", python_string(expression), ", {**globals(), ",
                  is_faithful ? "**inspect.getclosurevars(function).nonlocals, " : "", "**names})");
     };
-    return cat(text, kNames,
-               subject.before.empty() ? "" : cat("names[\"before\"] = ", value(subject.before), '\n'),
-               "names[\"output\"] = ", call, "raise Done(", value(seen), ")\n");
+    return cat(
+        text, kNames, subject.is_of_earlier_call ? "names[\"earlier\"] = earlier[-1]\n" : "",
+        subject.before.empty() ? "" : cat("names[\"before\"] = ", value(subject.before), '\n'),
+        "names[\"output\"] = ", call, "raise Done(", value(seen), ")\n");
   }
 
   static bool names_only_the_output(const std::string& expression) {
@@ -137,7 +146,8 @@ std::vector<std::string> short_script_repros(const FailingScript& script,
   const std::vector<ScriptSubject> subjects =
       script_subjects(script.failure, script.names, script.mismatch);
   for (const bool is_faithful : {false, true}) {
-    for (const ScriptSubject& subject : subjects) all.push_back(writer.watched(subject, is_faithful));
+    for (const ScriptSubject& subject : subjects)
+      all.push_back(writer.watched(subject, is_faithful));
   }
   return all;
 }

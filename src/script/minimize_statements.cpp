@@ -94,11 +94,17 @@ class StatementMinimizer {
     blame_and_write_repro(hosts.front());
   }
 
-  void write_short_repro(ScriptHost& host) {
+  void write_short_repro(ScriptHost& host, const Environment& environment) {
     if (call().has_own_rng) return;
-    const FailingScript script{without_keys(best_.script.source), call().number, failure(), call().names,
-                               call().mismatch, call().threads, call().backward, other_backend()};
-    for (const std::string& repro : short_script_repros(script, options_.found)) {
+    const FailingScript script{without_keys(best_.script.source),
+                               call().number,
+                               failure(),
+                               call().names,
+                               call().mismatch,
+                               call().threads,
+                               call().backward,
+                               other_backend()};
+    for (const std::string& repro : short_script_repros(script, environment)) {
       if (host.exit_code_of(repro) != 1 || host.exit_code_of(in_eager(repro)) != 0) continue;
       short_repro_ = repro;
       return;
@@ -107,15 +113,15 @@ class StatementMinimizer {
 
   void blame_and_write_repro(ScriptHost& host) {
     stage_ = stage_of(cheapest_backend(host));
-    write_short_repro(host);
     // The script's folder is named only if the script imports files that lie there.
     Environment with_folder = options_.found;
     with_folder.backend_path = std::filesystem::absolute(best_.script.path).parent_path();
     for (const Environment& environment : {options_.found, with_folder}) {
       repro_ = render(environment);
-      if (host.exit_code_of(repro_) == 1) return;
+      if (host.exit_code_of(repro_) == 1) return write_short_repro(host, environment);
     }
     repro_.clear();
+    write_short_repro(host, options_.found);
   }
 
   const StatementOptions& options_;

@@ -181,8 +181,59 @@ TEST_F(Live, WhatNoCaptureShowsOfASideEffectGetsAShortRepro) {
   const Ran ran = viewfuzz({"minimize", script_named("as_written/lost_effect.py"), "-o", "bug.py"});
   ASSERT_EQ(ran.code, 0) << ran.err;
   const std::string script = read_file(path("bug.py"));
-  EXPECT_LT(split_lines(script).size(), 70U);
+  EXPECT_LT(split_lines(script).size(), 60U);
+  EXPECT_HAS(script, "len(Log.entries)");
   EXPECT_EQ(std::pair(python(script).code, python(script, "--eager").code), std::pair(1, 0));
+}
+
+TEST_F(Live, AWrongGradientOfALaterCallGetsAShortReproThatPassesOnceItIsFixed) {
+  write_file(path("fault.py"), R"(def backend(graph, inputs):
+    return lambda *args: [y + (y - y.detach()) * (len(y) == 3) for y in graph(*args)]
+)");
+  write_file(path("train.py"), R"(import fault, torch
+def step(w, unused):
+    return w * 2, w * 3
+compiled = torch.compile(step, backend=fault.backend)
+for size in (2, 3):
+    compiled(torch.ones(size, requires_grad=True), None)
+)");
+  const Ran ran =
+      viewfuzz({"minimize", "train.py", "-o", "bug.py", "--time", "1s", "--device", "cpu"});
+  ASSERT_EQ(ran.code, 0) << ran.err;
+  const std::string script = read_file(path("bug.py"));
+  EXPECT_HAS(script, "weighted_gradients([w], ");
+  EXPECT_EQ(python(script).code, 1);
+  write_file(path("fault.py"), "backend = 'aot_eager'\n");
+  EXPECT_EQ(python(script).code, 0);
+}
+
+TEST_F(Live, AScriptHasVersionsWithoutItsMainAndItsUnusedParts) {
+  variables["PYTHONPATH"] = source_root();
+  const Ran ran = python(R"py(import ast
+from src.runtime.scripts.shorten import shorter_versions
+text = """import os, torch
+def f(x, unused, scale=2):
+    return f"{x:03d}"
+def main():
+    g = torch.compile(f, backend="eager", dynamic=True)
+    print("result", g(1, 2, scale=3))
+main()"""
+def fails(text):
+    seen = []
+    torch = type("torch", (), {"compile": lambda f, **_: lambda *a, **k: seen.append(f(*a, **k))})
+    try:
+        exec(text.replace("import os, torch", "").replace("import torch", ""), {"torch": torch, "print": slice})
+    except Exception:
+        return False
+    return seen == ["001"] and "torch.compile" in text
+while shorter := next(filter(fails, shorter_versions(ast.parse(text), [])[1:]), None):
+    text = shorter
+print(text, end="")
+)py");
+  EXPECT_EQ(ran.out,
+            "import torch\n\ndef f(x):\n    return f'{x:03d}'\n"
+            "g = torch.compile(f, backend='eager')\ng(1)\n")
+      << ran.err;
 }
 
 TEST_F(Live, AKernelThatIsSkippedLeavesNoGarbageForAnOpToTakeAsIndices) {

@@ -214,8 +214,9 @@ TEST(ModelOps, FusedAttentionMayOverflowBeforeItScales) {
 TEST(ModelOps, FusedAttentionMayRoundASubnormalExponential) {
   // exp(-14.5) is 8.46 of float16's least steps, and the probability 4.23 of them.
   const Data values{DType::float16, {0, 0, 0x1p15}, Shape{1, 3, 1}};
-  const Result by_hand(program_of({{f32, {0, 0, -14.5}, Shape{1, 1, 3}}, values},
-                                  {{"softmax.int", {x0, -1}}, {"to.dtype", {t(0), DType::float16}}, {"matmul", {t(1), x1}}}));
+  const Result by_hand(program_of(
+      {{f32, {0, 0, -14.5}, Shape{1, 1, 3}}, values},
+      {{"softmax.int", {x0, -1}}, {"to.dtype", {t(0), DType::float16}}, {"matmul", {t(1), x1}}}));
   EXPECT_TRUE(by_hand.may_be(4.5 * 0x1p-9));
   EXPECT_FALSE(by_hand.may_be(5 * 0x1p-9));
   const Result whole(program_of({{DType::float16, {1}, Shape{1, 1, 1}},

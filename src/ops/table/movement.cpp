@@ -66,7 +66,9 @@ Args propose_join(Draw& draw, bool stack) {
   std::vector<Ref> parts{first};
   for (int more = draw.one_of({1, 1, 2}); more > 0; --more) {
     // cat skips an empty vector, whatever the rank of the others, but for its dtype.
-    const Ref part = !stack && draw.chance(numel(first.shape) == 0 ? 0.5 : mixed ? 0.25 : 0.04)
+    const Ref part = !stack && draw.chance(numel(first.shape) == 0 ? 0.5
+                                           : mixed                 ? 0.25
+                                                                   : 0.04)
                          ? draw.tensor_of(mixed ? draw.dtype(is_any) : first.dtype, {0})
                          : draw.tensor(is_any, fits);
     parts.insert(parts.begin() + draw.between(0, std::ssize(parts)), part);

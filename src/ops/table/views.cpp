@@ -23,7 +23,9 @@ Args propose_reshape(Draw& draw) {
   // Code often goes back to a shape that it had, and a check of sizes may overlook their order.
   if (!draw.is_dynamic() && draw.chance(0.2)) {
     const Shape other =
-        draw.tensor_or_new(is_any, [&](const Layout& y) { return numel(y.shape) == rest; }, x.shape).shape;
+        draw.tensor_or_new(
+                is_any, [&](const Layout& y) { return numel(y.shape) == rest; }, x.shape)
+            .shape;
     if (draw.chance(0.5)) return {x, other};
     for (const std::int64_t dim : draw.permutation(std::ssize(other))) shape.push_back(other[dim]);
     return {x, shape};
