@@ -99,6 +99,8 @@ class SubjectFinder {
   std::string gradients(const std::vector<std::string>& names) {
     std::vector<std::string> leaves;
     std::vector<std::string> outputs;
+    leaves.reserve(names.size());
+    outputs.reserve(names_.outputs.size());
     for (const std::string& name : names)
       leaves.push_back(expression(name.substr(0, name.rfind(".grad"))));
     for (const std::string& name : names_.outputs) outputs.push_back(expression(name));

@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-# Fine edits are many, and each version is as long as the script. They wait until it has fewer nodes.
+# Fine edits are many, and each version is as long as the script, so they wait until it is short.
 MOST_NODES_FOR_FINE_EDITS = 3000
 
 # An edit says what some lists in the tree are to hold.
@@ -145,7 +145,7 @@ def expression_edits(tree: ast.Module, lines: set[int] | None) -> Iterator[Edit]
 
 
 def parameter_edits(tree: ast.Module) -> Iterator[Edit]:
-    """Each drops an unused parameter, and that argument of every call that may be the function's."""
+    """Each drops an unused parameter, and that argument of every call that may be its own."""
     defined = {getattr(node, "name", "") for node in ast.walk(tree)} | set(dir(builtins))
     calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
     for function in ast.walk(tree):
