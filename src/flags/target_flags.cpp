@@ -12,7 +12,7 @@
 namespace viewfuzz {
 namespace {
 
-std::vector<std::string> built_in_backends() { return {"inductor", "aot_eager", "aoti"}; }
+std::vector<std::string> built_in_backends() { return {"inductor", "aot_eager", "eager", "aoti"}; }
 
 std::vector<std::string> built_in_subclasses() {
   return {"torchao-int4", "torchao-int8", "torchao-float8", "hqq-int4"};
@@ -81,7 +81,7 @@ Flags target_flags() {
        "the Python whose torch is tested (default: $VIEWFUZZ_PYTHON, or else the active python3; "
        "in a build folder, the one that viewfuzz was built with)"},
       {"device", "DEVICE", "cuda, cuda:N or cpu (default: cuda if there is one)", {"cuda", "cpu"}},
-      {"backend", "NAME", "inductor (the default), aot_eager, aoti, or your own as MODULE:FUNCTION",
+      {"backend", "NAME", "inductor (the default), aot_eager, eager, aoti, or your own as MODULE:FUNCTION",
        built_in_backends()},
       {"subclass", "NAME",
        cat("test quantized weights: ", join(built_in_subclasses(), ", "),

@@ -45,8 +45,8 @@ enum class Backward : std::uint8_t { outside_autocast, inside_autocast, nowhere 
 
 // A difference between the two sides that is in no tensor's data.
 struct Mismatch {
-  // returned, effect, tangent and gradient are parts of what the call left. earlier is a result of
-  // the call before, and chance a figure over many seeds.
+  // returned, effect, tangent and gradient are parts of what the call left, and history is whether
+  // one requires grad. earlier is a result of the call before, and chance a figure over many seeds.
   std::string role;
   std::string name;
   std::string eager;  // empty if there is no such thing on that side

@@ -167,6 +167,8 @@ class Call:
             found = backward(leaves, (*results.tensors, *results.subclasses))
         for (name, _), gradient in zip(self.leaves.values(), found):
             gradients.add("gradient", f"{name}.grad", gradient)
+        for name, tensor in zip(results.names, results.tensors):
+            gradients.add("history", f"{name}.requires_grad", tensor.requires_grad)
         # Hooks have effects too.
         return self.results_of(returned), gradients
 
