@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kLongestOpFault = 400;
 
 // The words with which torch declines a program on purpose.
-constexpr std::array<std::string_view, 10> kRefusals{
+constexpr std::array<std::string_view, 11> kRefusals{
     "aot_autograd() does not yet handle",
     "aot_autograd does not currently support",
     "user-specified streams are not yet supported",
@@ -25,6 +25,7 @@ constexpr std::array<std::string_view, 10> kRefusals{
     "Conversions between float8_e5m2 and float8_e4m3fn is not supported",
     "Mutations on non-contiguous inputs are currently not allowed on tensor subclasses",
     "does not support RNG ops in recompute regions",
+    "was compiled with non-empty donated buffers",
     // Of quantize_per_tensor, which is documented for float32 and bfloat16.
     "Expecting input to have dtype torch.float32, but got dtype: torch.float16",
 };

@@ -81,7 +81,8 @@ Flags target_flags() {
        "the Python whose torch is tested (default: $VIEWFUZZ_PYTHON, or else the active python3; "
        "in a build folder, the one that viewfuzz was built with)"},
       {"device", "DEVICE", "cuda, cuda:N or cpu (default: cuda if there is one)", {"cuda", "cpu"}},
-      {"backend", "NAME", "inductor (the default), aot_eager, eager, aoti, or your own as MODULE:FUNCTION",
+      {"backend", "NAME",
+       "inductor (the default), aot_eager, eager, aoti, or your own as MODULE:FUNCTION",
        built_in_backends()},
       {"subclass", "NAME",
        cat("test quantized weights: ", join(built_in_subclasses(), ", "),

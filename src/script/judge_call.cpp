@@ -48,7 +48,8 @@ Failure failure_of(const Mismatch& mismatch) {
       (is_structure(mismatch.eager) || is_structure(mismatch.compiled)))
     kind = Kind::shape;
   if (is_effect) kind = Kind::mutation;
-  if (mismatch.role == "tangent" || mismatch.role == "gradient" || mismatch.role == "history") kind = Kind::grad;
+  if (mismatch.role == "tangent" || mismatch.role == "gradient" || mismatch.role == "history")
+    kind = Kind::grad;
   if (mismatch.role == "earlier") kind = Kind::alias;
   return {
       .kind = kind,

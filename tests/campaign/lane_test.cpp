@@ -195,6 +195,19 @@ TEST(Schedule, PrefersAHitThatResemblesNoFinding) {
       choose_from_backlog(waiting, findings, {.elapsed = 1000, .triaging = 400, .yield = 0.6}), 0U);
 }
 
+TEST(Schedule, WrongResultsAndErrorsTakeTurns) {
+  const std::vector<Hit> waiting{{1, Severity::medium, "compile_error medium | rare", {}, 1},
+                                 {2, Severity::medium, "compile_error medium | common", {}, 5},
+                                 {3, Severity::medium, "compile_error medium | common", {}, 4},
+                                 {4, Severity::high, "result high", {"sum"}, 9}};
+  std::vector<Finding> findings;
+  EXPECT_EQ(choose_from_backlog(waiting, findings, {.elapsed = 1000}), 3U);
+  findings.push_back({.symptom = "alias high"});
+  EXPECT_EQ(choose_from_backlog(waiting, findings, {.elapsed = 1000}), 2U);
+  findings.push_back({.symptom = "compile_error medium | other"});
+  EXPECT_EQ(choose_from_backlog(waiting, findings, {.elapsed = 1000}), 3U);
+}
+
 TEST(Schedule, LeavesMostOfAShortRunToWhatMatters) {
   const std::vector<Hit> low{{1, Severity::low, "layout low"}};
   const std::vector<Hit> high{{1, Severity::high, "alias high"}};

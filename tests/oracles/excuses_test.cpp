@@ -46,6 +46,12 @@ TEST(Excuses, ARandomOpThatCannotBeRecomputedIsARefusal) {
   EXPECT_EQ(outcome("rematerialization lost a node"), "diverge");
 }
 
+TEST(Excuses, KeepingAGraphWhoseBuffersAreDonatedIsARefusal) {
+  EXPECT_EQ(outcome_of_error(negation(), "RuntimeError",
+                             "This backward function was compiled with non-empty donated buffers"),
+            "refused");
+}
+
 TEST(Excuses, AnAbsurdAllocationIsNoLackOfMemory) {
   const auto on_gpu = [](const std::string& size,
                          SideResult Observation::*side = &Observation::compiled) {
