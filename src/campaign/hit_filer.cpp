@@ -37,6 +37,7 @@ bool needs_new_worker(const Failure& failure) {
 HitFiler::Work HitFiler::work_once(LaneTime time) {
   const double made_before = made_findings_;
   time.yield = made_findings_ / reductions_;
+  time.wants_an_error = wants_an_error_;
   const std::optional<Hit> hit = store_.claim_hit(
       campaign_, lane_, [&](const std::vector<Hit>& waiting) { return choose(waiting, time); },
       settings_.shard);
@@ -208,6 +209,7 @@ void HitFiler::reduce(const Hit& hit, const std::vector<Program>& programs, Judg
   };
   const Triage result = triage(judge, programs, hit.symptom, options);
   if (hit.audit == 0) ++reductions_;
+  wants_an_error_ = !is_an_error(hit);
   if (result.result == Triage::Result::unconfirmed && judge.was_disturbed()) {
     postpone(hit);
   } else if (result.result == Triage::Result::unconfirmed) {

@@ -28,14 +28,6 @@ std::int64_t familiarity(const Hit& hit, const std::vector<Finding>& findings) {
   return hits;
 }
 
-bool is_an_error(const std::string& symptom) { return symptom.starts_with("compile_error"); }
-
-// Nearly every wrong result looks new, so errors would never get a turn if those always went first.
-bool is_the_turn_of_errors(const std::vector<Finding>& findings) {
-  const std::int64_t errors = std::ranges::count_if(findings, is_an_error, &Finding::symptom);
-  return 2 * errors < std::ssize(findings);
-}
-
 bool is_affordable(const Hit& hit, bool novel, LaneTime time) {
   if (novel && time.draining) return true;
   if (novel && hit.severity != Severity::low)
@@ -53,26 +45,25 @@ std::optional<std::size_t> choose_among(const std::function<bool(const Hit&)>& i
   std::vector<const Hit*> claimed;
   std::map<std::string_view, std::int64_t> with_message;
   for (const Hit& hit : waiting) {
-    if (is_an_error(hit.symptom)) ++with_message[hit.symptom];
+    if (is_an_error(hit)) ++with_message[hit.symptom];
     if (hit.claimed && hit.audit == 0 && is_wanted(hit)) claimed.push_back(&hit);
   }
   std::optional<std::size_t> best;
   std::tuple<std::int64_t, bool, bool, std::int64_t, std::int64_t> best_cost;
-  const bool wants_an_error = is_the_turn_of_errors(findings);
   for (std::size_t i = 0; i < waiting.size(); ++i) {
     const Hit& hit = waiting[i];
     const std::int64_t rivals =
         std::count_if(claimed.begin(), claimed.end(),
                       [&](const Hit* other) { return other->symptom == hit.symptom; });
     // Hits with one error message will all be filed by whichever lane is reducing one of them.
-    const bool is_error = is_an_error(hit.symptom);
+    const bool is_error = is_an_error(hit);
     if (hit.claimed || !is_wanted(hit)) continue;
     const bool has_time =
         time.draining || time.closing || time.triaging <= time.share * time.elapsed;
     if (has_time && (hit.audit != 0 ? !time.closing : is_screenable(hit))) return i;
     if (hit.audit != 0 || (is_error && rivals > 0)) continue;
     const std::int64_t familiar = familiarity(hit, findings) + rivals / 2;
-    const std::tuple cost{familiar, hit.severity == Severity::low, is_error != wants_an_error,
+    const std::tuple cost{familiar, hit.severity == Severity::low, is_error != time.wants_an_error,
                           -with_message[hit.symptom], hit.ops};
     if (is_affordable(hit, familiar == 0, time) && (!best || cost < best_cost)) {
       best = i;

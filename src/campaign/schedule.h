@@ -18,7 +18,12 @@ struct LaneTime {
   bool draining = false;  // the campaign's programs are used up
   double share = kUsualTriageShare;  // of the time, that the backlog may take
   double yield = 0.5;                // the share of reductions that have made a finding
+  // Nearly every wrong result looks new, so errors would never get a turn if those always went
+  // first.
+  bool wants_an_error = false;
 };
+
+inline bool is_an_error(const Hit& hit) { return hit.symptom.starts_with("compile_error"); }
 
 // Tells whether a hit might be filed in a few compiles, without being reduced.
 using IsScreenable = std::function<bool(const Hit&)>;

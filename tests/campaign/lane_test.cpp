@@ -200,12 +200,8 @@ TEST(Schedule, WrongResultsAndErrorsTakeTurns) {
                                  {2, Severity::medium, "compile_error medium | common", {}, 5},
                                  {3, Severity::medium, "compile_error medium | common", {}, 4},
                                  {4, Severity::high, "result high", {"sum"}, 9}};
-  std::vector<Finding> findings;
-  EXPECT_EQ(choose_from_backlog(waiting, findings, {.elapsed = 1000}), 3U);
-  findings.push_back({.symptom = "alias high"});
-  EXPECT_EQ(choose_from_backlog(waiting, findings, {.elapsed = 1000}), 2U);
-  findings.push_back({.symptom = "compile_error medium | other"});
-  EXPECT_EQ(choose_from_backlog(waiting, findings, {.elapsed = 1000}), 3U);
+  EXPECT_EQ(choose_from_backlog(waiting, {}, {.elapsed = 1000}), 3U);
+  EXPECT_EQ(choose_from_backlog(waiting, {}, {.elapsed = 1000, .wants_an_error = true}), 2U);
 }
 
 TEST(Schedule, LeavesMostOfAShortRunToWhatMatters) {
