@@ -52,8 +52,8 @@ class HitFiler {
   std::map<Id, Clock::time_point> postponed_;         // hits, and until when
   std::map<std::string, StoredWitness> by_function_;  // of regressions, without their programs
   double reductions_ = 2;                             // as if one of two had made a finding
-  bool wants_an_error_ = false;
   double made_findings_ = 1;
+  bool wants_an_error_ = false;
 };
 
 }  // namespace viewfuzz

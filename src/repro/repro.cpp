@@ -128,12 +128,6 @@ Snippet spell_import(const std::string& spec) {
                  ')');
 }
 
-Snippet spell_search_path(const Environment& environment) {
-  if (environment.backend_path.empty()) return {};
-  return snippet('\n', standard_module("sys"), ".path.append(",
-                 python_string(environment.backend_path), ")\n");
-}
-
 Snippet spell_settings(const Environment& environment) {
   const std::string backend = environment.backend.name();
   return snippet(
@@ -188,6 +182,12 @@ std::string stable_words(const Raised& error) {
       best = *piece;
   }
   return best;
+}
+
+Snippet spell_search_path(const Environment& environment) {
+  if (environment.backend_path.empty()) return {};
+  return snippet('\n', standard_module("sys"), ".path.append(",
+                 python_string(environment.backend_path), ")\n");
 }
 
 Snippet spell_variables(const Environment& environment) {

@@ -23,6 +23,9 @@ std::string stable_words(const Raised& error);
 // of them. A variable whose value was not stored is only named.
 Snippet spell_variables(const Environment& environment);
 
+// Lets a script import from `backend_path`, if there is one.
+Snippet spell_search_path(const Environment& environment);
+
 // The code under test, for a repro of something other than a Program.
 struct ReproSubject {
   Snippet module;  // defines `program` and `compiled(program)`

@@ -5,6 +5,7 @@
 #include "base/redact.h"
 #include "ir/forms.h"
 #include "python/render.h"
+#include "repro/repro.h"
 
 namespace viewfuzz {
 namespace {
@@ -51,10 +52,9 @@ constexpr std::string_view kEndOfRun = R"py(    torch.manual_seed(0)
 class ScriptWriter {
  public:
   ScriptWriter(const FailingScript& script, const Environment& environment)
-      : script_(script), start_(spell_exit_codes(script.failure, environment)) {
-    if (!environment.backend_path.empty())
-      start_ += cat("sys.path.append(", python_string(environment.backend_path), ")\n");
-  }
+      : script_(script),
+        start_(spell_exit_codes(script.failure, environment) +
+               spell_search_path(environment).text) {}
 
   // The script itself, which is enough if it raises.
   std::string as_it_is() const {

@@ -130,13 +130,13 @@ def is_a_namespace(node: ast.expr) -> bool:
     return is_path and ast.unparse(node).partition(".")[0] in ("torch", "nn", "F", "self")
 
 
-def expression_edits(tree: ast.Module, lines: set[int] | None) -> Iterator[Edit]:
-    """Each puts an operand in place of what is made of it, on these lines or else anywhere."""
+def expression_edits(tree: ast.Module, lines: set[int], on_them: bool) -> Iterator[Edit]:
+    """Each puts an operand in place of what is made of it, on these lines or on the others."""
     for block in blocks_in(tree):
         for index, statement in enumerate(block):
             span = range(statement.lineno, (statement.end_lineno or 0) + 1)
             is_simple = isinstance(statement, (ast.Assign, ast.AugAssign, ast.Return, ast.Expr))
-            if not is_simple or (lines is not None and lines.isdisjoint(span)):
+            if not is_simple or lines.isdisjoint(span) == on_them:
                 continue
             for part in ast.walk(statement):
                 for simpler in itertools.filterfalse(is_a_namespace, operands(part)):
@@ -179,12 +179,11 @@ def part_edits(tree: ast.Module) -> Iterator[Edit]:
     mentions = mentions_in(tree)
     for block in blocks_in(tree):
         for index, statement in enumerate(block):
-            is_dead = isinstance(statement, ast.Assign) and not any(
+            if isinstance(statement, ast.Assign) and not any(
                 mentions[getattr(node, "id", "")]
                 for target in statement.targets
                 for node in ast.walk(target)
-            )
-            if isinstance(statement, ast.Assign) and is_dead:
+            ):
                 yield spliced(block, index, index + 1, [ast.Expr(statement.value)])
             if isinstance(statement, ast.Assert):
                 yield spliced(block, index, index + 1, [ast.Expr(statement.test)])
@@ -203,11 +202,11 @@ def part_edits(tree: ast.Module) -> Iterator[Edit]:
 def edits(tree: ast.Module, lines: set[int]) -> Iterator[Edit]:
     """The boldest come first."""
     yield from statement_edits(tree)
-    yield from expression_edits(tree, lines)
+    yield from expression_edits(tree, lines, on_them=True)
     if sum(1 for _ in ast.walk(tree)) <= MOST_NODES_FOR_FINE_EDITS:
         yield from parameter_edits(tree)
         yield from part_edits(tree)
-        yield from expression_edits(tree, None)
+        yield from expression_edits(tree, lines, on_them=False)
 
 
 @contextlib.contextmanager
