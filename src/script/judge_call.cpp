@@ -76,7 +76,7 @@ class CallJudge {
       if (envelopes_.best_effort) rank_as_best_effort(failure);
     }
     judged_.verdict.others = keep_the_worst(judged_.verdict.failures);
-    judged_.mismatch = seen_.mismatch;
+    judged_.mismatch = mismatch_;
     judged_.widest = seen_.observation.eager.calls.empty() ? 0 : envelopes_.widest();
     judged_.program = std::move(envelopes_.program);
     if (seen_.is_traced) judged_.uncaptured = envelopes_.uncaptured;
@@ -120,8 +120,21 @@ class CallJudge {
     return cat(name, is_phrase ? " at " : "", subscript(shape, place));
   }
 
+  // A wrong gradient says more than that a result does not require one.
   Failures compare() {
-    if (seen_.mismatch) return {failure_of(*seen_.mismatch)};
+    mismatch_ = seen_.mismatch;
+    if (!mismatch_) return compare_tensors();
+    Failures gradients = mismatch_->role == "history" ? compare_tensors() : Failures{};
+    std::erase_if(gradients, [&](const Failure& failure) {
+      return failure.kind != Kind::grad || !is_about_elements(failure) ||
+             failure.allowed.source == EnvelopeSource::noise_runs || !envelopes_.undefined.empty();
+    });
+    if (gradients.empty()) return {failure_of(*mismatch_)};
+    mismatch_.reset();
+    return gradients;
+  }
+
+  Failures compare_tensors() {
     const ExpectedCall strict = envelopes_.expected(Strictness::strict);
     std::optional<ExpectedCall> lenient;
     const std::function<const ExpectedCall&()> lenient_call = [&]() -> const ExpectedCall& {
@@ -136,7 +149,7 @@ class CallJudge {
 
   // Whether a failure stands however far rounding may move things.
   bool is_independent_of_rounding(const Failure& failure) const {
-    if (seen_.mismatch) return seen_.mismatch->role == "earlier";
+    if (mismatch_) return mismatch_->role == "earlier";
     return is_about_elements(failure) ? failure.allowed.source != EnvelopeSource::noise_runs
                                       : envelopes_.has_fixed_ops();
   }
@@ -207,6 +220,7 @@ class CallJudge {
   CallProbe& probe_;
   CallEnvelopes envelopes_;
   JudgedCall judged_;
+  std::optional<Mismatch> mismatch_;  // if the last comparison's failure is that
 };
 
 // Only the first few calls come with a trace. A later one is traced if that is cheap, and always

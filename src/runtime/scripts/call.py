@@ -185,8 +185,6 @@ class CallComparison:
         function.hit_limit |= watch.hit_limit
         self.graphs_run, self.unequal = tuple(watch.ran), differences(self.expected, seen)
         mismatch = first_mismatch(self.expected, seen)
-        if mismatch and self.has_lost_a_gradient(mismatch):
-            mismatch = None
         is_equal = not (self.unequal or mismatch) and self.expected.outline() == seen.outline()
         draws_anew = (
             not is_equal
@@ -216,14 +214,6 @@ class CallComparison:
             "dynamo_ran": self.graphs.dynamo_ran(),
             "hit_limit": function.hit_limit,
         }
-
-    def has_lost_a_gradient(self, mismatch: dict[str, str]) -> bool:
-        """If so, the gradient itself says more than that a result does not require one."""
-        assert self.seen
-        numbers = range(len(self.expected.description["outputs"]), len(self.expected.names))
-        return (mismatch["role"], mismatch["eager"]) == ("history", "True") and any(
-            number in self.unequal and not self.seen.tensors[number].any() for number in numbers
-        )
 
     def keep_results(self, names: list[str], tensors: list[torch.Tensor]) -> None:
         """To check that the next call does not overwrite them. Under CUDA graphs it may."""
