@@ -75,6 +75,7 @@ int Lanes::lane_main(pid_t supervisor) const noexcept {
     Worker worker(settings_.environment, settings_.timeout, scratch_);
     std::optional<Worker> baseline;
     if (settings_.baseline) baseline.emplace(*settings_.baseline, settings_.timeout, scratch_);
+    if (settings_.shortcuts && !baseline) worker.fork_scripts();
     run_lane(settings_, campaign_, getpid(), store, worker, baseline ? &*baseline : nullptr);
   } catch (const Interrupted&) {
     return 0;

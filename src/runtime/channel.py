@@ -17,6 +17,9 @@ from .changes import overlay, reached
 
 DESCRIPTOR = 3
 
+# The scratch folder, which all processes of a command share.
+SHARED_FOLDER = Path(__file__).parents[2]
+
 
 class Channel:
     def __init__(self) -> None:
@@ -46,8 +49,7 @@ class Channel:
 
 def introduce(channel: Channel, settings: dict[str, Any]) -> dict[str, Any] | None:
     """Prepares the process, and answers the greeting with what it found or why it is unusable."""
-    shared_folder = Path(__file__).parents[2]
-    for_bytecode = keep_bytecode(shared_folder / "bytecode")
+    for_bytecode = keep_bytecode(SHARED_FOLDER / "bytecode")
     try:
         from .environment import UnusableError, prepare
     except ImportError as error:
@@ -57,7 +59,7 @@ def introduce(channel: Channel, settings: dict[str, Any]) -> dict[str, Any] | No
         channel.send({"unusable": f"`{sys.executable}` {problem}. {advice}"})
         return None
     try:
-        facts = prepare(settings, shared_folder)
+        facts = prepare(settings)
     except UnusableError as error:
         channel.send({"unusable": str(error)})
         return None

@@ -176,7 +176,7 @@ def warm_up_aoti(device: torch.device, cache: str) -> None:
         mark.touch()
 
 
-def prepare(settings: dict[str, Any], shared_folder: Path) -> dict[str, Any]:
+def prepare(settings: dict[str, Any]) -> dict[str, Any]:
     if tuple(int(part) for part in torch.__version__.split(".")[:2]) < OLDEST_TORCH:
         raise UnusableError(f"torch {torch.__version__} is too old; 2.3 is the first that works.")
     adapt_to_conda()
@@ -204,7 +204,7 @@ def prepare(settings: dict[str, Any], shared_folder: Path) -> dict[str, Any]:
                 forgo_vector_instructions()
         elif backend in ("inductor", "aoti"):
             # Probed before the cache moves, so that torch's own cache keeps the slow answer.
-            facts |= vector_instructions(shared_folder)
+            facts |= vector_instructions()
         # Also before the cache moves: repro scripts would obey a bisection that was left in it.
         require_compiling()
         configure(settings)

@@ -8,21 +8,31 @@ import os
 import sys
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 from unittest import mock
 
+from .channel import SHARED_FOLDER
+
+
+def isa_module() -> Any:
+    try:
+        return importlib.import_module("torch._inductor.cpu_vec_isa")
+    except ImportError:
+        return importlib.import_module("torch._inductor.codecache")
+
 
 @contextlib.contextmanager
-def remembering_trials(isa_class: Any, folder: Path) -> Iterator[None]:
-    """Torch tries each set in a new Python, which takes longer than all else in a worker's start.
-    The workers that share a folder share the trials that went well."""
+def remembering_trials() -> Iterator[None]:
+    """Torch tries each set in a new Python, which takes longer than all else in a process's start.
+    So the trials that went well are shared."""
+    isa_class = isa_module().VecISA
     if not (try_out := getattr(isa_class, "check_build", None)):
         yield
         return
 
     def remembered(isa: Any, code: str) -> bool:
-        mark = folder / f"isa-{zlib.crc32(os.fsencode(f'{sys.executable} {isa} {code}'))}"
+        trial = f"{sys.executable} {os.environ.get('LD_PRELOAD')} {isa} {code}"
+        mark = SHARED_FOLDER / f"isa-{zlib.crc32(os.fsencode(trial))}"
         if not mark.exists() and try_out(isa, code):
             mark.touch()
         return mark.exists()
@@ -37,12 +47,9 @@ def forgo_vector_instructions() -> None:
     importlib.import_module("torch._inductor.config").cpp.vec_isa_ok = False
 
 
-def vector_instructions(folder: Path) -> dict[str, Any]:
-    try:
-        module = importlib.import_module("torch._inductor.cpu_vec_isa")
-    except ImportError:
-        module = importlib.import_module("torch._inductor.codecache")
-    with remembering_trials(module.VecISA, folder):
+def vector_instructions() -> dict[str, Any]:
+    module = isa_module()
+    with remembering_trials():
         isa, tried = module.pick_vec_isa(), module.valid_vec_isa_list()
         # A script is spared most trials if they rule nothing out.
         with module.config.patch({"cpp.vec_isa_ok": True}):

@@ -156,4 +156,10 @@ Command PythonProcess::command_for(const std::string& name, const std::string& s
   return command;
 }
 
+Command PythonProcess::forking(Command command) const {
+  command.arguments.insert(command.arguments.begin() + 1,
+                           {"-c", kBootstrap, folder_, "forks", environment_.device});
+  return command;
+}
+
 }  // namespace viewfuzz

@@ -47,6 +47,10 @@ class PythonProcess {
   // A command that runs a file with this Python.
   Command command_for(const std::string& name, const std::string& script);
 
+  // Turns such a command into one that runs the file in a fork each time that it is sent a line,
+  // and answers with the exit code, or minus the signal.
+  Command forking(Command command) const;
+
  private:
   std::unique_ptr<Process> started(const std::string& request, const OnAnswer& on_answer) const;
   std::string log_tail() const;

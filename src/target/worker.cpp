@@ -103,8 +103,27 @@ Observation Worker::run(const Program& program, const RunOptions& run_options) {
   return std::move(run_all({&program, 1}, run_options).front());
 }
 
+std::optional<int> Worker::run_in_a_fork(const Command& command) {
+  const bool is_new = !forks_;
+  // It is kept only if it answers, since a late answer would be taken for the next script's.
+  std::unique_ptr<Process> forks =
+      is_new ? std::make_unique<Process>(python_.forking(command)) : std::move(forks_);
+  std::filesystem::resize_file(command.log, 0);
+  forks->send_line("");
+  const std::optional<std::string> answer = forks->read_line(after(kStartLimit + timeout_));
+  if (!answer && !forks->closed()) return -1;
+  if (!answer) forks_scripts_ = !is_new;
+  if (answer != "0" && answer != "1") return std::nullopt;
+  forks_ = std::move(forks);
+  return answer == "1" ? 1 : 0;
+}
+
 ScriptResult Worker::run_script(const std::string& script) {
   const Command command = python_.command_for("repro.py", script);
+  if (const std::optional<int> code = forks_scripts_ ? run_in_a_fork(command) : std::nullopt) {
+    python_.require_room();
+    return {*code, read_file(command.log)};
+  }
   const auto run = [&] { return Process(command).wait(after(kStartLimit + timeout_)); };
   std::optional<Exit> exit = run();
   if (exit && exit->signal == SIGKILL) exit = run();  // from outside, so no fault of the script
