@@ -1,10 +1,13 @@
 #include "generators/data_sets.h"
 
+#include <algorithm>
 #include <array>
+
 #include "base/error.h"
 #include "generators/inputs.h"
 #include "ir/phrases.h"
 #include "ir/switches.h"
+#include "ops/real_sizes.h"
 #include "reference/expect.h"
 
 namespace viewfuzz {
@@ -15,6 +18,8 @@ constexpr std::int64_t kBytesForACall = 12000;
 
 // An index or a divisor must stay what it is, and which buffers those are is found by trying.
 constexpr std::array kSharesOfIntegersRedrawn{1.0, 0.5, 0.0};
+
+constexpr int kAttemptsForASize = 3;
 
 Real corner_of(Random& random, DType part) {
   if (is_bool(part)) return static_cast<Real>(random.between(0, 1));
@@ -60,7 +65,64 @@ std::optional<std::int64_t> bytes_if_sound(Program& alone, const Call& call) {
   }
 }
 
+// Those of the last call that torch takes for symbols.
+std::set<std::int64_t> dynamic_sizes(const Program& program) {
+  std::set<std::int64_t> sizes;
+  const std::vector<Input>& first = program.calls.front().inputs;
+  const std::vector<Input>& last = program.calls.back().inputs;
+  for (std::size_t i = 0; i < last.size(); ++i) {
+    const Shape& shape = last[i].layout.shape;
+    const Shape& before = first[i].layout.shape;
+    for (std::size_t dim = 0; dim < std::min(shape.size(), before.size()); ++dim) {
+      if (shape[dim] > 1 && (program.compile.shapes == Shapes::dynamic || shape[dim] != before[dim]))
+        sizes.insert(shape[dim]);
+    }
+  }
+  return sizes;
+}
+
+// Each input keeps its kind of layout, and each buffer repeats its numbers, which may be indices.
+std::optional<Call> resized(Call call, const RealSizes& sizes) {
+  std::vector<std::int64_t> bytes(call.buffers.size());
+  for (Input& input : call.inputs) {
+    const Layout& layout = input.layout = at_real_sizes(input.layout, sizes);
+    if (numel(layout.shape) > kMostUsualElements) return std::nullopt;
+    bytes[input.buffer] = std::max(bytes[input.buffer], extent(layout) * size_of(layout.dtype));
+  }
+  for (std::size_t b = 0; b < bytes.size(); ++b) {
+    Buffer& buffer = call.buffers[b];
+    const std::int64_t unit = size_of(buffer.dtype);
+    if (!buffer.data.empty()) buffer = repeated(buffer, (bytes[b] + unit - 1) / unit);
+  }
+  return call;
+}
+
 }  // namespace
+
+std::vector<Call> calls_at_other_sizes(Random& random, const Program& program, int count) {
+  // CUDA graphs are recorded anew for each size.
+  if (program.compile.shapes == Shapes::fixed || has_real_sizes(program) ||
+      program.compile.switches.contains(std::string(kCudaGraphs)))
+    return {};
+  const std::set<std::int64_t> sizes = dynamic_sizes(program);
+  const Call& model = program.calls.back();
+  Program alone = program;
+  std::vector<Call> calls;
+  for (int attempt = 0; attempt < kAttemptsForASize * count && std::ssize(calls) < count;
+       ++attempt) {
+    RealSizes others;
+    for (const std::int64_t size : sizes) {
+      if (random.chance(0.5))
+        others[size] = random.one_of({3, 8, 16, 16, 32, 64}) + random.between(-1, 1);
+    }
+    const std::optional<Call> call = resized(model, others);
+    const auto has_its_sizes = [&](const Call& one) { return one.inputs == call.value().inputs; };
+    if (call && !has_its_sizes(model) && std::ranges::none_of(calls, has_its_sizes) &&
+        bytes_if_sound(alone, *call))
+      calls.push_back(*call);
+  }
+  return calls;
+}
 
 Program with_more_data(Random& random, Program program, int count) {
   if (has_real_sizes(program)) return program;

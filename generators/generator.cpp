@@ -162,7 +162,7 @@ Program build(Random& random, const GeneratorOptions& generator, const ProgramSp
 }  // namespace
 
 Program generate_program(std::uint64_t seed, std::uint64_t index,
-                         const GeneratorOptions& generator) {
+                         const GeneratorOptions& generator, std::uint32_t variant) {
   Random random(seed, index);
   if (!generator.target.subclass.empty()) return generate_shard_program(random, generator);
   if (generator.target.examples) return generate_user_program(random, generator);
@@ -171,6 +171,7 @@ Program generate_program(std::uint64_t seed, std::uint64_t index,
   ProgramSpec spec;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     if (attempt % kAttemptsPerSpec == 0) spec = random_spec(random, generator);
+    if (attempt == 0 && variant > 0) random = Random(random.bits(), variant);
     if (spec.is_brief) {
       const std::optional<Program> brief = brief_python(random, generator);
       if (brief && !why_cannot_run(generator.target, generator.target.backend, *brief))

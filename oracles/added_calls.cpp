@@ -1,5 +1,7 @@
 #include "oracles/added_calls.h"
 
+#include <algorithm>
+
 #include "ir/phrases.h"
 #include "python/render.h"
 
@@ -59,7 +61,9 @@ Verdict judge_with_added_calls(Program& program, std::size_t own, Expectation st
   if (!is_judged(verdict) || status != RunStatus::returned) return verdict;
   std::int64_t data_sets = std::ssize(kept);
   // Extreme data overflow and give signed zeros all the time, so a low failure there is no news.
-  for (auto c = usable.begin(); c != usable.end() && !fails_above_low(verdict); ++c, ++data_sets) {
+  for (auto c = usable.begin(); c != usable.end() && !fails_above_low(verdict); ++c) {
+    // One with other sizes may have run in eager on both sides.
+    data_sets += std::ranges::count(std::span(calls).first(own), calls[*c].inputs, &Call::inputs) > 0 ? 1 : 0;
     if (!fails_above_low(verdict_on({*c}))) continue;
     kept.push_back(*c);
     verdict = verdict_on(kept);

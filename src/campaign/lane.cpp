@@ -40,6 +40,9 @@ constexpr std::uint64_t kPythonInInductorOneIn = 12;
 constexpr std::uint64_t kAotAutogradDraws = 2;  // of those twelve, for a change to Dynamo alone
 constexpr std::uint64_t kInductorDrawsIfLowered = 8;  // for random ops, torch.cond and the like
 
+// In triage each may be compiled, and with a program's own calls they stay within Dynamo's limit.
+constexpr int kOtherSizes = 5;
+
 constexpr std::size_t kProbingCalls = 8;
 constexpr std::size_t kProbingCallsForGuards = 32;
 
@@ -190,8 +193,10 @@ class Lane {
                            is_about_guards ? kProbingCallsForGuards : kProbingCalls);
     }
     if (!takes_more_data(program)) return {};
-    const std::vector<Call> calls = with_more_data(random, program, wanted).calls;
-    return {calls.begin() + std::ssize(program.calls), calls.end()};
+    std::vector<Call> calls = with_more_data(random, program, wanted).calls;
+    calls.erase(calls.begin(), calls.begin() + std::ssize(program.calls));
+    std::ranges::move(calls_at_other_sizes(random, program, kOtherSizes), std::back_inserter(calls));
+    return calls;
   }
 
   void run_together(std::vector<Candidate> candidates, const RunOptions& run_options,

@@ -32,6 +32,13 @@ OpenSearch::OpenSearch(ProgramMaker& maker, Store& store, const KnownBugs& known
     : maker_(maker), steering_(store, maker.generator.target, known) {
   // Python has a share of the time instead.
   if (double& python = maker.generator.profile.shares.python; python < 1) python = 0;
+  maker.promise = [this](const Program& program) {
+    return steering_.novelty(program) * (1 - aversion_to(program));
+  };
+}
+
+double OpenSearch::aversion_to(const Program& program) const {
+  return std::clamp(kAversion * (steering_.risk(program) - kUsualRisk), 0.0, kMostAversion);
 }
 
 Strategy OpenSearch::choose_strategy(Random& random, std::int64_t entries) const {
@@ -57,8 +64,7 @@ Candidate OpenSearch::next(Random& random, std::int64_t index, std::int64_t entr
   for (std::uint64_t attempt = 0;; ++attempt) {
     Candidate candidate = draw(random, index, strategy, index + (attempt << kStreamBits));
     candidate.strategy = strategy;
-    const double excess = steering_.risk(candidate.program) - kUsualRisk;
-    if (attempt + 1 == kMostDraws || !random.chance(std::min(kAversion * excess, kMostAversion)))
+    if (attempt + 1 == kMostDraws || !random.chance(aversion_to(candidate.program)))
       return candidate;
   }
 }

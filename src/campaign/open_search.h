@@ -17,6 +17,8 @@ class OpenSearch {
  public:
   // `maker` must outlive this.
   OpenSearch(ProgramMaker& maker, Store& store, const KnownBugs& known);
+  OpenSearch(const OpenSearch&) = delete;
+  OpenSearch& operator=(const OpenSearch&) = delete;
 
   // `entries` is the size of the corpus.
   Candidate next(Random& random, std::int64_t index, std::int64_t entries);
@@ -25,6 +27,7 @@ class OpenSearch {
   void learn(const Candidate& candidate, const Verdict& verdict, std::int64_t novelties);
 
  private:
+  double aversion_to(const Program& program) const;
   Strategy choose_strategy(Random& random, std::int64_t entries) const;
   Candidate draw(Random& random, std::int64_t index, Strategy strategy, std::uint64_t stream);
   double learn_risks(const Candidate& candidate, const Verdict& verdict);

@@ -20,6 +20,9 @@ constexpr double kOpShare = 0.5;
 constexpr double kSwitchShare = 0.15;
 constexpr double kMostAutotuned = 0.1;
 
+// Generating a program takes a hundredth of the time of compiling it.
+const std::uint32_t kVariants = getenv("VFN") ? atoi(getenv("VFN")) : 6;
+
 template <typename Choices, typename IsOpen>
 Bandit bandit_over(const Choices& choices, const IsOpen& is_open) {
   std::vector<bool> open;
@@ -65,14 +68,26 @@ bool ProgramMaker::can_run(const Program& program) const {
   return !why_cannot_run(target, target.backend, as_compiled(program, target, target.backend));
 }
 
+Program ProgramMaker::generate(std::uint64_t stream, const GeneratorOptions& options) const {
+  Program best = generate_program(seed, stream, options);
+  if (!promise) return best;
+  double most = promise(best);
+  for (std::uint32_t variant = 1; variant < kVariants; ++variant) {
+    Program other = generate_program(seed, stream, options, variant);
+    if (const double promised = promise(other); promised > most)
+      std::tie(best, most) = std::pair(std::move(other), promised);
+  }
+  return best;
+}
+
 Program ProgramMaker::plain(std::uint64_t stream) const {
-  return generate_program(seed, stream, generator);
+  return generate(stream, generator);
 }
 
 Program ProgramMaker::with_python(std::uint64_t stream) const {
   GeneratorOptions changed = generator;
   changed.profile = profile_named("python");
-  return generate_program(seed, stream, changed);
+  return generate(stream, changed);
 }
 
 Candidate ProgramMaker::featured(Random& random, std::int64_t index, std::uint64_t stream) {
@@ -93,7 +108,7 @@ Candidate ProgramMaker::featured(Random& random, std::int64_t index, std::uint64
     changed.featured_op = &op_table()[*op];
   if (const std::optional<std::size_t> entry = bet(switch_bandit, kSwitchShare))
     changed.featured_switch = switches()[*entry].name;
-  fresh.program = generate_program(seed, stream, changed);
+  fresh.program = generate(stream, changed);
   return fresh;
 }
 

@@ -1,6 +1,8 @@
 // The ways in which a search makes a program. Equal streams give equal programs.
 #pragma once
 
+#include <functional>
+
 #include "campaign/candidate.h"
 #include "generators/options.h"
 
@@ -28,6 +30,12 @@ struct ProgramMaker {
   Bandit profile_bandit;  // over profiles()
   Bandit op_bandit;       // over op_table()
   Bandit switch_bandit;   // over switches()
+
+  // If this is set, each program is the most promising of several variants.
+  std::function<double(const Program&)> promise;
+
+ private:
+  Program generate(std::uint64_t stream, const GeneratorOptions& options) const;
 };
 
 std::size_t place_in_table(const Op& op);

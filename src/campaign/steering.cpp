@@ -1,6 +1,7 @@
 #include "campaign/steering.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "campaign/patterns.h"
 #include "oracles/symptom.h"
@@ -59,6 +60,14 @@ double Steering::risk(const Program& program) const {
   for (const Risk& risk : store_.risks(keys_of(program)))
     highest = std::max(highest, (evidence(risk) - 1) / (risk.programs + 1));
   return highest;
+}
+
+// By the root of the patterns' number, since a longer program takes longer and hides more.
+double Steering::novelty(const Program& program) const {
+  const std::vector<std::int64_t> keys = keys_of(program);
+  auto untried = static_cast<double>(keys.size());
+  for (const Risk& risk : store_.risks(keys)) untried -= risk.programs / (risk.programs + 1);
+  return untried / std::sqrt(static_cast<double>(keys.size() + 1));
 }
 
 void Steering::learn(const Program& program) {

@@ -16,6 +16,9 @@ class Steering {
   // How likely the program is to repeat a failure.
   double risk(const Program& program) const;
 
+  // How much of the program has seldom been tried. It is 0 only for one without patterns.
+  double novelty(const Program& program) const;
+
   // Takes on a program that agreed with eager.
   void learn(const Program& program);
 

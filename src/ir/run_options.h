@@ -1,8 +1,8 @@
 // How a worker is to run a program. Triage varies these to find out what a failure depends on.
 #pragma once
 
-#include <optional>
 #include <set>
+#include <vector>
 
 #include "ir/compiler.h"
 
@@ -31,8 +31,9 @@ struct RunOptions {
   // With shortcuts, C++ kernels are neither built nor run, so only an error means anything.
   bool is_dry = false;
 
-  // Calls after so many take the code that is there if its guards hold, and otherwise run in eager.
-  std::optional<std::size_t> compiling_calls;
+  // For each program of a request, if for any: its calls after so many take the code that is there
+  // if its guards hold, and otherwise run in eager.
+  std::vector<std::size_t> compiling_calls;
 
   bool digests_tracing = false;  // the code's digest covers Dynamo's bytecode and guards too
   bool feedback = false;         // report features

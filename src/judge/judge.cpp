@@ -29,10 +29,9 @@ void take_dequantized(Program& program, const SideResult& plain) {
 
 // One verdict for each program, from one request to the target.
 std::vector<Verdict> judge_together(Target& target, std::span<Program> programs,
-                                    RunOptions run_options,
+                                    const RunOptions& run_options,
                                     std::span<const std::vector<Call>> added = {}) {
-  if (programs.size() == 1 && !added.empty() && takes_probing_calls(programs.front()))
-    run_options.compiling_calls = programs.front().calls.size();
+  RunOptions together = run_options;
   std::vector<Verdict> verdicts(programs.size());
   std::vector<std::size_t> places;
   std::vector<Program> runnable;
@@ -45,11 +44,13 @@ std::vector<Verdict> judge_together(Target& target, std::span<Program> programs,
       verdicts[i] = {Outcome::inconclusive, {}, *reason};
       continue;
     }
+    const bool probes = takes_probing_calls(program) || program.compile.shapes != Shapes::fixed;
+    together.compiling_calls.push_back((probes ? programs[i] : program).calls.size());
     places.push_back(i);
     runnable.push_back(std::move(program));
     strict.push_back(std::move(expected));
   }
-  std::vector<Observation> seen = target.run_all(runnable, run_options);
+  std::vector<Observation> seen = target.run_all(runnable, together);
   for (std::size_t i = 0; i < runnable.size(); ++i) {
     if (any_input(runnable[i], &Input::quantized)) {
       take_dequantized(runnable[i], seen[i].eager);

@@ -154,7 +154,11 @@ std::string run_request(std::span<const Program* const> programs, const RunOptio
   std::vector<bool> skips;
   std::vector<bool> real_sizes;
   std::vector<std::size_t> watched;
+  Json compiling = Json::array();
   for (const Program* program : programs) {
+    const std::vector<std::size_t>& limits = run_options.compiling_calls;
+    const bool is_limited = !limits.empty() && limits.at(sources.size()) < program->calls.size();
+    compiling.push_back(is_limited ? Json(limits[sources.size()]) : Json());
     sources.push_back(render_module(*program, run_options));
     skips.push_back(skips_dynamo(*program, run_options));
     real_sizes.push_back(has_real_sizes(*program));
@@ -169,8 +173,7 @@ std::string run_request(std::span<const Program* const> programs, const RunOptio
               {"watched_calls", watched},
               {"shortcuts", run_options.shortcuts},
               {"is_dry", run_options.is_dry},
-              {"compiling_calls",
-               run_options.compiling_calls ? Json(*run_options.compiling_calls) : Json()},
+              {"compiling_calls", compiling},
               {"digests_tracing", run_options.digests_tracing},
               {"feedback", run_options.feedback},
               {"backend", run_options.backend.name()},

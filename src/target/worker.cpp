@@ -78,8 +78,12 @@ std::vector<Observation> Worker::run_all(std::span<const Program> programs,
          together && !needs_own_request(programs[first]) && i < programs.size(); ++i) {
       if (!results[i] && !needs_own_request(programs[i])) group.push_back(&programs[i]);
     }
+    RunOptions theirs = run_options;
+    theirs.compiling_calls.clear();
+    for (std::size_t i = 0; i < group.size() && !run_options.compiling_calls.empty(); ++i)
+      theirs.compiling_calls.push_back(run_options.compiling_calls.at(group[i] - programs.data()));
     try {
-      std::vector<std::optional<Observation>> finished = request(group, run_options);
+      std::vector<std::optional<Observation>> finished = request(group, theirs);
       const bool is_stuck = std::none_of(finished.begin(), finished.end(),
                                          [](const auto& one) { return one.has_value(); });
       if (is_stuck && !together) throw ProtocolError("the worker did not answer for a program");

@@ -174,3 +174,11 @@ def leaves_modes_on(op, args, kwargs):
     Doubling().__enter__()
     torch.set_grad_enabled(False)
     raise RuntimeError("it stops halfway")
+
+
+@faulty("neg")
+def forgets_a_vectors_tail(op, args, kwargs):
+    result = op(*args, **kwargs)
+    if result.numel() > 8:
+        result[-1] = 0
+    return result

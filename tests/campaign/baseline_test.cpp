@@ -274,6 +274,23 @@ TEST(DataSets, AreValidNeedNoNewCompileAndKeepAnIndexInRange) {
   for (const Call& call : more.calls) EXPECT_EQ(call.inputs, gather.calls[0].inputs);
 }
 
+TEST(DataSets, ADynamicProgramGetsOtherSizesInTheSameKindOfLayout) {
+  Program stepped = program_of({{DType::float32, {1, 2, 3, 4, 5, 6}}}, {{"neg", {x0}}});
+  stepped.calls[0].inputs[0].layout = {DType::float32, {3}, {2}, 1};
+  Random random(1, 1);
+  EXPECT_TRUE(calls_at_other_sizes(random, stepped, 5).empty());
+  stepped.compile.shapes = Shapes::automatic;  // torch has seen no size change
+  EXPECT_TRUE(calls_at_other_sizes(random, stepped, 5).empty());
+  stepped.compile.shapes = Shapes::dynamic;
+  stepped.calls = calls_at_other_sizes(random, stepped, 5);
+  std::set<Shape> shapes{{3}};
+  for (const Call& call : stepped.calls) {
+    EXPECT_TRUE(shapes.insert(call.inputs[0].layout.shape).second);
+    EXPECT_EQ(call.inputs[0].layout.strides, Shape{2});
+  }
+  EXPECT_GE(expect(stepped).size(), 4U);
+}
+
 TEST(DataSets, MaskWholeTensors) {
   const auto maximum_of = [](Real value) {
     return program_of({{DType::float32, std::vector<Real>(16, value)}}, {{"amax", {x0, Shape{0}}}});

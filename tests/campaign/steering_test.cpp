@@ -53,6 +53,13 @@ TEST_F(SteeringTest, ALaterCampaignOnTheSameKindOfDeviceKnowsItUntilTheBugIsFixe
   EXPECT_LT(later.risk(failing), 0.15);
 }
 
+TEST_F(SteeringTest, AFormThatHasNotRunIsMoreNovelThanOneThatHas) {
+  Steering steering(store, target, {});
+  EXPECT_EQ(steering.novelty(working), steering.novelty(failing));
+  pass_with_floats(steering);
+  EXPECT_GT(steering.novelty(failing), 3 * steering.novelty(working));
+}
+
 TEST_F(SteeringTest, AnotherSymptomInAnAvoidedFormIsNews) {
   Steering steering(store, target, {});
   for (int i = 0; i < 5; ++i) steering.learn(failing, failing, symptom);

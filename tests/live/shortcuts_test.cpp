@@ -107,6 +107,37 @@ TEST_F(LiveWorker, SoItDoesInTritonKernelsThatAreBuiltTogether) {
   expect_added_calls_to_show_a_bug(environment, scratch);
 }
 
+TEST_F(LiveWorker, AnAddedSizeRunsOnlyTheCodeThatIsThere) {
+  const Backend backend = Backend::named("faulty:forgets_a_vectors_tail");
+  std::vector programs(2, of_four({{"neg", {x0}}}));
+  programs[0].compile.shapes = Shapes::automatic;  // which is static at first
+  programs[1].compile.shapes = Shapes::dynamic;
+  const Program longer = program_of({{DType::float32, std::vector<Real>(9, 1)}}, {{"neg", {x0}}});
+  Worker worker(on_cpu(backend), Seconds(300), scratch.path());
+  const std::vector<Verdict> verdicts =
+      judge_all(worker, programs, quick(backend), std::vector(2, longer.calls));
+  EXPECT_EQ(outcomes(verdicts), "agree value");
+  EXPECT_EQ(verdicts[0].data_sets, 1);
+  EXPECT_EQ(programs[1].calls.back(), longer.calls[0]);
+}
+
+TEST_F(LiveWorker, AForkedScriptEndsAsInPlainPythonAndLeavesNothingToTheNext) {
+  Worker worker(on_cpu(Backend::aot_eager), Seconds(300), scratch.path());
+  worker.fork_scripts();
+  const auto ending = [&](const std::string& script) {
+    const ScriptResult result = worker.run_script("import os, sys\n" + script);
+    return cat(result.exit_code, ' ', result.output.substr(0, result.output.find('\n')));
+  };
+  EXPECT_EQ(ending("sys.modules['torch'].mark = 1; print(__name__, len(sys.argv))"),
+            "0 __main__ 1");
+  EXPECT_EQ(ending("print(hasattr(sys.modules['torch'], 'mark')); sys.exit(1)"), "1 False");
+  EXPECT_EQ(ending("assert False"), "1 Traceback (most recent call last):");
+  // Any other end is left to a process of its own.
+  EXPECT_EQ(ending("print('torch' in sys.modules); sys.exit(2)"), "2 False");
+  EXPECT_EQ(ending("os.abort()"), "-1 ");
+  EXPECT_EQ(ending("print('torch' in sys.modules)"), "0 True");
+}
+
 TEST_F(LiveWorker, ATorchWithoutBytecodeGetsAFolderForIt) {
   setenv("PYTHONPYCACHEPREFIX", (scratch.path() / "nothing").c_str(), 1);
   setenv("PYTHONDONTWRITEBYTECODE", "1", 1);

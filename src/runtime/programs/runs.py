@@ -128,8 +128,7 @@ class Runner:
             if request["skips_dynamo"][index]
             else module.compiled(module.program)
         )
-        if request["compiling_calls"] is not None:
-            function = compiling_at_first(function, module.program, request["compiling_calls"])
+        limit = request["compiling_calls"][index]
         totals: Message = {"graphs": 0, "cache_hits": 0, "features": [], "markers": []}
         codes: list[str] = []
         traces: list[str] = []
@@ -138,6 +137,7 @@ class Runner:
             self.tell("begins", index)
             counters.clear()
             seen_codes = len(codes)
+            called = compiling_at_first(function, module.program, limit) if limit else function
             with contextlib.ExitStack() as contexts:
                 if request["shortcuts"]:
                     contexts.enter_context(self.builds.collecting(may_wait))
@@ -151,7 +151,7 @@ class Runner:
                 side = (
                     large.run_compiled(function)
                     if large
-                    else observe(function, module.make_calls(self.device), self.device, watched)
+                    else observe(called, module.make_calls(self.device), self.device, watched)
                 )
             self.modes.restore()
             report["entered_aot_autograd"] = bool(counters["aot_autograd"]["total"])
