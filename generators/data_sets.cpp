@@ -74,7 +74,8 @@ std::set<std::int64_t> dynamic_sizes(const Program& program) {
     const Shape& shape = last[i].layout.shape;
     const Shape& before = first[i].layout.shape;
     for (std::size_t dim = 0; dim < std::min(shape.size(), before.size()); ++dim) {
-      if (shape[dim] > 1 && (program.compile.shapes == Shapes::dynamic || shape[dim] != before[dim]))
+      if (shape[dim] > 1 &&
+          (program.compile.shapes == Shapes::dynamic || shape[dim] != before[dim]))
         sizes.insert(shape[dim]);
     }
   }

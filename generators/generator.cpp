@@ -161,8 +161,8 @@ Program build(Random& random, const GeneratorOptions& generator, const ProgramSp
 
 }  // namespace
 
-Program generate_program(std::uint64_t seed, std::uint64_t index,
-                         const GeneratorOptions& generator, std::uint32_t variant) {
+Program generate_program(std::uint64_t seed, std::uint64_t index, const GeneratorOptions& generator,
+                         std::uint32_t variant) {
   Random random(seed, index);
   if (!generator.target.subclass.empty()) return generate_shard_program(random, generator);
   if (generator.target.examples) return generate_user_program(random, generator);

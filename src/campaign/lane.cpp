@@ -28,6 +28,7 @@ constexpr std::chrono::seconds kClosing{30};
 // The kernels of this many programs are built at once.
 constexpr std::int64_t kBatch = 12;
 constexpr std::int64_t kLongBatch = 24;  // Triton builds one group for each number of warps
+constexpr std::int64_t kDrawsForOne = 3;
 
 // Triton kernels that are built together are not launched by Inductor's runtime.
 constexpr std::int64_t kLoneProgramOneIn = 2;  // batches
@@ -162,8 +163,10 @@ class Lane {
     const bool own_backend = run_options.backend == target_.environment().backend;
     const std::int64_t size = next_batch_size();
     std::optional<std::int64_t> index;
+    // Programs with Python run at once, and may be most of those that are drawn.
     for (std::int64_t drawn = 0;
-         std::ssize(candidates) < size && drawn < 2 * size && !stop_requested() &&
+         std::ssize(candidates) < size &&
+         drawn < 2 * size + kDrawsForOne * std::ssize(candidates) && !stop_requested() &&
          (index = store_.take_program_index(campaign_, settings_.programs));
          ++drawn) {
       if (drawn == 0) search_.catch_up(*index);
@@ -195,7 +198,8 @@ class Lane {
     if (!takes_more_data(program)) return {};
     std::vector<Call> calls = with_more_data(random, program, wanted).calls;
     calls.erase(calls.begin(), calls.begin() + std::ssize(program.calls));
-    std::ranges::move(calls_at_other_sizes(random, program, kOtherSizes), std::back_inserter(calls));
+    std::ranges::move(calls_at_other_sizes(random, program, kOtherSizes),
+                      std::back_inserter(calls));
     return calls;
   }
 

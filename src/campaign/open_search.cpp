@@ -8,11 +8,12 @@
 namespace viewfuzz {
 namespace {
 
-// Shares of the time. Feedback starts with little of it, and gets more only where it pays.
-constexpr double kPlainShare = 0.55;
-constexpr double kPythonShare = 0.15;
-constexpr double kFeaturedShare = 0.15;
-constexpr double kMutatedShare = 0.15;
+// Shares of the time at the start. In a new database, a second of Python finds twice as much as a
+// second of the others, and mutants find least.
+constexpr double kPlainShare = 0.5;
+constexpr double kPythonShare = 0.3;
+constexpr double kFeaturedShare = 0.1;
+constexpr double kMutatedShare = 0.1;
 constexpr double kEntriesForFullShare = 1000;
 
 // A hit that nothing had foretold is worth 1. By code alone, choices with few bugs would win.

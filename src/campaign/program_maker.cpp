@@ -21,7 +21,7 @@ constexpr double kSwitchShare = 0.15;
 constexpr double kMostAutotuned = 0.1;
 
 // Generating a program takes a hundredth of the time of compiling it.
-const std::uint32_t kVariants = getenv("VFN") ? atoi(getenv("VFN")) : 6;
+constexpr std::uint32_t kVariants = 6;
 
 template <typename Choices, typename IsOpen>
 Bandit bandit_over(const Choices& choices, const IsOpen& is_open) {
@@ -70,7 +70,8 @@ bool ProgramMaker::can_run(const Program& program) const {
 
 Program ProgramMaker::generate(std::uint64_t stream, const GeneratorOptions& options) const {
   Program best = generate_program(seed, stream, options);
-  if (!promise) return best;
+  // With Python, the variants that promise more are as much slower.
+  if (!promise || has_python(best)) return best;
   double most = promise(best);
   for (std::uint32_t variant = 1; variant < kVariants; ++variant) {
     Program other = generate_program(seed, stream, options, variant);
@@ -80,9 +81,7 @@ Program ProgramMaker::generate(std::uint64_t stream, const GeneratorOptions& opt
   return best;
 }
 
-Program ProgramMaker::plain(std::uint64_t stream) const {
-  return generate(stream, generator);
-}
+Program ProgramMaker::plain(std::uint64_t stream) const { return generate(stream, generator); }
 
 Program ProgramMaker::with_python(std::uint64_t stream) const {
   GeneratorOptions changed = generator;

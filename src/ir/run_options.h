@@ -31,6 +31,9 @@ struct RunOptions {
   // With shortcuts, C++ kernels are neither built nor run, so only an error means anything.
   bool is_dry = false;
 
+  // A side counts as hung after a tenth of its time. That too has to be confirmed.
+  bool is_hurried = false;
+
   // For each program of a request, if for any: its calls after so many take the code that is there
   // if its guards hold, and otherwise run in eager.
   std::vector<std::size_t> compiling_calls;

@@ -152,8 +152,8 @@ std::vector<Verdict> judge_all(Target& target, std::vector<Program>& programs,
 
 const Verdict& Judge::verdict(Target& slot, const Program& program, const RunOptions& run_options) {
   const std::uint64_t key = stable_hash(cat(
-      to_json(program), run_options.backend, shortcuts_ && run_options.is_dry, '|',
-      join(run_options.eager_ops, ","), '|',
+      to_json(program), run_options.backend, shortcuts_ && run_options.is_dry,
+      run_options.is_hurried, '|', join(run_options.eager_ops, ","), '|',
       join(run_options.disabled, ",", [](const CompilerStep& step) { return describe(step); })));
   std::unique_lock lock(mutex_);
   if (const auto found = verdicts_.find(key); found != verdicts_.end()) return found->second;

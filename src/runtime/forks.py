@@ -15,6 +15,9 @@ from .vector_isa import remembering_trials
 # Asking CUDA itself whether there is a GPU would make it unusable in a fork.
 CHECK_BY_NVML = "PYTORCH_NVML_BASED_CUDA_CHECK"
 
+# Each hashes the files of an installation once, for its caches.
+HASHES = (("torch._inductor.codecache", "torch_key"), ("triton.runtime.cache", "triton_key"))
+
 
 def import_torch() -> None:
     was_set = CHECK_BY_NVML in os.environ
@@ -22,6 +25,9 @@ def import_torch() -> None:
     gc.disable()
     importlib.import_module("torch._dynamo")
     importlib.import_module("torch._inductor.compile_fx")
+    for module, name in HASHES:
+        if function := getattr(sys.modules.get(module), name, None):
+            function()
     gc.freeze()
     gc.enable()
     if not was_set:

@@ -13,6 +13,8 @@ namespace {
 // Inductor keeps every module that it has generated, so memory grows until the process ends.
 constexpr std::size_t kRunsPerProcess = 1500;
 
+constexpr Seconds kLeastHurried{5};
+
 // Others would be disturbed by a program that defines ops anew, makes Dynamo forget, keeps large
 // tensors while it waits, or breaks the graph inside a library, whose frames Dynamo then caches.
 bool needs_own_request(const Program& program) {
@@ -30,10 +32,13 @@ std::vector<std::optional<Observation>> Worker::request(std::span<const Program*
   python_.clear_log();
   process.send_line(run_request(programs, run_options));
 
+  const Seconds limit = run_options.is_hurried
+                            ? std::min(timeout_, std::max(timeout_ / 10, kLeastHurried))
+                            : timeout_;
   std::vector<std::optional<SideResult>> eager(programs.size());
   std::vector<std::optional<Observation>> finished(programs.size());
   for (Reply last{.step = Reply::Step::begins}; last.step != Reply::Step::ends;) {
-    const std::optional<std::string> line = process.read_line(after(timeout_));
+    const std::optional<std::string> line = process.read_line(after(limit));
     if (line) {
       last = parse_reply(*line);
     } else if (last.step == Reply::Step::builds) {

@@ -177,10 +177,18 @@ class HitTriage {
     return true;
   }
 
+  // Before Inductor, a compile that ends at all takes a fraction of a second.
+  RunOptions hurried_if_it_hangs(const Backend& backend) const {
+    RunOptions run_options = backend;
+    run_options.is_hurried =
+        state_.failure.kind == Kind::timeout && !is_inductor(backend) && !is_custom(backend);
+    return run_options;
+  }
+
   // Returns the cheapest backend that shows the failure.
   Backend assign_blame(const Backend& failing) {
     const auto shows = [&](const Backend& backend) {
-      return judge_.shows(state_.program, backend, symptom_).has_value();
+      return judge_.shows(state_.program, hurried_if_it_hangs(backend), symptom_).has_value();
     };
     Backend cheapest =
         state_.failure.uncompiled ? *state_.failure.uncompiled : cheapest_failing(failing, shows);
@@ -255,7 +263,8 @@ class HitTriage {
   RunOptions cheapest_options(const Backend& backend) {
     RunOptions dry = backend;
     dry.is_dry = backend == Backend::inductor && state_.failure.kind == Kind::compile_error;
-    return dry.is_dry && judge_.shows(state_.program, dry, symptom_) ? dry : backend;
+    return dry.is_dry && judge_.shows(state_.program, dry, symptom_) ? dry
+                                                                     : hurried_if_it_hangs(backend);
   }
 
   // Returns false for a duplicate.

@@ -56,6 +56,7 @@ FakeTarget::FakeTarget(Fault fault, const Backend& backend, const std::string& t
 
 Observation FakeTarget::run(const Program& program, const RunOptions& run_options) {
   ++runs;
+  hurried_runs += run_options.is_hurried ? 1 : 0;
   Observation observation = faithful_observation(program);
   Program visible = program;
   for (const std::size_t index : run_options.eager_ops)

@@ -28,6 +28,7 @@ class FakeTarget final : public Target {
   int script_exit_code = 1;
   std::string script_output;
   int runs = 0;
+  int hurried_runs = 0;
   std::vector<CompilerStep> steps;
   CompilerStep culprit;
   CompilerStep other_cure;  // it stops the fault too

@@ -48,6 +48,16 @@ TEST(Triage, BlamesTheFirstStageThatFails) {
   EXPECT_EQ(triage_of(own, kFlip).stage, Stage::backend);
 }
 
+TEST(Triage, WaitsOutAHangBeforeInductorOnlyAtTheStartAndTheEnd) {
+  FakeTarget target([](const Program& program, const Backend& /*backend*/, SideResult& compiled) {
+    if (uses_op(program, "flip")) compiled = {RunStatus::hung};
+  });
+  const Triage found = triage_of(target, kFlip);
+  EXPECT_EQ(std::pair(found.stage, found.program.ops.size()), std::pair(Stage::dynamo, 1UL));
+  EXPECT_GT(target.hurried_runs, 5);
+  EXPECT_EQ(target.runs - target.hurried_runs, 2);
+}
+
 TEST(Triage, BlamesTheStageThatTheFinalProgramFailsIn) {
   FakeTarget target([](const Program& program, const Backend& backend, SideResult& compiled) {
     const bool is_polished = numel(program.calls[0].buffers.at(0)) < 4;
