@@ -125,6 +125,7 @@ def feedback(options: Namespace) -> Figures:
         if options.triage:
             # A campaign of one program works off the hits that wait.
             command = [VIEWFUZZ, "fuzz", FROM_SCRATCH, "--json", "--programs=1", "--seed=0"]
+            command += ["--triage-share", "100"]
             database = ["--db", str(options.output / f"{name}-{seed}.db")]
             done = subprocess.run(
                 command + target_flags(options) + database, capture_output=True, check=False
@@ -140,6 +141,11 @@ def feedback(options: Namespace) -> Figures:
         },
     )
     branches = {name: [run.samples[-1].branches for run in runs] for name, runs in arms.items()}
+    findings = {
+        name: [len(run.result["findings"]) for run in runs]
+        for name, runs in arms.items()
+        if options.triage
+    }
     return {
         "branches": branches,
         "ratio": mean(branches["feedback"]) / mean(branches["no feedback"]),
@@ -149,11 +155,9 @@ def feedback(options: Namespace) -> Figures:
             for name, runs in arms.items()
         },
         "programs": {name: [run.result["programs"] for run in runs] for name, runs in arms.items()},
-        "findings": {
-            name: [len(run.result["findings"]) for run in runs]
-            for name, runs in arms.items()
-            if options.triage
-        },
+        "findings": findings,
+        "ratio_of_findings": findings
+        and mean(findings["feedback"]) / mean(findings["no feedback"]),
         "curves": {
             name: [[(round(one.cpu_seconds), one.branches) for one in run.samples] for run in runs]
             for name, runs in arms.items()

@@ -29,7 +29,7 @@ std::int64_t familiarity(const Hit& hit, const std::vector<Finding>& findings) {
 }
 
 bool is_affordable(const Hit& hit, bool novel, LaneTime time) {
-  if (novel && time.draining) return true;
+  if (time.share >= 1 || (novel && time.draining)) return true;
   if (novel && hit.severity != Severity::low)
     return time.closing || time.triaging <= time.share * time.elapsed;
   // Charged in advance, so that these never use up the start of a short run.

@@ -191,6 +191,7 @@ TEST(Schedule, PrefersAHitThatResemblesNoFinding) {
   EXPECT_EQ(
       choose_from_backlog(waiting, findings, {.elapsed = 1000, .triaging = 400, .yield = 0.1}),
       std::nullopt);
+  EXPECT_EQ(choose_from_backlog(waiting, findings, {.elapsed = 9, .triaging = 9, .share = 1}), 0U);
   EXPECT_EQ(
       choose_from_backlog(waiting, findings, {.elapsed = 1000, .triaging = 400, .yield = 0.6}), 0U);
 }

@@ -53,6 +53,8 @@ TEST_F(LiveWorker, EachProgramOfABatchGetsItsOwnVerdictAndFeatures) {
   RunOptions dry = quick(Backend::inductor);
   dry.is_dry = true;
   EXPECT_EQ(judge(worker, of_four({{"abs", {x0}}}), dry).outcome, Outcome::inconclusive);
+  // Nor is one run that happens to be built, or an error in it would seem to need no kernel.
+  EXPECT_EQ(judge(worker, programs[0], dry).outcome, Outcome::inconclusive);
 
   // Code is reported when it is first reached, and decisions every time.
   const Features again = judge(worker, programs[0], quick(Backend::inductor)).features;

@@ -191,6 +191,16 @@ TEST(ModelOps, TheSlopeOfSoftMarginLossMayComeFromASigmoidThatCancels) {
   EXPECT_FALSE(slope_may_be(loss, {{f32, {30}}, {f32, {1}}}, -1e-5));
 }
 
+TEST(ModelOps, AScaledProductOrQuotientMayOverflowBeforeItIsScaled) {
+  const auto may_overflow = [](const char* op, Real first, Real second) {
+    return Result(program_of({{f32, {first}}, {f32, {second}}}, {{op, {x1, x0, x1, 0.25}}}))
+        .may_be(kInfinity);
+  };
+  EXPECT_TRUE(may_overflow("addcmul", 0x1p127, 2));
+  EXPECT_TRUE(may_overflow("addcdiv", 0x1p127, 0.5));
+  EXPECT_FALSE(may_overflow("addcmul", 0x1p126, 2));
+}
+
 TEST(ModelOps, FusedAttentionMayOverflowBeforeItDivides) {
   const auto may_overflow = [](Real value) {
     return Result(program_of({{f32, {0, 0}, Shape{1, 2}}, {f32, {value, value}, Shape{2, 1}}},

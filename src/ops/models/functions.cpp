@@ -49,6 +49,11 @@ Approximate interpolated(const At& x) {
   return {iv::hull((x[0] + x[2] * span).range, (x[1] - span * (1 - x[2])).range), x[0].dtype};
 }
 
+// Eager applies the factor first on the CPU, and last on a GPU. Either order may overflow alone.
+Approximate plus_either(const At& x, const Approximate& scaled, const Approximate& unscaled) {
+  return {iv::hull((x[0] + scaled).range, (x[0] + x[3] * unscaled).range), x[0].dtype};
+}
+
 Approximate interpolation_slope(const At& x) {
   return x.k == 0 ? 1 - x[2] : x.k == 1 ? x[2] : x[1] - x[0];
 }
@@ -292,14 +297,14 @@ std::vector<Function> of_several_numbers() {
        .rounds_each_step = true},
       {.schema = "addcmul",
        .parameters = "Tensor self, Tensor tensor1, Tensor tensor2, *, Scalar value=1",
-       .value = [](const At& x) { return x[0] + x[3] * x[1] * x[2]; },
+       .value = [](const At& x) { return plus_either(x, x[3] * x[1] * x[2], x[1] * x[2]); },
        .derivative = [](const At& x) { return x.k == 0 || x.k == 3 ? 1 : x[3 - x.k] * x[3]; },
        .other_args = two_and_a_factor,
        .rounds_each_step = true},
       {.schema = "addcdiv",
        .parameters = "Tensor self, Tensor tensor1, Tensor tensor2, *, Scalar value=1",
        .in_place = "",
-       .value = [](const At& x) { return x[0] + x[3] * x[1] / x[2]; },
+       .value = [](const At& x) { return plus_either(x, x[3] * x[1] / x[2], x[1] / x[2]); },
        .derivative =
            [](const At& x) {
              return x.k == 0 ? 1 : x.k == 1 ? x[3] / x[2] : -x[3] * x[1] / (x[2] * x[2]);

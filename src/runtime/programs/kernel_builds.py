@@ -50,7 +50,7 @@ class Kernel:
     def __call__(self, *arguments: Any) -> None:
         if self.is_waiting and not self.builds.may_wait:
             self.builds.build()
-        self.builds.ran_dry |= self.is_waiting
+        self.builds.ran_dry |= self.is_waiting or self.builds.skips_all
         if self.builds.ran_dry:
             # An op after it may take its result for indices, and write wherever they lead.
             for name, x in zip(self.types, arguments):
@@ -77,6 +77,7 @@ class KernelBuilds:
     def __init__(self) -> None:
         self.kernels: dict[str, Kernel] = {}
         self.may_wait = False
+        self.skips_all = False  # those that are built too, or a kernel's error would pass for dry
         self.ran_dry = False  # a kernel was skipped, so the results mean nothing
 
     def load(self, types: list[str], source: str, *others: Any, **keywords: Any) -> Any:

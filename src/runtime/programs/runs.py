@@ -80,6 +80,8 @@ class Runner:
         if is_batch and request["backend"] == "inductor" and isinstance(self.builds, TritonBuilds):
             self.builds.try_out(self.device)
             reached.take()  # the trial is no program, and nothing has judged it
+        if isinstance(self.builds, KernelBuilds):
+            self.builds.skips_all = request["is_dry"]
         self.requests += 1
         forget_programs(self.requests)
         shortcuts = taking_shortcuts(request["backend"])
