@@ -20,6 +20,7 @@ struct CampaignSettings {
   std::int64_t seed = 0;
   GeneratorOptions generator;  // its target is taken from the environment, once that is known
   int jobs = 1;
+  bool fits_jobs_to_memory = false;  // the user has not said how many
   bool reduce = true;
   bool feedback = false;
   bool shortcuts = false;

@@ -12,6 +12,7 @@
 #include "base/files.h"
 #include "base/thread_pool.h"
 #include "campaign/findings.h"
+#include "campaign/host_memory.h"
 #include "campaign/lanes.h"
 #include "campaign/preflight.h"
 #include "campaign/search.h"
@@ -64,14 +65,23 @@ void apply_to_old_findings(const KnownBugs& bugs, Store& store) {
 // For each lane, what Lanes::start_one() takes.
 std::vector<std::string> place_lanes(const CampaignSettings& settings,
                                      const CampaignEvents& events) {
+  const int workers_each = settings.baseline ? 2 : 1;
+  const int jobs = settings.fits_jobs_to_memory
+                       ? lanes_that_fit(available_host_bytes(), settings.jobs,
+                                        is_cuda(settings.environment), workers_each)
+                       : settings.jobs;
+  if (jobs < settings.jobs) {
+    events.warning(cat("the free memory of the host is enough for ", count_of(jobs, "lane"),
+                       ", not ", settings.jobs, ". --jobs overrides this"));
+  }
   const std::vector<Gpu> gpus = gpus_for(settings.environment.device);
-  if (gpus.empty()) return std::vector<std::string>(settings.jobs);
+  if (gpus.empty()) return std::vector<std::string>(jobs);
   std::vector<std::string> places;
-  for (const std::size_t index : deal_lanes(gpus, settings.jobs, settings.baseline ? 2 : 1))
+  for (const std::size_t index : deal_lanes(gpus, jobs, workers_each))
     places.push_back(gpus.size() > 1 ? gpus[index].uuid : "");
-  if (std::ssize(places) < settings.jobs) {
+  if (std::ssize(places) < jobs) {
     events.warning(cat("the free GPU memory is enough for ", count_of(std::ssize(places), "lane"),
-                       ", not ", settings.jobs));
+                       ", not ", jobs));
   }
   return places;
 }

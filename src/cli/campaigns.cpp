@@ -80,6 +80,7 @@ CampaignSettings settings_of(const Arguments& arguments) {
     settings.triage_share = static_cast<double>(*percent) / 100;
   settings.programs = arguments.integer("programs", 1).value_or(settings.programs);
   settings.jobs = static_cast<int>(std::min<std::int64_t>(jobs_of(arguments), settings.programs));
+  settings.fits_jobs_to_memory = !arguments.has("jobs");
   settings.shard = shard_of(arguments);
   settings.known_bugs = known_bugs_of(arguments);
   settings.deadline = deadline_of(arguments);

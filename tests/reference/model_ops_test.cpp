@@ -193,12 +193,12 @@ TEST(ModelOps, TheSlopeOfSoftMarginLossMayComeFromASigmoidThatCancels) {
 
 TEST(ModelOps, AScaledProductOrQuotientMayOverflowBeforeItIsScaled) {
   const auto may_overflow = [](const char* op, Real first, Real second) {
-    return Result(program_of({{f32, {first}}, {f32, {second}}}, {{op, {x1, x0, x1, 0.25}}}))
+    return Result(program_of({{f32, {first}}, {f32, {second}}}, {{op, {x1, x0, x1, 0x1p-20}}}))
         .may_be(kInfinity);
   };
-  EXPECT_TRUE(may_overflow("addcmul", 0x1p127, 2));
-  EXPECT_TRUE(may_overflow("addcdiv", 0x1p127, 0.5));
-  EXPECT_FALSE(may_overflow("addcmul", 0x1p126, 2));
+  EXPECT_TRUE(may_overflow("addcmul", 0x1p120, 0x1p10));
+  EXPECT_TRUE(may_overflow("addcdiv", 0x1p120, 0x1p-10));
+  EXPECT_FALSE(may_overflow("addcmul", 0x1p120, 2));
 }
 
 TEST(ModelOps, FusedAttentionMayOverflowBeforeItDivides) {
