@@ -8,7 +8,7 @@ namespace viewfuzz {
 namespace {
 
 constexpr Seconds kDefaultTime{600};
-constexpr int kDataSets = 20;
+constexpr int kDataSets = 22;
 constexpr std::int64_t kFewestHitsToDoubt = 3;
 
 Shard shard_of(const Arguments& arguments) {

@@ -91,7 +91,16 @@ std::string spell_options(Traits options, const Failure& failure) {
   const auto spell = [&](const std::string& option) {
     return phrases.contains(option) ? phrases.at(option) : option;
   };
-  return options.empty() ? "" : ", with " + join(options, " and ", spell);
+  std::vector<std::string> others;
+  std::string modes;
+  for (const std::string& option : options) {
+    if (option.starts_with("under ")) {
+      modes += ", " + option;
+    } else {
+      others.push_back(spell(option));
+    }
+  }
+  return cat(others.empty() ? "" : ", with ", join(others, " and "), modes);
 }
 
 // It goes between the stage and the ops.

@@ -27,6 +27,9 @@ std::map<std::string, Program> programs_for_switches() {
   templated.compile.switches = {std::string(kMaxAutotune)};
   const Program products = program_of(
       {square}, {{"mm", {x0, x0}}, {"mm", {t(0), x0}}, {"mm", {t(1), x0}}, {"mm", {t(2), x0}}});
+  // Otherwise Inductor times both ways, and may pad without the switch.
+  Program unaligned = program_of({ones({33, 33}, DType::float16)}, {{"mm", {x0, x0}}});
+  unaligned.compile.settings = {{"inductor.deterministic", "True"}};
   const Program increment = program_of({ones({64})}, {plus_one(x0)});
   const auto two_increments = [](const Shape& a, const Shape& b) {
     return program_of({ones(a), ones(b)}, {plus_one(x0), plus_one(x1)}, Refs{t(0), t(1)});
@@ -63,7 +66,7 @@ std::map<std::string, Program> programs_for_switches() {
       {"mixed-reductions",
        program_of({ones({256, 64})}, {plus_one(x0), summed(t(0), 1), summed(t(0), 0)},
                   Refs{t(1), t(2)})},
-      {"padded-products", program_of({ones({33, 33}, DType::float16)}, {{"mm", {x0, x0}}})},
+      {"padded-products", unaligned},
       {"combo-kernels", two_increments({64}, {48})},
       {"nd-tiling",
        program_of({ones({16, 16})}, {{"slice.Tensor", {x0, 1, 0, 5, 1}}, plus_one(t(0))})},

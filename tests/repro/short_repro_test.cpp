@@ -49,6 +49,15 @@ TEST(Title, NamesTheStageTheOpsAndWhatIsOddAboutTheInput) {
             "transposed input");
 }
 
+TEST(Title, NamesACallsModeAfterTheOptions) {
+  Program program = kFlipOfThree;
+  program.compile.shapes = Shapes::dynamic;
+  program.calls[0].mode = "torch.no_grad()";
+  EXPECT_EQ(
+      title_of(program, {.kind = Kind::value}, Stage::inductor),
+      "Inductor computes wrong values for flip(), with dynamic shapes, under torch.no_grad()");
+}
+
 TEST(Title, KeepsTheNumbersOfAMessageAndDropsItsPaths) {
   const Failure failure{.kind = Kind::compile_error,
                         .error = {.type = "IndexError", .message = "dim 3 in /tmp/ab/cd.py"}};
