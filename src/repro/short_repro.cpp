@@ -124,6 +124,12 @@ class ShortWriter {
 
 }  // namespace
 
+bool compares_incidental_text(const std::string& output) {
+  const std::size_t start = output.rfind("AssertionError");
+  return output.find(" at 0x", start) != std::string::npos ||
+         output.find("grad_fn=", start) != std::string::npos;
+}
+
 std::vector<ShortRepro> short_repros(Program program, const Failure& failure, Stage stage,
                                      const Environment& environment) {
   const std::optional<Backend> backend = builtin_backend_of(stage);

@@ -19,6 +19,10 @@ struct ShortRepro {
 std::vector<ShortRepro> short_repros(Program program, const Failure& failure, Stage stage,
                                      const Environment& environment);
 
+// Whether what a failing script printed last has an object's address or the name of an autograd
+// node. Texts with those may differ however right the compiler is, and may be equal by luck.
+bool compares_incidental_text(const std::string& output);
+
 // The script as it runs with --eager.
 inline std::string in_eager(const std::string& script) {
   return "import sys; sys.argv.append(\"--eager\")\n" + script;

@@ -120,15 +120,16 @@ class HitTriage {
   void add_short_repro() {
     for (ShortRepro& repro :
          short_repros(state_.program, state_.failure, state_.stage, target_.environment())) {
-      if (target_.run_script(repro.script).exit_code != 1) continue;
+      const ScriptResult result = target_.run_script(repro.script);
+      if (result.exit_code != 1) continue;
       // It compares whole tensors, of which an old bug may spoil other elements.
       if (const auto [baseline, with_more_severe] = judge_.against(); baseline != nullptr) {
         const int there = baseline->run_script(repro.script).exit_code;
         if (with_more_severe ? there == 1 : there != 0) return;
       }
-      // An object's text may hold its address, and then differs between any two runs.
       if (state_.failure.kind == Kind::state &&
-          target_.run_script(in_eager(repro.script)).exit_code != 0)
+          (compares_incidental_text(result.output) ||
+           target_.run_script(in_eager(repro.script)).exit_code != 0))
         return;
       state_.details.short_repro = std::move(repro.script);
       state_.details.test_repro = std::move(repro.test);

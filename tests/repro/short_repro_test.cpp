@@ -35,6 +35,12 @@ TEST(ShortRepro, DoesNotExistIfACorrectCompilerCouldFailIt) {
   EXPECT_TRUE(repros_of(cancels).empty());
 }
 
+TEST(ShortRepro, MayNotRestOnAnAddressOrOnTheNameOfAnAutogradNode) {
+  EXPECT_TRUE(compares_incidental_text("AssertionError: ('<Box object at 0x7f01>', '<Box obj"));
+  EXPECT_TRUE(compares_incidental_text("AssertionError: ('tensor(1., grad_fn=<MulBackward0>)'"));
+  EXPECT_FALSE(compares_incidental_text("warning: <f at 0x7f01>\nAssertionError: ('[4]', '[3]')"));
+}
+
 TEST(ShortRepro, NamesTheCheapestBackendThatFails) {
   EXPECT_HAS(repros_of(kFlipOfThree, Stage::aot_autograd).at(0).script, "backend=\"aot_eager\"");
   EXPECT_TRUE(repros_of(kFlipOfThree, Stage::backend).empty());
