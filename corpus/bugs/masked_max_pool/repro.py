@@ -1,4 +1,4 @@
-# A padded max_pool2d() of a window of -inf picks the padding, and its backward pass indexes out of bounds
+# max_pool2d() picks the padding in a window of -inf, and its backward pass fails
 import torch
 
 
