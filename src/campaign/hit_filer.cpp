@@ -92,7 +92,7 @@ std::optional<std::size_t> HitFiler::choose(std::vector<Hit> waiting, LaneTime t
   for (Hit& hit : waiting) {
     hit.claimed = hit.claimed || postponed_.contains(hit.id) ||
                   std::ranges::any_of(hit.traits, [&](const std::string& trait) {
-                    return trait.starts_with(kNeedsModule) && trait != ours;
+                    return names_a_module(trait) && trait != ours;
                   });
   }
   if (std::ranges::none_of(waiting, is_suspect) && (waiting.empty() || time.share == 0))

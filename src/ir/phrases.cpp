@@ -129,6 +129,17 @@ Words traits_of(const Phrase& phrase) {
   return traits.empty() ? read : traits;
 }
 
+bool is_trait_of_a_form(const std::string& trait) {
+  static const Words labels = [] {
+    Words all;
+    for (const std::string& type : form_types()) {
+      for (const Form& form : forms_of(type)) all.insert(label_of(form));
+    }
+    return all;
+  }();
+  return labels.contains(trait);
+}
+
 Words python_traits_of(const Program& program) {
   Words traits;
   for (const Phrase& phrase : program.python) traits.merge(traits_of(phrase));

@@ -53,6 +53,7 @@ void set_value(Call& call, const Variable& variable, std::string_view value);
 
 // The forms that are not plain, as in "list.insert(int, int)", or else the variables that it reads.
 Words traits_of(const Phrase& phrase);
+bool is_trait_of_a_form(const std::string& trait);
 
 // Those of all its phrases.
 Words python_traits_of(const Program& program);

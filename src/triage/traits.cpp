@@ -106,6 +106,10 @@ Traits traits_of(const Program& witness, const Fingerprint& bug) {
   return is_in_python_alone(bug) ? needs_of(witness, bug.stage) : traits_of(witness, bug.stage);
 }
 
+bool names_a_module(const std::string& trait) {
+  return trait.starts_with(kNeedsModule) && !is_trait_of_a_form(trait);
+}
+
 Traits features_of(const Program& program) {
   Traits features = traits_of(program, Stage::backend);
   for (const Op& op : program.ops) {

@@ -28,6 +28,9 @@ Traits traits_of(const Program& program, Stage stage);
 // Before the name of a module that a program imports.
 inline constexpr const char* kNeedsModule = "with ";
 
+// Whether the trait is such. Forms of Python may begin alike, as "with a mode" does.
+bool names_a_module(const std::string& trait);
+
 // Every trait that reducing the program could leave, and the modules that it needs.
 Traits features_of(const Program& program);
 

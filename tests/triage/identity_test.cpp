@@ -183,6 +183,13 @@ TEST(Identity, ReturnedViewsOfATemporaryAreOneBugWhicheverLoweringIsBlamed) {
   EXPECT_FALSE(are_one(Kind::value, Severity::high, false));
 }
 
+// A hit with such a trait would wait for ever for a campaign with that module.
+TEST(Identity, NoFormOfPythonPassesForAModuleOfTheUsers) {
+  EXPECT_TRUE(names_a_module("with my_library.ops"));
+  EXPECT_FALSE(names_a_module("with a mode"));
+  EXPECT_FALSE(names_a_module("with suppress"));
+}
+
 TEST(Identity, GuardsThatMissDifferentChangesHaveDifferentNeeds) {
   Program moved = reversal_of(DType::float32, {1, 2, 3, 4});
   moved.calls[0].inputs[0].layout.shape = {2};
