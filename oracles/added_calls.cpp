@@ -63,9 +63,8 @@ Verdict judge_with_added_calls(Program& program, std::size_t own, Expectation st
   // Extreme data overflow and give signed zeros all the time, so a low failure there is no news.
   for (auto c = usable.begin(); c != usable.end() && !fails_above_low(verdict); ++c) {
     // One with other sizes may have run in eager on both sides.
-    data_sets +=
-        std::ranges::count(std::span(calls).first(own), calls[*c].inputs, &Call::inputs) > 0 ? 1
-                                                                                             : 0;
+    if (std::ranges::count(std::span(calls).first(own), calls[*c].inputs, &Call::inputs) > 0)
+      ++data_sets;
     if (!fails_above_low(verdict_on({*c}))) continue;
     kept.push_back(*c);
     verdict = verdict_on(kept);

@@ -27,6 +27,10 @@ constexpr double kUsualRisk = 0.12;
 constexpr double kAversion = 4;
 constexpr double kMostAversion = 0.9;
 
+double aversion_to(double risk) {
+  return std::clamp(kAversion * (risk - kUsualRisk), 0.0, kMostAversion);
+}
+
 }  // namespace
 
 OpenSearch::OpenSearch(ProgramMaker& maker, Store& store, const KnownBugs& known)
@@ -34,12 +38,9 @@ OpenSearch::OpenSearch(ProgramMaker& maker, Store& store, const KnownBugs& known
   // Python has a share of the time instead.
   if (double& python = maker.generator.profile.shares.python; python < 1) python = 0;
   maker.promise = [this](const Program& program) {
-    return steering_.novelty(program) * (1 - aversion_to(program));
+    const auto [risk, novelty] = steering_.outlook(program);
+    return novelty * (1 - aversion_to(risk));
   };
-}
-
-double OpenSearch::aversion_to(const Program& program) const {
-  return std::clamp(kAversion * (steering_.risk(program) - kUsualRisk), 0.0, kMostAversion);
 }
 
 Strategy OpenSearch::choose_strategy(Random& random, std::int64_t entries) const {
@@ -65,7 +66,8 @@ Candidate OpenSearch::next(Random& random, std::int64_t index, std::int64_t entr
   for (std::uint64_t attempt = 0;; ++attempt) {
     Candidate candidate = draw(random, index, strategy, index + (attempt << kStreamBits));
     candidate.strategy = strategy;
-    if (attempt + 1 == kMostDraws || !random.chance(aversion_to(candidate.program)))
+    if (attempt + 1 == kMostDraws ||
+        !random.chance(aversion_to(steering_.outlook(candidate.program).risk)))
       return candidate;
   }
 }

@@ -27,7 +27,6 @@ class OpenSearch {
   void learn(const Candidate& candidate, const Verdict& verdict, std::int64_t novelties);
 
  private:
-  double aversion_to(const Program& program) const;
   Strategy choose_strategy(Random& random, std::int64_t entries) const;
   Candidate draw(Random& random, std::int64_t index, Strategy strategy, std::uint64_t stream);
   double learn_risks(const Candidate& candidate, const Verdict& verdict);

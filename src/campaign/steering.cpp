@@ -54,20 +54,17 @@ double Steering::evidence(const Risk& risk) const {
   return risk.hits + (witnessed_.contains({risk.pattern, risk.symptom}) ? 1 : 0);
 }
 
-double Steering::risk(const Program& program) const {
-  double highest = 0;
-  // One hit does not tell which of its patterns was to blame.
-  for (const Risk& risk : store_.risks(keys_of(program)))
-    highest = std::max(highest, (evidence(risk) - 1) / (risk.programs + 1));
-  return highest;
-}
-
-// By the root of the patterns' number, since a longer program takes longer and hides more.
-double Steering::novelty(const Program& program) const {
+Steering::Outlook Steering::outlook(const Program& program) const {
   const std::vector<std::int64_t> keys = keys_of(program);
+  double highest = 0;
   auto untried = static_cast<double>(keys.size());
-  for (const Risk& risk : store_.risks(keys)) untried -= risk.programs / (risk.programs + 1);
-  return untried / std::sqrt(static_cast<double>(keys.size() + 1));
+  for (const Risk& risk : store_.risks(keys)) {
+    // One hit does not tell which of its patterns was to blame.
+    highest = std::max(highest, (evidence(risk) - 1) / (risk.programs + 1));
+    untried -= risk.programs / (risk.programs + 1);
+  }
+  // By the root of the patterns' number, since a longer program takes longer and hides more.
+  return {highest, untried / std::sqrt(static_cast<double>(keys.size() + 1))};
 }
 
 void Steering::learn(const Program& program) {

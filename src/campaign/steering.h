@@ -13,11 +13,11 @@ class Steering {
   // A pattern of a known bug's witness is avoided after one hit, and any other after two.
   Steering(Store& store, const Environment& target, const KnownBugs& known);
 
-  // How likely the program is to repeat a failure.
-  double risk(const Program& program) const;
-
-  // How much of the program has seldom been tried. It is 0 only for one without patterns.
-  double novelty(const Program& program) const;
+  struct Outlook {
+    double risk = 0;     // how likely the program is to repeat a failure
+    double novelty = 0;  // how much of it has seldom been tried; 0 only without patterns
+  };
+  Outlook outlook(const Program& program) const;
 
   // Takes on a program that agreed with eager.
   void learn(const Program& program);

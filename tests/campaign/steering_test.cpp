@@ -28,36 +28,36 @@ TEST_F(SteeringTest, AnOpIsAvoidedOnlyInTheFormThatFailsAndOnlyAfterASecondHit) 
   Steering steering(store, target, {});
   pass_with_floats(steering);
   EXPECT_TRUE(steering.learn(failing, failing, symptom));
-  EXPECT_EQ(steering.risk(failing), 0);
+  EXPECT_EQ(steering.outlook(failing).risk, 0);
   EXPECT_FALSE(steering.learn(failing, failing, symptom));
   steering.learn(failing, failing, symptom);
-  EXPECT_GT(steering.risk(failing), 0.45);
-  EXPECT_LT(steering.risk(working), 0.15);
+  EXPECT_GT(steering.outlook(failing).risk, 0.45);
+  EXPECT_LT(steering.outlook(working).risk, 0.15);
 }
 
 TEST_F(SteeringTest, AKnownBugIsAvoidedOnceOneHitHasShownThatItIsLive) {
   Steering steering(store, target, {{.witnesses = {{failing, Fingerprint{.symptom = symptom}}}}});
   pass_with_floats(steering);
-  EXPECT_EQ(steering.risk(failing), 0);
+  EXPECT_EQ(steering.outlook(failing).risk, 0);
   EXPECT_FALSE(steering.learn(failing, failing, symptom));
-  EXPECT_GT(steering.risk(failing), 0.45);
+  EXPECT_GT(steering.outlook(failing).risk, 0.45);
 }
 
 TEST_F(SteeringTest, ALaterCampaignOnTheSameKindOfDeviceKnowsItUntilTheBugIsFixed) {
   Steering first(store, target, {});
   for (int i = 0; i < 5; ++i) first.learn(failing, failing, symptom);
-  EXPECT_EQ(Steering(store, {.device = "cuda"}, {}).risk(failing), 0);
+  EXPECT_EQ(Steering(store, {.device = "cuda"}, {}).outlook(failing).risk, 0);
   Steering later(store, target, {});
-  EXPECT_GT(later.risk(failing), 0.45);
+  EXPECT_GT(later.outlook(failing).risk, 0.45);
   for (int i = 0; i < 12; ++i) later.learn(failing);
-  EXPECT_LT(later.risk(failing), 0.15);
+  EXPECT_LT(later.outlook(failing).risk, 0.15);
 }
 
 TEST_F(SteeringTest, AFormThatHasNotRunIsMoreNovelThanOneThatHas) {
   Steering steering(store, target, {});
-  EXPECT_EQ(steering.novelty(working), steering.novelty(failing));
+  EXPECT_EQ(steering.outlook(working).novelty, steering.outlook(failing).novelty);
   pass_with_floats(steering);
-  EXPECT_GT(steering.novelty(failing), 3 * steering.novelty(working));
+  EXPECT_GT(steering.outlook(failing).novelty, 3 * steering.outlook(working).novelty);
 }
 
 TEST_F(SteeringTest, AnotherSymptomInAnAvoidedFormIsNews) {
